@@ -1,0 +1,24 @@
+"""Array types and the few array helpers that every layer uses."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[Any]
+
+
+def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Array:
+    """Divide, giving NaN (undefined) wherever the denominator is not positive."""
+    below = np.asarray(denominator, dtype=float)
+    return np.asarray(numerator / np.where(below > 0, below, np.nan))
+
+
+def take(values: Array | None, rows: Array | slice) -> Array | None:
+    return None if values is None else values[rows]
+
+
+def rows_by_code(codes: Array, size: int) -> list[Array]:
+    """The row numbers that hold each code from 0 to size - 1."""
+    order = np.argsort(codes, kind="stable")
+    return np.split(order, np.cumsum(np.bincount(codes, minlength=size))[:-1])

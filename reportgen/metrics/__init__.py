@@ -1,0 +1,1 @@
+"""Tallies of rows, and the metrics computed from them. NumPy only; no I/O."""
