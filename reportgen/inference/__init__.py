@@ -1,0 +1,1 @@
+"""Intervals, paired tests and resampling. Nothing here knows a metric by name."""

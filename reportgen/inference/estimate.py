@@ -1,0 +1,30 @@
+from dataclasses import dataclass, replace
+from typing import Self
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A figure or a difference. `reason` says why the value, or its interval, is missing."""
+
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    method: str | None = None
+    reason: str | None = None
+    p_value: float | None = None
+
+    def __neg__(self) -> Self:
+        value, low, high = (
+            None if bound is None else 0.0 - bound for bound in (self.value, self.high, self.low)
+        )
+        return replace(self, value=value, low=low, high=high)
+
+    @property
+    def width(self) -> float | None:
+        return None if self.low is None or self.high is None else self.high - self.low
+
+    def sign(self, alpha: float) -> int:
+        """+1 or -1 for a difference that is clear at this error rate, else 0."""
+        if not self.value or self.p_value is None or self.p_value >= alpha:
+            return 0
+        return 1 if self.value > 0 else -1

@@ -1,0 +1,133 @@
+"""The interval for one figure, and for the difference between two."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import expit, logit
+
+from reportgen.arrays import Array
+from reportgen.inference import proportions
+from reportgen.inference.estimate import Estimate
+from reportgen.inference.evidence import Evidence
+from reportgen.inference.variance import UNKNOWN, Variance, of_jackknife, of_placements
+from reportgen.metrics.metric import Range
+
+TOO_FEW = "too few rows, or too little variation among them, for an interval"
+NO_METHOD = "this metric has no interval"
+FEWEST_FOR_JACKKNIFE = 5
+
+
+def interval(evidence: Evidence, bounds: Range, level: float) -> Estimate:
+    if not evidence.defined:
+        return Estimate(None, reason=evidence.reason)
+    if evidence.share:
+        return replace(proportions.wilson(*evidence.share, level), value=evidence.value)
+    if evidence.bootstrap is not None:
+        return replace(_percentile(evidence.value, evidence.bootstrap, level), p_value=None)
+    if evidence.jackknife is None:
+        return Estimate(evidence.value, reason=evidence.reason or NO_METHOD)
+    variance, method = _row_variance(evidence)
+    ends = None
+    if _varies(variance, evidence.value):
+        ends = _within(bounds, evidence.value, variance.reach(level))
+    if ends is None:
+        return Estimate(evidence.value, reason=TOO_FEW)
+    return Estimate(evidence.value, *ends, method)
+
+
+def difference(
+    first: Evidence,
+    second: Evidence,
+    level: float,
+    paired: bool,
+    discordant: tuple[float, float] | None = None,
+) -> Estimate:
+    """First minus second. `discordant` counts the rows where only one, or the other, succeeds."""
+    if not (first.defined and second.defined):
+        return Estimate(None, reason=second.reason if first.defined else first.reason)
+    value = first.value - second.value
+    if first.bootstrap is not None or second.bootstrap is not None:
+        assert first.bootstrap is not None
+        assert second.bootstrap is not None
+        return _percentile(value, first.bootstrap - second.bootstrap, level)
+    if first.share and second.share:
+        if discordant:
+            return replace(proportions.tango(*discordant, first.share[1], level), value=value)
+        rarest = min(min(hits, trials - hits) for hits, trials in (first.share, second.share))
+        if not paired or rarest < FEWEST_FOR_JACKKNIFE:
+            return replace(proportions.newcombe(first.share, second.share, level), value=value)
+    if first.jackknife is None or second.jackknife is None:
+        return Estimate(value, reason=first.reason or second.reason or NO_METHOD)
+    if paired:
+        variance, method = _row_variance(_paired_gap(first, second))
+    else:
+        (one, method), (other, _) = _row_variance(first), _row_variance(second)
+        variance = one + other
+    if _varies(variance, max(abs(first.value), abs(second.value))):
+        reach = variance.reach(level)
+        return Estimate(value, value - reach, value + reach, method, None, variance.p_value(value))
+    if math.isnan(variance.value) or math.isclose(first.value, second.value, rel_tol=1e-9):
+        return Estimate(value, reason=TOO_FEW)
+    # The same gap in every block gives no interval, but it does pass a sign test.
+    blocks = min(len(first.jackknife), len(second.jackknife))
+    return Estimate(value, method="sign", reason=TOO_FEW, p_value=2.0 ** (1 - blocks))
+
+
+def _paired_gap(first: Evidence, second: Evidence) -> Evidence:
+    assert first.jackknife is not None
+    placements = None
+    if first.placements and second.placements:
+        placements = (
+            first.placements[0] - second.placements[0],
+            first.placements[1] - second.placements[1],
+        )
+    jackknife = first.jackknife - second.jackknife
+    return Evidence(first.value - second.value, jackknife=jackknife, placements=placements)
+
+
+def _row_variance(evidence: Evidence) -> tuple[Variance, str]:
+    if evidence.placements:
+        return of_placements(*evidence.placements), "delong"
+    return UNKNOWN if evidence.jackknife is None else of_jackknife(evidence.jackknife), "jackknife"
+
+
+def _varies(variance: Variance, size: float) -> bool:
+    """Whether there is more to the variance than rounding."""
+    return variance.value > (1e-11 * size) ** 2
+
+
+def _within(bounds: Range, value: float, reach: float) -> tuple[float, float] | None:
+    """Value ± reach, bent by the delta method onto a scale that cannot leave the range."""
+    ends = np.array([-reach, reach])
+    with np.errstate(over="ignore"):
+        if bounds == "any":
+            ends = value + ends
+        elif bounds == "0 to 1" and 0 < value < 1:
+            ends = expit(logit(value) + ends / (value * (1 - value)))
+        elif bounds == "-1 to 1" and -1 < value < 1:
+            ends = np.tanh(np.arctanh(value) + ends / (1 - value**2))
+        elif bounds == "0 and up" and value > 0:
+            ends = value * np.exp(ends / value)
+        elif bounds == "up to 1" and value < 1:
+            ends = 1 - (1 - value) * np.exp(-ends / (1 - value))
+        else:
+            return None
+    return (float(ends[0]), float(ends[1])) if np.isfinite(ends).all() else None
+
+
+def _percentile(value: float, moves: Array, level: float) -> Estimate:
+    draws = np.sort(value + moves[np.isfinite(moves)])
+    # The bounds are order statistics, so that "excludes zero" and the p-value always agree.
+    outside = math.ceil((1 - level) / 2 * (len(draws) + 1) - 1e-9) - 1
+    if len(draws) < 0.95 * len(moves) or outside < 1:
+        return Estimate(value, reason=TOO_FEW)
+    low, high = float(draws[outside - 1]), float(draws[-outside])
+    if low == high:
+        return Estimate(value, reason=TOO_FEW)
+    crossing = min(int((draws <= 0).sum()), int((draws >= 0).sum()))
+    p_value = min(1.0, 2 * (crossing + 1) / (len(draws) + 1))
+    if not crossing:
+        # Resampling cannot see past 1 in 1,000, which corrections for many models need.
+        p_value = min(p_value, proportions.normal_p(draws.mean() / draws.std()))
+    return Estimate(value, min(low, value), max(high, value), "bootstrap", p_value=p_value)

@@ -1,0 +1,15 @@
+"""Corrections for asking many questions of the same data."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+
+def holm(p_values: Sequence[float], alpha: float) -> list[bool]:
+    """Which tests pass, with at most alpha's chance of any false one."""
+    passed = [False] * len(p_values)
+    for rank, index in enumerate(np.argsort(p_values)):
+        if p_values[index] >= alpha / (len(p_values) - rank):
+            break
+        passed[index] = True
+    return passed
