@@ -1,0 +1,1 @@
+"""YAML or keyword arguments in, a validated Config out."""

@@ -1,0 +1,94 @@
+"""The kinds of value that config keys take."""
+
+import codecs
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
+
+from reportgen.errors import ReportgenError
+from reportgen.metrics.catalogue import find
+from reportgen.words import quote
+
+_SCALAR = {"type": ["string", "number", "boolean"]}
+
+
+def _as_text(value: Any) -> Any:
+    return value if value is None or isinstance(value, dict | list | tuple) else str(value)
+
+
+def listed(value: Any) -> Any:
+    return [value] if isinstance(value, str | PathLike) else value
+
+
+def _metric_name(written: str) -> str:
+    try:
+        return written if written == "all" else find(written).name
+    except ReportgenError as error:
+        raise ValueError(str(error)) from None
+
+
+def _path_or_frame(value: Any) -> Any:
+    if isinstance(value, str | PathLike):
+        return Path(value)
+    if not hasattr(value, "columns"):
+        raise ValueError("Give the path of a file or, from Python, a DataFrame.")
+    return value
+
+
+def _display_names(labels: Any) -> Any:
+    if isinstance(labels, dict):
+        return {str(value): value if name is None else name for value, name in labels.items()}
+    if isinstance(labels, str) or not hasattr(labels, "__iter__"):
+        raise ValueError("Give a list of labels, or a map from each label to its display name.")
+    values = [str(value) for value in labels]
+    if len(set(values)) < len(values):
+        raise ValueError("A label is listed twice. Keep one.")
+    return dict(zip(values, values, strict=True))
+
+
+def _known_encoding(name: str) -> str:
+    try:
+        b"\0\0\0\0".decode(name, "ignore")
+    except LookupError:
+        raise ValueError(
+            f"{quote(name)} is not an encoding. Try utf-8, utf-16 or cp1252."
+        ) from None
+    return codecs.lookup(name).name
+
+
+def _map_or_path(value: Any) -> Any:
+    if isinstance(value, dict):
+        return value
+    if isinstance(value, str | PathLike):
+        return Path(value)
+    raise ValueError("Give a map of names to values, or the path of a YAML or JSON file.")
+
+
+def _class_columns(value: Any) -> Any:
+    if isinstance(value, dict) and all(isinstance(name, str | int) for name in value.values()):
+        return {str(label): str(name) for label, name in value.items()}
+    if isinstance(value, str):
+        return value
+    raise ValueError("Give a map from each class to its column, or one column that holds a list.")
+
+
+Text = Annotated[str, BeforeValidator(_as_text), WithJsonSchema(_SCALAR)]
+Name = Annotated[Text, Field(min_length=1)]
+MetricName = Annotated[str, AfterValidator(_metric_name)]
+Source = Annotated[Any, AfterValidator(_path_or_frame), WithJsonSchema({"type": "string"})]
+Encoding = Annotated[str, AfterValidator(_known_encoding)]
+Target = Annotated[float, Field(gt=0, le=1)]
+Price = Annotated[float, Field(gt=0)]
+Labels = Annotated[
+    dict[str, Name],
+    BeforeValidator(_display_names),
+    WithJsonSchema({"type": ["array", "object"], "items": _SCALAR}),
+]
+Params = Annotated[
+    Any, AfterValidator(_map_or_path), WithJsonSchema({"type": ["object", "string"]})
+]
+ClassColumns = Annotated[
+    Any, AfterValidator(_class_columns), WithJsonSchema({"type": ["object", "string"]})
+]

@@ -1,0 +1,117 @@
+"""Validation, with messages that give the line and the nearest valid spelling."""
+
+import re
+from pathlib import Path
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from reportgen.config.schema import MOST_MODELS, Config, Origin
+from reportgen.config.yaml_text import Key, read_yaml
+from reportgen.errors import ReportgenError
+from reportgen.words import did_you_mean, quote
+
+MOST_MISTAKES_SHOWN = 10
+EXPECTED = {
+    "model_type": "a map of keys",
+    "dict_type": "a map of keys",
+    "list_type": "a list",
+    "string_type": "text",
+    "path_type": "a path",
+    "float_parsing": "a number, written like 0.9",
+    "float_type": "a number, written like 0.9",
+    "int_parsing": "a whole number",
+    "bool_parsing": "true or false",
+}
+
+
+def load_config(path: Path) -> Config:
+    document = read_yaml(path, str(path))
+    if not isinstance(document.data, dict):
+        raise ReportgenError(f"{path} is not a config. It needs at least `models: [results.csv]`.")
+    return make_config(document.data, Origin(path.parent, document.name, document.lines))
+
+
+def make_config(data: dict[str, Any], origin: Origin | None = None) -> Config:
+    origin = origin or Origin()
+    try:
+        config = Config.model_validate(data)
+    except ValidationError as error:
+        mistakes = error.errors()
+        # A misspelt key also leaves the real one missing; the spelling is the cause.
+        mistakes = [m for m in mistakes if m["type"] == "extra_forbidden"] or mistakes
+        messages = [origin.locate(m["loc"]) + _explain(m) for m in mistakes[:MOST_MISTAKES_SHOWN]]
+        raise ReportgenError("\n".join(messages)) from None
+    config._origin = origin
+    _check_combinations(config)
+    return config
+
+
+def check_model_count(config: Config, count: int) -> None:
+    if count > MOST_MODELS:
+        raise config.mistake(
+            ("models",),
+            f"{count:,} models are more than the limit of {MOST_MODELS}. Compare a shortlist.",
+        )
+
+
+def _check_combinations(config: Config) -> None:
+    check_model_count(config, len(config.models))
+    if config.threshold_for and config.costs:
+        raise config.mistake(
+            ("costs",), "`costs` and `threshold_for` both choose the threshold. Keep one."
+        )
+    if config.decide_by == "all":
+        raise config.mistake(("decide_by",), "`decide_by` takes one metric.")
+    for key, names in (("metrics", config.metrics or []), ("decide_by", [config.decide_by])):
+        if "expected_cost" in names and not config.costs:
+            raise config.mistake(
+                (key,), "`expected_cost` needs `costs: {false_negative: ..., false_positive: ...}`."
+            )
+    for index, model in enumerate(config.models):
+        if model.validation is not None and not (config.threshold_for or config.costs):
+            raise config.mistake(
+                ("models", index, "validation"),
+                "`validation` is where `threshold_for` or `costs` chooses the threshold. "
+                "Add one of those, or remove it.",
+            )
+        columns = model.columns.over(config.columns)
+        if sum(c is not None for c in (columns.score, columns.scores, columns.confidence)) > 1:
+            raise config.mistake(
+                ("columns",), "Give only one of the columns `score`, `scores` and `confidence`."
+            )
+
+
+def _explain(mistake: ErrorDetails) -> str:
+    key, kind, given = mistake["loc"], mistake["type"], mistake["input"]
+    name = ".".join(part for part in key if isinstance(part, str))
+    if kind == "extra_forbidden":
+        valid = _section_at(key[:-1]).model_fields
+        return f"{quote(key[-1])} is not a key here. {did_you_mean(str(key[-1]), valid)}"
+    if kind == "missing":
+        return f"`{name}` is required. Add it."
+    if kind == "literal_error":
+        choices = re.findall(r"'([^']*)'", mistake["ctx"]["expected"])
+        return f"`{name}` cannot be {quote(given)}. {did_you_mean(str(given), choices)}"
+    if kind == "value_error":
+        return f"`{name}`: {mistake['ctx']['error']}"
+    if kind in EXPECTED:
+        return f"`{name}` should be {EXPECTED[kind]}, not {quote(given)}."
+    if kind.endswith("too_short"):
+        return f"`{name}` is empty. Fill it in, or remove it."
+    return f"`{name}` {mistake['msg'].removeprefix('Input ')}, not {quote(given)}."
+
+
+def _section_at(key: Key) -> type[BaseModel]:
+    section: type[BaseModel] = Config
+    for part in key:
+        if isinstance(part, str):
+            section = _sections_in(section.model_fields[part].annotation)[0]
+    return section
+
+
+def _sections_in(annotation: Any) -> list[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        return [annotation]
+    return [section for part in get_args(annotation) for section in _sections_in(part)]

@@ -1,0 +1,210 @@
+"""Every config key. The descriptions here are the JSON Schema's and the reference page's."""
+
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr, model_validator
+
+from reportgen.config.fields import (
+    ClassColumns,
+    Encoding,
+    Labels,
+    MetricName,
+    Name,
+    Params,
+    Price,
+    Source,
+    Target,
+    Text,
+    listed,
+)
+from reportgen.config.yaml_text import Key
+from reportgen.errors import ReportgenError
+from reportgen.metrics.batch import Task
+
+MOST_MODELS = 100
+Context = Literal["precision-first", "recall-first", "balanced", "none"]
+Transform = Literal["log", "log1p", "log10", "sqrt"]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _blank_means_default(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        return {k: v for k, v in data.items() if v is not None or k not in cls.model_fields}
+
+
+class Columns(Section):
+    id: Name | None = None
+    """Identifies a row, so that files are joined on it and not by position."""
+    actual: Name | None = None
+    """The true label or value."""
+    predicted: Name | None = None
+    """The predicted label or value."""
+    score: Name | None = None
+    """Higher means the positive class: a probability or any real number."""
+    scores: ClassColumns | None = None
+    """A map from each class to its score column, or one column that holds a list."""
+    confidence: Name | None = None
+    """The probability of whichever class was predicted."""
+    count: Name | None = None
+    """The row stands for this many identical rows. Never guessed."""
+
+    def over(self, shared: "Columns") -> "Columns":
+        """These columns, with the shared ones for what they leave open."""
+        own = self.model_dump(exclude_none=True)
+        if own.keys() & {"score", "scores", "confidence"}:
+            own = {"score": None, "scores": None, "confidence": None} | own
+        return shared.model_copy(update=own)
+
+
+class ThresholdFor(Section):
+    recall: Target | None = None
+    """Take the highest threshold that reaches this recall."""
+    precision: Target | None = None
+    """Take the threshold of highest recall that reaches this precision."""
+    guarantee: bool = False
+    """Operate at the safe threshold, which meets the target at the confidence level."""
+
+    @model_validator(mode="after")
+    def _one_target(self) -> Self:
+        if (self.recall is None) == (self.precision is None):
+            raise ValueError("Give exactly one of `recall` and `precision`.")
+        return self
+
+    @property
+    def metric(self) -> Literal["recall", "precision"]:
+        return "precision" if self.recall is None else "recall"
+
+    @property
+    def target(self) -> float:
+        return float(getattr(self, self.metric))
+
+
+class Costs(Section):
+    false_negative: Price
+    """The price of a miss."""
+    false_positive: Price
+    """The price of a false alarm."""
+
+
+class ModelEntry(Section):
+    name: Name | None = None
+    """Default: the shortest part of the file's path that tells it from the others."""
+    file: Source | None = None
+    """The model's predictions. A glob gives one model a file."""
+    description: Text | None = None
+    """Shown in the appendix."""
+    params: Params | None = None
+    """The model's parameters, or the path of a YAML or JSON file of them."""
+    columns: Columns = Columns()
+    """Overrides the shared `columns`."""
+    threshold: float | None = None
+    """Predict the positive class where score >= threshold."""
+    validation: Source | None = None
+    """Predictions on other rows, where `threshold_for` and `costs` choose the threshold."""
+    features: Annotated[int, Field(ge=0)] | None = None
+    """The number of predictors, for `adjusted_r2`."""
+    transform: Transform | None = None
+    """The scale of this file's values. They are compared in the original units."""
+    metrics_file: Path | None = None
+    """Figures alone, in place of `file`: no intervals, and no part in the verdict."""
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if sum(getattr(self, key) is not None for key in SOURCE_KEYS) != 1:
+            keys = ", ".join(f"`{key}`" for key in SOURCE_KEYS)
+            raise ValueError(f"Give the model exactly one of {keys}.")
+        return self
+
+
+SOURCE_KEYS = ("file", "metrics_file")
+
+
+def _entry(model: Any) -> Any:
+    return {"file": model} if isinstance(model, str | PathLike) else model
+
+
+Entry = Annotated[ModelEntry, BeforeValidator(_entry, json_schema_input_type=ModelEntry | str)]
+MetricNames = Annotated[
+    list[MetricName], BeforeValidator(listed, json_schema_input_type=list[str] | str)
+]
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a config came from, for relative paths and for messages."""
+
+    folder: Path = Path()
+    name: str | None = None
+    lines: dict[Key, int] = field(default_factory=dict)
+
+    def locate(self, key: Key) -> str:
+        while key and key not in self.lines:
+            key = key[:-1]
+        return f"{self.name}, line {self.lines[key]}: " if key in self.lines else ""
+
+
+class Config(Section):
+    """A reportgen config. Paths are relative to the config file."""
+
+    models: Annotated[list[Entry], Field(min_length=1), BeforeValidator(listed)]
+    """The models to compare. An entry may be just a path or a glob."""
+    title: Text = "Model comparison"
+    """The report's heading."""
+    description: Text | None = None
+    """Why the experiment was run."""
+    task: Task | None = None
+    """Inferred where the data make it plain."""
+    context: Context = "none"
+    """Which mistake costs more. It picks the deciding metric and the default metrics."""
+    positive: Name | None = None
+    """The class to detect; in multiclass, the class that matters most."""
+    labels: Labels | None = None
+    """The classes in order, or a map from each to its display name."""
+    metrics: Annotated[MetricNames, Field(min_length=1)] | None = None
+    """The metrics to show, or `all`. Default: the context's set."""
+    decide_by: MetricName | None = None
+    """The metric that the verdict rests on."""
+    threshold_for: ThresholdFor | None = None
+    """Give each model the threshold that reaches a recall or a precision."""
+    costs: Costs | None = None
+    """Give each model its cheapest threshold, and decide by `expected_cost`."""
+    baseline: Name | None = None
+    """The model that the others are measured against. Default: the first."""
+    columns: Columns = Columns()
+    """Which column is which. Each is recognised by its usual names when left out."""
+    truth: Source | None = None
+    """A file with the actual values, where the models' files lack them."""
+    missing: Literal["refuse", "drop"] = "refuse"
+    """`drop` leaves out, for every model, the rows that are blank or absent in any."""
+    paired: bool = True
+    """`false` says that the models were tested on different rows."""
+    encoding: Encoding = "utf-8"
+    """The encoding of text files."""
+    confidence_level: Annotated[float, Field(ge=0.5, le=0.999)] = 0.95
+    """The level of every interval."""
+    seed: Annotated[int, Field(ge=0)] = 0
+    """Seeds the bootstrap."""
+    output: Path | None = None
+    """The folder for the report. Default: reports/<config name> under the current folder."""
+    examples: Annotated[int, Field(ge=0, le=1000)] = 0
+    """How many changed or worst rows to list by id."""
+
+    _origin: Origin = PrivateAttr(default=Origin())
+
+    @property
+    def folder(self) -> Path:
+        return self._origin.folder
+
+    def mistake(self, key: Key, message: str) -> ReportgenError:
+        """An error that points at a key's line."""
+        return ReportgenError(self._origin.locate(key) + message)
