@@ -1,0 +1,1 @@
+"""Files and frames in, aligned Predictions out. No statistics."""

@@ -1,0 +1,81 @@
+"""Aligned files must say the same about each row."""
+
+import numpy as np
+
+from reportgen.arrays import Array
+from reportgen.errors import ReportgenError
+from reportgen.reading.parsed import TO_ORIGINAL_UNITS, Parsed
+from reportgen.words import counted, quote
+
+EXAMPLES = 3
+FLOAT32_ROUNDING = 2.5e-7
+# Undoing a logarithm magnifies the rounding of the value that was saved.
+AFTER_TRANSFORM = 2e-4
+
+
+def check_agreement(
+    files: list[Parsed], by_id: bool, class_names: list[str] | None
+) -> dict[str, Array]:
+    """Each fact about the rows, taken from a file in the original units where there is one."""
+    holders: dict[str, Parsed] = {}
+    for file in sorted(files, key=lambda file: file.transformed):
+        for role in file.facts:
+            holder = holders.setdefault(role, file)
+            if holder is not file:
+                _compare(role, holder, file, by_id, class_names if role == "actual" else None)
+    return {role: holder.facts[role] for role, holder in holders.items()}
+
+
+def _differ(one: Array, other: Array, tolerance: float) -> Array:
+    different: Array = one != other
+    if tolerance and one.dtype.kind == "f" and different.any():
+        # The floor forgives noise around zero, such as that left by scaling and unscaling.
+        floor = tolerance * float(np.median(np.abs(one))) * 0.1
+        different = ~np.isclose(one, other, rtol=tolerance, atol=floor)
+    return different
+
+
+def _compare(
+    role: str, first: Parsed, second: Parsed, by_id: bool, names: list[str] | None
+) -> None:
+    one, other = first.facts[role], second.facts[role]
+    tolerance = AFTER_TRANSFORM if first.transformed or second.transformed else FLOAT32_ROUNDING
+    rows = np.flatnonzero(_differ(one, other, 0 if role == "count" else tolerance))
+    if not len(rows):
+        return
+
+    def example(row: int) -> str:
+        values = (quote(names[v[row]]) if names else f"{v[row]:.8g}" for v in (one, other))
+        which = f"id {quote(first.ids[row].as_py())}" if by_id and first.ids else first.where(row)
+        return f"{which} has {' and '.join(values)}"
+
+    remedy = "Correct the files, so that all describe the same test rows."
+    if not by_id:
+        remedy = (
+            "Without ids, rows are matched by position: give each file an id column or, if the "
+            "models were tested on different rows, set `paired: false`."
+        )
+    if role == "actual" and not names:
+        remedy = _transform_between(first, second) or remedy
+    raise ReportgenError(
+        f"{first.name} and {second.name} disagree on the {role} value in "
+        f"{counted(len(rows), 'row')} of {len(one):,}: "
+        f"{'; '.join(example(int(row)) for row in rows[:EXAMPLES])}. {remedy}"
+    )
+
+
+def _transform_between(first: Parsed, second: Parsed) -> str | None:
+    guesses = []
+    for scaled, plain in ((first, second), (second, first)):
+        for name, restore in TO_ORIGINAL_UNITS.items():
+            with np.errstate(over="ignore", invalid="ignore"):
+                restored, wanted = restore(scaled.facts["actual"]), plain.facts["actual"]
+                if not _differ(wanted, restored, 0.01).any():
+                    guesses.append((float(np.abs(restored - wanted).sum()), scaled.name, name))
+    if not guesses:
+        return None
+    _, file, name = min(guesses)
+    return (
+        f"The values in {file} are the {name} of the other file's: give that model "
+        f"`transform: {name}` to compare in the original units."
+    )

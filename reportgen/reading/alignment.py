@@ -1,0 +1,159 @@
+"""Files put in one row order, after checking that they describe the same rows."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reportgen.arrays import Array
+from reportgen.errors import ReportgenError
+from reportgen.reading.agreement import check_agreement
+from reportgen.reading.ids import comparable, integer_keys
+from reportgen.reading.parsed import Parsed
+from reportgen.reading.predictions import Outputs, Rows
+from reportgen.words import counted, quote, quote_all
+
+EXAMPLES = 3
+DIFFERENT_ROWS = "or, if the models were tested on different rows, set `paired: false`."
+
+
+@dataclass(frozen=True, eq=False)
+class Aligned:
+    rows: Rows
+    outputs: list[Outputs]
+    by_id: bool
+    dropped: int
+
+
+def align(files: list[Parsed], drop: bool, class_names: list[str] | None) -> Aligned:
+    files = _without_mere_row_numbers(files)
+    by_id = all(file.ids is not None for file in files)
+    if by_id:
+        files, everyone = _join(files, drop)
+    else:
+        _check_positions(files)
+        everyone = files[0].length
+    kept = ~np.logical_or.reduce([file.blank for file in files])
+    keys = integer_keys(files[0].ids) if by_id else np.arange(len(kept))
+    if not kept.all():
+        files, keys = [file.take(np.flatnonzero(kept)) for file in files], keys[kept]
+    if not len(keys):
+        raise ReportgenError(
+            f"No row is complete in {quote_all(file.name for file in files)}. Check that the "
+            "files hold the same ids, and that the right columns are named."
+        )
+    facts = check_agreement(files, by_id, class_names)
+    ids = next((file.ids for file in files if file.ids is not None), None)
+    rows = Rows(ids=ids, keys=keys, **facts)
+    return Aligned(rows, [file.outputs for file in files], by_id, everyone - len(keys))
+
+
+def _rising(keys: Array) -> bool:
+    return bool((keys[1:] > keys[:-1]).all())
+
+
+def _repeats(ids: pa.Array) -> bool:
+    keys = integer_keys(ids.drop_null())
+    if _rising(keys) or _rising(np.sort(keys)):
+        return False
+    return bool(pc.count_distinct(ids).as_py() < len(keys))
+
+
+def _counts_rows(ids: pa.Array) -> bool:
+    if not pa.types.is_integer(ids.type) or ids.null_count or ids[0].as_py() not in (0, 1):
+        return False
+    return bool((np.diff(ids.to_numpy()) == 1).all())
+
+
+def _without_mere_row_numbers(files: list[Parsed]) -> list[Parsed]:
+    """An index column identifies rows only if it does more than count them in each file."""
+    doubtful = [file for file in files if file.only_row_numbers]
+    counters = [file for file in doubtful if _counts_rows(file.ids)]
+    useless = [file for file in doubtful if _repeats(file.ids)]
+    shuffled = [f.ids for f in files if f.ids is not None and f not in counters + useless]
+    for file in counters:
+        same_set = shuffled and len(shuffled[0]) == file.length
+        if not (same_set and shuffled[0].sort().equals(file.ids)):
+            useless.append(file)
+    return [replace(file, ids=None) if file in useless else file for file in files]
+
+
+def _check_unique(file: Parsed) -> None:
+    if not _repeats(file.ids):
+        return
+    assert file.ids is not None
+    tally = pc.value_counts(file.ids.drop_null())
+    repeated = tally.field("values").filter(pc.greater(tally.field("counts"), 1))
+    first, second = pc.indices_nonzero(pc.equal(file.ids, repeated[0]))[:2].to_pylist()
+    raise ReportgenError(
+        f"{file.name} has {counted(len(repeated), 'duplicate id')}, such as "
+        f"{quote(repeated[0].as_py())} on {file.where(first)} and {file.where(second)}. Keep one "
+        "row an id (one tuning candidate, one resample), or name another column with `columns.id`."
+    )
+
+
+def _join(files: list[Parsed], drop: bool) -> tuple[list[Parsed], int]:
+    """The files in the first one's order, and how many rows there were between them."""
+    ids = comparable([file.ids for file in files])
+    first, reference = files[0], ids[0]
+    _check_unique(first)
+    orders: list[Array | None] = []
+    everywhere = np.ones(first.length, bool)
+    strangers = []
+    for file, own in zip(files, ids, strict=True):
+        if own.equals(reference):
+            orders.append(None)
+            continue
+        _check_unique(file)
+        order = np.asarray(pc.index_in(reference, own, skip_nulls=True).fill_null(-1))
+        unmatched = np.ones(file.length, bool)
+        unmatched[order[order >= 0]] = False
+        if not drop:
+            _refuse_absent(reference.filter(order < 0), first, file)
+            _refuse_absent(own.filter(unmatched), file, first)
+        everywhere &= order >= 0
+        strangers.append(own.filter(unmatched))
+        orders.append(order)
+    joined = [f if o is None else f.take(o) for f, o in zip(files, orders, strict=True)]
+    if not everywhere.all():
+        joined = [file.take(np.flatnonzero(everywhere)) for file in joined]
+    extra = pc.count_distinct(pa.concat_arrays(strangers)).as_py() if strangers else 0
+    return joined, first.length + extra
+
+
+def _refuse_absent(ids: pa.Array, holder: Parsed, other: Parsed) -> None:
+    if len(ids):
+        raise ReportgenError(
+            f"{other.name} lacks {counted(len(ids), 'id')} that {holder.name} has, such as "
+            f"{quote_all(ids[:EXAMPLES].to_pylist())}. Add the rows; or set `missing: drop` to "
+            f"compare on the rows that all files have; {DIFFERENT_ROWS}"
+        )
+
+
+def _check_positions(files: list[Parsed]) -> None:
+    first = files[0]
+    for file in files:
+        if file.length != first.length:
+            raise ReportgenError(
+                f"{first.name} has {counted(first.length, 'row')} and {file.name} has "
+                f"{file.length:,}. Without ids in every file, rows are matched by position. "
+                f"Give each file an id column {DIFFERENT_ROWS}"
+            )
+    named = [file for file in files if file.ids is not None]
+    ids = comparable([file.ids for file in named])
+    for file, own in zip(named, ids, strict=True):
+        _check_unique(file)
+        if not own.equals(ids[0]):
+            unnamed = next(file for file in files if file.ids is None)
+            raise ReportgenError(
+                f"{unnamed.name} has no ids, so rows are matched by position, but {named[0].name} "
+                f"and {file.name} list their ids in different orders. Give it an id column."
+            )
+
+
+def shared_ids(first: Rows, second: Rows) -> pa.Array:
+    if first.ids is None or second.ids is None:
+        return pa.array([])
+    one, other = comparable([first.ids, second.ids])
+    return one.filter(pc.is_in(one, other))

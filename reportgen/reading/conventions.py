@@ -1,0 +1,80 @@
+"""The usual names of columns. Names are compared without letter case, spaces or punctuation.
+
+Each role has tiers. A lower tier counts only where the file has no name from a higher one.
+"""
+
+import re
+
+USUAL_NAMES: dict[str, tuple[str, ...]] = {
+    "id": (
+        # .row is tidymodels'; rowIndex is caret's.
+        "id row_id sample_id example_id record_id instance_id uid uuid .row rowIndex",
+    ),
+    "actual": (
+        # truth is tidymodels' and AutoML Benchmark's; obs is caret's.
+        "y_true y_test y_val y_valid y_actual true true_label true_labels true_class true_value "
+        "true_y actual actuals actual_label actual_class actual_value truth ground_truth gt "
+        "gold gold_label obs observed reference references label_ids",
+        "target targets y y_target",
+        "label labels class outcome",
+    ),
+    "predicted": (
+        # prediction_label is PyCaret's, predict H2O's, .pred and .pred_class tidymodels'.
+        "y_pred y_preds y_hat y_predicted y_predict predicted predicted_label predicted_labels "
+        "predicted_class predicted_value pred_label pred_labels .pred_class pred_y "
+        "prediction_label predict",
+        "prediction predictions pred preds",
+    ),
+    "score": (
+        "y_score y_scores y_prob y_probs y_proba y_probas y_probability y_probabilities "
+        "y_pred_proba y_pred_prob prob probs proba probas probability probabilities "
+        "pred_proba pred_prob pred_score predict_proba predicted_probability predicted_proba "
+        "predicted_prob prediction_probability",
+        "score scores logit logits decision_function",
+    ),
+    # prediction_score is PyCaret's.
+    "confidence": ("confidence confidences conf prediction_score max_prob",),
+}
+
+# Row names from pandas and R, Hugging Face's index and Weka's inst#. They may only count rows.
+ROW_NUMBERS = ("", "unnamed0", "indexlevel0", "index", "idx", "inst")
+
+# Names that say too little to be the actual value when a `score` is all that stands beside them.
+COULD_BE_OUTPUT = ("label", "labels", "class")
+
+# Columns that mark a file of several tuning candidates (tidymodels) or resamples (caret).
+CANDIDATE_COLUMNS = ("config", "resample")
+
+# What a class's name may be wrapped in: p_cat, p1 (H2O), .pred_cat (tidymodels), prediction_cat
+# (mljar), prediction_score_cat (PyCaret), cat_proba, or nothing (AutoGluon, caret).
+_WORD = (
+    "y_?pred_?proba?|prediction_?score|prediction|pred_?proba?|pred|"
+    "(y_?)?(probability|proba?|score)|logit|p"
+)
+CLASS_PREFIX = re.compile(rf"\.?({_WORD})s?([_ .:]+(class[_ ]?)?|(?=\d))|class[_ ]", re.IGNORECASE)
+CLASS_SUFFIX = re.compile(r"[_ .](probability|proba?|score)$", re.IGNORECASE)
+
+# mljar writes `target` as the position of the class among its prediction_<class> columns.
+POSITIONAL_PREFIX = "prediction_"
+
+# Weka writes labels as index:value, and `prediction` is the predicted class's probability.
+WEKA_HEADER = ("inst", "actual", "predicted", "error", "prediction")
+
+POSITIVE_OF_PAIR = {
+    frozenset(pair): pair[0]
+    for pair in (
+        ("1", "0"),
+        ("1", "-1"),
+        ("true", "false"),
+        ("yes", "no"),
+        ("positive", "negative"),
+    )
+}
+
+
+def folded(name: str) -> str:
+    return re.sub(r"[\W_]+", "", name).casefold()
+
+
+def tiers(role: str) -> list[set[str]]:
+    return [set(map(folded, tier.split())) for tier in USUAL_NAMES[role]]

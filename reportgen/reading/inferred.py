@@ -1,0 +1,53 @@
+"""What reading took the files to mean, in sentences that a reader can check."""
+
+from collections import defaultdict
+
+from reportgen.config.schema import Config
+from reportgen.reading.classes import Classes
+from reportgen.reading.result_file import ResultFile
+from reportgen.words import join, quote
+
+ROLE_WORDS = {
+    "actual": "actual value",
+    "predicted": "prediction",
+    "scores": "class scores",
+    "confidence": "confidence in the predicted class",
+}
+
+
+def describe_task(config: Config, classes: Classes | None) -> str:
+    task = classes.setting.task if classes else "regression"
+    sentence = f"Task: {task}{'' if config.task else ' (inferred)'}."
+    if classes and classes.setting.positive is not None:
+        positive = classes.setting.positive
+        value, name = classes.values[positive], classes.names[positive]
+        written = f", written {quote(value)}" if value != name else ""
+        sentence += f" Positive class: {quote(name)}{written}"
+        sentence += "." if config.positive else " (inferred)."
+    return sentence
+
+
+def describe_columns(files: list[ResultFile], names: dict[str, str]) -> list[str]:
+    alike: dict[str, list[str]] = defaultdict(list)
+    for file in files:
+        layout = file.layout
+        parts = [
+            f"{ROLE_WORDS.get(role, role)} {quote(name)}"
+            for role, name in layout.roles.items()
+            if not (role == "id" and layout.only_row_numbers)
+        ]
+        if layout.class_columns:
+            bound = (f"{quote(name)} for {label}" for label, name in layout.class_columns.items())
+            parts.append(f"class scores {join(bound, most=4)}")
+        alike[", ".join(parts)].append(names.get(file.name, file.name))
+    if len(alike) == 1:
+        return [f"Columns: {next(iter(alike))}."]
+    return [f"Columns of {join(dict.fromkeys(n), most=3)}: {roles}." for roles, n in alike.items()]
+
+
+def describe_matching(paired: bool, by_id: bool, files: int) -> list[str]:
+    if not paired:
+        return ["The models were tested on different rows, so comparisons are not paired."]
+    if files < 2:
+        return []
+    return ["Rows matched by id." if by_id else "Rows matched by position: not every file has ids."]

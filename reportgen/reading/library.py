@@ -1,0 +1,93 @@
+"""The files that a config names, each opened once and listed as an input."""
+
+from pathlib import Path
+from typing import Any
+
+from reportgen.config.schema import Columns, Config
+from reportgen.config.yaml_text import Key
+from reportgen.reading.figures import flatten, read_map, read_metrics
+from reportgen.reading.formats import frame_table, open_table, sha256
+from reportgen.reading.layout import MissingColumn, model_layout, truth_layout
+from reportgen.reading.predictions import InputFile
+from reportgen.reading.result_file import ResultFile
+from reportgen.reading.sources import NamedModel, only_file, short_names
+from reportgen.reading.table import Table
+
+
+class Library:
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self._tables: dict[Path | int, Table] = {}
+        self._figure_files: list[Path] = []
+
+    def truth(self) -> ResultFile | None:
+        config = self.config
+        if config.truth is None:
+            return None
+        table = self._table(config.truth, ("truth",), "the truth table")
+        try:
+            return ResultFile(truth_layout(table, config.columns), is_truth=True)
+        except MissingColumn as error:
+            raise config.mistake(("columns", error.role), str(error)) from None
+
+    def results(self, model: NamedModel, key: str, source: Any) -> ResultFile:
+        entry, config = model.entry, self.config
+        kind = "validation table" if key == "validation" else "table"
+        table = self._table(source, (*model.key, key), f"the {kind} of {model.name}")
+        columns: Columns = entry.columns.over(config.columns)
+        has_truth = config.truth is not None and key != "validation"
+        try:
+            return ResultFile(model_layout(table, columns, has_truth), entry.transform)
+        except MissingColumn as error:
+            owner = model.key if getattr(entry.columns, error.role, None) else ()
+            raise config.mistake((*owner, "columns", error.role), str(error)) from None
+
+    def params(self, model: NamedModel) -> dict[str, str]:
+        params = model.entry.params
+        if not isinstance(params, Path):
+            return flatten(params or {})
+        path = only_file(self.config, params, (*model.key, "params"))
+        self._figure_files.append(path)
+        return read_map(self.config.folder / path, str(path))
+
+    def reported(self, model: NamedModel) -> dict[str, float]:
+        path = model.entry.metrics_file
+        if path is None:
+            return {}
+        self._figure_files.append(path)
+        return read_metrics(self.config.folder / path, str(path), self.config.encoding)
+
+    def _table(self, source: Any, key: Key, frame_name: str) -> Table:
+        if not isinstance(source, Path):
+            if id(source) not in self._tables:
+                self._tables[id(source)] = frame_table(source, frame_name)
+            return self._tables[id(source)]
+        path = only_file(self.config, source, key)
+        if path not in self._tables:
+            full = self.config.folder / path
+            self._tables[path] = open_table(full, str(path), self.config.encoding)
+        return self._tables[path]
+
+    def public_names(self) -> dict[str, str]:
+        """Reports get passed around, so they name no folder above the files they used."""
+        paths = [path for path in (*self._tables, *self._figure_files) if isinstance(path, Path)]
+        absolute = list(dict.fromkeys(path for path in paths if path.is_absolute()))
+        names = {str(path): path.as_posix() for path in paths}
+        folders = short_names([path.parent / "_" for path in absolute])
+        distinct = len({path.name for path in absolute}) == len(absolute)
+        for path, folder in zip(absolute, folders, strict=True):
+            shown = path.parent.name if folder.startswith(path.anchor) else folder
+            names[str(path)] = path.name if distinct else f"{shown}/{path.name}"
+        return names
+
+    def inputs(self) -> tuple[InputFile, ...]:
+        names = self.public_names()
+        tables = [
+            InputFile(names.get(table.name, table.name), table.sha256(), table.rows)
+            for table in self._tables.values()
+        ]
+        figures = [
+            InputFile(names[str(path)], sha256(self.config.folder / path), None)
+            for path in dict.fromkeys(self._figure_files)
+        ]
+        return (*tables, *figures)
