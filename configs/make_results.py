@@ -1,0 +1,113 @@
+"""Train the example models and write their predictions to configs/results/.
+
+Needs the `dev` extra and no network. README.md in this folder credits the data.
+"""
+
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.datasets import load_diabetes, load_digits
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.model_selection import train_test_split
+from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeClassifier
+
+RESULTS = Path(__file__).parent / "results"
+SEED = 0
+DIGITS = 5
+
+FREQUENT_VISITS = 8
+PROFILE = ["xage", "female", "coins", "disea", "physlm", "mhi", "xghindx", "income", "num"]
+USE_OF_CARE = ["mdvis", "notmdvis", "mentvis", "outpdol", "drugdol", "inpdol"]
+
+
+def save(name: str, table: pd.DataFrame) -> None:
+    path = RESULTS / f"{name}.csv"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    table.sort_index().to_csv(path, index_label="id", lineterminator="\n")
+
+
+def load_visits() -> pd.DataFrame:
+    """One row a person and year, with whether the next year held many doctor visits."""
+    # The source file has the person ids and years that statsmodels' loader leaves out.
+    years = pd.read_csv(files("statsmodels.datasets.randhie") / "src" / "randhie.csv")
+    following = years[["zper", "year"]].assign(
+        year=years.year - 1, y_true=(years.mdvis >= FREQUENT_VISITS).astype(int)
+    )
+    rows = years.merge(following, on=["zper", "year"]).set_index("zper")
+    health = np.select(
+        [rows.hlthp == 1, rows.hlthf == 1, rows.hlthg == 1], ["poor", "fair", "good"], "excellent"
+    )
+    return rows.assign(health=health, age=rows.xage.astype(int))
+
+
+def visits() -> None:
+    rows = load_visits()
+    # Held-out people appear once and never in training: intervals assume independent rows.
+    people = rows[rows.year == 1].sample(frac=1, random_state=SEED)
+    test, validation = people.iloc[:3000], people.iloc[3000:4000]
+    train = rows.drop(test.index).drop(validation.index)
+
+    logistic = make_pipeline(StandardScaler(), LogisticRegression(class_weight={0: 1, 1: 4}))
+    forest = RandomForestClassifier(300, min_samples_leaf=10, random_state=SEED)
+    boosting = HistGradientBoostingClassifier(
+        max_depth=2, learning_rate=0.05, class_weight="balanced", random_state=SEED
+    )
+    for name, model, features in [
+        ("v1", logistic, ["mdvis", "xage", "female"]),
+        ("v2", forest, PROFILE + USE_OF_CARE),
+        ("v3", boosting, PROFILE + USE_OF_CARE),
+    ]:
+        model.fit(train[features], train.y_true)
+        for suffix, part, slices in [("", test, ["health", "age"]), ("_val", validation, [])]:
+            score = model.predict_proba(part[features])[:, 1].round(DIGITS)
+            table = part.assign(y_pred=(score >= 0.5).astype(int), y_score=score)
+            save(f"visits/{name}{suffix}", table[["y_true", "y_pred", "y_score", *slices]])
+
+
+def digits() -> None:
+    pixels, digit = load_digits(return_X_y=True, as_frame=True)
+    # Training on a third leaves enough test errors to compare.
+    x_train, x_test, y_train, y_test = train_test_split(
+        pixels / 16, digit, train_size=597, stratify=digit, random_state=SEED
+    )
+    for name, model in [
+        ("tree", DecisionTreeClassifier(min_samples_leaf=3, random_state=SEED)),
+        ("logistic", LogisticRegression(max_iter=1000)),
+        ("forest", RandomForestClassifier(300, random_state=SEED)),
+    ]:
+        model.fit(x_train, y_train)
+        table = pd.DataFrame({"y_true": y_test, "y_pred": model.predict(x_test)})
+        table[[f"p_{label}" for label in model.classes_]] = model.predict_proba(x_test)
+        save(f"digits/{name}", table.round(DIGITS))
+
+    for name, units in [("narrow", 16), ("wide", 128)]:
+        for seed in range(5):
+            model = MLPClassifier([units], solver="lbfgs", max_iter=1000, random_state=seed)
+            predicted = model.fit(x_train, y_train).predict(x_test)
+            save(f"digits/{name}/seed{seed}", pd.DataFrame({"y_true": y_test, "y_pred": predicted}))
+
+
+def diabetes() -> None:
+    measures, progression = load_diabetes(return_X_y=True, as_frame=True)
+    train, test = train_test_split(measures.index, test_size=0.5, random_state=SEED)
+    for name, features, response in [
+        ("bmi", measures[["bmi"]], progression),
+        ("linear", measures, progression),
+        ("log-linear", measures, np.log(progression)),
+    ]:
+        model = LinearRegression().fit(features.loc[train], response.loc[train])
+        predicted = model.predict(features.loc[test]).round(DIGITS)
+        # Actual values keep every digit, so that all files agree once the log is undone.
+        save(f"diabetes/{name}", pd.DataFrame({"y_true": response.loc[test], "y_pred": predicted}))
+
+
+if __name__ == "__main__":
+    visits()
+    digits()
+    diabetes()
