@@ -58,6 +58,10 @@ class Columns(Section):
     count: Name | None = None
     """The row stands for this many identical rows. Never guessed."""
 
+    def names(self) -> list[str]:
+        given = self.model_dump(exclude_none=True).values()
+        return [n for own in given for n in (own.values() if isinstance(own, dict) else [own])]
+
     def over(self, shared: "Columns") -> "Columns":
         """These columns, with the shared ones for what they leave open."""
         own = self.model_dump(exclude_none=True)

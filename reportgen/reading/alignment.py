@@ -9,12 +9,14 @@ import pyarrow.compute as pc
 from reportgen.arrays import Array
 from reportgen.errors import ReportgenError
 from reportgen.reading.agreement import check_agreement
+from reportgen.reading.arrow import from_numpy, to_mask, to_numpy
 from reportgen.reading.ids import comparable, integer_keys
 from reportgen.reading.parsed import Parsed
 from reportgen.reading.predictions import Outputs, Rows
 from reportgen.words import counted, quote, quote_all
 
 EXAMPLES = 3
+_ABSENT = from_numpy(np.array([-1], np.int32))[0]
 DIFFERENT_ROWS = "or, if the models were tested on different rows, set `paired: false`."
 
 
@@ -45,7 +47,7 @@ def align(files: list[Parsed], drop: bool, class_names: list[str] | None) -> Ali
         )
     facts = check_agreement(files, by_id, class_names)
     ids = next((file.ids for file in files if file.ids is not None), None)
-    rows = Rows(ids=ids, keys=keys, **facts)
+    rows = Rows(facts["actual"], ids, keys, facts.get("count"))
     return Aligned(rows, [file.outputs for file in files], by_id, everyone - len(keys))
 
 
@@ -54,7 +56,7 @@ def _rising(keys: Array) -> bool:
 
 
 def _repeats(ids: pa.Array) -> bool:
-    keys = integer_keys(ids.drop_null())
+    keys = integer_keys(ids.drop_null() if ids.null_count else ids)
     if _rising(keys) or _rising(np.sort(keys)):
         return False
     return bool(pc.count_distinct(ids).as_py() < len(keys))
@@ -63,7 +65,7 @@ def _repeats(ids: pa.Array) -> bool:
 def _counts_rows(ids: pa.Array) -> bool:
     if not pa.types.is_integer(ids.type) or ids.null_count or ids[0].as_py() not in (0, 1):
         return False
-    return bool((np.diff(ids.to_numpy()) == 1).all())
+    return bool((np.diff(to_numpy(ids)) == 1).all())
 
 
 def _without_mere_row_numbers(files: list[Parsed]) -> list[Parsed]:
@@ -106,16 +108,16 @@ def _join(files: list[Parsed], drop: bool) -> tuple[list[Parsed], int]:
             orders.append(None)
             continue
         _check_unique(file)
-        order = np.asarray(pc.index_in(reference, own, skip_nulls=True).fill_null(-1))
+        order = to_numpy(pc.index_in(reference, own, skip_nulls=True).fill_null(_ABSENT))
         unmatched = np.ones(file.length, bool)
         unmatched[order[order >= 0]] = False
         if not drop:
-            _refuse_absent(reference.filter(order < 0), first, file)
-            _refuse_absent(own.filter(unmatched), file, first)
+            _refuse_absent(reference.filter(from_numpy(order < 0)), first, file)
+            _refuse_absent(own.filter(from_numpy(unmatched)), file, first)
         everywhere &= order >= 0
-        strangers.append(own.filter(unmatched))
+        strangers.append(own.filter(from_numpy(unmatched)))
         orders.append(order)
-    joined = [f if o is None else f.take(o) for f, o in zip(files, orders, strict=True)]
+    joined = [f if o is None else f.take(o.clip(0)) for f, o in zip(files, orders, strict=True)]
     if not everywhere.all():
         joined = [file.take(np.flatnonzero(everywhere)) for file in joined]
     extra = pc.count_distinct(pa.concat_arrays(strangers)).as_py() if strangers else 0
@@ -152,8 +154,19 @@ def _check_positions(files: list[Parsed]) -> None:
             )
 
 
+def part_for(truth: Parsed, model: Parsed) -> Parsed:
+    """The rows of the truth file that a model was tested on, where its ids tell which."""
+    if (
+        truth.ids is None
+        or model.ids is None
+        or (model.only_row_numbers and _counts_rows(model.ids))
+    ):
+        return truth
+    return truth.take(np.flatnonzero(to_mask(pc.is_in(*comparable([truth.ids, model.ids])))))
+
+
 def shared_ids(first: Rows, second: Rows) -> pa.Array:
     if first.ids is None or second.ids is None:
-        return pa.array([])
+        return pa.nulls(0)
     one, other = comparable([first.ids, second.ids])
     return one.filter(pc.is_in(one, other))

@@ -1,18 +1,17 @@
 """From a config to Predictions."""
 
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-import pyarrow.compute as pc
 
 from reportgen.config.schema import Config
 from reportgen.errors import ReportgenError
 from reportgen.metrics.batch import Setting
 from reportgen.metrics.catalogue import find
 from reportgen.reading import inferred
-from reportgen.reading.alignment import EXAMPLES, Aligned, align, shared_ids
+from reportgen.reading.alignment import EXAMPLES, Aligned, align, part_for, shared_ids
 from reportgen.reading.classes import Classes, settle_classes
-from reportgen.reading.ids import comparable
 from reportgen.reading.library import Library
 from reportgen.reading.parsed import Parsed, parse
 from reportgen.reading.predictions import Model, Predictions, Results
@@ -31,7 +30,11 @@ class _Files:
 
 
 def read_predictions(config: Config) -> Predictions:
-    library = Library(config)
+    with closing(Library(config)) as library:
+        return _read(config, library)
+
+
+def _read(config: Config, library: Library) -> Predictions:
     named = name_models(config)
     files = {model: _open(library, model) for model in named}
     models = [
@@ -41,7 +44,7 @@ def read_predictions(config: Config) -> Predictions:
     tested = [file for own in files.values() for file in own.runs.values()]
     if not tested:
         return _figures_alone(config, models, library)
-    truth = library.truth()
+    truth = library.truth
     validating = [own.validation for own in files.values() if own.validation]
     everything = [*([truth] if truth else []), *tested, *validating]
     classes = None if is_regression(config, everything) else settle_classes(config, everything)
@@ -55,7 +58,7 @@ def read_predictions(config: Config) -> Predictions:
     alignments = []
     for group in groups:
         own = [parsed[file] for file in group]
-        reference = [_truth_for(parsed[truth], own[0], paired)] if truth else []
+        reference = [parsed[truth] if paired else part_for(parsed[truth], own[0])] if truth else []
         aligned = _align(config, reference + own, classes)
         alignments.append(aligned)
         outputs = aligned.outputs[len(reference) :]
@@ -104,13 +107,6 @@ def _are_separate_matrices(files: list[ResultFile]) -> bool:
     counted_files = [file for file in files if file.has("count")]
     identified = all(file.has("id") and not file.layout.only_row_numbers for file in files)
     return bool(counted_files) and not identified and len({f.layout.table for f in files}) > 1
-
-
-def _truth_for(truth: Parsed, model: Parsed, paired: bool) -> Parsed:
-    """Models tested on different rows each use their own part of the truth file."""
-    if paired or truth.ids is None or model.ids is None:
-        return truth
-    return truth.take(np.flatnonzero(pc.is_in(*comparable([truth.ids, model.ids]))))
 
 
 def _validation_results(

@@ -8,10 +8,11 @@ import pyarrow.compute as pc
 
 from reportgen.arrays import Array
 from reportgen.errors import ReportgenError
+from reportgen.reading.arrow import is_text, matches, to_mask, to_numpy
 from reportgen.reading.conventions import CLASS_PREFIX, CLASS_SUFFIX, POSITIONAL_PREFIX, folded
 from reportgen.reading.labels import spelling
 from reportgen.reading.layout import Layout
-from reportgen.reading.numbers import MISSING, PLAIN_NUMBER, is_text
+from reportgen.reading.numbers import PLAIN_NUMBER, missing_as_null
 from reportgen.reading.table import Column
 from reportgen.words import quote_all
 
@@ -63,14 +64,14 @@ def to_matrix(column: Column) -> Array:
     lists = _split_printed(column) if is_text(column.values) else column.values
     if not hasattr(lists.type, "value_type"):
         raise column.bad_value(0, "is not a list of scores. For one score, use `columns.score`.")
-    lengths = np.asarray(pc.list_value_length(lists).fill_null(0))
+    lengths = np.nan_to_num(to_numpy(pc.list_value_length(lists)))
     present = lengths > 0
     width = int(lengths[present.argmax()])
     if (uneven := present & (lengths != width)).any():
         raise column.bad_value(int(uneven.argmax()), f"does not hold {width} scores as others do.")
     matrix = np.full((len(lengths), max(width, 1)), np.nan)
     try:
-        flat = pc.list_flatten(lists).cast(pa.float64()).to_numpy()
+        flat = to_numpy(pc.list_flatten(lists).cast(pa.float64()))
     except pa.ArrowException:
         raise column.bad_value(0, "is not a flat list of numbers.") from None
     matrix[present] = flat.reshape(-1, max(width, 1))
@@ -81,12 +82,13 @@ def to_matrix(column: Column) -> Array:
 
 def _split_printed(column: Column) -> pa.ChunkedArray:
     text = pc.utf8_trim_whitespace(column.values.cast(pa.string()))
-    text = pc.if_else(pc.is_in(pc.utf8_lower(text), pa.array(MISSING)), None, text)
+    text = missing_as_null(text)
     wrapping = r"np\.float\d+|array|tensor|dtype=[\w.]+|[\[\](),;]"
     text = pc.utf8_trim_whitespace(pc.replace_substring_regex(text, wrapping, " "))
-    readable = pc.match_substring_regex(text, rf"^(({PLAIN_NUMBER}|nan)(\s+|$))+$").fill_null(True)
-    if (row := pc.index(readable, False).as_py()) >= 0:
+    readable = matches(text, rf"^(({PLAIN_NUMBER}|nan)(\s+|$))+$") | to_mask(text.is_null())
+    if not readable.all():
         raise column.bad_value(
-            row, "is not a whole list of numbers. NumPy cuts long arrays short: save `.tolist()`."
+            int(readable.argmin()),
+            "is not a whole list of numbers. NumPy cuts long arrays short: save `.tolist()`.",
         )
     return pc.utf8_split_whitespace(text)

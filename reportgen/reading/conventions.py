@@ -4,6 +4,7 @@ Each role has tiers. A lower tier counts only where the file has no name from a 
 """
 
 import re
+from collections.abc import Iterable
 
 USUAL_NAMES: dict[str, tuple[str, ...]] = {
     "id": (
@@ -42,9 +43,6 @@ ROW_NUMBERS = ("", "unnamed0", "indexlevel0", "index", "idx", "inst")
 # Names that say too little to be the actual value when a `score` is all that stands beside them.
 COULD_BE_OUTPUT = ("label", "labels", "class")
 
-# Columns that mark a file of several tuning candidates (tidymodels) or resamples (caret).
-CANDIDATE_COLUMNS = ("config", "resample")
-
 # What a class's name may be wrapped in: p_cat, p1 (H2O), .pred_cat (tidymodels), prediction_cat
 # (mljar), prediction_score_cat (PyCaret), cat_proba, or nothing (AutoGluon, caret).
 _WORD = (
@@ -74,6 +72,12 @@ POSITIVE_OF_PAIR = {
 
 def folded(name: str) -> str:
     return re.sub(r"[\W_]+", "", name).casefold()
+
+
+def known_names(named: Iterable[str]) -> dict[str, str]:
+    """What each usual name, and each that a config names, stands for."""
+    usual = {name: role for role in USUAL_NAMES for tier in tiers(role) for name in tier}
+    return {folded(name): name for name in named if folded(name)} | usual
 
 
 def tiers(role: str) -> list[set[str]]:

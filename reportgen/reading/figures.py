@@ -8,8 +8,9 @@ from typing import Any
 from reportgen.config.yaml_text import MOST_BYTES, read_yaml
 from reportgen.errors import ReportgenError
 from reportgen.metrics.catalogue import lookup
-from reportgen.reading.formats import open_table, unreadable
+from reportgen.reading.formats import open_table
 from reportgen.reading.numbers import MISSING, to_numbers
+from reportgen.reading.table import unreadable
 from reportgen.words import quote, quote_all
 
 # A file may report a metric on several splits. Those in front are preferred; training never counts.
@@ -54,7 +55,7 @@ def read_map(path: Path, name: str) -> dict[str, str]:
 def read_metrics(path: Path, name: str, encoding: str) -> dict[str, float]:
     if path.suffix.lower() in (".json", ".yaml", ".yml"):
         return known_metrics(list(read_map(path, name).items()), name)
-    table = open_table(path, name, encoding)
+    table = open_table(path, name, encoding, {"metric": "name", "value": "value"})
     table.load(table.names)
     if table.rows == 1 and any(map(lookup, table.names)):
         pairs = [(n, to_numbers(table.column(n))[0]) for n in table.names if lookup(n)]

@@ -2,34 +2,53 @@
 
 import hashlib
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
+from reportgen.arrays import Array
 from reportgen.errors import ReportgenError
+from reportgen.reading.arrow import compact, from_numpy, from_texts
 from reportgen.reading.delimited import open_delimited
-from reportgen.reading.table import Table
+from reportgen.reading.header import Known
+from reportgen.reading.json_tables import open_json
+from reportgen.reading.streams import uncompressed_name
+from reportgen.reading.table import NO_HEADER, Table, Values, columns_of, unreadable
+from reportgen.reading.text_rows import TextFile
+
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+JSON = (".json", ".jsonl", ".ndjson")
+PICKLES = (".pkl", ".pickle", ".joblib", ".pt", ".pth")
 
 
-def open_table(path: Path, name: str, encoding: str) -> Table:
+def open_table(path: Path, name: str, encoding: str, known: Known) -> Table:
+    """`known` tells a header from a title above it."""
+    suffix = uncompressed_name(path).suffix.lower()
     try:
-        if path.is_dir() or path.suffix.lower() in (".parquet", ".pq"):
-            table = _open_parquet(path, name)
-        else:
-            table = open_delimited(path, name, encoding)
+        if path.is_dir():
+            return _open_parquet_folder(path, name)
+        if suffix in (".parquet", ".pq"):
+            return _open_parquet(path, name)
+        if suffix in (".feather", ".arrow", ".ipc"):
+            return _open_feather(path, name)
+        if suffix == ".npy":
+            return _open_npy(path, name)
+        if suffix in WORKBOOKS:
+            from reportgen.reading.workbooks import open_workbook
+
+            return open_workbook(path, name, known)
     except (OSError, pa.ArrowException) as error:
         raise unreadable(name, error) from None
-    table.sha256 = partial(sha256, path)
-    return table
-
-
-def unreadable(name: str, error: Exception) -> ReportgenError:
-    cause = getattr(error, "strerror", None) or str(error)
-    return ReportgenError(
-        f"Cannot read {name}: {cause.rstrip('.')}. Check the file, or save it again."
-    )
+    if suffix in PICKLES:
+        raise ReportgenError(
+            f"{name} is a pickle, and opening one can run code. Save it as CSV or Parquet."
+        )
+    if suffix == ".npz":
+        raise ReportgenError(f"{name} holds several arrays. Save each as .npy, or all as CSV.")
+    text = TextFile(path, name, encoding)
+    return open_json(text, suffix != ".json") if suffix in JSON else open_delimited(text, known)
 
 
 def sha256(path: Path) -> str:
@@ -42,26 +61,73 @@ def sha256(path: Path) -> str:
 
 
 def _open_parquet(path: Path, name: str) -> Table:
+    from pyarrow.parquet import ParquetFile
+
+    def read(columns: Sequence[str]) -> Values:
+        with ParquetFile(path) as file:
+            return {own: compact(file.read([own]).column(own)) for own in columns}
+
+    with ParquetFile(path) as file:
+        return Table(name, file.schema_arrow.names, read)
+
+
+def _open_parquet_folder(path: Path, name: str) -> Table:
     import pyarrow.dataset
 
+    if not any(path.rglob("*.parq*")) and not any(path.rglob("*.pq")):
+        raise ReportgenError(
+            f"The folder {name} holds no Parquet parts. Name a file, or a glob such as *.csv."
+        )
     dataset = pyarrow.dataset.dataset(path, format="parquet", partitioning="hive")
-    if not dataset.files:
-        raise ReportgenError(f"The folder {name} holds no Parquet parts. Name a file.")
+    return Table(name, dataset.schema.names, lambda own: columns_of(dataset.to_table(list(own))))
 
-    def read(columns: Sequence[str]) -> pa.Table:
-        try:
-            return dataset.to_table(columns=list(columns))
-        except (OSError, pa.ArrowException) as error:
-            raise unreadable(name, error) from None
 
-    return Table(name, dataset.schema.names, read)
+def _open_feather(path: Path, name: str) -> Table:
+    with pa.OSFile(str(path)) as file:
+        names = pa.ipc.open_file(file).schema.names
+
+    def read(columns: Sequence[str]) -> Values:
+        options = pa.ipc.IpcReadOptions(included_fields=list(map(names.index, columns)))
+        with pa.OSFile(str(path)) as file:
+            return columns_of(pa.ipc.open_file(file, options=options).read_all())
+
+    return Table(name, names, read)
+
+
+def _open_npy(path: Path, name: str) -> Table:
+    try:
+        with path.open("rb") as stream:
+            array = np.lib.format.read_array(stream, allow_pickle=False)
+    except (ValueError, EOFError):
+        raise ReportgenError(
+            f"{name} is not a plain NumPy array. An array of objects is a pickle, and opening one "
+            "can run code: save `array.astype(str)` or `array.astype(float)`."
+        ) from None
+    fields = {own: array[own] for own in array.dtype.names or ()} or {NO_HEADER: array}
+    return Table(name, list(fields), lambda own: {n: _npy_column(fields[n], name) for n in own})
+
+
+def _npy_column(array: Array, name: str) -> pa.ChunkedArray:
+    if array.ndim not in (1, 2) or array.dtype.kind not in "biufUS" or 0 in array.shape[1:]:
+        raise ReportgenError(
+            f"{name} holds {array.dtype} in the shape {array.shape}. Save one label or number "
+            "a row, or one score a row and class."
+        )
+    flat = array.ravel()
+    if array.dtype.kind == "S":
+        flat = np.char.decode(flat, errors="backslashreplace")
+    values = from_texts(flat.tolist()) if flat.dtype.kind == "U" else from_numpy(flat)
+    if array.ndim == 2 and array.shape[1] > 1:
+        values = pa.FixedSizeListArray.from_arrays(values, array.shape[1])
+    return pa.chunked_array([values])
 
 
 def frame_table(frame: Any, name: str) -> Table:
     import pandas as pd
 
     if not isinstance(frame, pd.DataFrame):
-        return Table.in_memory(name, pa.table(frame))
+        table = pa.table(frame)
+        return Table(name, table.column_names, lambda own: columns_of(table.select(own)))
     series = [(str(label), frame.iloc[:, place]) for place, label in enumerate(frame.columns)]
     if frame.index.nlevels > 1 or frame.index.name is not None:
         levels = frame.index.to_frame(index=False).items()
@@ -70,15 +136,18 @@ def frame_table(frame: Any, name: str) -> Table:
         series.append(("__index_level_0__", frame.index.to_series()))
     by_name = dict(series)
 
-    def read(columns: Sequence[str]) -> pa.Table:
-        return pa.table({column: cells_to_array(by_name[column]) for column in columns})
+    def read(columns: Sequence[str]) -> Values:
+        return columns_of(pa.table({own: _series_to_array(by_name[own]) for own in columns}))
 
     return Table(name, [label for label, _ in series], read)
 
 
-def cells_to_array(cells: Any) -> pa.Array:
-    """Cells of mixed types, such as 1 beside "1", become text."""
+def _series_to_array(series: Any) -> pa.Array:
+    """Cells of mixed types, such as 1 beside "1", become text, and so do intervals and periods."""
     try:
-        return pa.array(cells, from_pandas=True)
+        values = pa.array(series, from_pandas=True)
+        if not isinstance(getattr(values.type, "value_type", values.type), pa.BaseExtensionType):
+            return values
     except (pa.ArrowException, OverflowError):
-        return pa.array([None if cell is None else str(cell) for cell in cells], pa.string())
+        pass
+    return pa.array([str(cell) for cell in series], pa.string(), mask=series.isna().to_numpy())

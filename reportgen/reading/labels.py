@@ -11,12 +11,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.arrays import Array
+from reportgen.reading.arrow import from_numpy, to_numpy, whole
 from reportgen.reading.numbers import PLAIN_NUMBER
 from reportgen.reading.table import Column
 
 BOOLEANS = {"true": "True", "false": "False"}
 _WHOLE_AS_FLOAT = re.compile(r"[+-]?(0|[1-9]\d*)([.,]0{1,2}|\.0*|(\.\d+)?[eE][+-]\d{1,2})?")
 _NUMBER = re.compile(PLAIN_NUMBER)
+_ENCODABLE = {
+    pa.null(): pa.string(),
+    pa.binary(): pa.string(),
+    pa.string_view(): pa.string(),
+    pa.float16(): pa.float32(),
+}
 
 
 def spelling(text: str) -> str:
@@ -63,12 +70,14 @@ def to_labels(column: Column) -> LabelColumn:
     if pa.types.is_nested(values.type):
         raise column.bad_value(0, "is a list, not a label. Name the column under `columns.scores`.")
     if pa.types.is_dictionary(values.type) and not values.null_count:
-        encoded = values.unify_dictionaries().combine_chunks()
+        encoded = whole(values.unify_dictionaries())
     else:
         plain = values.type.value_type if pa.types.is_dictionary(values.type) else values.type
-        plain = pa.string() if pa.types.is_null(plain) else plain
-        encoded = pc.dictionary_encode(values.cast(plain), "encode").combine_chunks()
-    codes, distinct = encoded.indices.to_numpy(), encoded.dictionary
-    if not (used := np.bincount(codes, minlength=len(distinct)) > 0).all():
-        codes, distinct = (np.cumsum(used) - 1)[codes], distinct.filter(used)
+        plain = _ENCODABLE.get(plain, plain)
+        encoded = whole(pc.dictionary_encode(values.cast(plain), "encode"))
+    codes, distinct = to_numpy(encoded.indices), encoded.dictionary
+    used = np.zeros(len(distinct), bool)
+    used[codes] = True
+    if not used.all():
+        codes, distinct = (np.cumsum(used) - 1)[codes], distinct.filter(from_numpy(used))
     return LabelColumn(column, codes.astype(np.min_scalar_type(len(distinct))), distinct)

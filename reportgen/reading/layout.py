@@ -49,8 +49,10 @@ class Layout:
         self.guess(as_role, self.roles.pop(role))
 
     def usual(self, role: str) -> str | None:
+        # Beside a column named False, one named True holds a class's scores.
+        classes = {"true"} if self.among_unused(("false",)) else set()
         for tier in conventions.tiers(role):
-            found = list(dict.fromkeys(name for name in self.unused if folded(name) in tier))
+            found = list(dict.fromkeys(n for n in self.unused if folded(n) in tier - classes))
             if len(found) > 1:
                 raise ReportgenError(
                     f"In {self.table.name}, {quote_all(found)} could each be the `{role}` column. "
@@ -119,11 +121,11 @@ def truth_layout(table: Table, columns: Columns) -> Layout:
     return layout
 
 
-def model_layout(table: Table, columns: Columns, has_truth: bool) -> Layout:
-    """With a truth file, the model's own file need not describe the rows."""
+def model_layout(table: Table, columns: Columns, elsewhere: set[str]) -> Layout:
+    """The model's own file need not have the roles that are `elsewhere`, in a truth file."""
     layout = Layout(table)
-    of_rows = set(Columns.model_fields) - {"id", "predicted", *SCORE_ROLES}
-    _name_columns(layout, columns, of_rows if has_truth else set())
+    has_truth = "actual" in elsewhere
+    _name_columns(layout, columns, elsewhere - {"id"})
     _guess_id(layout)
     named_scores = bool(layout.class_columns or layout.roles.keys() & set(SCORE_ROLES))
     if is_weka(table) and not named_scores:

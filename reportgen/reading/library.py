@@ -1,12 +1,16 @@
 """The files that a config names, each opened once and listed as an input."""
 
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from reportgen.config.schema import Columns, Config
 from reportgen.config.yaml_text import Key
+from reportgen.reading.conventions import known_names
 from reportgen.reading.figures import flatten, read_map, read_metrics
 from reportgen.reading.formats import frame_table, open_table, sha256
+from reportgen.reading.labels import spelling
 from reportgen.reading.layout import MissingColumn, model_layout, truth_layout
 from reportgen.reading.predictions import InputFile
 from reportgen.reading.result_file import ResultFile
@@ -19,14 +23,28 @@ class Library:
         self.config = config
         self._tables: dict[Path | int, Table] = {}
         self._figure_files: list[Path] = []
+        self._hasher = ThreadPoolExecutor(1)
+        self._hashes: dict[Path | int, Future[str]] = {}
+        every = [config.columns, *(model.columns for model in config.models)]
+        self._known = known_names(name for columns in every for name in columns.names())
+        self._listed = {spelling(label) for label in config.labels or ()}
 
+    def close(self) -> None:
+        self._hasher.shutdown(wait=False, cancel_futures=True)
+
+    def _checked(self, file: ResultFile) -> ResultFile:
+        file.refuse_stray_rows(self._listed)
+        file.layout.table.share_equal_columns(next(iter(self._tables.values())))
+        return file
+
+    @cached_property
     def truth(self) -> ResultFile | None:
         config = self.config
         if config.truth is None:
             return None
         table = self._table(config.truth, ("truth",), "the truth table")
         try:
-            return ResultFile(truth_layout(table, config.columns), is_truth=True)
+            return self._checked(ResultFile(truth_layout(table, config.columns), is_truth=True))
         except MissingColumn as error:
             raise config.mistake(("columns", error.role), str(error)) from None
 
@@ -35,9 +53,11 @@ class Library:
         kind = "validation table" if key == "validation" else "table"
         table = self._table(source, (*model.key, key), f"the {kind} of {model.name}")
         columns: Columns = entry.columns.over(config.columns)
-        has_truth = config.truth is not None and key != "validation"
+        elsewhere = set(self.truth.layout.roles) if self.truth and key != "validation" else set()
         try:
-            return ResultFile(model_layout(table, columns, has_truth), entry.transform)
+            return self._checked(
+                ResultFile(model_layout(table, columns, elsewhere), entry.transform)
+            )
         except MissingColumn as error:
             owner = model.key if getattr(entry.columns, error.role, None) else ()
             raise config.mistake((*owner, "columns", error.role), str(error)) from None
@@ -65,7 +85,8 @@ class Library:
         path = only_file(self.config, source, key)
         if path not in self._tables:
             full = self.config.folder / path
-            self._tables[path] = open_table(full, str(path), self.config.encoding)
+            self._tables[path] = open_table(full, str(path), self.config.encoding, self._known)
+            self._hashes[path] = self._hasher.submit(sha256, full)
         return self._tables[path]
 
     def public_names(self) -> dict[str, str]:
@@ -82,9 +103,10 @@ class Library:
 
     def inputs(self) -> tuple[InputFile, ...]:
         names = self.public_names()
+        hashes = {source: digest.result() for source, digest in self._hashes.items()}
         tables = [
-            InputFile(names.get(table.name, table.name), table.sha256(), table.rows)
-            for table in self._tables.values()
+            InputFile(names.get(table.name, table.name), hashes.get(source), table.rows)
+            for source, table in self._tables.items()
         ]
         figures = [
             InputFile(names[str(path)], sha256(self.config.folder / path), None)

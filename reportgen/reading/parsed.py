@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from reportgen.arrays import Array, take
 from reportgen.errors import ReportgenError
+from reportgen.reading.arrow import from_numpy, to_mask
 from reportgen.reading.classes import BLANK, Classes
 from reportgen.reading.ids import to_ids
 from reportgen.reading.layout import SCORE_ROLES
@@ -55,7 +56,7 @@ class Parsed:
             self,
             source_rows=rows if self.source_rows is None else self.source_rows[rows],
             length=len(rows),
-            ids=None if self.ids is None else self.ids.take(rows),
+            ids=None if self.ids is None else self.ids.take(from_numpy(rows)),
             facts={role: values[rows] for role, values in self.facts.items()},
             outputs=outputs,
             blank=self.blank[rows],
@@ -78,7 +79,7 @@ def parse(file: ResultFile, classes: Classes | None, refuse_blanks: bool) -> Par
         if refuse_blanks and blanks.any():
             raise table.column(name).fault(
                 int(blanks.argmax()),
-                f"the value is missing ({counted(blanks.sum(), 'row')} in all). Fill in the "
+                f"{table.blank} ({counted(blanks.sum(), 'row')} in all). Fill in the "
                 "blanks, or set `missing: drop` to leave such rows out for every model.",
             )
         blank |= blanks
@@ -136,7 +137,7 @@ def _blanks(
     roles = file.layout.roles
     found = [(roles[role], _is_blank(values)) for role, values in facts.items() if role in roles]
     if ids is not None and ids.null_count:
-        found.append((roles["id"], np.asarray(ids.is_null())))
+        found.append((roles["id"], to_mask(ids.is_null())))
     if file.has("predicted") and outputs.predicted is not None:
         found.append((roles["predicted"], _is_blank(outputs.predicted)))
     scores = outputs.confidence if outputs.scores is None else outputs.scores

@@ -1,15 +1,17 @@
 """One file with its columns' roles, before their values are interpreted."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.config.schema import Transform
+from reportgen.reading import stray_rows
+from reportgen.reading.arrow import is_text
 from reportgen.reading.labels import LabelColumn, to_labels
 from reportgen.reading.layout import Layout, is_weka
-from reportgen.reading.numbers import is_text
 from reportgen.reading.table import Column
 
 _PRINTED_LIST = re.compile(r"\s*(\[|\(|array\(|tensor\()")
@@ -24,10 +26,27 @@ class ResultFile:
 
     def __post_init__(self) -> None:
         layout = self.layout
-        layout.table.load([*layout.roles.values(), *layout.class_columns.values()])
+        layout.table.keep_as_written([layout.roles["id"]] if self.has("id") else [])
+        layout.table.load(
+            [*layout.roles.values(), *layout.class_columns.values(), *layout.table.margin]
+        )
         for role in ("predicted", "score"):
             if self.has(role) and not self.has("scores") and _holds_lists(self.column(role)):
                 layout.recast(role, "scores")
+
+    def refuse_stray_rows(self, listed: Collection[str]) -> None:
+        table, roles = self.layout.table, self.layout.roles
+        values = [role for role in ("actual", "predicted", "score") if self.has(role)]
+        columns = [self.column(role) for role in values]
+        if columns:
+            stray_rows.check_repeated_header(columns)
+        naming = [roles[role] for role in ("id", "actual", "predicted") if self.has(role)]
+        for name in dict.fromkeys([*table.margin, *naming]):
+            stray_rows.check_named_totals(table.column(name), listed)
+        for column in columns:
+            stray_rows.check_second_header(column, listed)
+        if columns:
+            stray_rows.check_unnamed_totals(columns)
 
     @property
     def name(self) -> str:
@@ -51,6 +70,7 @@ class ResultFile:
 
     def labels(self, role: str) -> LabelColumn:
         if role not in self._labels:
+            self.layout.table.keep_as_written([self.layout.roles[role]])
             self._labels[role] = to_labels(self.column(role))
         return self._labels[role]
 
@@ -58,7 +78,7 @@ class ResultFile:
 def _holds_lists(column: Column) -> bool:
     if pa.types.is_nested(column.values.type):
         return True
-    first = column.values[:100].drop_null()[:1].to_pylist() if is_text(column.values) else []
+    first = list(filter(None, column.values[:100].to_pylist())) if is_text(column.values) else []
     # "(0, 5]" is a class that names a range.
     return bool(
         first

@@ -9,9 +9,8 @@ from reportgen.config.loading import check_model_count
 from reportgen.config.schema import Config, ModelEntry
 from reportgen.config.yaml_text import Key
 from reportgen.reading.labels import natural_order
+from reportgen.reading.streams import uncompressed_name
 from reportgen.words import did_you_mean, quote
-
-COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip")
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +47,7 @@ def only_file(config: Config, pattern: Any, key: Key) -> Any:
 
 
 def _parts(path: PurePath) -> list[str]:
-    stem = (path.with_suffix("") if path.suffix in COMPRESSED else path).stem
+    stem = uncompressed_name(path).stem
     return [*(part for part in path.parent.parts if part not in (path.anchor, "..")), stem]
 
 

@@ -1,16 +1,38 @@
 """A file's columns, whatever its format, and where each value stands in it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 import pyarrow as pa
 
 from reportgen.errors import ReportgenError
+from reportgen.reading.arrow import compact
 from reportgen.words import quote
+
+# The name of the one column in a file that has only values.
+NO_HEADER = "(no header)"
+
+Values = dict[str, pa.ChunkedArray]
+Reader = Callable[[Sequence[str]], Values]
 
 
 def row_number(row: int) -> str:
     return f"row {row + 1:,}"
+
+
+def unreadable(name: str, error: Exception) -> ReportgenError:
+    cause = getattr(error, "strerror", None) or str(error)
+    return ReportgenError(
+        f"Cannot read {name}: {cause.rstrip('.')}. Check the file, or save it again."
+    )
+
+
+def no_rows(name: str) -> ReportgenError:
+    return ReportgenError(f"{name} has no rows. Check that it was fully written.")
+
+
+def columns_of(table: pa.Table) -> Values:
+    return dict(zip(table.column_names, table.columns, strict=True))
 
 
 @dataclass(eq=False)
@@ -19,19 +41,24 @@ class Table:
 
     name: str
     names: list[str]
-    read: Callable[[Sequence[str]], pa.Table]
+    read: Reader
     place: Callable[[int], str] = row_number
-    sha256: Callable[[], str | None] = lambda: None
     # Whether the delimiter suggests that a comma in a number is a decimal mark.
     decimal_comma: bool = False
+    # Text columns that the reader turns into floats as it goes, which saves time and memory.
+    read_as_floats: set[str] = field(default_factory=set)
+    # The first column of a file that people edit, where a row of totals has its name.
+    margin: list[str] = field(default_factory=list)
+    # What is wrong with a cell that reads as blank.
+    blank: str = "the value is missing"
     rows: int | None = None
-    _loaded: dict[str, pa.ChunkedArray] = field(default_factory=dict)
+    _loaded: Values = field(default_factory=dict)
 
-    @staticmethod
-    def in_memory(
-        name: str, columns: pa.Table, place: Callable[[int], str] = row_number
-    ) -> "Table":
-        return Table(name, columns.column_names, columns.select, place)
+    def keep_as_written(self, names: Collection[str]) -> None:
+        """For labels and ids, where `1.10` is not `1.1`."""
+        for name in self.read_as_floats.intersection(names):
+            self.read_as_floats.remove(name)
+            self._loaded.pop(name, None)
 
     def load(self, names: Iterable[str]) -> None:
         """Read these columns in one pass."""
@@ -41,19 +68,32 @@ class Table:
                 raise ReportgenError(
                     f"{self.name} has two columns named {quote(name)}. Rename one."
                 )
-        if wanted:
+        if not wanted:
+            return
+        try:
             columns = self.read(wanted)
-            if not columns.num_rows:
-                raise ReportgenError(f"{self.name} has no rows. Check that it was fully written.")
-            self.rows = columns.num_rows
-            self._loaded |= zip(wanted, columns.columns, strict=True)
+        except (OSError, EOFError, pa.ArrowException) as error:
+            raise unreadable(self.name, error) from None
+        self.rows = len(columns[wanted[0]])
+        if not self.rows:
+            raise no_rows(self.name)
+        for name in wanted:
+            pa.default_memory_pool().release_unused()
+            self._loaded[name] = compact(columns.pop(name))
 
     def column(self, name: str) -> "Column":
         self.load([name])
         return Column(self, name, self._loaded[name])
 
+    def share_equal_columns(self, other: "Table") -> None:
+        """Keep one copy of what both hold, as most files' ids and actual values are the same."""
+        for name in self._loaded.keys() & other._loaded.keys():
+            if self._loaded[name].equals(other._loaded[name]):
+                self._loaded[name] = other._loaded[name]
+
     def release(self) -> None:
         self._loaded.clear()
+        pa.default_memory_pool().release_unused()
 
 
 @dataclass(frozen=True, eq=False)

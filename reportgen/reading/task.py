@@ -61,6 +61,14 @@ def _numbers_in(file: ResultFile, role: str) -> Values | None:
     return Values(distinct, distinct.min(initial=np.inf), distinct.max(initial=-np.inf))
 
 
+def _numbers_if_all_are(file: ResultFile, role: str) -> Values | None:
+    """Classes may be codes such as 1.2.3, or numbers with an `other` among them."""
+    try:
+        return _numbers_in(file, role)
+    except ReportgenError:
+        return None
+
+
 def _ask(file: ResultFile, why: str) -> ReportgenError:
     return ReportgenError(
         f"The task of {file.name} is not plain: {why}. Set `task` (or --task) to binary, "
@@ -73,11 +81,13 @@ def is_regression(config: Config, files: list[ResultFile]) -> bool:
     if config.task == "regression":
         return True
     with_actual = next(file for file in files if file.has("actual"))
-    actual = _numbers_in(with_actual, "actual")
+    classifies = bool(config.task or config.labels or config.positive)
+    numbers_in = _numbers_if_all_are if classifies else _numbers_in
+    actual = numbers_in(with_actual, "actual")
     models = [file for file in files if not file.is_truth]
-    predicted = {file: _numbers_in(file, "predicted") for file in models if file.has("predicted")}
+    predicted = {file: numbers_in(file, "predicted") for file in models if file.has("predicted")}
     fractions = {file: v for file, v in predicted.items() if v is not None and v.fractional}
-    if config.task or actual is None or config.labels or config.positive:
+    if classifies or actual is None:
         if actual is None or not actual.fractional:
             _recast_scores(fractions, config)
         return False
