@@ -1,11 +1,13 @@
 """A metric's value with all that is known of how it varies."""
 
-from dataclasses import dataclass, replace
-from typing import Self
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from reportgen.arrays import Array
+from reportgen.inference import variance
+from reportgen.inference.variance import Variance
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,22 +23,91 @@ class Evidence:
     share: tuple[float, float] | None = None
     # DeLong's components for each positive and each negative row, where the value is an AUC.
     placements: tuple[Array, Array] | None = None
+    # The value in each fold, where it is their mean.
+    folds: Array | None = None
+    # What training adds to the variance, where the value is a mean over seeds.
+    seeds: Variance | None = None
 
     @property
     def defined(self) -> bool:
         return bool(np.isfinite(self.value))
 
-    def magnitude(self) -> Self:
-        """The distance from zero, for a metric that is best there."""
-        if not self.value < 0:
-            return self
-        return replace(
-            self,
-            value=-self.value,
+    @property
+    def retrained(self) -> bool:
+        return self.folds is not None or self.seeds is not None
+
+    @property
+    def units(self) -> int:
+        """How many folds, blocks or resamples show its variation."""
+        known = (self.folds, self.jackknife, self.bootstrap)
+        return next((len(values) for values in known if values is not None), 0)
+
+    def __neg__(self) -> "Evidence":
+        return Evidence(
+            -self.value,
+            self.reason,
             jackknife=_negated(self.jackknife),
             bootstrap=_negated(self.bootstrap),
+            folds=_negated(self.folds),
+            seeds=self.seeds,
         )
+
+    def __sub__(self, other: "Evidence") -> "Evidence":
+        """The gap between two models on the same rows. Their seeds are independent."""
+        placements = None
+        if self.placements and other.placements:
+            (ours, our_negatives), (theirs, their_negatives) = self.placements, other.placements
+            placements = ours - theirs, our_negatives - their_negatives
+        return Evidence(
+            self.value - other.value,
+            jackknife=_gap(self.jackknife, other.jackknife),
+            bootstrap=_gap(self.bootstrap, other.bootstrap),
+            placements=placements,
+            folds=_gap(self.folds, other.folds),
+            seeds=self.seeds + other.seeds
+            if self.seeds and other.seeds
+            else self.seeds or other.seeds,
+        )
+
+    def variance(self) -> tuple[Variance, str]:
+        """The variance, and the name of its method."""
+        of_rows, method = variance.UNKNOWN, "jackknife"
+        if self.bootstrap is not None:
+            of_rows = variance.of_bootstrap(self.bootstrap)
+        elif self.placements:
+            of_rows, method = variance.of_placements(*self.placements), "delong"
+        elif self.jackknife is not None:
+            of_rows = variance.of_jackknife(self.jackknife)
+        if self.folds is not None:
+            # All folds share one tuned threshold, so their spread does not show its noise.
+            tuning = of_rows.value if of_rows.value > 0 else 0
+            return variance.of_folds(self.folds, at_least=tuning), "nadeau-bengio"
+        return (of_rows + self.seeds, "satterthwaite") if self.seeds else (of_rows, method)
+
+
+def mean_of_runs(runs: Sequence[Evidence]) -> Evidence:
+    """Several seeds on the same rows."""
+    if undefined := [run for run in runs if not run.defined]:
+        return undefined[0]
+    if len(runs) == 1:
+        return runs[0]
+    values = np.array([run.value for run in runs])
+    return Evidence(
+        float(values.mean()),
+        jackknife=_mean([run.jackknife for run in runs]),
+        bootstrap=_mean([run.bootstrap for run in runs]),
+        seeds=variance.of_mean(values),
+    )
+
+
+def _mean(moves: list[Array | None]) -> Array | None:
+    known = [own for own in moves if own is not None]
+    return np.mean(known, axis=0) if len(known) == len(moves) else None
 
 
 def _negated(values: Array | None) -> Array | None:
     return None if values is None else -values
+
+
+def _gap(first: Array | None, second: Array | None) -> Array | None:
+    return None if first is None or second is None else first - second

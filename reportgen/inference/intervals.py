@@ -10,7 +10,7 @@ from reportgen.arrays import Array
 from reportgen.inference import proportions
 from reportgen.inference.estimate import Estimate
 from reportgen.inference.evidence import Evidence
-from reportgen.inference.variance import UNKNOWN, Variance, of_jackknife, of_placements
+from reportgen.inference.variance import Variance
 from reportgen.metrics.metric import Range
 
 TOO_FEW = "too few rows, or too little variation among them, for an interval"
@@ -23,11 +23,11 @@ def interval(evidence: Evidence, bounds: Range, level: float) -> Estimate:
         return Estimate(None, reason=evidence.reason)
     if evidence.share:
         return replace(proportions.wilson(*evidence.share, level), value=evidence.value)
-    if evidence.bootstrap is not None:
+    if evidence.bootstrap is not None and not evidence.retrained:
         return replace(_percentile(evidence.value, evidence.bootstrap, level), p_value=None)
-    if evidence.jackknife is None:
+    if not evidence.units:
         return Estimate(evidence.value, reason=evidence.reason or NO_METHOD)
-    variance, method = _row_variance(evidence)
+    variance, method = evidence.variance()
     ends = None
     if _varies(variance, evidence.value):
         ends = _within(bounds, evidence.value, variance.reach(level))
@@ -47,9 +47,9 @@ def difference(
     if not (first.defined and second.defined):
         return Estimate(None, reason=second.reason if first.defined else first.reason)
     value = first.value - second.value
-    if first.bootstrap is not None or second.bootstrap is not None:
+    resampled = first.bootstrap is not None and second.bootstrap is not None
+    if resampled and not (first.retrained or second.retrained):
         assert first.bootstrap is not None
-        assert second.bootstrap is not None
         return _percentile(value, first.bootstrap - second.bootstrap, level)
     if first.share and second.share:
         if discordant:
@@ -57,12 +57,12 @@ def difference(
         rarest = min(min(hits, trials - hits) for hits, trials in (first.share, second.share))
         if not paired or rarest < FEWEST_FOR_JACKKNIFE:
             return replace(proportions.newcombe(first.share, second.share, level), value=value)
-    if first.jackknife is None or second.jackknife is None:
+    if not (first.units and second.units):
         return Estimate(value, reason=first.reason or second.reason or NO_METHOD)
     if paired:
-        variance, method = _row_variance(_paired_gap(first, second))
+        variance, method = (first - second).variance()
     else:
-        (one, method), (other, _) = _row_variance(first), _row_variance(second)
+        (one, method), (other, _) = first.variance(), second.variance()
         variance = one + other
     if _varies(variance, max(abs(first.value), abs(second.value))):
         reach = variance.reach(level)
@@ -70,26 +70,22 @@ def difference(
     if math.isnan(variance.value) or math.isclose(first.value, second.value, rel_tol=1e-9):
         return Estimate(value, reason=TOO_FEW)
     # The same gap in every block gives no interval, but it does pass a sign test.
-    blocks = min(len(first.jackknife), len(second.jackknife))
-    return Estimate(value, method="sign", reason=TOO_FEW, p_value=2.0 ** (1 - blocks))
+    p_value = 2.0 ** (1 - min(first.units, second.units))
+    return Estimate(value, method="sign", reason=TOO_FEW, p_value=p_value)
 
 
-def _paired_gap(first: Evidence, second: Evidence) -> Evidence:
-    assert first.jackknife is not None
-    placements = None
-    if first.placements and second.placements:
-        placements = (
-            first.placements[0] - second.placements[0],
-            first.placements[1] - second.placements[1],
-        )
-    jackknife = first.jackknife - second.jackknife
-    return Evidence(first.value - second.value, jackknife=jackknife, placements=placements)
-
-
-def _row_variance(evidence: Evidence) -> tuple[Variance, str]:
-    if evidence.placements:
-        return of_placements(*evidence.placements), "delong"
-    return UNKNOWN if evidence.jackknife is None else of_jackknife(evidence.jackknife), "jackknife"
+def difference_in_size(first: Evidence, second: Evidence, level: float, paired: bool) -> Estimate:
+    """|first| minus |second|. It is clear only if it holds whichever side of zero each lies."""
+    one, other = (-e if e.value < 0 else e for e in (first, second))
+    gap, total = difference(one, other, level, paired), difference(one, -other, level, paired)
+    if gap.low is None or gap.high is None or total.low is None or total.high is None:
+        return gap
+    assert gap.p_value is not None
+    assert total.p_value is not None
+    low, high = gap.low, gap.high
+    if total.low < 0:
+        low, high = min(low, max(total.low, -high)), max(high, min(-total.low, -low))
+    return replace(gap, low=low, high=high, p_value=max(gap.p_value, total.p_value))
 
 
 def _varies(variance: Variance, size: float) -> bool:

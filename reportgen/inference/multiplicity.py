@@ -13,3 +13,10 @@ def holm(p_values: Sequence[float], alpha: float) -> list[bool]:
             break
         passed[index] = True
     return passed
+
+
+def benjamini_hochberg(p_values: Sequence[float], alpha: float) -> list[bool]:
+    """Which tests pass, with false ones expected to be at most alpha of them."""
+    ascending = np.sort(p_values)
+    passing = ascending[ascending < alpha * np.arange(1, len(p_values) + 1) / max(len(p_values), 1)]
+    return [bool(len(passing) and p_value <= passing[-1]) for p_value in p_values]

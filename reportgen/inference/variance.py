@@ -40,6 +40,25 @@ def of_jackknife(moves: Array) -> Variance:
     return Variance(float(moves.var()) * (blocks - 1), blocks - 1)
 
 
+def of_bootstrap(moves: Array) -> Variance:
+    usable = moves[np.isfinite(moves)]
+    return Variance(float(usable.var())) if len(usable) >= 0.95 * len(moves) else UNKNOWN
+
+
+def of_mean(values: Array) -> Variance:
+    if len(values) < 2:
+        return UNKNOWN
+    return Variance(float(values.var(ddof=1)) / len(values), len(values) - 1)
+
+
+def of_folds(values: Array, at_least: float = 0) -> Variance:
+    """Nadeau and Bengio (2003): folds share training rows, so they vary less than they should."""
+    folds, plain = len(values), of_mean(values)
+    if folds < 2:
+        return UNKNOWN
+    return Variance(max(plain.value, at_least) * (1 + folds / (folds - 1)), plain.freedom)
+
+
 def of_placements(of_positives: Array, of_negatives: Array) -> Variance:
     """DeLong, DeLong and Clarke-Pearson (1988)."""
     if min(len(of_positives), len(of_negatives)) < 2:

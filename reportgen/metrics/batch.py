@@ -51,6 +51,9 @@ class Batch:
             weight=take(self.weight, rows),
         )
 
+    def without_scores(self) -> Self:
+        return replace(self, scores=None, confidence=None)
+
     def in_one_block(self) -> Self:
         return replace(self, block=np.zeros(len(self.actual), np.int8), blocks=1)
 

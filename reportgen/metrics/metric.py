@@ -53,9 +53,10 @@ class Metric:
     per_class: bool = False
     average: Average | None = None
     undefined_counts_as_zero: bool = False
-    interval: Literal["smooth", "bootstrap", "none"] = "smooth"
+    interval: Literal["smooth", "delong", "bootstrap", "none"] = "smooth"
     guard: str | None = None
     in_target_units: bool = False
+    uses_scores: bool = False
 
     @property
     def share(self) -> Share | None:

@@ -70,7 +70,9 @@ def _ece(tally: ReliabilityTally) -> Array:
     return ratio(np.abs(tally.promised - tally.seen).sum(-1), tally.rows.sum(-1))
 
 
-probabilistic = partial(Metric, tasks=CLASSIFICATION, better="lower", range="0 and up")
+probabilistic = partial(
+    Metric, tasks=CLASSIFICATION, better="lower", range="0 and up", uses_scores=True
+)
 
 METRICS = (
     probabilistic(

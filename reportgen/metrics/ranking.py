@@ -170,7 +170,7 @@ def _average_precision(tally: ScoreTally) -> Array:
     return np.asarray(np.minimum(ratio(np.vecdot(tally.positives, precision), tally.support), 1))
 
 
-ranked = partial(Metric, tasks=CLASSIFICATION, recipe=Ranking(), per_class=True)
+ranked = partial(Metric, tasks=CLASSIFICATION, recipe=Ranking(), per_class=True, uses_scores=True)
 
 METRICS = (
     ranked(
@@ -179,6 +179,7 @@ METRICS = (
         meaning="The chance that a row of the class scores above a row outside it. "
         "0.5 is a coin toss.",
         formula=_roc_auc,
+        interval="delong",
         undefined="the actual values are all one class, or lack this one",
         synonyms=("auc", "auroc", "roc_auc_score"),
         also_called="area under the ROC curve, C statistic",

@@ -13,6 +13,15 @@ from reportgen.metrics.sums import Loss, Moments, SumTally, mean_loss
 from reportgen.metrics.tally import Filler, Tallied, Tally
 
 
+def actual(batch: Batch) -> Array:
+    return batch.actual
+
+
+def predicted(batch: Batch) -> Array:
+    assert batch.predicted is not None
+    return batch.predicted
+
+
 def error(batch: Batch) -> Array:
     return np.asarray(batch.predicted - batch.actual)
 

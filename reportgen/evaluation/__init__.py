@@ -1,0 +1,1 @@
+"""Predictions in, an Evaluation out: thresholds, comparisons, the verdict and findings."""

@@ -1,0 +1,186 @@
+"""Findings about one classifier."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.special import chdtrc
+
+from reportgen.arrays import Array
+from reportgen.evaluation import phrases
+from reportgen.evaluation.contenders import Contender
+from reportgen.evaluation.findings.finding import Case, Finding
+from reportgen.evaluation.skill import skill_of_scores
+from reportgen.evaluation.slices import row_count
+from reportgen.evaluation.standings import errors
+from reportgen.metrics.batch import Batch
+from reportgen.metrics.catalogue import CATALOGUE, resolve
+from reportgen.metrics.labels import Labels
+from reportgen.metrics.probabilities import EPSILON, Reliability, probability_of_actual
+from reportgen.metrics.ranking import Ranking
+from reportgen.metrics.sums import Loss
+from reportgen.words import counted, join, number, percent
+
+ROWS_TO_SUSPECT_PERFECTION = 100
+LARGE_CALIBRATION_ERROR = 0.05
+UNLIKELY = 0.01
+LEAK = "Check that the answer did not leak into the features, and that no test row was trained on."
+
+
+def no_skill(case: Case) -> Iterator[Finding]:
+    standings = case.standings
+    for model in case.models:
+        skill = standings.skills[model]
+        if skill not in ("no", "constant"):
+            continue
+        if not standings.choice.deciding.uses_scores and skill_of_scores(model) == "yes":
+            auc = resolve("roc_auc", case.setting)
+            remedy = "`threshold_for`" if case.setting.task == "binary" else "class weights"
+            yield Finding(
+                "no-skill",
+                model.name,
+                f"The threshold of {model.name} wastes its skill.",
+                f"Its labels are not clearly better than chance, yet its scores rank well (ROC AUC "
+                f"{phrases.figure(auc, model.estimate(auc))}). Try {remedy}.",
+            )
+            continue
+        metric = standings.examiner.metric
+        value = phrases.with_interval(metric, model.estimate(metric), model.sample.level)
+        why = f"Its {phrases.spoken(metric)} is {value}, not clearly above chance."
+        if skill == "constant":
+            why = "It gives every row the same answer."
+        headline = f"{model.name} does no better than a trivial model."
+        yield Finding("no-skill", model.name, headline, f"{why} Check its training and its file.")
+
+
+def odd_labels(case: Case) -> Iterator[Finding]:
+    for model in filter(lambda model: model.can(Labels()), case.models):
+        tally = model.labels
+        never = np.flatnonzero((tally.actual > 0) & (tally.predicted == 0)).tolist()
+        if len(never):
+            effect = "Precision there is undefined"
+            if case.setting.task == "multiclass":
+                effect += ", and counts as 0 in averages over classes"
+            yield Finding(
+                "class-never-predicted",
+                model.name,
+                f"{model.name} never predicts {join(map(case.label, never), 'or', most=4)}.",
+                f"It misses all {counted(tally.actual[never].sum(), 'such row')}. {effect}. Check "
+                "its threshold and its training data.",
+            )
+        strays = [label for label in case.predictions.unknown_classes if tally.predicted[label]]
+        if strays:
+            yield Finding(
+                "unknown-label",
+                model.name,
+                f"{model.name} predicts {join(map(case.label, strays), most=4)}, "
+                "which no test row is.",
+                f"It does so on {counted(tally.predicted[strays].sum(), 'row')}, counted as wrong. "
+                "Correct the spelling or, if it is a real class, list it in `labels`.",
+            )
+
+
+def odd_scores(case: Case) -> Iterator[Finding]:
+    auc = resolve("roc_auc", case.setting)
+    for model in case.models:
+        rows = row_count(model.sample)
+        estimate = model.estimate(auc) if model.can(Ranking()) else None
+        if (
+            estimate
+            and estimate.value is not None
+            and _clearly_below_half(model, estimate.value, estimate.high)
+        ):
+            meaning = "Check which class each score column is for"
+            if case.setting.task == "binary":
+                positive = case.label(case.setting.positive)
+                meaning = f"A higher score must mean {positive}: check `positive` and the column"
+            yield Finding(
+                "scores-inverted",
+                model.name,
+                f"The scores of {model.name} point the wrong way.",
+                f"Its ROC AUC is {phrases.figure(auc, estimate)}, below the 0.5 of a coin toss. "
+                f"{meaning}.",
+            )
+        varied = model.can(Labels()) and np.count_nonzero(model.labels.actual) > 1
+        if rows < ROWS_TO_SUSPECT_PERFECTION:
+            continue
+        if varied and errors(model) < 1e-9:
+            headline = f"{model.name} gets all {counted(rows, 'row')} right."
+            yield Finding("suspiciously-perfect", model.name, headline, LEAK)
+        elif estimate and estimate.value == 1 and model.rows_behind(auc) >= 10:
+            headline = f"The scores of {model.name} separate all {counted(rows, 'row')} perfectly."
+            yield Finding("suspiciously-perfect", model.name, headline, LEAK)
+
+
+def _clearly_below_half(model: Contender, value: float, high: float | None) -> bool:
+    return high < 0.5 if high is not None else value == 0 and model.sample.blocks >= 10
+
+
+def miscalibrated(case: Case) -> Iterator[Finding]:
+    ece = CATALOGUE["ece"]
+    for model in filter(lambda model: model.can(Reliability()), case.models):
+        gap = model.estimate(ece).value
+        if gap is None or gap <= LARGE_CALIBRATION_ERROR:
+            continue
+        run = model.runs[model.typical_run(ece)]
+        tallied = run.tally(Reliability())
+        tally, blocks = tallied.total, tallied.blocks
+        used = tally.rows > 0
+        stated = tally.promised[used] / tally.rows[used]
+        variance = np.maximum(tally.rows[used] * stated * (1 - stated), 0.25)
+        if not run.sample.independent:
+            variance = np.maximum(
+                variance, (blocks.seen - blocks.promised)[:, used].var(0) * run.sample.blocks
+            )
+        surprise = (tally.seen - tally.promised)[used] ** 2 / variance
+        if chdtrc(used.sum(), surprise.sum()) < UNLIKELY:
+            worst = int(np.abs(tally.seen - tally.promised)[used].argmax())
+            observed = (tally.seen[used] / tally.rows[used])[worst]
+            outcome = (
+                f"are {case.label(case.setting.positive)}"
+                if case.setting.task == "binary"
+                else "are right"
+            )
+            yield Finding(
+                "miscalibrated",
+                model.name,
+                f"The probabilities of {model.name} are off by {number(gap * 100, 1)} points "
+                "on average.",
+                f"Of the rows where it says about {percent(stated[worst])}, {percent(observed)} "
+                f"{outcome}. Recalibrate it before reading its scores as chances.",
+            )
+
+
+def _is_ruled_out(batch: Batch) -> Array:
+    return probability_of_actual(batch) < EPSILON
+
+
+def probabilities_clipped(case: Case) -> Iterator[Finding]:
+    log_loss = CATALOGUE["log_loss"]
+    if log_loss not in case.standings.choice.shown:
+        return
+    for model in filter(lambda model: model.can(log_loss.recipe), case.models):
+        rows = max(
+            float(run.tally(Loss(_is_ruled_out)).total.sums[0]) for run in model.runs.values()
+        )
+        if rows:
+            yield Finding(
+                "probabilities-clipped",
+                model.name,
+                f"{model.name} gives the actual class no chance on {counted(max(rows, 1), 'row')}.",
+                "Each counts as 2e−16 in log loss, which would otherwise be infinite. Save "
+                "probabilities with more digits, or judge by the Brier score.",
+            )
+
+
+def scores_binned(case: Case) -> Iterator[Finding]:
+    if any(model.can(Ranking()) and not model.first.in_memory for model in case.models):
+        yield Finding(
+            "scores-binned",
+            None,
+            "Scores were binned to be tallied on the cluster.",
+            "ROC AUC, average precision and tuned thresholds are close approximations. Counts "
+            "at a threshold are exact.",
+        )
+
+
+CHECKS = [no_skill, odd_labels, odd_scores, miscalibrated, probabilities_clipped, scores_binned]

@@ -1,0 +1,39 @@
+"""Every check, and the order in which a reviewer should hear of its findings."""
+
+from reportgen.evaluation.findings import classifiers, comparison, data, regressors, thresholds
+from reportgen.evaluation.findings.finding import Case, Finding
+
+BY_IMPORTANCE = (
+    "scores-inverted",
+    "suspiciously-perfect",
+    "slice-regression",
+    "target-unreachable",
+    "no-skill",
+    "identical-models",
+    "unknown-label",
+    "rows-dropped",
+    "few-examples",
+    "threshold-from-test-rows",
+    "outliers-dominate",
+    "class-never-predicted",
+    "metrics-disagree",
+    "new-errors",
+    "biased",
+    "r2-misleads",
+    "class-imbalance",
+    "miscalibrated",
+    "probabilities-clipped",
+    "scores-binned",
+)
+
+
+def review(case: Case) -> list[Finding]:
+    if not case.models:
+        return []
+    checks = [*data.CHECKS, *comparison.CHECKS]
+    if case.setting.task == "regression":
+        checks += regressors.CHECKS
+    else:
+        checks += [*classifiers.CHECKS, *thresholds.CHECKS]
+    found = [finding for check in checks for finding in check(case)]
+    return sorted(found, key=lambda finding: BY_IMPORTANCE.index(finding.code))

@@ -1,0 +1,95 @@
+"""A metric's Evidence from one run's tallies."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.arrays import Array
+from reportgen.evaluation.runs import Run
+from reportgen.inference.evidence import Evidence
+from reportgen.metrics.labels import Labels
+from reportgen.metrics.metric import Metric
+from reportgen.metrics.ranking import ScoreTally, placements
+from reportgen.metrics.tally import Tally
+
+MOST_ROWS_FOR_DELONG = 100_000
+
+
+def value_of(run: Run, metric: Metric) -> Evidence:
+    if reason := metric.recipe.lacks(run.batch):
+        return Evidence(math.nan, reason)
+    value = float(metric.compute(run.tally(metric.recipe).total, run.setting))
+    return Evidence(value) if math.isfinite(value) else Evidence(math.nan, metric.undefined)
+
+
+def measure(run: Run, metric: Metric) -> Evidence:
+    evidence = value_of(run, metric)
+    if not evidence.defined or metric.interval in ("none", "bootstrap"):
+        return evidence
+    return replace(
+        evidence,
+        jackknife=moves(run, metric, run.left_out(metric.recipe)),
+        share=_share(run, metric, evidence.value),
+        placements=_placements(run, metric),
+    )
+
+
+def moves(run: Run, metric: Metric, varied: Tally) -> Array:
+    """Measured from the blocks' own total, since their bins may be coarser than the value's."""
+    centre = metric.compute(run.tally(metric.recipe).blocks.summed(), run.setting)
+    return np.asarray(metric.compute(varied, run.setting) - centre)
+
+
+def bootstrap_moves(run: Run, metric: Metric) -> Array:
+    return moves(run, metric, run.tally(metric.recipe).blocks.resampled(run.sample.times_drawn))
+
+
+def rows_behind(run: Run, metric: Metric) -> float:
+    """How many independent rows, or groups, the metric rests on."""
+    if not run.can(metric.recipe):
+        return 0
+    per_block = _trials(run, metric)
+    if per_block is None:
+        weight = run.sample.weight
+        counted = run.sample.independent and weight is not None
+        return float(weight.sum()) if counted and weight is not None else run.sample.blocks
+    return float(per_block.sum() if run.sample.independent else np.count_nonzero(per_block))
+
+
+def _trials(run: Run, metric: Metric) -> Array | None:
+    if not metric.per_class or metric.average:
+        return None
+    view = metric.view(run.tally(metric.recipe).blocks, run.setting)
+    if metric.share:
+        return metric.share.count(view)[1]
+    return np.asarray(view.support + view.fp if metric.recipe == Labels() else view.support)
+
+
+def _share(run: Run, metric: Metric, value: float) -> tuple[float, float] | None:
+    if metric.share is None:
+        return None
+    if run.sample.independent:
+        events, trials = map(float, metric.share.count(metric.view(run.labels, run.setting)))
+        return (trials - events if metric.share.complement else events), trials
+    if 1e-12 < value < 1 - 1e-12:
+        return None
+    # Blocks that all agree give the jackknife nothing. Each counts as one trial.
+    blocks = np.count_nonzero(
+        metric.share.count(metric.view(run.tally(Labels()).blocks, run.setting))[1]
+    )
+    return round(value) * float(blocks), float(blocks)
+
+
+def _placements(run: Run, metric: Metric) -> tuple[Array, Array] | None:
+    batch, positive = run.batch, run.setting.positive
+    plain = run.sample.independent and batch.weight is None and run.in_memory
+    if metric.interval != "delong" or metric.average or positive is None or not plain:
+        return None
+    if len(batch.actual) > MOST_ROWS_FOR_DELONG:
+        return None
+    tally: ScoreTally = run.tally(metric.recipe).total.column(0)
+    bins = tally.edges.searchsorted(batch.class_scores(positive), side="right")
+    outranks, outranked = placements(tally)
+    is_positive = batch.actual == positive
+    return outranks[bins[is_positive]], outranked[bins[~is_positive]]

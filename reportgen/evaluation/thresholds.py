@@ -1,0 +1,129 @@
+"""Where each model operates: the rule that turns its scores into labels."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Literal
+
+import numpy as np
+
+from reportgen.config.schema import Config
+from reportgen.evaluation.runs import Run
+from reportgen.evaluation.tuning import ROUNDING, Candidates, Goal, Tuning
+from reportgen.metrics.batch import Batch
+from reportgen.metrics.catalogue import find
+from reportgen.metrics.labels import Labels
+from reportgen.words import threshold_text
+
+Origin = Literal["config", "validation", "test", "default"]
+
+
+@dataclass(frozen=True)
+class Threshold:
+    value: float
+    # The shortest figure that flags the same rows.
+    text: str
+
+
+@dataclass(frozen=True)
+class OperatingPoint:
+    threshold: Threshold | None = None
+    origin: Origin | None = None
+    safe: Threshold | None = None
+    # Why the target of `threshold_for` is not met, if it is not.
+    shortfall: Literal["out of reach", "no guarantee", "not tuned"] | None = None
+    # The positives that the threshold was, or would be, chosen on.
+    positives: float = 0
+
+
+def goal_of(config: Config) -> Goal | None:
+    if config.threshold_for:
+        return Goal(config.threshold_for.metric, config.threshold_for.target)
+    return Goal("expected_cost") if config.costs else None
+
+
+def can_guarantee(run: Run) -> bool:
+    return run.sample.independent and run.in_memory
+
+
+def operate(
+    config: Config, run: Run, validation: Run | None, fixed: float | None, single_precision: bool
+) -> tuple[Run, OperatingPoint, Tuning | None]:
+    """The run with its labels, the point at which it operates, and how that was tuned."""
+    goal, chooser = goal_of(config), validation or run
+    describe = partial(_described, [run, chooser], single_precision)
+    point, tuning = OperatingPoint(), None
+    if goal and run.setting.task == "binary" and run.batch.scores is not None:
+        candidates = Candidates.of(chooser)
+        point = replace(point, positives=float(candidates.caught[0]))
+        safe = None
+        if config.threshold_for and can_guarantee(chooser) and point.positives:
+            safe = _safe_threshold(candidates, goal, config.confidence_level)
+            point = replace(point, safe=None if safe is None else describe(safe))
+        if fixed is None and point.positives:
+            value, point, tuning = _tune(config, goal, candidates, run, point)
+            origin: Origin = "validation" if validation else "test"
+            point = replace(point, threshold=describe(value), origin=origin)
+            return run.predicting(partial(flag_from, value)), point, tuning
+    if fixed is not None:
+        point = replace(point, threshold=Threshold(fixed, f"{fixed:.15g}"), origin="config")
+        # A float32 score of 0.7 lies just below the float64 0.7.
+        run = run.predicting(partial(flag_from, _stored(fixed, single_precision)))
+    elif run.batch.predicted is None and run.batch.probabilities:
+        point = replace(point, threshold=Threshold(0.5, "0.5"), origin="default")
+        run = run.predicting(partial(flag_from, 0.5))
+    if config.threshold_for and goal and not _meets(run, goal):
+        point = replace(point, shortfall="not tuned")
+    return run, point, None
+
+
+def flag_from(threshold: float, batch: Batch) -> Batch:
+    assert batch.scores is not None
+    labels = np.array([batch.setting.negative, batch.setting.positive], np.int8)
+    return replace(batch, predicted=labels[(batch.scores >= threshold).view(np.int8)])
+
+
+def _stored(threshold: float, single_precision: bool) -> float:
+    return float(np.float32(threshold)) if single_precision and abs(threshold) < 1e38 else threshold
+
+
+def _safe_threshold(candidates: Candidates, goal: Goal, level: float) -> float | None:
+    if goal.metric == "precision":
+        return candidates.safe_for_precision(goal.target, level)
+    return candidates.safe_for_recall(goal.target, level)
+
+
+def _tune(
+    config: Config, goal: Goal, candidates: Candidates, run: Run, point: OperatingPoint
+) -> tuple[float, OperatingPoint, Tuning | None]:
+    place = int(candidates.pick(goal))
+    if goal.metric == "precision" and not candidates.caught[place]:
+        nearest = float(candidates.thresholds[candidates.most_precise()])
+        return nearest, replace(point, shortfall="out of reach"), None
+    value = float(candidates.thresholds[place])
+    if config.threshold_for and config.threshold_for.guarantee:
+        if point.safe is None:
+            point = replace(point, shortfall="no guarantee")
+        else:
+            # A resample repeats the choice by aiming at what the safe threshold reached.
+            value = point.safe.value
+            place = int(candidates.thresholds.searchsorted(value))
+            recall = candidates.caught / candidates.caught[0]
+            reached = recall if goal.metric == "recall" else candidates.precision()
+            goal = Goal(goal.metric, float(reached[place]))
+    return value, point, Tuning(goal, candidates, place, run)
+
+
+def _meets(run: Run, goal: Goal) -> bool:
+    if not run.can(Labels()):
+        return False
+    return bool(find(goal.metric).compute(run.labels, run.setting) >= goal.target * ROUNDING)
+
+
+def _described(runs: list[Run], single_precision: bool, value: float) -> Threshold:
+    if not all(run.in_memory for run in runs):
+        return Threshold(value, repr(value))
+    scores = (run.batch.scores for run in dict.fromkeys(runs))
+    below = max(float(s.max(where=s < value, initial=-np.inf)) for s in scores if s is not None)
+    return Threshold(
+        value, threshold_text(value, (below + value) / 2 if single_precision else below)
+    )

@@ -1,0 +1,1 @@
+"""One module a kind of figure: numbers in, Figure out."""

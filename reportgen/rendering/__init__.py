@@ -1,0 +1,1 @@
+"""An Evaluation as HTML, PDF, Markdown, JSON or terminal text."""

@@ -1,0 +1,38 @@
+"""One Evaluation in every format. Each library is imported only if its format is asked for."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from reportgen.evaluation.results import Evaluation
+from reportgen.rendering.json_report import to_json
+
+
+@dataclass(eq=False)
+class Document:
+    evaluation: Evaluation
+
+    @cached_property
+    def json(self) -> bytes:
+        return to_json(self.evaluation)
+
+    @cached_property
+    def html(self) -> bytes:
+        from reportgen.rendering.html import to_html
+
+        return to_html(self.evaluation).encode()
+
+    @cached_property
+    def pdf(self) -> bytes:
+        from reportgen.rendering.pdf import to_pdf
+
+        return to_pdf(self.html.decode(), self.json)
+
+    @cached_property
+    def md(self) -> bytes:
+        from reportgen.rendering.markdown import to_markdown
+
+        return to_markdown(self.evaluation).encode()
+
+    def render(self, suffix: str) -> bytes:
+        content: bytes = getattr(self, suffix)
+        return content
