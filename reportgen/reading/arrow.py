@@ -81,6 +81,8 @@ def compact(values: pa.ChunkedArray) -> pa.ChunkedArray:
     """The same values in less memory, and in one piece that NumPy can use where it lies."""
     if not len(values):
         return values
+    if values.type == pa.string() and (integers := as_integers(values)) is not None:
+        values = integers
     if pa.types.is_dictionary(values.type) and is_text(values) and not values.null_count:
         values = values.unify_dictionaries()
         if len(values.chunk(0).dictionary) < 128:

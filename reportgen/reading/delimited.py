@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
 from reportgen.errors import ReportgenError
-from reportgen.reading.arrow import as_integers, from_texts, is_text
+from reportgen.reading.arrow import from_texts, is_text
 from reportgen.reading.header import (
     SAMPLE_ROWS,
     Header,
@@ -79,21 +79,6 @@ def _fractional(cells: list[str]) -> bool:
     return all(map(is_number, numbers)) and any(float(number) % 1 for number in numbers)
 
 
-def _lean(chunk: pa.Array) -> pa.Array:
-    """Shrinks each part as it is read, so that the whole file is never held as text."""
-    if pa.types.is_dictionary(chunk.type) and len(chunk.dictionary) < 128:
-        return chunk.cast(pa.dictionary(pa.int8(), pa.string()))
-    integers = as_integers(chunk) if chunk.type == pa.string() else None
-    return chunk if integers is None else integers
-
-
-def _joined(chunks: Sequence[pa.Array], as_read: pa.DataType) -> pa.ChunkedArray:
-    alike = len({chunk.type for chunk in chunks}) == 1
-    if alike and pa.types.is_dictionary(as_read):
-        alike = len(pc.unique(pa.chunked_array([chunk.dictionary for chunk in chunks]))) < 128
-    return pa.chunked_array(chunks if alike else [chunk.cast(as_read) for chunk in chunks])
-
-
 def _has_blanks(values: pa.ChunkedArray) -> bool:
     if not is_text(values):
         return bool(values.null_count)
@@ -155,12 +140,10 @@ class _Reader:
         )
         with open_bytes(self.file.path, self.file.name) as stream:
             try:
-                with arrow_csv.open_csv(stream, reading, parsing, converting) as reader:
-                    batches = [list(map(_lean, batch.columns)) for batch in reader]
+                table = arrow_csv.read_csv(stream, reading, parsing, converting)
             except (pa.ArrowInvalid, UnicodeError):
                 return None
-        chunks = zip(*batches, strict=True)
-        return dict(zip(names, map(_joined, chunks, types.values()), strict=True))
+        return dict(zip(names, table.columns, strict=True))
 
     def _rows_are_plain(self, columns: Values) -> bool:
         """No row is a spreadsheet's empty one, and no quote joins several lines into one row."""

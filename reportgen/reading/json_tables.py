@@ -38,8 +38,10 @@ def open_json(file: TextFile, one_a_line: bool) -> Table:
     filled = [number for number, line in enumerate(lines, 1) if line.strip()]
     if not filled:
         raise no_rows(file.name)
-    # Hugging Face's datasets save JSON Lines as .json.
-    if one_a_line or (len(filled) > 1 and _is_whole_record(lines[filled[0] - 1])):
+    # The suffix can mislead: Hugging Face's datasets save JSON Lines as .json.
+    first = lines[filled[0] - 1].strip()
+    one_list = first.startswith("[") and (len(filled) == 1 or not first.endswith("]"))
+    if not one_list and (one_a_line or (len(filled) > 1 and _is_whole_record(first))):
         rows = [_decode(lines[number - 1], file.name, number) for number in filled]
         return _table(file.name, rows, lambda row: f"line {filled[row]}")
     rows = _rows_in(_decode("".join(lines), file.name, None), file.name)

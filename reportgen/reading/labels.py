@@ -40,6 +40,11 @@ def is_number(label: str) -> bool:
     return _NUMBER.fullmatch(label) is not None
 
 
+def looks_numeric(label: str) -> bool:
+    """A number in some country's or spreadsheet's style."""
+    return is_number(label.replace("−", "-").translate(str.maketrans("", "", ",. '’%\xa0\u202f")))
+
+
 def natural_order(label: str) -> list[tuple[float, str]]:
     """Sorts `v2` before `v10`, and numbers by value."""
     if is_number(label):

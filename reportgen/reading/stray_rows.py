@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from reportgen.errors import ReportgenError
 from reportgen.reading.arrow import is_text, matches, text_scalar, to_mask
-from reportgen.reading.labels import BOOLEANS, is_number, spelling
+from reportgen.reading.labels import BOOLEANS, is_number, looks_numeric, spelling
 from reportgen.reading.numbers import MISSING, PLAIN_NUMBER, to_numbers
 from reportgen.reading.table import Column
 
@@ -111,4 +111,5 @@ def check_second_header(column: Column, listed: Collection[str]) -> None:
 
 
 def _is_plain(label: str) -> bool:
-    return is_number(label) or label in BOOLEANS.values() or label.lower() in MISSING
+    infinite = label.lower().lstrip("+-") in ("inf", "infinity")
+    return looks_numeric(label) or infinite or label.lower() in {*BOOLEANS, *MISSING}

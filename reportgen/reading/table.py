@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 
 from reportgen.errors import ReportgenError
-from reportgen.reading.arrow import compact
+from reportgen.reading.arrow import compact, is_text
 from reportgen.words import quote
 
 # The name of the one column in a file that has only values.
@@ -72,14 +72,15 @@ class Table:
             return
         try:
             columns = self.read(wanted)
-        except (OSError, EOFError, pa.ArrowException) as error:
+            self.rows = len(columns[wanted[0]])
+            # Text goes first, as it shrinks most.
+            for name in sorted(wanted, key=lambda name: not is_text(columns[name])):
+                pa.default_memory_pool().release_unused()
+                self._loaded[name] = compact(columns.pop(name))
+        except (OSError, pa.ArrowException) as error:
             raise unreadable(self.name, error) from None
-        self.rows = len(columns[wanted[0]])
         if not self.rows:
             raise no_rows(self.name)
-        for name in wanted:
-            pa.default_memory_pool().release_unused()
-            self._loaded[name] = compact(columns.pop(name))
 
     def column(self, name: str) -> "Column":
         self.load([name])
@@ -90,6 +91,7 @@ class Table:
         for name in self._loaded.keys() & other._loaded.keys():
             if self._loaded[name].equals(other._loaded[name]):
                 self._loaded[name] = other._loaded[name]
+        pa.default_memory_pool().release_unused()
 
     def release(self) -> None:
         self._loaded.clear()

@@ -1,5 +1,6 @@
 """The task, inferred only where the data make it plain."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +11,7 @@ from reportgen.config.schema import Config
 from reportgen.errors import ReportgenError
 from reportgen.metrics.catalogue import find
 from reportgen.reading.class_scores import named_for_classes
-from reportgen.reading.labels import is_number
+from reportgen.reading.labels import looks_numeric
 from reportgen.reading.numbers import MISSING, to_numbers
 from reportgen.reading.result_file import ResultFile
 from reportgen.reading.table import Column
@@ -33,10 +34,6 @@ class Values:
         return bool((self.distinct % 1 != 0).any())
 
 
-def _looks_numeric(label: str) -> bool:
-    return is_number(label.replace("−", "-").translate(str.maketrans("", "", ",. '’%\xa0\u202f")))
-
-
 def _numbers_in(file: ResultFile, role: str) -> Values | None:
     column = file.column(role)
     if pa.types.is_floating(column.values.type):
@@ -49,9 +46,11 @@ def _numbers_in(file: ResultFile, role: str) -> Values | None:
     coded = file.labels(role)
     sample = coded.distinct[:MANY].to_pylist()
     present = [str(v).strip() for v in sample if str(v).strip().lower() not in MISSING]
-    numeric = sum(map(_looks_numeric, present))
-    # A few words among many numbers are faults in a numeric column, which parsing will point at.
-    if numeric < len(present) and (numeric <= MOST_PLAIN_CLASSES or numeric < 0.9 * len(present)):
+    numeric = list(filter(looks_numeric, present))
+    # A few words among fractions or many numbers are faults, which parsing will point at.
+    fractions = sum(bool(re.search(r"[.,]\d*[1-9]", number)) for number in numeric)
+    many = len(numeric) > MOST_PLAIN_CLASSES and len(numeric) >= 0.9 * len(present)
+    if len(present) - len(numeric) > fractions and not many:
         return None
     try:
         numbers = to_numbers(Column(column.table, column.name, pa.chunked_array([coded.distinct])))

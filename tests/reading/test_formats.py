@@ -60,6 +60,7 @@ WRITERS = {
     "lists.json": as_text(lambda frame: json.dumps(frame.to_dict("list"))),
     "maps.json": as_text(lambda frame: json.dumps(frame.to_dict())),
     "a.jsonl": as_text(lambda frame: "\n".join(map(json.dumps, frame.to_dict("records")))),
+    "list.jsonl": as_text(lambda frame: json.dumps(frame.to_dict("records"), indent=1)),
     "lines.json": as_text(lambda frame: "\n".join(map(json.dumps, frame.to_dict("records")))),
 }
 CLASSES = [("1", "0"), ("True", "False"), ("café, noir", 'a "b"; c'), ("007", "7"), ("None", "x")]

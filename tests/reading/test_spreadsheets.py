@@ -61,6 +61,12 @@ def test_habits_change_nothing(write, text):
         (CLEAN.replace("0.6", "#DIV/0!"), "line 4, column “y_score”: “#DIV/0!” is not a number"),
         (CLEAN.replace("c,1", "c,#REF!"), "line 4, column “y_true”: “#REF!” is a spreadsheet's"),
         (LONG + "1000,1,#VALUE!,x\n", "line 1002, column “y_score”: “#VALUE!” is not a number"),
+        (
+            csv(**AMOUNTS).replace("8.5", "(8.5)"),
+            "line 7, column “y_pred”: “(8.5)” is not a number",
+        ),
+        (csv(**AMOUNTS).replace("9,", "about 9,"), "line 7, column “y_true”: “about 9” is not a"),
+        (CLEAN.replace("0.9", "inf"), "line 2, column “y_score”: “inf” is not finite"),
         (CLEAN + CLEAN, "line 8, column “y_true”: “y_true” is the header again"),
         (csv(y_true="ab", y_pred="ab") * 2, "line 4, column “y_true”: “y_true” is the header"),
         (
