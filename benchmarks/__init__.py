@@ -1,0 +1,1 @@
+"""Measurements of the product that take too long for the tests."""

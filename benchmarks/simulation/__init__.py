@@ -1,0 +1,1 @@
+"""Seeded trials of the evaluator against known truth. See docs/simulation.md."""

@@ -1,0 +1,82 @@
+"""How often an interval holds the population's value."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.random import Generator
+
+from benchmarks.simulation.populations import Population
+from benchmarks.simulation.product import evaluated
+from benchmarks.simulation.scoring import COVERS, FOR_THE_RECORD, Answers, Question
+from reportgen.evaluation.findings.regressors import outliers_dominate
+from reportgen.evaluation.measuring import value_of
+from reportgen.evaluation.standings import Standings
+from reportgen.inference.estimate import Estimate
+from reportgen.metrics.catalogue import AVERAGES, CATALOGUE, resolve
+from reportgen.metrics.metric import Metric
+
+# A trial's sample has 50 times this one's standard error, or more.
+ROWS_PER_ROW = 2500
+# Given to the setting and not the config, so that no threshold is tuned.
+PRICES = {"miss_cost": 5, "alarm_cost": 1}
+AVERAGED = ("precision", "recall", "f1", "roc_auc", "average_precision")
+
+
+def covers(estimate: Estimate, truth: float) -> bool:
+    """An interval that was withheld counts as a miss."""
+    if estimate.low is None or estimate.high is None:
+        return False
+    return estimate.low - 1e-12 <= truth <= estimate.high + 1e-12
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """Every metric of the better of two models, and its difference from the other's."""
+
+    population: Population
+    skills: tuple[float, float]
+    paired: bool = True
+    exempt: tuple[str, ...] = ()
+
+    @cached_property
+    def metrics(self) -> list[Metric]:
+        setting = self.population.setting
+        names = [
+            name
+            for name, metric in CATALOGUE.items()
+            if setting.task in metric.tasks and metric.interval != "none"
+        ]
+        if setting.task == "multiclass":
+            names.remove("expected_cost")
+            names += [f"{name}_{how}" for name in AVERAGED for how in AVERAGES if how != "macro"]
+        return [resolve(name, setting) for name in names]
+
+    @cached_property
+    def truth(self) -> dict[str, list[float]]:
+        census = replace(self.population, rows=self.population.rows * ROWS_PER_ROW)
+        drawn = census.draw(np.random.default_rng(0), list(self.skills))
+        models = evaluated(replace(census.setting, **PRICES), drawn).standings.models
+        return {k.name: [value_of(m.first, k).value for m in models] for k in self.metrics}
+
+    def __call__(self, generator: Generator) -> Answers:
+        population, skills = self.population, list(self.skills)
+        if self.paired:
+            drawn = population.draw(generator, skills)
+        else:
+            drawn = [population.draw(generator, [skill])[0] for skill in skills]
+        case = evaluated(replace(population.setting, **PRICES), drawn)
+        for metric in self.metrics:
+            yield from self._of_metric(case.standings, metric)
+        if population.setting.task == "regression":
+            warned = any(
+                found.model == case.standings.models[1].name for found in outliers_dominate(case)
+            )
+            yield Question("`outliers-dominate` raised", "alone", FOR_THE_RECORD), warned
+
+    def _of_metric(self, standings: Standings, metric: Metric) -> Answers:
+        (worse, better), (of_worse, of_better) = standings.models, self.truth[metric.name]
+        row, target = f"`{metric.name}`", FOR_THE_RECORD if metric.name in self.exempt else COVERS
+        gap = standings.judge.compare(better, worse, metric).difference
+        yield Question(row, "alone", target), covers(better.estimate(metric), of_better)
+        yield Question(row, "difference", target), covers(gap, of_better - of_worse)

@@ -1,0 +1,41 @@
+"""How often a report raises `slice-regression`."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.random import Generator
+
+from benchmarks.simulation.populations import Population
+from benchmarks.simulation.product import evaluated
+from benchmarks.simulation.scoring import FOR_THE_RECORD, RARE, Answers, Question
+from reportgen.evaluation.findings.comparison import slice_regressions
+from reportgen.evaluation.slices import named_slices
+from reportgen.reading.predictions import Coded
+
+NAMES = tuple(f"site {number}" for number in range(20))
+
+
+@dataclass(frozen=True)
+class SliceAlarms:
+    """The challenger has one skill in the first slice, and another in the other nineteen."""
+
+    population: Population
+    baseline: float
+    in_first_slice: float
+    elsewhere: float
+
+    def __call__(self, generator: Generator) -> Answers:
+        codes = np.arange(self.population.rows) % len(NAMES)
+        challenger = np.where(codes == 0, self.in_first_slice, self.elsewhere)
+        drawn = self.population.draw(generator, [self.baseline, challenger])
+        rows = replace(drawn[0].rows, slices={"site": Coded(codes, NAMES)})
+        case = evaluated(self.population.setting, [replace(own, rows=rows) for own in drawn])
+        standings = case.standings
+        sliced = named_slices(standings.models, standings.baseline, (standings.choice.deciding,))
+        findings = list(slice_regressions(replace(case, slices=sliced)))
+        row = f"`{standings.choice.deciding.name}`"
+        if self.in_first_slice < self.baseline:
+            found = any(NAMES[0] in finding.headline for finding in findings)
+            yield Question(row, "real regression found", FOR_THE_RECORD), found
+        else:
+            yield Question(row, "false regression", RARE), bool(findings)

@@ -1,0 +1,86 @@
+"""How often a verdict names a winner among equals, and how often it finds a real one."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from benchmarks.simulation.populations import Population
+from benchmarks.simulation.product import among, evaluated
+from benchmarks.simulation.scoring import FOR_THE_RECORD, RARE, Answers, Question
+from reportgen.evaluation.metric_choice import Choice
+from reportgen.evaluation.skill import Examiner
+from reportgen.evaluation.standings import Standings
+from reportgen.metrics.batch import Setting
+from reportgen.metrics.catalogue import resolve
+from reportgen.reading.predictions import Coded, Outputs, Results, Rows
+
+FIELDS = (2, 4, 10)
+EQUALS = max(FIELDS)
+
+
+def _judged(standings: Standings) -> Answers:
+    """The last model is the better one. All before it are equal."""
+    row = f"`{standings.choice.deciding.name}`"
+    for size in FIELDS:
+        named = among(standings, list(range(size))).outcome in ("winner", "trade-off")
+        yield Question(row, f"false winner of {size}", RARE), named
+    for size in FIELDS:
+        found = among(standings, [*range(size - 1), EQUALS]).best == standings.models[-1:]
+        yield Question(row, f"real winner of {size}", FOR_THE_RECORD), found
+
+
+def _deciding_by(standings: Standings, name: str) -> Standings:
+    setting = standings.examiner.setting
+    metric = resolve(name, setting)
+    guard = resolve(metric.guard, setting) if metric.guard else None
+    examiner = Examiner(setting, metric, standings.judge)
+    return replace(standings, choice=Choice(metric, guard, (metric,)), examiner=examiner)
+
+
+@dataclass(frozen=True)
+class Winners:
+    population: Population
+    skills: tuple[float, float]
+    deciding: tuple[str, ...]
+    keys: dict[str, Any] = field(default_factory=dict)
+    on_validation: bool = False
+    seeds: int = 1
+
+    def __call__(self, generator: Generator) -> Answers:
+        population, (usual, better) = self.population, self.skills
+        skills = [usual] * EQUALS + [better]
+        tested = population.draw_runs(generator, skills, self.seeds)
+        validation = population.draw(generator, skills) if self.on_validation else None
+        standings = evaluated(population.setting, tested, validation, **self.keys).standings
+        for name in self.deciding:
+            yield from _judged(_deciding_by(standings, name))
+
+
+@dataclass(frozen=True)
+class FoldWinners:
+    """Least squares, really trained in each fold. Each recipe sees its own three predictors."""
+
+    rows: int
+    folds: int
+    skills: tuple[float, float]
+
+    def __call__(self, generator: Generator) -> Answers:
+        actual, keys = generator.standard_normal(self.rows), np.arange(self.rows)
+        fold = Coded(keys % self.folds, tuple(map(str, range(self.folds))))
+        rows, (usual, better) = Rows(actual, None, keys, fold=fold), self.skills
+        models = [
+            Results(rows, self._out_of_fold(generator, rows, skill))
+            for skill in [usual] * EQUALS + [better]
+        ]
+        yield from _judged(evaluated(Setting("regression"), models).standings)
+
+    def _out_of_fold(self, generator: Generator, rows: Rows, skill: float) -> Outputs:
+        predictors = skill * rows.actual[:, None] + generator.standard_normal((self.rows, 3))
+        predicted = np.empty(self.rows)
+        for fold in range(self.folds):
+            held_out = rows.keys % self.folds == fold
+            slopes = np.linalg.lstsq(predictors[~held_out], rows.actual[~held_out])[0]
+            predicted[held_out] = predictors[held_out] @ slopes
+        return Outputs(predicted)
