@@ -22,6 +22,10 @@ def listed(value: Any) -> Any:
     return [value] if isinstance(value, str | PathLike) else value
 
 
+def _once_each(names: list[str]) -> list[str]:
+    return list(dict.fromkeys(names))
+
+
 def _metric_name(written: str) -> str:
     try:
         return written if written == "all" else find(written).name
@@ -78,6 +82,16 @@ Text = Annotated[str, BeforeValidator(_as_text), WithJsonSchema(_SCALAR)]
 Name = Annotated[Text, Field(min_length=1)]
 MetricName = Annotated[str, AfterValidator(_metric_name)]
 Source = Annotated[Any, AfterValidator(_path_or_frame), WithJsonSchema({"type": "string"})]
+Sources = Annotated[
+    list[Source],
+    Field(min_length=1),
+    BeforeValidator(listed, json_schema_input_type=list[str] | str),
+]
+Names = Annotated[
+    list[Name],
+    BeforeValidator(listed, json_schema_input_type=list[str] | str),
+    AfterValidator(_once_each),
+]
 Encoding = Annotated[str, AfterValidator(_known_encoding)]
 Target = Annotated[float, Field(gt=0, le=1)]
 Price = Annotated[float, Field(gt=0)]

@@ -13,9 +13,11 @@ from reportgen.config.fields import (
     Labels,
     MetricName,
     Name,
+    Names,
     Params,
     Price,
     Source,
+    Sources,
     Target,
     Text,
     listed,
@@ -57,6 +59,12 @@ class Columns(Section):
     """The probability of whichever class was predicted."""
     count: Name | None = None
     """The row stands for this many identical rows. Never guessed."""
+    weight: Name | None = None
+    """The row's sampling weight. Never guessed."""
+    group: Name | None = None
+    """Rows that share a value, such as a patient's, are not independent. Never guessed."""
+    fold: Name | None = None
+    """The row's cross-validation fold. Never guessed."""
 
     def names(self) -> list[str]:
         given = self.model_dump(exclude_none=True).values()
@@ -105,6 +113,10 @@ class ModelEntry(Section):
     """Default: the shortest part of the file's path that tells it from the others."""
     file: Source | None = None
     """The model's predictions. A glob gives one model a file."""
+    runs: Sources | None = None
+    """In place of `file`: a glob or a list with one file a seed, all on the same test rows."""
+    folds: Sources | None = None
+    """In place of `file`: a glob or a list with one file a cross-validation fold."""
     description: Text | None = None
     """Shown in the appendix."""
     params: Params | None = None
@@ -129,8 +141,12 @@ class ModelEntry(Section):
             raise ValueError(f"Give the model exactly one of {keys}.")
         return self
 
+    @property
+    def source_key(self) -> str:
+        return next(key for key in SOURCE_KEYS if getattr(self, key) is not None)
 
-SOURCE_KEYS = ("file", "metrics_file")
+
+SOURCE_KEYS = ("file", "runs", "folds", "metrics_file")
 
 
 def _entry(model: Any) -> Any:
@@ -188,6 +204,8 @@ class Config(Section):
     """Which column is which. Each is recognised by its usual names when left out."""
     truth: Source | None = None
     """A file with the actual values, where the models' files lack them."""
+    slices: Names = []
+    """Columns to compare the models in, value by value. Numbers are cut into ranges."""
     missing: Literal["refuse", "drop"] = "refuse"
     """`drop` leaves out, for every model, the rows that are blank or absent in any."""
     paired: bool = True

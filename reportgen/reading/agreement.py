@@ -1,16 +1,27 @@
 """Aligned files must say the same about each row."""
 
+from collections.abc import Callable, Iterable
+
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from reportgen.arrays import Array
 from reportgen.errors import ReportgenError
+from reportgen.reading.arrow import to_mask, to_numpy
 from reportgen.reading.parsed import TO_ORIGINAL_UNITS, Parsed
+from reportgen.reading.traits import as_labels, of_one_type
 from reportgen.words import counted, quote
 
 EXAMPLES = 3
 FLOAT32_ROUNDING = 2.5e-7
 # Undoing a logarithm magnifies the rounding of the value that was saved.
 AFTER_TRANSFORM = 2e-4
+REMEDY_BY_ID = "Correct the files, so that all describe the same test rows."
+REMEDY_BY_POSITION = (
+    "Without ids, rows are matched by position: give each file an id column or, if the "
+    "models were tested on different rows, set `paired: false`."
+)
 
 
 def check_agreement(
@@ -24,6 +35,31 @@ def check_agreement(
             if holder is not file:
                 _compare(role, holder, file, by_id, class_names if role == "actual" else None)
     return {role: holder.facts[role] for role, holder in holders.items()}
+
+
+def agreed_traits(files: list[Parsed], by_id: bool) -> dict[str, pa.Array]:
+    holders: dict[str, Parsed] = {}
+    for file in files:
+        for key in file.traits:
+            holder = holders.setdefault(key, file)
+            if holder is not file:
+                _compare_traits(key, holder, file, by_id)
+    return {key: holder.traits[key] for key, holder in holders.items()}
+
+
+def _compare_traits(key: str, first: Parsed, second: Parsed, by_id: bool) -> None:
+    one, other = of_one_type([first.traits[key], second.traits[key]])
+    if pa.types.is_floating(one.type):
+        same = np.isclose(to_numpy(one), to_numpy(other), FLOAT32_ROUNDING, 0, equal_nan=True)
+    else:
+        same = to_mask(pc.equal(one, other))
+    if same.all():
+        return
+
+    def values(row: int) -> Iterable[str]:
+        return (quote(as_labels(own[row : row + 1])[0].as_py()) for own in (one, other))
+
+    raise _disagreement(key, first, second, np.flatnonzero(~same), values, by_id)
 
 
 def _differ(one: Array, other: Array, tolerance: float) -> Array:
@@ -44,23 +80,31 @@ def _compare(
     if not len(rows):
         return
 
-    def example(row: int) -> str:
-        values = (quote(names[v[row]]) if names else f"{v[row]:.8g}" for v in (one, other))
-        which = f"id {quote(first.ids[row].as_py())}" if by_id and first.ids else first.where(row)
-        return f"{which} has {' and '.join(values)}"
+    def values(row: int) -> Iterable[str]:
+        return (quote(names[own[row]]) if names else f"{own[row]:.8g}" for own in (one, other))
 
-    remedy = "Correct the files, so that all describe the same test rows."
-    if not by_id:
-        remedy = (
-            "Without ids, rows are matched by position: give each file an id column or, if the "
-            "models were tested on different rows, set `paired: false`."
-        )
-    if role == "actual" and not names:
-        remedy = _transform_between(first, second) or remedy
-    raise ReportgenError(
-        f"{first.name} and {second.name} disagree on the {role} value in "
-        f"{counted(len(rows), 'row')} of {len(one):,}: "
-        f"{'; '.join(example(int(row)) for row in rows[:EXAMPLES])}. {remedy}"
+    remedy = _transform_between(first, second) if role == "actual" and not names else None
+    raise _disagreement(f"{role} value", first, second, rows, values, by_id, remedy)
+
+
+def _disagreement(
+    what: str,
+    first: Parsed,
+    second: Parsed,
+    rows: Array,
+    values: Callable[[int], Iterable[str]],
+    by_id: bool,
+    remedy: str | None = None,
+) -> ReportgenError:
+    def example(row: int) -> str:
+        which = f"id {quote(first.ids[row].as_py())}" if by_id and first.ids else first.where(row)
+        return f"{which} has {' and '.join(values(row))}"
+
+    return ReportgenError(
+        f"{first.name} and {second.name} disagree on the {what} in "
+        f"{counted(len(rows), 'row')} of {first.length:,}: "
+        f"{'; '.join(example(int(row)) for row in rows[:EXAMPLES])}. "
+        + (remedy or (REMEDY_BY_ID if by_id else REMEDY_BY_POSITION))
     )
 
 

@@ -1,6 +1,7 @@
 """Files put in one row order, after checking that they describe the same rows."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -8,7 +9,7 @@ import pyarrow.compute as pc
 
 from reportgen.arrays import Array
 from reportgen.errors import ReportgenError
-from reportgen.reading.agreement import check_agreement
+from reportgen.reading.agreement import agreed_traits, check_agreement
 from reportgen.reading.arrow import from_numpy, to_mask, to_numpy
 from reportgen.reading.ids import comparable, integer_keys
 from reportgen.reading.parsed import Parsed
@@ -22,10 +23,22 @@ DIFFERENT_ROWS = "or, if the models were tested on different rows, set `paired: 
 
 @dataclass(frozen=True, eq=False)
 class Aligned:
+    """`name` is one of the files, for messages. `outputs` has an entry for each model's file."""
+
+    name: str
     rows: Rows
+    traits: dict[str, pa.Array]
     outputs: list[Outputs]
     by_id: bool
     dropped: int
+
+    def placed(self) -> list["Placed"]:
+        return [Placed(self, outputs) for outputs in self.outputs]
+
+
+class Placed(NamedTuple):
+    among: Aligned
+    outputs: Outputs
 
 
 def align(files: list[Parsed], drop: bool, class_names: list[str] | None) -> Aligned:
@@ -47,8 +60,13 @@ def align(files: list[Parsed], drop: bool, class_names: list[str] | None) -> Ali
         )
     facts = check_agreement(files, by_id, class_names)
     ids = next((file.ids for file in files if file.ids is not None), None)
-    rows = Rows(facts["actual"], ids, keys, facts.get("count"))
-    return Aligned(rows, [file.outputs for file in files], by_id, everyone - len(keys))
+    for role in ("count", "weight"):
+        if role in facts and not facts[role].any():
+            raise ReportgenError(f"Every {role} for {files[-1].name} is 0. Check the column.")
+    rows = Rows(facts["actual"], ids, keys, facts.get("count"), facts.get("weight"))
+    outputs = [file.outputs for file in files if not file.is_truth]
+    traits = agreed_traits(files, by_id)
+    return Aligned(files[-1].name, rows, traits, outputs, by_id, everyone - len(keys))
 
 
 def _rising(keys: Array) -> bool:
@@ -163,10 +181,3 @@ def part_for(truth: Parsed, model: Parsed) -> Parsed:
     ):
         return truth
     return truth.take(np.flatnonzero(to_mask(pc.is_in(*comparable([truth.ids, model.ids])))))
-
-
-def shared_ids(first: Rows, second: Rows) -> pa.Array:
-    if first.ids is None or second.ids is None:
-        return pa.nulls(0)
-    one, other = comparable([first.ids, second.ids])
-    return one.filter(pc.is_in(one, other))

@@ -1,32 +1,28 @@
 """From a config to Predictions."""
 
+from collections import defaultdict
 from contextlib import closing
-from dataclasses import dataclass, field, replace
-
-import numpy as np
+from dataclasses import dataclass, replace
 
 from reportgen.config.schema import Config
-from reportgen.errors import ReportgenError
 from reportgen.metrics.batch import Setting
 from reportgen.metrics.catalogue import find
 from reportgen.reading import inferred
-from reportgen.reading.alignment import EXAMPLES, Aligned, align, part_for, shared_ids
-from reportgen.reading.classes import Classes, settle_classes
+from reportgen.reading.alignment import Aligned, Placed, align, part_for
+from reportgen.reading.classes import settle_classes
+from reportgen.reading.design import with_design
+from reportgen.reading.folds import pair_folds, stack_folds
 from reportgen.reading.library import Library
 from reportgen.reading.parsed import Parsed, parse
 from reportgen.reading.predictions import Model, Predictions, Results
 from reportgen.reading.result_file import ResultFile
 from reportgen.reading.sources import NamedModel, name_models
 from reportgen.reading.task import is_regression
-from reportgen.words import counted, quote_all
+from reportgen.reading.validation import align_validations, check_held_out
+from reportgen.words import did_you_mean, quote
 
-
-@dataclass(eq=False)
-class _Files:
-    """One model's files."""
-
-    runs: dict[str, ResultFile] = field(default_factory=dict)
-    validation: ResultFile | None = None
+# A model, and the name of one of its runs or folds.
+Part = tuple[NamedModel, str]
 
 
 def read_predictions(config: Config) -> Predictions:
@@ -36,124 +32,122 @@ def read_predictions(config: Config) -> Predictions:
 
 def _read(config: Config, library: Library) -> Predictions:
     named = name_models(config)
-    files = {model: _open(library, model) for model in named}
-    models = [
-        Model(model.name, model.entry, library.params(model), reported=library.reported(model))
-        for model in named
-    ]
-    tested = [file for own in files.values() for file in own.runs.values()]
+    tested = {
+        (model, part): library.tested(model, part) for model in named for part in model.sources
+    }
+    validating = {m: library.validation(m) for m in named if m.entry.validation is not None}
+    models = {
+        m: Model(m.name, m.entry, library.params(m), reported=library.reported(m)) for m in named
+    }
     if not tested:
-        return _figures_alone(config, models, library)
+        return _figures_alone(config, list(models.values()), library)
     truth = library.truth
-    validating = [own.validation for own in files.values() if own.validation]
-    everything = [*([truth] if truth else []), *tested, *validating]
+    describing = [*([truth] if truth else []), *tested.values()]
+    _check_slices_exist(config, describing)
+    everything = [*describing, *validating.values()]
     classes = None if is_regression(config, everything) else settle_classes(config, everything)
     parsed = {file: parse(file, classes, config.missing == "refuse") for file in everything}
     for file in everything:
-        file.layout.table.release()
+        file.release()
 
-    paired = config.paired and not _are_separate_matrices(tested)
-    groups = [tested] if paired else [list(own.runs.values()) for own in files.values() if own.runs]
-    results: dict[ResultFile, Results] = {}
-    alignments = []
-    for group in groups:
-        own = [parsed[file] for file in group]
-        reference = [parsed[truth] if paired else part_for(parsed[truth], own[0])] if truth else []
-        aligned = _align(config, reference + own, classes)
-        alignments.append(aligned)
-        outputs = aligned.outputs[len(reference) :]
-        results |= {f: Results(aligned.rows, o) for f, o in zip(group, outputs, strict=True)}
-    results |= _validation_results(config, {file: parsed[file] for file in validating}, classes)
-    for index, own_files in enumerate(files.values()):
-        runs = {name: results[file] for name, file in own_files.runs.items()}
-        validation = results[own_files.validation] if own_files.validation else None
-        models[index] = replace(models[index], runs=runs, validation=validation)
-        _check_held_out(config, named[index], models[index])
+    paired = config.paired and not _are_separate_matrices(config, tested)
+    aligner = _Aligner(
+        config.missing == "drop",
+        classes.names if classes else None,
+        parsed[truth] if truth else None,
+    )
+    folds = any(model.entry.folds for model in named)
+    parts = {part: parsed[file] for part, file in tested.items()}
+    tests = aligner.by_fold(parts) if folds else aligner.by_run(parts, paired)
+    validations = align_validations(
+        {m: parsed[file] for m, file in validating.items()}, aligner.drop, aligner.class_names
+    )
+    test_sets = list(dict.fromkeys(own.among for own in tests.values()))
+    rows = with_design(
+        config, test_sets, list(dict.fromkeys(v.among for v in validations.values()))
+    )
+    for (model, run), test in tests.items():
+        models[model].runs[run] = Results(rows[test.among], test.outputs)
+    for model, held_out in validations.items():
+        check_held_out(config, model, tests[model, model.name], held_out)
+        models[model] = replace(
+            models[model], validation=Results(rows[held_out.among], held_out.outputs)
+        )
 
-    sources = len({file.layout.table for file in tested}) + bool(truth)
+    sources = len({file.layout.table for file in describing})
     return Predictions(
         setting=classes.setting if classes else Setting("regression"),
         classes=tuple(classes.names) if classes else (),
-        models=tuple(models),
+        models=tuple(models.values()),
         inputs=library.inputs(),
         inferred=(
             inferred.describe_task(config, classes),
             *inferred.describe_columns(everything, library.public_names()),
-            *inferred.describe_matching(paired or len(groups) < 2, alignments[0].by_id, sources),
+            *inferred.describe_matching(len(test_sets) < 2, test_sets[0].by_id, sources, folds),
         ),
         unknown_classes=classes.unknown if classes else (),
-        dropped_rows=sum(aligned.dropped for aligned in alignments),
+        dropped_rows=sum(aligned.dropped for aligned in test_sets),
     )
 
 
-def _open(library: Library, model: NamedModel) -> _Files:
-    entry, files = model.entry, _Files()
-    if entry.file is not None:
-        files.runs = {model.name: library.results(model, "file", entry.file)}
-    if entry.validation is not None:
-        files.validation = library.results(model, "validation", entry.validation)
-    return files
+@dataclass(frozen=True)
+class _Aligner:
+    drop: bool
+    class_names: list[str] | None
+    truth: Parsed | None
 
+    def by_run(self, files: dict[Part, Parsed], paired: bool) -> dict[Part, Placed]:
+        sets: dict[NamedModel | None, list[Part]] = defaultdict(list)
+        for part in files:
+            sets[None if paired else part[0]].append(part)
+        placed: dict[Part, Placed] = {}
+        for parts in sets.values():
+            aligned = self._align([files[part] for part in parts], whole_truth=paired)
+            placed |= zip(parts, aligned.placed(), strict=True)
+        return placed
 
-def _align(config: Config, files: list[Parsed], classes: Classes | None) -> Aligned:
-    aligned = align(files, config.missing == "drop", classes.names if classes else None)
-    if aligned.rows.count is not None and not aligned.rows.count.any():
-        raise ReportgenError(f"Every count in {files[0].name} is 0. Check the column.")
-    return aligned
-
-
-def _are_separate_matrices(files: list[ResultFile]) -> bool:
-    """Counts in separate files do not say which rows two models both got right."""
-    counted_files = [file for file in files if file.has("count")]
-    identified = all(file.has("id") and not file.layout.only_row_numbers for file in files)
-    return bool(counted_files) and not identified and len({f.layout.table for f in files}) > 1
-
-
-def _validation_results(
-    config: Config, parsed: dict[ResultFile, Parsed], classes: Classes | None
-) -> dict[ResultFile, Results]:
-    """Validation files with the same rows share them, so that resampling stays paired."""
-    groups: list[list[ResultFile]] = []
-    strict = config.model_copy(update={"missing": "refuse"})
-    for file, own in parsed.items():
-        for group in groups:
-            try:
-                _align(strict, [parsed[group[0]], own], classes)
-            except ReportgenError:
-                continue
-            group.append(file)
-            break
-        else:
-            groups.append([file])
-    results: dict[ResultFile, Results] = {}
-    for group in groups:
-        aligned = _align(config, [parsed[file] for file in group], classes)
-        results |= {
-            f: Results(aligned.rows, o) for f, o in zip(group, aligned.outputs, strict=True)
-        }
-    return results
-
-
-def _check_held_out(config: Config, named: NamedModel, model: Model) -> None:
-    if model.validation is None:
-        return
-    for test in model.runs.values():
-        shared = shared_ids(test.rows, model.validation.rows)
-        tested, held_out = test.outputs.scores, model.validation.outputs.scores
-        if len(shared):
-            problem = (
-                f"shares {counted(len(shared), 'id')} with the test rows, such as "
-                f"{quote_all(shared[:EXAMPLES].to_pylist())}"
+    def by_fold(self, files: dict[Part, Parsed]) -> dict[Part, Placed]:
+        """Each model's folds become its one run."""
+        models = list(dict.fromkeys(model for model, _ in files))
+        folds = {
+            names[0]: self._align(
+                [files[p] for p in zip(models, names, strict=True)], whole_truth=False
             )
-        elif tested is not None and held_out is not None and np.array_equal(tested, held_out):
-            problem = "holds the same scores as its test file"
-        else:
-            continue
-        raise config.mistake(
-            (*named.key, "validation"),
-            f"The validation file of {model.name} {problem}. A threshold chosen on test rows "
-            "flatters the model: use rows that were held out from both training and testing.",
-        )
+            for names in pair_folds({model.name: list(model.sources) for model in models})
+        }
+        stacked = stack_folds(folds, [model.name for model in models])
+        return {(m, m.name): own for m, own in zip(models, stacked.placed(), strict=True)}
+
+    def _align(self, files: list[Parsed], whole_truth: bool) -> Aligned:
+        if self.truth:
+            files = [self.truth if whole_truth else part_for(self.truth, files[0]), *files]
+        return align(files, self.drop, self.class_names)
+
+
+def _check_slices_exist(config: Config, files: list[ResultFile]) -> None:
+    for index, name in enumerate(config.slices):
+        if not any(name in file.layout.slices for file in files):
+            columns = (column for file in files for column in file.layout.table.names)
+            raise config.mistake(
+                ("slices", index),
+                f"No file has a column {quote(name)} to slice by. {did_you_mean(name, columns)}",
+            )
+
+
+def _are_separate_matrices(config: Config, tested: dict[Part, ResultFile]) -> bool:
+    """Counts in separate files do not say which rows two models both got right."""
+    files = tested.values()
+    identified = all(file.has("id") and not file.layout.only_row_numbers for file in files)
+    tables = {file.layout.table for file in files}
+    separate = any(file.has("count") for file in files) and not identified and len(tables) > 1
+    for model, _ in tested:
+        if separate and model.entry.runs:
+            raise config.mistake(
+                (*model.key, "runs"),
+                "`runs` cannot be combined with `columns.count` unless the rows have ids: counts "
+                "do not say which rows two seeds both got right. Give one row a prediction.",
+            )
+    return separate
 
 
 def _figures_alone(config: Config, models: list[Model], library: Library) -> Predictions:

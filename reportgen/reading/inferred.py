@@ -45,9 +45,10 @@ def describe_columns(files: list[ResultFile], names: dict[str, str]) -> list[str
     return [f"Columns of {join(dict.fromkeys(n), most=3)}: {roles}." for roles, n in alike.items()]
 
 
-def describe_matching(paired: bool, by_id: bool, files: int) -> list[str]:
+def describe_matching(paired: bool, by_id: bool, files: int, folds: bool) -> list[str]:
     if not paired:
         return ["The models were tested on different rows, so comparisons are not paired."]
     if files < 2:
         return []
-    return ["Rows matched by id." if by_id else "Rows matched by position: not every file has ids."]
+    matched = "Rows matched within each fold" if folds else "Rows matched"
+    return [f"{matched} by id." if by_id else f"{matched} by position: not every file has ids."]

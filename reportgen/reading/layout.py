@@ -34,11 +34,23 @@ class Layout:
     guessed: set[str] = field(default_factory=set)
     class_columns: dict[str, str] = field(default_factory=dict)
     only_row_numbers: bool = False
+    # The config's name for each slice that this file has, and its column.
+    slices: dict[str, str] = field(default_factory=dict)
+
+    @staticmethod
+    def with_slices(table: Table, slices: list[str]) -> "Layout":
+        found = {name: own for name in slices if (own := find_column(table, name)) is not None}
+        return Layout(table, slices=found)
 
     @property
     def unused(self) -> list[str]:
         used = {*self.roles.values(), *self.class_columns.values()}
         return [name for name in self.table.names if name not in used]
+
+    @property
+    def spare(self) -> list[str]:
+        """A slice may also play a role that it is plainly named for, but no other."""
+        return [name for name in self.unused if name not in self.slices.values()]
 
     def guess(self, role: str, name: str | None) -> None:
         if name is not None:
@@ -63,7 +75,7 @@ class Layout:
         return None
 
     def among_unused(self, names: tuple[str, ...]) -> str | None:
-        return next((name for name in self.unused if folded(name) in names), None)
+        return next((name for name in self.spare if folded(name) in names), None)
 
 
 def find_column(table: Table, name: str) -> str | None:
@@ -103,27 +115,27 @@ def _guess_id(layout: Layout) -> None:
         layout.guess("id", row)  # tidymodels calls its resample `id`.
         return
     layout.guess("id", layout.usual("id"))
-    if "id" not in layout.roles and len(layout.unused) > 1:
+    if "id" not in layout.roles and len(layout.table.names) > 1:
         layout.guess("id", layout.among_unused(conventions.ROW_NUMBERS))
         layout.only_row_numbers = "id" in layout.roles
 
 
-def truth_layout(table: Table, columns: Columns) -> Layout:
-    layout = Layout(table)
+def truth_layout(table: Table, columns: Columns, slices: list[str]) -> Layout:
+    layout = Layout.with_slices(table, slices)
     outputs = dict.fromkeys(("predicted", *SCORE_ROLES))
     optional = set(Columns.model_fields) - ({"actual"} if len(table.names) > 1 else set())
     _name_columns(layout, columns.model_copy(update=outputs), optional - {"id"})
     _guess_id(layout)
     if "actual" not in layout.roles:
-        only = layout.unused[0] if len(layout.unused) == 1 else None
+        only = layout.spare[0] if len(layout.spare) == 1 else None
         layout.guess("actual", layout.usual("actual") or only)
     _require_actual(layout)
     return layout
 
 
-def model_layout(table: Table, columns: Columns, elsewhere: set[str]) -> Layout:
+def model_layout(table: Table, columns: Columns, slices: list[str], elsewhere: set[str]) -> Layout:
     """The model's own file need not have the roles that are `elsewhere`, in a truth file."""
-    layout = Layout(table)
+    layout = Layout.with_slices(table, slices)
     has_truth = "actual" in elsewhere
     _name_columns(layout, columns, elsewhere - {"id"})
     _guess_id(layout)
@@ -154,7 +166,7 @@ def _find_unnamed_prediction(layout: Layout, has_truth: bool) -> None:
     actual = layout.roles.get("actual", "") if "actual" in layout.guessed else ""
     scored = layout.class_columns or layout.roles.keys() & set(SCORE_ROLES)
     vague = folded(actual) in conventions.COULD_BE_OUTPUT
-    if has_truth and actual and (vague or not (scored or layout.unused)):
+    if has_truth and actual and (vague or not (scored or layout.spare)):
         layout.recast("actual", "predicted")
     elif vague and "score" in layout.guessed and folded(layout.roles["score"]) == "score":
         raise ReportgenError(
@@ -164,8 +176,8 @@ def _find_unnamed_prediction(layout: Layout, has_truth: bool) -> None:
         )
     elif label := layout.among_unused(("label", "labels")):
         layout.guess("predicted", label)
-    elif has_truth and not scored and len(layout.unused) == 1:
-        layout.guess("predicted", layout.unused[0])
+    elif has_truth and not scored and len(layout.spare) == 1:
+        layout.guess("predicted", layout.spare[0])
 
 
 def _require_actual(layout: Layout) -> None:

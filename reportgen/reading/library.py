@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from reportgen.config.schema import Columns, Config
+from reportgen.config.schema import Config
 from reportgen.config.yaml_text import Key
 from reportgen.reading.conventions import known_names
 from reportgen.reading.figures import flatten, read_map, read_metrics
@@ -44,23 +44,34 @@ class Library:
             return None
         table = self._table(config.truth, ("truth",), "the truth table")
         try:
-            return self._checked(ResultFile(truth_layout(table, config.columns), is_truth=True))
+            return self._checked(
+                ResultFile(truth_layout(table, config.columns, config.slices), is_truth=True)
+            )
         except MissingColumn as error:
             raise config.mistake(("columns", error.role), str(error)) from None
 
-    def results(self, model: NamedModel, key: str, source: Any) -> ResultFile:
+    def tested(self, model: NamedModel, part: str) -> ResultFile:
+        """A model's predictions, or those of one of its runs or folds."""
+        name = f"the table of {model.name}" + (f", {part}" if part != model.name else "")
+        table = self._table(model.sources[part], (*model.key, model.entry.source_key), name)
+        in_truth = set(self.truth.layout.roles if self.truth else ())
+        return self._results(model, table, self.config.slices, in_truth)
+
+    def validation(self, model: NamedModel) -> ResultFile:
+        name = f"the validation table of {model.name}"
+        table = self._table(model.entry.validation, (*model.key, "validation"), name)
+        return self._results(model, table, [], set())
+
+    def _results(
+        self, model: NamedModel, table: Table, slices: list[str], elsewhere: set[str]
+    ) -> ResultFile:
         entry, config = model.entry, self.config
-        kind = "validation table" if key == "validation" else "table"
-        table = self._table(source, (*model.key, key), f"the {kind} of {model.name}")
-        columns: Columns = entry.columns.over(config.columns)
-        elsewhere = set(self.truth.layout.roles) if self.truth and key != "validation" else set()
         try:
-            return self._checked(
-                ResultFile(model_layout(table, columns, elsewhere), entry.transform)
-            )
+            layout = model_layout(table, entry.columns.over(config.columns), slices, elsewhere)
         except MissingColumn as error:
             owner = model.key if getattr(entry.columns, error.role, None) else ()
             raise config.mistake((*owner, "columns", error.role), str(error)) from None
+        return self._checked(ResultFile(layout, entry.transform))
 
     def params(self, model: NamedModel) -> dict[str, str]:
         params = model.entry.params

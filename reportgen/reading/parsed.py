@@ -17,6 +17,7 @@ from reportgen.reading.numbers import to_numbers
 from reportgen.reading.outputs import classifier_outputs, no_predictions
 from reportgen.reading.predictions import Outputs
 from reportgen.reading.result_file import ResultFile
+from reportgen.reading.traits import is_blank, slice_key, to_trait
 from reportgen.words import counted
 
 TO_ORIGINAL_UNITS: dict[str, Callable[[Array], Array]] = {
@@ -38,9 +39,12 @@ class Parsed:
     only_row_numbers: bool
     # What describes the rows themselves, by role. Every file that has one must agree on it.
     facts: dict[str, Array]
+    # The same, for the group, the fold and the slices.
+    traits: dict[str, pa.Array]
     outputs: Outputs
     blank: Array
-    transformed: bool = False
+    transformed: bool
+    is_truth: bool
 
     def where(self, row: int) -> str:
         return self.place(int(row if self.source_rows is None else self.source_rows[row]))
@@ -58,6 +62,7 @@ class Parsed:
             length=len(rows),
             ids=None if self.ids is None else self.ids.take(from_numpy(rows)),
             facts={role: values[rows] for role, values in self.facts.items()},
+            traits={key: values.take(from_numpy(rows)) for key, values in self.traits.items()},
             outputs=outputs,
             blank=self.blank[rows],
         )
@@ -70,12 +75,15 @@ def parse(file: ResultFile, classes: Classes | None, refuse_blanks: bool) -> Par
         facts["actual"] = actual
     if file.has("count"):
         facts["count"] = _counts(file)
+    if file.has("weight"):
+        facts["weight"] = _weights(file)
+    traits = _traits(file)
     outputs = Outputs() if file.is_truth else _outputs(file, classes)
     ids = to_ids(file.column("id")) if file.has("id") else None
     table = file.layout.table
     assert table.rows is not None
     blank = np.zeros(table.rows, bool)
-    for name, blanks in _blanks(file, facts, outputs, ids):
+    for name, blanks in _blanks(file, facts, traits, outputs, ids):
         if refuse_blanks and blanks.any():
             raise table.column(name).fault(
                 int(blanks.argmax()),
@@ -91,9 +99,11 @@ def parse(file: ResultFile, classes: Classes | None, refuse_blanks: bool) -> Par
         ids=ids,
         only_row_numbers=file.layout.only_row_numbers,
         facts=facts,
+        traits=traits,
         outputs=outputs,
         blank=blank,
         transformed=file.transform is not None,
+        is_truth=file.is_truth,
     )
 
 
@@ -127,15 +137,38 @@ def _counts(file: ResultFile) -> Array:
     return counts
 
 
+def _weights(file: ResultFile) -> Array:
+    weights = to_numbers(file.column("weight"))
+    if (wrong := (weights < 0) | (weights > 1e70)).any():
+        problem = "is not a weight. Give a number from 0 to 1e70."
+        raise file.column("weight").bad_value(int(wrong.argmax()), problem)
+    return weights
+
+
+def _traits(file: ResultFile) -> dict[str, pa.Array]:
+    table, slices = file.layout.table, file.layout.slices
+    traits = {slice_key(name): to_trait(table.column(own)) for name, own in slices.items()}
+    if file.has("group"):
+        traits["group"] = to_ids(file.column("group"))
+    if file.has("fold"):
+        traits["fold"] = to_trait(file.column("fold"))
+    return traits
+
+
 def _is_blank(values: Array) -> Array:
     return np.asarray(np.isnan(values) if values.dtype.kind == "f" else values == BLANK)
 
 
 def _blanks(
-    file: ResultFile, facts: dict[str, Array], outputs: Outputs, ids: pa.Array | None
+    file: ResultFile,
+    facts: dict[str, Array],
+    traits: dict[str, pa.Array],
+    outputs: Outputs,
+    ids: pa.Array | None,
 ) -> list[tuple[str, Array]]:
     roles = file.layout.roles
     found = [(roles[role], _is_blank(values)) for role, values in facts.items() if role in roles]
+    found += [(roles[role], is_blank(values)) for role, values in traits.items() if role in roles]
     if ids is not None and ids.null_count:
         found.append((roles["id"], to_mask(ids.is_null())))
     if file.has("predicted") and outputs.predicted is not None:

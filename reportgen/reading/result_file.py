@@ -26,9 +26,11 @@ class ResultFile:
 
     def __post_init__(self) -> None:
         layout = self.layout
-        layout.table.keep_as_written([layout.roles["id"]] if self.has("id") else [])
+        naming = [layout.roles[role] for role in ("id", "group", "fold") if self.has(role)]
+        naming += layout.slices.values()
+        layout.table.keep_as_written(naming)
         layout.table.load(
-            [*layout.roles.values(), *layout.class_columns.values(), *layout.table.margin]
+            [*layout.roles.values(), *layout.class_columns.values(), *naming, *layout.table.margin]
         )
         for role in ("predicted", "score"):
             if self.has(role) and not self.has("scores") and _holds_lists(self.column(role)):
@@ -67,6 +69,10 @@ class ResultFile:
             text = column.values.cast(pa.string())
             return replace(column, values=pc.replace_substring_regex(text, r"^\s*\d+:(\?$)?", ""))
         return column
+
+    def release(self) -> None:
+        self._labels.clear()
+        self.layout.table.release()
 
     def labels(self, role: str) -> LabelColumn:
         if role not in self._labels:

@@ -104,6 +104,13 @@ def test_known_values(files, keys, expected):
         assert own == pytest.approx(values, abs=1e-6)
 
 
+def test_a_file_a_fold():
+    got = read({"folds": "automlbenchmark/iris_h2o/*/predictions.csv"})
+    assert (got.models[0].name, results(got).rows.fold.names) == ("iris_h2o", tuple("0123456789"))
+    own = [figure(name, got, 0) for name in ("accuracy_score", "log_loss")]
+    assert own == pytest.approx([0.973333, 0.079927], abs=1e-6)
+
+
 def test_house_prices_that_disagree_are_shown():
     message = refusal("mljar/House_price_regression/*/*.csv")
     assert "2 rows of 101" in message
