@@ -77,10 +77,22 @@ def whole(values: pa.ChunkedArray) -> pa.Array:
     return values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()
 
 
+def _bytes_as_text(values: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Bytes that are not text, such as a UUID's, are written in hexadecimal."""
+    try:
+        return values.cast(pa.string())
+    except pa.ArrowInvalid:
+        return pa.chunked_array([from_texts((own or b"").hex() for own in values.to_pylist())])
+
+
 def compact(values: pa.ChunkedArray) -> pa.ChunkedArray:
     """The same values in less memory, and in one piece that NumPy can use where it lies."""
     if not len(values):
         return values
+    if values.type in (pa.binary(), pa.large_binary()) or pa.types.is_fixed_size_binary(
+        values.type
+    ):
+        values = _bytes_as_text(values)
     if values.type == pa.string() and (integers := as_integers(values)) is not None:
         values = integers
     if pa.types.is_dictionary(values.type) and is_text(values) and not values.null_count:

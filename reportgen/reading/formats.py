@@ -74,11 +74,14 @@ def _open_parquet(path: Path, name: str) -> Table:
 def _open_parquet_folder(path: Path, name: str) -> Table:
     import pyarrow.dataset
 
-    if not any(path.rglob("*.parq*")) and not any(path.rglob("*.pq")):
+    try:
+        dataset = pyarrow.dataset.dataset(path, format="parquet", partitioning="hive")
+    except pa.ArrowInvalid:
+        dataset = None
+    if dataset is None or not dataset.files:
         raise ReportgenError(
-            f"The folder {name} holds no Parquet parts. Name a file, or a glob such as *.csv."
+            f"{name} is a folder, but not of Parquet parts. Name a file, or a glob such as *.csv."
         )
-    dataset = pyarrow.dataset.dataset(path, format="parquet", partitioning="hive")
     return Table(name, dataset.schema.names, lambda own: columns_of(dataset.to_table(list(own))))
 
 

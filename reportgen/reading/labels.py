@@ -20,7 +20,6 @@ _WHOLE_AS_FLOAT = re.compile(r"[+-]?(0|[1-9]\d*)([.,]0{1,2}|\.0*|(\.\d+)?[eE][+-
 _NUMBER = re.compile(PLAIN_NUMBER)
 _ENCODABLE = {
     pa.null(): pa.string(),
-    pa.binary(): pa.string(),
     pa.string_view(): pa.string(),
     pa.float16(): pa.float32(),
 }

@@ -182,8 +182,9 @@ def _from_score(file: ResultFile, classes: Classes, predicted: Array | None) -> 
     if "score" in file.layout.guessed and predicted is not None and not (scores < 0.5).any():
         cleared = scores[predicted == classes.setting.negative]
         flagged = scores[predicted == classes.setting.positive]
-        one_cut = len(flagged) and np.nanmax(cleared, initial=0) <= np.nanmin(flagged)
-        if probabilities and len(cleared) and not one_cut and np.nanmax(cleared) > 0.5:
+        highest_no = np.nanmax(cleared, initial=0)
+        one_cut = len(flagged) and highest_no <= np.nanmin(flagged, initial=np.inf)
+        if probabilities and not one_cut and highest_no > 0.5:
             raise _which_reading(file, "score", "is never below 0.5, even where the model says no")
     return Outputs(predicted, scores, probabilities)
 

@@ -86,6 +86,22 @@ def test_ids_that_a_float_has_rounded_are_refused():
     assert "loses an id's last digits" in refusal({"file": frame})
 
 
+def test_ids_may_be_bytes():
+    frame = pd.DataFrame({"id": [b"\xff\x00", b"a"], "y_true": [0, 1], "y_pred": [b"0", b"1"]})
+    got = read({"file": frame})
+    assert (ids(got), predicted(got)) == (["ff00", "61"], ["0", "1"])
+
+
+def test_a_score_column_of_blanks(write):
+    file = write(csv(y_true=[0, 1], y_pred=[0, 1], y_score=["", ""]))
+    assert "column “y_score”: the value is missing (2 rows in all)" in refusal(file)
+
+
+def test_a_folder_of_other_files(write):
+    write(A, "results/a.csv")
+    assert "results is a folder, but not of Parquet parts" in refusal("results")
+
+
 def test_drop_leaves_out_a_row_for_every_model(write):
     first = write(csv(id=[1, 2, 3, 4, ""], y_true=[1, 0, 1, 0, 1], y_score=[0.1, 0.2, "", 0.4, 1]))
     second = write(csv(id=[5.0, 3.0, 2.0, 1.0], y_true=[1, 1, 0, 1], y_pred=[1, 1, 1, 0]), "b.csv")
