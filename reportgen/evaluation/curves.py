@@ -65,6 +65,12 @@ def curve(run: Run, label: int, most: int = MOST_POINTS) -> Curve | None:
     )
 
 
+def operating(run: Run, label: int) -> tuple[float | None, ...]:
+    counts, names = run.labels.of_class(label), ("recall", "precision", "false_positive_rate")
+    values = (float(CATALOGUE[name].formula(counts)) for name in names)
+    return tuple(None if np.isnan(value) else value for value in values)
+
+
 def _evenly_along(coordinates: list[Array], most: int) -> Array:
     """Points at equal steps of the path's length, with both ends of each long stride."""
     if len(coordinates[0]) <= most:

@@ -78,7 +78,7 @@ class Painter:
             calibration=calibration.brier_split(contender),
             folds=[self._part(name, run, points[typical]) for name, run in contender.folds.items()],
             runs=[self._part(n, run, points[n]) for n, run in contender.runs.items() if several],
-            pictures=self._pictures(contender.runs[typical])
+            pictures=self._pictures(contender.runs[typical], points[typical])
             if contender in self.featured
             else Pictures(),
             worst_rows=worst_rows(contender, self.config.examples),
@@ -92,7 +92,7 @@ class Painter:
         }
         return Part(name, metrics, point.threshold.value if point.threshold else None)
 
-    def _pictures(self, run: Run) -> Pictures:
+    def _pictures(self, run: Run, point: OperatingPoint) -> Pictures:
         if self.axes:
             return Pictures(fit=residuals.fit(run, self.axes))
         reliability = calibration.reliability_curve(run)
@@ -103,6 +103,8 @@ class Painter:
         drawn = {label: curves.curve(run, label, most) for label in self.curve_classes}
         return Pictures(
             curves={label: curve for label, curve in drawn.items() if curve},
+            operating={label: curves.operating(run, label) for label in drawn if run.can(Labels())},
+            threshold=point.threshold.value if point.threshold else None,
             scores=curves.score_spread(run) if binary else None,
             reliability=reliability,
         )

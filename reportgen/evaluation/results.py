@@ -34,6 +34,9 @@ class Pictures:
     """With several seeds, these are of the median run."""
 
     curves: dict[int, Curve] = field(default_factory=dict)
+    # For each class with a curve: recall, precision and false positive rate, as it operates now.
+    operating: dict[int, tuple[float | None, ...]] = field(default_factory=dict)
+    threshold: float | None = None
     scores: ScoreSpread | None = None
     reliability: ReliabilityCurve | None = None
     fit: Fit | None = None

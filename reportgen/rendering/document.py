@@ -27,12 +27,6 @@ class Document:
 
         return to_pdf(self.html.decode(), self.json)
 
-    @cached_property
-    def md(self) -> bytes:
-        from reportgen.rendering.markdown import to_markdown
-
-        return to_markdown(self.evaluation).encode()
-
     def render(self, suffix: str) -> bytes:
         content: bytes = getattr(self, suffix)
         return content

@@ -21,7 +21,7 @@ def write_all(contents: dict[Path, bytes]) -> None:
             draft.replace(path)
     except OSError as error:
         raise ReportgenError(
-            f"Cannot write {path}: {error.strerror}. Close it if it is open, or choose another place."
+            f"Cannot write {path}: {error.strerror}. Close it, or choose another place."
         ) from None
     finally:
         for draft in written:

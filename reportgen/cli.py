@@ -1,0 +1,170 @@
+"""Commands and their arguments. Each imports what it needs, so that --help is quick."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from reportgen.errors import ReportgenError
+from reportgen.words import FORMATS, did_you_mean, printable, quote
+
+STOPPED = 2
+
+app = typer.Typer(
+    help="Compare machine-learning models, and say which to choose.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+Files = Annotated[list[str], typer.Argument(metavar="FILE...", help="One result file a model.")]
+Folder = Annotated[
+    Path | None, typer.Option("--output", "-o", metavar="DIR", help="The folder for the report.")
+]
+Formats = Annotated[
+    str, typer.Option("--formats", "-f", metavar="LIST", help="The formats to write.")
+]
+Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Print only errors.")]
+Task = Annotated[str | None, typer.Option(metavar="T", help="binary, multiclass or regression.")]
+Context = Annotated[
+    str | None, typer.Option(metavar="C", help="precision-first, recall-first or balanced.")
+]
+Positive = Annotated[str | None, typer.Option(metavar="LABEL", help="The class to detect.")]
+Truth = Annotated[str | None, typer.Option(metavar="FILE", help="A file of the actual values.")]
+Id = Annotated[str | None, typer.Option("--id", metavar="COL", help="The column of row ids.")]
+Actual = Annotated[str | None, typer.Option(metavar="COL", help="The column of actual values.")]
+Predicted = Annotated[str | None, typer.Option(metavar="COL", help="The column of predictions.")]
+Score = Annotated[str | None, typer.Option(metavar="COL", help="The positive class's score.")]
+ALL_FORMATS = ",".join(FORMATS)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"reportgen {version('reportgen')}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    pass
+
+
+def _formats(written: str) -> list[str]:
+    names = [name.strip().lower() for name in written.split(",")]
+    for name in names:
+        if name not in FORMATS:
+            raise ReportgenError(f"{quote(name)} is not a format. {did_you_mean(name, FORMATS)}")
+    return list(dict.fromkeys(names))
+
+
+@app.command()
+def build(
+    config: Annotated[Path, typer.Argument(help="A YAML config.")],
+    output: Folder = None,
+    formats: Formats = ALL_FORMATS,
+    quiet: Quiet = False,
+) -> None:
+    """Write the report that a config describes."""
+    from reportgen.commands.reporting import write_report
+    from reportgen.config.loading import load_config
+
+    wanted, settings = _formats(formats), load_config(config)
+    configured = settings.output and settings.folder / settings.output.expanduser()
+    write_report(settings, output or configured or Path("reports", config.stem), wanted, quiet)
+
+
+@app.command()
+def compare(
+    files: Files,
+    output: Folder = None,
+    formats: Formats = ALL_FORMATS,
+    task: Task = None,
+    context: Context = None,
+    positive: Positive = None,
+    truth: Truth = None,
+    id_column: Id = None,
+    actual: Actual = None,
+    predicted: Predicted = None,
+    score: Score = None,
+    quiet: Quiet = False,
+) -> None:
+    """Compare result files, with no config. The first is the baseline."""
+    from reportgen.commands.reporting import write_report
+    from reportgen.config.loading import make_config
+
+    columns = {"id": id_column, "actual": actual, "predicted": predicted, "score": score}
+    keys = {"task": task, "context": context, "positive": positive, "truth": truth}
+    settings = make_config({"models": files, "columns": columns, **keys})
+    write_report(settings, output or Path("reports", "compare"), _formats(formats), quiet)
+
+
+@app.command()
+def init(
+    files: Files,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE", help="The config to write.")
+    ] = Path("reportgen.yaml"),
+    task: Task = None,
+    context: Context = None,
+    positive: Positive = None,
+    truth: Truth = None,
+    id_column: Id = None,
+    actual: Actual = None,
+    predicted: Predicted = None,
+    score: Score = None,
+) -> None:
+    """Write a commented config for these files. It never overwrites one."""
+    from reportgen.commands.starter import write_starter
+    from reportgen.config.loading import make_config
+
+    columns = {"id": id_column, "actual": actual, "predicted": predicted, "score": score}
+    keys = {"task": task, "context": context, "positive": positive, "truth": truth}
+    write_starter(make_config({"models": files, "columns": columns, **keys}), output)
+
+
+@app.command()
+def metrics() -> None:
+    """List the metrics: name, task, direction and meaning."""
+    from reportgen.commands.listing import print_metrics
+
+    print_metrics()
+
+
+@app.command()
+def schema() -> None:
+    """Print the config's JSON Schema, for editors."""
+    import json
+
+    from reportgen.config.schema import Config
+
+    print(json.dumps(Config.model_json_schema(), indent=2))
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(errors="replace")
+    try:
+        app()
+    except ReportgenError as error:
+        lines = map(printable, str(error).split("\n"))
+        print("Error:", "\n".join(lines), file=sys.stderr)
+        sys.exit(STOPPED)
+    except SystemExit as stop:
+        # Typer and rich exit with 1 on a closed pipe, and 1 must have one meaning.
+        sys.exit(STOPPED if stop.code == 1 else stop.code)
+    except Exception:
+        import traceback
+
+        traceback.print_exc()
+        print("Error: this is a fault in reportgen. Please report the text above.", file=sys.stderr)
+        sys.exit(STOPPED)

@@ -1,0 +1,45 @@
+"""From a config to the files on disk, with progress on a terminal."""
+
+import warnings
+from pathlib import Path
+
+from reportgen.commands.consoles import console
+from reportgen.config.schema import Config
+from reportgen.errors import MissingFont, NoPdfLibrary
+from reportgen.evaluation.evaluator import evaluate
+from reportgen.evaluation.results import Evaluation
+from reportgen.reading.assembly import read_predictions
+from reportgen.rendering.document import Document
+from reportgen.rendering.files import write_all
+from reportgen.rendering.terminal import print_findings, print_summary, say
+
+
+def write_report(config: Config, folder: Path, formats: list[str], quiet: bool) -> Evaluation:
+    out, errors = console(quiet=quiet), console(stderr=True, quiet=quiet)
+    contents: dict[Path, bytes] = {}
+    no_pdf = None
+    with errors.status("Reading") as progress, warnings.catch_warnings(record=True) as warned:
+        warnings.simplefilter("always", MissingFont)
+        predictions = read_predictions(config)
+        progress.update("Evaluating")
+        document = Document(evaluate(config, predictions))
+        del predictions
+        for suffix in formats:
+            progress.update(f"Rendering report.{suffix}")
+            try:
+                contents[folder / f"report.{suffix}"] = document.render(suffix)
+            except NoPdfLibrary as error:
+                no_pdf = error
+    write_all(contents)
+    print_summary(out, document.evaluation)
+    print_findings(errors, document.evaluation)
+    for warning in warned:
+        say(console(stderr=True), f"Warning: {warning.message}", "yellow")
+    for path in contents:
+        say(out, f"Wrote {path}")
+    if no_pdf:
+        stale = folder / "report.pdf"
+        raise NoPdfLibrary(
+            f"{no_pdf}\n{stale} is from an earlier run." if stale.exists() else no_pdf
+        )
+    return document.evaluation

@@ -1,0 +1,68 @@
+"""A commented config for some result files."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from reportgen.commands.consoles import console
+from reportgen.config.schema import Config
+from reportgen.errors import ReportgenError
+from reportgen.reading.assembly import read_predictions
+from reportgen.reading.predictions import Predictions
+from reportgen.reading.sources import name_models
+from reportgen.rendering.terminal import say
+from reportgen.words import printable
+
+
+def _scalar(value: Any) -> str:
+    """JSON's strings are YAML's too, and keep any text as text."""
+    text = str(value)
+    return json.dumps(text, ensure_ascii=not text.isprintable())
+
+
+def write_starter(config: Config, target: Path) -> None:
+    exists = ReportgenError(f"{target} already exists, and is kept. Choose another name with -o.")
+    if os.path.lexists(target):
+        raise exists
+    models = name_models(config)
+    predictions: Predictions | None = None
+    try:
+        predictions = read_predictions(config)
+        notes = list(predictions.inferred)
+    except ReportgenError as error:
+        notes = [f"To settle before `reportgen build`: {error}"]
+    environment = Environment(
+        loader=PackageLoader("reportgen"),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {
+        "scalar": _scalar,
+        "relative": lambda path: Path(os.path.relpath(path, target.parent)).as_posix(),
+    }
+    setting = predictions.setting if predictions else None
+    positive = config.positive
+    if predictions and predictions.setting.positive is not None:
+        positive = predictions.classes[predictions.setting.positive]
+    text = environment.get_template("starter.yaml").render(
+        config=config,
+        models=models,
+        task=setting.task if setting else config.task,
+        positive=positive,
+        notes=list(map(printable, notes)),
+    )
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with target.open("x", encoding="utf-8") as stream:
+            stream.write(text)
+    except FileExistsError:
+        raise exists from None
+    except OSError as error:
+        raise ReportgenError(f"Cannot write {target}: {error.strerror}.") from None
+    for note in notes:
+        say(console(stderr=predictions is None), note)
+    say(console(), f"Wrote {target}")

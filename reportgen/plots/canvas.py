@@ -1,0 +1,190 @@
+"""Panels laid out in points, by hand: it is faster than a layout engine, and cannot give up."""
+
+import io
+import re
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+from typing import Any
+
+import matplotlib
+import matplotlib.style
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
+from matplotlib.ticker import MaxNLocator
+
+from reportgen.arrays import Array
+from reportgen.metrics.distributions import Axis
+from reportgen.plots.lettering import text_width, tick_text
+from reportgen.plots.looks import INK, MUTED, RULE, Look
+
+FONT_SIZE = 7.5
+TICK_ROOM = 5.0
+LABEL_ROOM = 12.0
+FONTS = ("Liberation Sans", "Arial", "Helvetica", "DejaVu Sans")
+
+
+@cache
+def _settings() -> dict[str, Any]:
+    installed = {font.name for font in fontManager.ttflist}
+    return {
+        "font.family": [next(name for name in FONTS if name in installed)],
+        "font.size": FONT_SIZE,
+        # Users' labels may hold dollar signs. No tick here needs mathematics.
+        "text.parse_math": False,
+        "text.color": INK,
+        "axes.labelcolor": INK,
+        "axes.edgecolor": RULE,
+        "axes.linewidth": 0.6,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "lines.linewidth": 1.2,
+        "lines.markersize": 4.6,
+        "svg.fonttype": "none",
+        "svg.hashsalt": "reportgen",
+        **{f"{axis}tick.color": RULE for axis in "xy"},
+        **{f"{axis}tick.labelcolor": MUTED for axis in "xy"},
+        **{f"{axis}tick.major.{key}": 2 for axis in "xy" for key in ("size", "pad")},
+        **{f"{axis}tick.major.width": 0.6 for axis in "xy"},
+    }
+
+
+def to_svg(draw: Callable[[], Figure]) -> str:
+    """Drawn in the report's own style, which leaves a notebook's style as it was."""
+    with matplotlib.style.context(_settings(), after_reset=True), warnings.catch_warnings():
+        # The viewer sets the text, with any font that has the glyph.
+        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
+        buffer = io.StringIO()
+        metadata = dict.fromkeys(("Date", "Creator", "Format", "Type"))
+        draw().savefig(buffer, format="svg", dpi=200, metadata=metadata, transparent=True)
+    svg = buffer.getvalue()
+    svg = svg[svg.index("<svg") :]
+    svg = re.sub(
+        r"(?<=font-family: )[^;\"<]+(?=[;\"][^<>]*>)", f"{','.join(FONTS[:3])},sans-serif", svg
+    )
+    return re.sub(r' d="[^"<>]*"(?=[^<>]*>)', _rounded_path, svg)
+
+
+def _rounded_path(found: re.Match[str]) -> str:
+    return re.sub(r"\s+", " ", re.sub(r"(\.\d\d)\d+", r"\1", found[0]))
+
+
+@dataclass(frozen=True)
+class Scale:
+    """One axis of a panel, in the coordinates that are drawn."""
+
+    low: float
+    high: float
+    ticks: list[float]
+    labels: list[str]
+    title: str = ""
+
+    @property
+    def label_width(self) -> float:
+        return max((text_width(label, FONT_SIZE) for label in self.labels), default=0)
+
+
+def unit_scale(title: str, step: float = 0.2) -> Scale:
+    ticks = np.arange(0, 1.01, step).round(2).tolist()
+    return Scale(-0.02, 1.02, ticks, [f"{tick:g}" for tick in ticks], title)
+
+
+def linear_scale(low: float, high: float, title: str, length: float) -> Scale:
+    """As many round ticks as have room along `length` points."""
+    if not high - low > 1e-12 * max(abs(low), abs(high)):
+        margin = abs(high) * 0.1 or 1
+        low, high = low - margin, high + margin
+    for most in range(6, 0, -1):
+        tried = MaxNLocator(most, steps=[1, 2, 5, 10], min_n_ticks=1).tick_values(low, high)
+        ticks = [float(tick) for tick in tried if low <= tick <= high]
+        largest = max(map(abs, ticks), default=0)
+        scale = Scale(low, high, ticks, [tick_text(tick, largest) for tick in ticks], title)
+        if _has_room(scale, length):
+            break
+    return scale
+
+
+def binned_scale(axis: Axis, title: str, length: float) -> Scale:
+    if axis.linear_within is None:
+        return linear_scale(axis.low, axis.high, title, length)
+    low, high = straightened(axis, np.array([axis.low, axis.high])).tolist()
+    for stride in range(1, 80):
+        powers = axis.linear_within * 10.0 ** np.arange(stride, 160, stride)
+        values = [v for v in (*-powers[::-1], 0.0, *powers) if axis.low <= v <= axis.high]
+        ticks = straightened(axis, np.array(values)).tolist()
+        scale = Scale(low, high, ticks, [tick_text(v, abs(v)) for v in values], title)
+        if _has_room(scale, length):
+            break
+    return scale
+
+
+def straightened(axis: Axis, values: Array) -> Array:
+    return values if axis.linear_within is None else np.arcsinh(values / axis.linear_within)
+
+
+def _has_room(scale: Scale, length: float) -> bool:
+    gaps = [(b - a) / (scale.high - scale.low) * length for a, b in pairwise(scale.ticks)]
+    return all(gap >= scale.label_width + 5 for gap in gaps)
+
+
+def new_figure(width: float, height: float) -> Figure:
+    return Figure((width / 72, height / 72))
+
+
+def add_axes(figure: Figure, left: float, bottom: float, width: float, height: float) -> Axes:
+    across, up = figure.get_size_inches() * 72
+    return figure.add_axes((left / across, bottom / up, width / across, height / up))
+
+
+def margins(x: Scale, y: Scale) -> tuple[float, float, float]:
+    """Left, bottom and right."""
+    left = y.label_width + TICK_ROOM + 1 + LABEL_ROOM * bool(y.title)
+    bottom = FONT_SIZE + TICK_ROOM + 1 + LABEL_ROOM * bool(x.title)
+    overhang = x.label_width / 2 + 1
+    return max(left, overhang), bottom, max(overhang, 4)
+
+
+def label_axes(axes: Axes, x: Scale, y: Scale, width: float, height: float) -> None:
+    axes.set(xlim=(x.low, x.high), ylim=(y.low, y.high))
+    axes.set_xticks(x.ticks, x.labels)
+    axes.set_yticks(y.ticks, y.labels)
+    axes.set_xlabel(x.title)
+    axes.set_ylabel(y.title)
+    axes.xaxis.set_label_coords(0.5, -(FONT_SIZE + TICK_ROOM + 2.5) / height)
+    axes.yaxis.set_label_coords(-(y.label_width + TICK_ROOM + 3) / width, 0.5)
+    # A title at a stated height spares matplotlib from measuring every tick to place it.
+    axes.set_title("", y=1)
+
+
+def panel(width: float, x: Scale, y: Scale, height: float | None = None) -> tuple[Figure, Axes]:
+    """`height` is that of the plotting area, which is otherwise square."""
+    left, bottom, right = margins(x, y)
+    inner = width - left - right
+    height = height or inner
+    figure = new_figure(width, height + bottom + 5)
+    axes = add_axes(figure, left, bottom, inner, height)
+    label_axes(axes, x, y, inner, height)
+    return figure, axes
+
+
+def line(axes: Axes, x: Any, y: Any, look: Look, **style: Any) -> None:
+    axes.plot(x, y, color=look.colour, linestyle=(0, look.dashes or None), **style)
+
+
+def mark(axes: Axes, x: Any, y: Any, look: Look, hollow: bool = False, **style: Any) -> None:
+    outline = (
+        {"mfc": "white", "mec": look.colour, "mew": 1} if hollow else {"mec": "white", "mew": 0.5}
+    )
+    size = (4.4 if hollow else 5.6) * (
+        0.88 if look.marker in "sD" else 1.1 if look.marker != "o" else 1
+    )
+    options: dict[str, Any] = {"ms": size, "zorder": 4, "clip_on": False} | outline | style
+    axes.plot(x, y, linestyle="", marker=look.marker, color=look.colour, **options)
+
+
+def guide(axes: Axes, x: Any, y: Any) -> None:
+    axes.plot(x, y, color=MUTED, linewidth=0.6, linestyle=(0, (1, 2)), zorder=1.5)

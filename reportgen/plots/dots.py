@@ -1,0 +1,83 @@
+"""Dots with intervals, a row a label: changes from the baseline, slices, folds and seeds."""
+
+from dataclasses import dataclass, field, replace
+
+from matplotlib.figure import Figure
+
+from reportgen.plots import canvas
+from reportgen.plots.lettering import shortened, text_width
+from reportgen.plots.looks import FAINT, MUTED, Look
+
+
+@dataclass(frozen=True)
+class Dot:
+    look: Look
+    value: float
+    interval: tuple[float, float] | None = None
+    hollow: bool = False
+    text: str = ""
+    # The values that this one is the mean of.
+    parts: list[float] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Row:
+    label: str
+    dots: list[Dot]
+    # Said in place of dots.
+    note: str = ""
+
+
+def extent(rows: list[Row], from_zero: bool) -> tuple[float, float]:
+    dots = [dot for row in rows for dot in row.dots]
+    values = [value for dot in dots for value in (dot.value, *(dot.interval or ()), *dot.parts)]
+    values += [0] if from_zero or not values else []
+    margin = (max(values) - min(values)) * 0.07
+    return min(values) - margin, max(values) + margin
+
+
+def dot_rows(
+    rows: list[Row], span: tuple[float, float], title: str, zero_line: bool, width: float
+) -> Figure:
+    most = max(len(row.dots) for row in rows)
+    worded = any(dot.text or dot.parts for row in rows for dot in row.dots)
+    pitch = 19 if worded else max(13, 5.5 * most + 6)
+    labels = shortened([row.label for row in rows], width * 0.36, canvas.FONT_SIZE)
+    y = canvas.Scale(len(rows) - 0.5, -0.5 - 0.2 * worded, list(range(len(rows))), labels)
+    x = canvas.linear_scale(*span, title, width - y.label_width - 25)
+    if text_width(title, canvas.FONT_SIZE) > width - y.label_width - 10:
+        x = replace(x, title=shortened([title], width - y.label_width - 10, canvas.FONT_SIZE)[0])
+    figure, axes = canvas.panel(width, x, y, height=pitch * (y.low - y.high))
+    axes.spines["left"].set_visible(False)
+    axes.tick_params(axis="y", length=0)
+    if zero_line:
+        axes.plot([0, 0], [y.low, y.high], color=MUTED, linewidth=0.7, linestyle=(0, (3, 2)))
+    points_wide = width - y.label_width - 20
+    for place, row in enumerate(rows):
+        if most > 1 and place % 2 == 0:
+            axes.axhspan(place - 0.5, place + 0.5, color=FAINT, alpha=0.5, linewidth=0, zorder=0)
+        if row.note:
+            middle = (x.low + x.high) / 2
+            axes.text(
+                middle,
+                place,
+                row.note,
+                color=MUTED,
+                ha="center",
+                va="center_baseline",
+                style="italic",
+            )
+        for order, dot in enumerate(row.dots):
+            level = place + (order - (len(row.dots) - 1) / 2) * 5.5 / pitch
+            if dot.interval:
+                axes.plot(dot.interval, [level] * 2, color=dot.look.colour, linewidth=1.5)
+            if dot.parts:
+                above = [level - 6.5 / pitch] * len(dot.parts)
+                canvas.mark(axes, dot.parts, above, dot.look, hollow=True, ms=3, mew=0.6)
+            canvas.mark(axes, dot.value, level, dot.look, dot.hollow)
+            if dot.text:
+                half = text_width(dot.text, 7) / 2 / points_wide * (x.high - x.low)
+                centre = min(max(dot.value, x.low + half), x.high - half)
+                backing = {"facecolor": "white", "linewidth": 0, "pad": 0.3}
+                axes.text(centre, level - 5 / pitch, dot.text, ha="center", size=7, bbox=backing)
+    return figure

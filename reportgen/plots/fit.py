@@ -1,0 +1,73 @@
+"""Predicted against actual values, and residuals."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
+
+from reportgen.evaluation.residuals import Cloud, Fit
+from reportgen.plots import canvas
+from reportgen.plots.looks import INK, Look
+
+ERROR = "Predicted − actual"
+CELLS_IN_A_BAR = 3
+
+
+def _cloud(
+    cloud: Cloud, titles: tuple[str, str], look: Look, width: float, height: float | None
+) -> tuple[Figure, Axes]:
+    x = canvas.binned_scale(cloud.x_axis, titles[0], width - 55)
+    y = canvas.binned_scale(cloud.y_axis, titles[1], width - 55)
+    figure, axes = canvas.panel(width, x, y, height)
+    if cloud.points:
+        across, up, weight = cloud.points
+        few = len(weight) <= 300
+        axes.scatter(
+            canvas.straightened(cloud.x_axis, across),
+            canvas.straightened(cloud.y_axis, up),
+            s=(7 if few else 3.5) * np.clip(weight, 0.2, 12),
+            color=look.colour,
+            alpha=0.6 if few else 0.4,
+            linewidths=0,
+            rasterized=len(weight) > 100,
+        )
+        return figure, axes
+    # A cell with a single row stays plainly visible, so that no outlier is lost.
+    filled = cloud.cells > 0
+    density = np.log(cloud.cells, where=filled, out=np.zeros_like(cloud.cells))
+    density -= density[filled].min()
+    strength = 0.3 + 0.7 * density / (density[filled].max() or 1)
+    image = np.dstack([np.broadcast_to(to_rgb(look.colour), (*filled.shape, 3)), strength * filled])
+    extent = x.low, x.high, y.low, y.high
+    axes.imshow(image, extent=extent, origin="lower", aspect="auto", interpolation="nearest")
+    return figure, axes
+
+
+def predicted_against_actual(fit: Fit, look: Look, width: float) -> Figure:
+    figure, axes = _cloud(fit.against_actual, ("Actual", "Predicted"), look, width, None)
+    axes.plot(axes.get_xlim(), axes.get_ylim(), color=INK, linewidth=0.6)
+    return figure
+
+
+def residuals(fit: Fit, look: Look, width: float) -> Figure:
+    cloud, trend = fit.residuals, fit.trend
+    figure, axes = _cloud(cloud, ("Predicted", ERROR), look, width, 105)
+    canvas.guide(axes, axes.get_xlim(), [0, 0])
+    across = canvas.straightened(cloud.x_axis, trend.predicted)
+    axes.plot(across, canvas.straightened(cloud.y_axis, trend.error), color=INK, linewidth=1)
+    return figure
+
+
+def error_distribution(models: list[tuple[Fit, Look]], width: float) -> Figure:
+    axis = models[0][0].residuals.y_axis
+    edges = canvas.straightened(axis, axis.edges()[::CELLS_IN_A_BAR])
+    counts = [
+        fit.residuals.cells.sum(axis=1).reshape(-1, CELLS_IN_A_BAR).sum(1) for fit, _ in models
+    ]
+    shares = [100 * rows / rows.sum() for rows in counts]
+    y = canvas.linear_scale(0, max(own.max() for own in shares) * 1.05, "% of rows", 80)
+    figure, axes = canvas.panel(width, canvas.binned_scale(axis, ERROR, width - 50), y, height=80)
+    canvas.guide(axes, [0, 0], [y.low, y.high])
+    for own, (_, look) in zip(shares, models, strict=True):
+        canvas.line(axes, (edges[1:] + edges[:-1]) / 2, own, look)
+    return figure

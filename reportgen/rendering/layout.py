@@ -1,0 +1,62 @@
+"""The sections of a report, in order, and the Page that holds them."""
+
+import base64
+
+from reportgen.evaluation.results import Evaluation
+from reportgen.plots.canvas import to_svg
+from reportgen.rendering.page import Page, Section
+from reportgen.rendering.sections import (
+    appendix,
+    calibration,
+    changes,
+    classes,
+    confusion,
+    curves,
+    differences,
+    regression,
+    runs,
+    slices,
+    thresholds,
+)
+from reportgen.rendering.studio import Studio
+from reportgen.rendering.summary import summarise
+
+SECTIONS = {
+    "summary": ("Summary", differences.build),
+    "confusion": ("Where each model goes wrong", confusion.build),
+    "classes": ("Class by class", classes.build),
+    "curves": ("Across all thresholds", curves.build),
+    "thresholds": ("Choosing a threshold", thresholds.build),
+    "calibration": ("Can the probabilities be believed?", calibration.build),
+    "fit": ("Predicted against actual", regression.build_fit),
+    "residuals": ("Errors", regression.build_residuals),
+    "changes": ("What changed", changes.build),
+    "slices": ("Slices", slices.build),
+    "runs": ("Folds and seeds", runs.build),
+    "appendix": ("Appendix", appendix.build),
+}
+
+
+def lay_out(evaluation: Evaluation) -> Page:
+    config, studio = evaluation.config, Studio(evaluation)
+    sections = []
+    for key in SECTIONS:
+        title, build = SECTIONS[key]
+        if key == "runs":
+            title = "Fold by fold" if evaluation.design.folds else "Seed by seed"
+        if (parts := build(studio)) or key == "summary":
+            sections.append(Section(key, title, parts))
+    paragraphs = (" ".join(text.split()) for text in (config.description or "").split("\n\n"))
+    return Page(
+        title=config.title.strip(),
+        description=list(filter(None, paragraphs)),
+        paper="A4",
+        summary=summarise(evaluation),
+        sections=sections,
+        looks=studio.looks,
+        images=[data_uri(to_svg(draw).encode(), "image/svg+xml") for draw in studio.drawings],
+    )
+
+
+def data_uri(content: bytes, media_type: str) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"

@@ -1,0 +1,52 @@
+"""The methods that this report used, in a few sentences."""
+
+from reportgen.evaluation.results import Evaluation
+from reportgen.inference.resampling import resamples_for
+from reportgen.words import join, level
+
+NAMES = {
+    "wilson": "Wilson’s score interval",
+    "tango": "Tango’s paired score interval",
+    "newcombe": "Newcombe’s interval",
+    "delong": "DeLong’s method",
+    "jackknife": "a jackknife over blocks of rows",
+    "bootstrap": "a percentile bootstrap",
+    "nadeau-bengio": "the spread between folds, with Nadeau and Bengio’s correction",
+    "satterthwaite": "the variance over rows plus that between seeds, with Satterthwaite’s t",
+}
+
+
+def methods(evaluation: Evaluation) -> list[str]:
+    config, design = evaluation.config, evaluation.design
+    if design.rows is None:
+        return ["The figures are as their files report them. Nothing was computed or checked."]
+    used = {own.method for model in evaluation.models for own in model.metrics.values()}
+    used |= {comparison.difference.method for comparison in evaluation.comparisons}
+    named = join((name for method, name in NAMES.items() if method in used), most=len(NAMES))
+    sentences = []
+    if named:
+        sentences.append(
+            f"Intervals are at {level(config.confidence_level)} and use {named}; report.json names "
+            "each one’s method. They show the luck of the test rows, not a change in the data "
+            "after release."
+        )
+    if design.groups:
+        sentences.append(
+            "Whole groups are left out or resampled, since their rows are not independent."
+        )
+    if "bootstrap" in used:
+        sentences.append(
+            f"The bootstrap has {resamples_for(config.confidence_level):,} resamples (seed "
+            f"{config.seed}). A tuned threshold is chosen again in each, so that its noise counts."
+        )
+    if evaluation.comparisons:
+        sentences.append(
+            "“Clearly” means that the interval of a difference excludes zero. The verdict also "
+            "corrects for the number of models (Bonferroni and Holm); the marks in tables do not."
+        )
+    if evaluation.slices:
+        sentences.append(
+            "Slices keep the overall threshold. One is pointed out only if it passes Benjamini "
+            "and Hochberg’s correction across all slices."
+        )
+    return sentences

@@ -1,0 +1,111 @@
+"""What templates receive: text that is ready to print. docs/templates.md lists it."""
+
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal
+
+from reportgen.plots.looks import Look
+
+Size = Literal["third", "half", "full"]
+# In points, across the 174 mm that A4 leaves between its margins.
+WIDTHS: dict[Size, float] = {"third": 160, "half": 242, "full": 493}
+IN_A_ROW: dict[Size, int] = {"third": 3, "half": 2, "full": 1}
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    # In small type after the text: an interval, or a word such as "baseline".
+    note: str = ""
+    mark: Literal["better", "worse"] | None = None
+    # The model whose colour and marker go with the text.
+    model: str | None = None
+    strong: bool = False
+    muted: bool = False
+
+
+@dataclass(frozen=True)
+class Row:
+    cells: list[Cell]
+    highlight: bool = False
+    # It belongs with the row above, so no rule parts them.
+    continues: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    kind: ClassVar[str] = "table"
+    head: list[Cell]
+    rows: list[Row]
+    caption: str = ""
+    # How many columns, from the left, hold words and not figures.
+    text_columns: int = 1
+    heading: str = ""
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: Cell | None
+    alt: str
+    # The place of its picture in `page.images`.
+    image: int
+
+
+@dataclass(frozen=True)
+class Figure:
+    kind: ClassVar[str] = "figure"
+    panels: list[Panel]
+    size: Size
+    caption: str
+    legend: list[Cell] = field(default_factory=list)
+    heading: str = ""
+
+    @property
+    def rows(self) -> list[list[Panel]]:
+        most = IN_A_ROW[self.size]
+        return [self.panels[start : start + most] for start in range(0, len(self.panels), most)]
+
+
+@dataclass(frozen=True)
+class Point:
+    lead: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Points:
+    kind: ClassVar[str] = "points"
+    points: list[Point]
+    heading: str = ""
+    caption: str = ""
+
+
+Item = Table | Figure | Points
+
+
+@dataclass(frozen=True)
+class Section:
+    key: str
+    title: str
+    parts: list[Item]
+
+
+@dataclass(frozen=True)
+class Summary:
+    facts: list[str]
+    outcome: str
+    headline: str
+    paragraphs: list[str]
+    tables: list[Table]
+    findings: Points
+    requirements: Table | None = None
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    description: list[str]
+    paper: str
+    summary: Summary
+    sections: list[Section]
+    looks: dict[str, Look]
+    images: list[str]

@@ -1,0 +1,47 @@
+"""The parameters that differ between models."""
+
+from reportgen.evaluation.results import Evaluation
+from reportgen.rendering import cells
+from reportgen.rendering.page import Cell, Row, Table
+
+MOST_COLUMNS = 4
+MOST_PARAMETERS = 30
+MOST_IN_A_LINE = 8
+LONGEST_VALUE = 80
+
+
+def _brief(text: str) -> str:
+    return text if len(text) <= LONGEST_VALUE else f"{text[: LONGEST_VALUE - 21]}…{text[-20:]}"
+
+
+def parameters_table(evaluation: Evaluation) -> Table | None:
+    models = [model for model in evaluation.models if model.params]
+    every = dict.fromkeys(name for model in models for name in model.params)
+    names = [n for n in every if not models[1:] or len({m.params.get(n) for m in models}) > 1]
+    if not names:
+        return None
+    heading = "Parameters that differ" if models[1:] else "Parameters"
+    turned = len(models) > MOST_COLUMNS
+    shown = names[: MOST_IN_A_LINE if turned else MOST_PARAMETERS]
+    caption = f"report.json has all {len(every):,}." if len(shown) < len(names) else ""
+    heads = [cells.name_cell(evaluation, model.name) for model in models]
+    if turned:
+        lines = (
+            ", ".join(f"{n} = {_brief(m.params[n])}" for n in shown if n in m.params)
+            for m in models
+        )
+        rows = [Row([head, Cell(line)]) for head, line in zip(heads, lines, strict=True)]
+        return Table(cells.words("Model", "Parameters"), rows, caption, 2, heading)
+    rows = [
+        Row(
+            [
+                Cell(name),
+                *(
+                    Cell(_brief(m.params[name])) if name in m.params else cells.NOTHING
+                    for m in models
+                ),
+            ]
+        )
+        for name in shown
+    ]
+    return Table([Cell("Parameter"), *heads], rows, caption, len(models) + 1, heading)

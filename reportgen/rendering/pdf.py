@@ -1,0 +1,111 @@
+"""The HTML as a tagged PDF, with report.json attached."""
+
+import contextlib
+import io
+import logging
+import os
+import re
+import sys
+import warnings
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from types import ModuleType
+from typing import Any
+
+from reportgen.errors import MissingFont, NoPdfLibrary, ReportgenError
+from reportgen.words import quote
+
+INSTALL_PANGO = {
+    "darwin": "brew install weasyprint",
+    "win32": "pacman -S mingw-w64-x86_64-pango (in MSYS2)",
+    "debian": "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0",
+    "fedora": "sudo dnf install pango",
+    "arch": "sudo pacman -S pango",
+    "alpine": "apk add pango harfbuzz-subset font-liberation",
+}
+
+
+def _install_command() -> str:
+    import platform
+
+    systems = [sys.platform]
+    with contextlib.suppress(OSError):
+        release = platform.freedesktop_os_release()
+        systems += [release["ID"], *release.get("ID_LIKE", "").split()]
+    return next((INSTALL_PANGO[s] for s in systems if s in INSTALL_PANGO), INSTALL_PANGO["debian"])
+
+
+def load_weasyprint() -> ModuleType:
+    try:
+        # Without Pango the import prints a banner, and raises OSError.
+        with contextlib.redirect_stdout(io.StringIO()):
+            import weasyprint
+    except OSError:
+        raise NoPdfLibrary(
+            f"The PDF needs the Pango library. Install it with: {_install_command()}"
+        ) from None
+    module: ModuleType = weasyprint
+    return module
+
+
+@contextlib.contextmanager
+def _logged() -> Iterator[list[logging.LogRecord]]:
+    """WeasyPrint only logs a picture that it drops, or a character that it cannot set."""
+    records: list[logging.LogRecord] = []
+
+    def keep(record: logging.LogRecord) -> bool:
+        records.append(record)
+        return False
+
+    logger = logging.getLogger("weasyprint")
+    logger.addFilter(keep)
+    try:
+        yield records
+    finally:
+        logger.removeFilter(keep)
+
+
+def paginate(html: str) -> Any:
+    weasyprint = load_weasyprint()
+    fetcher = weasyprint.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
+    try:
+        return weasyprint.HTML(string=html, url_fetcher=fetcher).render(pdf_tags=True)
+    except weasyprint.urls.FatalURLFetchingError:
+        raise ReportgenError(
+            "A template links to a file or an address, and a report loads neither. Put the file "
+            "in the `templates` folder and embed it with asset()."
+        ) from None
+
+
+def to_pdf(html: str, report_json: bytes) -> bytes:
+    weasyprint = load_weasyprint()
+    epoch = os.environ.get("SOURCE_DATE_EPOCH", "")
+    moment = datetime.fromtimestamp(int(epoch) if epoch.isdecimal() else 0, UTC)
+    attachment = weasyprint.Attachment(
+        file_obj=io.BytesIO(report_json),
+        name="report.json",
+        description="Every figure in this report, at full precision",
+        created=moment,
+        modified=moment,
+        relationship="Data",
+    )
+    with _logged() as records:
+        pdf: bytes = paginate(html).write_pdf(attachments=[attachment], pdf_tags=True)
+    messages = [record.getMessage() for record in records]
+    for message in messages:
+        if message.startswith("Failed to") or "Relative URI" in message:
+            raise ReportgenError(f"The PDF would lack a picture or a file: {message[:200]}")
+    _warn_of_missing_glyphs(messages)
+    return pdf
+
+
+def _warn_of_missing_glyphs(messages: list[str]) -> None:
+    points = re.findall(r"\(U\+([0-9A-F]+)\)", "".join(m for m in messages if ".notdef" in m))
+    if missing := "".join(dict.fromkeys(chr(int(point, 16)) for point in points)):
+        warnings.warn(
+            f"No installed font has {quote(missing[:12])}, so the PDF shows boxes there. Install "
+            "Noto Sans for that script (Debian: fonts-noto-core, fonts-noto-cjk, "
+            "fonts-noto-color-emoji).",
+            MissingFont,
+            stacklevel=2,
+        )

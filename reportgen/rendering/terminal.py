@@ -1,0 +1,60 @@
+"""The verdict and the table, for a terminal. Users' text is never read as styling."""
+
+from rich import box
+from rich.console import Console
+from rich.table import Table as RichTable
+from rich.text import Text
+
+from reportgen.evaluation.results import Evaluation
+from reportgen.rendering.page import Cell, Table
+from reportgen.rendering.summary import other_findings, summarise
+from reportgen.words import printable
+
+MARKS = {"better": ("▲ ", "green"), "worse": ("▼ ", "red"), None: ("", "")}
+
+
+def say(console: Console, text: str, style: str = "") -> None:
+    console.print(Text(printable(text), style), soft_wrap=not console.is_terminal)
+
+
+def _cell(cell: Cell, stacked: bool) -> Text:
+    note = (("\n" if stacked else " ") + printable(cell.note), "dim") if cell.note else ""
+    return Text.assemble(MARKS[cell.mark], (printable(cell.text), "dim" * cell.muted), note)
+
+
+def _table(table: Table, stacked: bool) -> RichTable:
+    drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for place, head in enumerate(table.head):
+        words = place < table.text_columns
+        drawn.add_column(
+            _cell(head, stacked), justify="left" if words else "right", overflow="fold"
+        )
+    for row in table.rows:
+        drawn.add_row(*(_cell(cell, stacked) for cell in row.cells))
+    return drawn
+
+
+def print_table(console: Console, table: Table) -> None:
+    """Intervals move under their figures where the line would not fit."""
+    unlimited = console.options.update_width(10_000)
+    fits = console.measure(_table(table, False), options=unlimited).maximum <= console.width
+    console.print(_table(table, stacked=not fits))
+
+
+def print_summary(console: Console, evaluation: Evaluation) -> None:
+    summary = summarise(evaluation)
+    say(console, summary.headline, "bold")
+    for paragraph in summary.paragraphs:
+        say(console, paragraph)
+    for table in filter(None, [summary.requirements, *summary.tables]):
+        console.line()
+        print_table(console, table)
+        say(console, table.caption, "dim")
+    console.line()
+    for sentence in (" · ".join(summary.facts), *evaluation.inferred):
+        say(console, sentence, "dim")
+
+
+def print_findings(console: Console, evaluation: Evaluation) -> None:
+    for point in other_findings(evaluation, said=[]):
+        say(console, " ".join(filter(None, ["Note:", point.lead, point.text])), "yellow")

@@ -1,0 +1,47 @@
+# Run `reportgen build` on this file. Paths are relative to it.
+{% for note in notes %}
+# {{ note | wordwrap(96, wrapstring="\n# ", break_on_hyphens=false) }}
+{% endfor %}
+
+title: Model comparison
+# description: Why this experiment was run.
+{% if task %}
+task: {{ task }}
+{% else %}
+# task: binary              # binary, multiclass or regression
+{% endif %}
+{% if task != "regression" %}
+{% if positive is not none %}
+positive: {{ positive | scalar }}
+{% else %}
+# positive: failure         # the class to detect
+{% endif %}
+
+# Which mistake costs more? recall-first: a miss. precision-first: a false alarm. balanced: both.
+{{ "# context: recall-first" if config.context == "none" else "context: " ~ config.context }}
+{% endif %}
+{% if task in ("binary", none) %}
+# threshold_for: {recall: 0.9}    # give each model the threshold that reaches this
+{% endif %}
+# metrics: all                    # `reportgen metrics` lists them
+{% if config.truth %}
+
+truth: {{ config.truth | relative | scalar }}
+{% endif %}
+
+# Columns with usual names are recognised. Name the others.
+columns:
+{% for role, example in {"id": "id", "actual": "y_true", "predicted": "y_pred", "score": "y_score"}.items() %}
+{% if config.columns[role] %}
+  {{ role }}: {{ config.columns[role] | scalar }}
+{% elif role != "score" or task != "regression" %}
+  # {{ role }}: {{ example }}
+{% endif %}
+{% endfor %}
+
+# The first model is the baseline.
+models:
+{% for model in models %}
+  - name: {{ model.name | scalar }}
+    file: {{ model.entry.file | relative | scalar }}
+{% endfor %}
