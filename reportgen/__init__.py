@@ -7,14 +7,16 @@ from reportgen.errors import ReportgenError
 
 if TYPE_CHECKING:
     from reportgen.api import Report, build, compare
+    from reportgen.metrics.custom import metric
 
-__all__ = ["Report", "ReportgenError", "build", "compare"]
+__all__ = ["Report", "ReportgenError", "build", "compare", "metric"]
 
 
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that `reportgen --help` waits for no numerical library.
     if name in __all__:
-        return getattr(import_module("reportgen.api"), name)
+        home = "reportgen.metrics.custom" if name == "metric" else "reportgen.api"
+        return getattr(import_module(home), name)
     raise AttributeError(f"module 'reportgen' has no attribute {name!r}")
 
 

@@ -9,7 +9,12 @@ import typer
 from reportgen.errors import ReportgenError
 from reportgen.words import FORMATS, did_you_mean, printable, quote
 
-STOPPED = 2
+NOT_CLEARED, STOPPED = 1, 2
+
+
+class NotCleared(Exception):
+    """Holds the text of each requirement that did not pass."""
+
 
 app = typer.Typer(
     help="Compare machine-learning models, and say which to choose.",
@@ -71,6 +76,9 @@ def build(
     config: Annotated[Path, typer.Argument(help="A YAML config.")],
     output: Folder = None,
     formats: Formats = ALL_FORMATS,
+    check: Annotated[
+        bool, typer.Option("--check", help="Exit with 1 unless every requirement passes.")
+    ] = False,
     quiet: Quiet = False,
 ) -> None:
     """Write the report that a config describes."""
@@ -79,7 +87,12 @@ def build(
 
     wanted, settings = _formats(formats), load_config(config)
     configured = settings.output and settings.folder / settings.output.expanduser()
-    write_report(settings, output or configured or Path("reports", config.stem), wanted, quiet)
+    if check and not settings.require:
+        raise ReportgenError(f"--check has nothing to check. Add `require` to {config}.")
+    folder = output or configured or Path("reports", config.stem)
+    judged = write_report(settings, folder, wanted, quiet).requirements
+    if check and (blocking := [own.text for own in judged if own.blocks]):
+        raise NotCleared(*blocking)
 
 
 @app.command()
@@ -155,6 +168,9 @@ def main() -> None:
             reconfigure(errors="replace")
     try:
         app()
+    except NotCleared as unmet:
+        print(*(f"Not met: {printable(text)}" for text in unmet.args), sep="\n", file=sys.stderr)
+        sys.exit(NOT_CLEARED)
     except ReportgenError as error:
         lines = map(printable, str(error).split("\n"))
         print("Error:", "\n".join(lines), file=sys.stderr)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from decimal import ROUND_FLOOR, Decimal
 
-FORMATS = ("html", "pdf", "json")
+FORMATS = ("html", "pdf", "json", "md")
 MINUS = "−"
 _UNPRINTABLE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
@@ -77,12 +77,13 @@ def number(value: float, decimals: int | None = None, sign: bool = False) -> str
     """A figure to the given decimal places, or to three significant digits."""
     if decimals is None:
         decimals = max(0, decimals_for(abs(value)) + 1) if value else 0
+    if not round(value, decimals):
+        value = 0.0
     plus = "+" if sign and value else ""
     if value and (abs(value) >= 1e7 or (decimals > 6 and abs(value) < 1e-4)):
-        digits = min(max(math.floor(math.log10(abs(value))) + decimals, 1), 6)
-        mantissa, exponent = f"{value:{plus}.{min(digits, 2) if decimals == 0 else digits}e}".split(
-            "e"
-        )
+        digits = math.floor(math.log10(abs(value))) + decimals
+        digits = min(max(digits, 1), 6 if decimals else 2)
+        mantissa, exponent = f"{value:{plus}.{digits}e}".split("e")
         text = f"{mantissa}e{int(exponent)}"
     elif decimals > 6 and not value:
         text = "0"

@@ -5,14 +5,13 @@ import os
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from reportgen.commands.consoles import console
 from reportgen.config.schema import Config
 from reportgen.errors import ReportgenError
 from reportgen.reading.assembly import read_predictions
 from reportgen.reading.predictions import Predictions
 from reportgen.reading.sources import name_models
+from reportgen.rendering.environment import text_environment
 from reportgen.rendering.terminal import say
 from reportgen.words import printable
 
@@ -34,12 +33,7 @@ def write_starter(config: Config, target: Path) -> None:
         notes = list(predictions.inferred)
     except ReportgenError as error:
         notes = [f"To settle before `reportgen build`: {error}"]
-    environment = Environment(
-        loader=PackageLoader("reportgen"),
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        keep_trailing_newline=True,
-    )
+    environment = text_environment()
     environment.filters |= {
         "scalar": _scalar,
         "relative": lambda path: Path(os.path.relpath(path, target.parent)).as_posix(),

@@ -44,6 +44,8 @@ def make_config(data: dict[str, Any], origin: Origin | None = None) -> Config:
         mistakes = [m for m in mistakes if m["type"] == "extra_forbidden"] or mistakes
         messages = [origin.locate(m["loc"]) + _explain(m) for m in mistakes[:MOST_MISTAKES_SHOWN]]
         raise ReportgenError("\n".join(messages)) from None
+    required = [requirement.slice for requirement in config.require if requirement.slice]
+    config = config.model_copy(update={"slices": list(dict.fromkeys(config.slices + required))})
     config._origin = origin
     _check_combinations(config)
     return config
@@ -66,7 +68,13 @@ def _check_combinations(config: Config) -> None:
         )
     if config.decide_by == "all":
         raise config.mistake(("decide_by",), "`decide_by` takes one metric.")
-    for key, names in (("metrics", config.metrics or []), ("decide_by", [config.decide_by])):
+    required = [requirement.metric for requirement in config.require]
+    named = {
+        "metrics": config.metrics or [],
+        "decide_by": [config.decide_by or ""],
+        "require": required,
+    }
+    for key, names in named.items():
         if "expected_cost" in names and not config.costs:
             raise config.mistake(
                 (key,), "`expected_cost` needs `costs: {false_negative: ..., false_positive: ...}`."

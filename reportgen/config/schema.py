@@ -28,6 +28,24 @@ from reportgen.metrics.batch import Task
 
 MOST_MODELS = 100
 Context = Literal["precision-first", "recall-first", "balanced", "none"]
+SectionName = Literal[
+    "summary",
+    "confusion",
+    "classes",
+    "curves",
+    "thresholds",
+    "calibration",
+    "fit",
+    "residuals",
+    "changes",
+    "slices",
+    "runs",
+    "appendix",
+]
+Paper = Annotated[
+    Literal["A4", "letter"],
+    BeforeValidator(lambda name: {"a4": "A4", "letter": "letter"}.get(str(name).lower(), name)),
+]
 Transform = Literal["log", "log1p", "log10", "sqrt"]
 
 
@@ -106,6 +124,31 @@ class Costs(Section):
     """The price of a miss."""
     false_positive: Price
     """The price of a false alarm."""
+
+
+class Requirement(Section):
+    metric: MetricName
+    """The metric to check."""
+    min: float | None = None
+    """The candidate's whole interval must be at or above this."""
+    max: float | None = None
+    """The candidate's whole interval must be at or below this."""
+    max_drop: Annotated[float, Field(ge=0)] | None = None
+    """The candidate may be worse than the baseline by at most this."""
+    slice: Name | None = None
+    """Check it in every value of this column."""
+    allow_inconclusive: bool = False
+    """Let `--check` stop only a clear failure."""
+
+    @model_validator(mode="after")
+    def _one_kind_of_bound(self) -> Self:
+        if (self.min is None and self.max is None) == (self.max_drop is None):
+            raise ValueError("Give `min`, `max` or both; or else `max_drop`.")
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise ValueError("`min` is above `max`, so nothing could pass.")
+        if self.metric == "all":
+            raise ValueError("A requirement takes one metric.")
+        return self
 
 
 class ModelEntry(Section):
@@ -200,6 +243,10 @@ class Config(Section):
     """Give each model its cheapest threshold, and decide by `expected_cost`."""
     baseline: Name | None = None
     """The model that the others are measured against. Default: the first."""
+    candidate: Name | None = None
+    """The model that `require` judges. Default: the last."""
+    require: list[Requirement] = []
+    """What the candidate must show. `--check` exits with 1 unless all pass."""
     columns: Columns = Columns()
     """Which column is which. Each is recognised by its usual names when left out."""
     truth: Source | None = None
@@ -220,6 +267,14 @@ class Config(Section):
     """The folder for the report. Default: reports/<config name> under the current folder."""
     examples: Annotated[int, Field(ge=0, le=1000)] = 0
     """How many changed or worst rows to list by id."""
+    sections: Annotated[list[SectionName], Field(min_length=1), BeforeValidator(listed)] | None = (
+        None
+    )
+    """The sections to show, in order. Default: all that apply."""
+    paper: Paper = "A4"
+    """The PDF's page size."""
+    templates: Path | None = None
+    """A folder whose files override the built-in templates."""
 
     _origin: Origin = PrivateAttr(default=Origin())
 

@@ -24,6 +24,7 @@ class Curve:
     recall: Array
     false_positive_rate: Array
     precision: Array
+    flagged: Array
     prevalence: float
     roc_auc: float
     average_precision: float
@@ -59,6 +60,7 @@ def curve(run: Run, label: int, most: int = MOST_POINTS) -> Curve | None:
         recall[kept],
         rate[kept],
         precision[kept],
+        (caught + alarms)[kept],
         prevalence=float(precision[0]),
         roc_auc=float(CATALOGUE["roc_auc"].formula(tally)),
         average_precision=float(CATALOGUE["average_precision"].formula(tally)),
@@ -69,6 +71,16 @@ def operating(run: Run, label: int) -> tuple[float | None, ...]:
     counts, names = run.labels.of_class(label), ("recall", "precision", "false_positive_rate")
     values = (float(CATALOGUE[name].formula(counts)) for name in names)
     return tuple(None if np.isnan(value) else value for value in values)
+
+
+def cut_behind_labels(run: Run) -> float | None:
+    """The threshold that a binary model's own labels amount to, if they follow its scores."""
+    batch = run.batch
+    if batch.scores is None or batch.predicted is None or batch.scores.ndim > 1:
+        return None
+    flagged = batch.predicted == batch.setting.positive
+    lowest = float(batch.scores.min(where=flagged, initial=np.inf))
+    return lowest if batch.scores.max(where=~flagged, initial=-np.inf) < lowest < np.inf else None
 
 
 def _evenly_along(coordinates: list[Array], most: int) -> Array:

@@ -15,6 +15,7 @@ from reportgen.evaluation.findings.finding import Case
 from reportgen.evaluation.findings.review import review
 from reportgen.evaluation.metric_choice import choose_metrics
 from reportgen.evaluation.portraits import Painter, classes_with_curves
+from reportgen.evaluation.requirements import Gate, required_metrics
 from reportgen.evaluation.results import Design, Evaluation, ModelResult
 from reportgen.evaluation.skill import Examiner
 from reportgen.evaluation.standings import Standings, merit
@@ -54,7 +55,9 @@ def _evaluate(config: Config, predictions: Predictions, pool: ThreadPoolExecutor
     names = [model.name for model in predictions.models]
     measured = [model.name for model in predictions.models if model.runs]
     baseline_name = model_named(config, "baseline", names, (measured or names)[0])
+    candidate = model_named(config, "candidate", names, names[-1])
     setting, judge = setting_of(config, predictions), Judge(config.confidence_level)
+    required = required_metrics(config, setting, candidate == baseline_name)
     models = enter(config, predictions, pool)
     by_name = {model.name: model for model in models}
     baseline = by_name.get(baseline_name)
@@ -81,7 +84,11 @@ def _evaluate(config: Config, predictions: Predictions, pool: ThreadPoolExecutor
         for model in models
         if baseline and model is not baseline and changes.can_trace(model, baseline)
     ]
-    sliced = slices.named_slices(models, baseline, choice.shown)
+    in_slices = {metric.name: metric for metric in (*choice.shown, *required)}
+    sliced = slices.named_slices(models, baseline, tuple(in_slices.values()))
+    gate = Gate(
+        config, standings, predictions.models[names.index(candidate)], baseline_name, sliced
+    )
     compares_ranges = regression and len(featured) > 1
     scored = any(model.can(Ranking()) for model in models)
     unmeasured = sorted(
@@ -107,6 +114,8 @@ def _evaluate(config: Config, predictions: Predictions, pool: ThreadPoolExecutor
         if compares_ranges
         else [],
         slices=sliced,
+        candidate=candidate,
+        requirements=list(map(gate.judge, config.require, required)),
         findings=review(Case(config, predictions, standings, changed, sliced)),
         inputs=predictions.inputs,
         inferred=predictions.inferred,

@@ -104,7 +104,7 @@ class Painter:
         return Pictures(
             curves={label: curve for label, curve in drawn.items() if curve},
             operating={label: curves.operating(run, label) for label in drawn if run.can(Labels())},
-            threshold=point.threshold.value if point.threshold else None,
+            threshold=point.threshold.value if point.threshold else curves.cut_behind_labels(run),
             scores=curves.score_spread(run) if binary else None,
             reliability=reliability,
         )

@@ -14,7 +14,7 @@ from reportgen.metrics.regression import actual, error, predicted
 MOST_POINTS = 2000
 CELLS = 90
 TREND_RANGES = 10
-ROWS_IN_A_RANGE = 15
+ROWS_IN_A_RANGE = 30
 # Extremes this many times farther out than the bulk would squeeze it into a corner.
 HEAVY_TAIL = 12
 

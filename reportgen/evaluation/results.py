@@ -11,6 +11,7 @@ from reportgen.evaluation.comparisons import Comparison
 from reportgen.evaluation.curves import Curve, ScoreSpread
 from reportgen.evaluation.findings.finding import Finding
 from reportgen.evaluation.metric_choice import Choice
+from reportgen.evaluation.requirements import Judgement
 from reportgen.evaluation.residuals import Fit
 from reportgen.evaluation.slices import Slice
 from reportgen.evaluation.thresholds import OperatingPoint
@@ -90,6 +91,8 @@ class Evaluation:
     changes: list[Change]
     ranges: list[Slice]
     slices: list[Slice]
+    candidate: str
+    requirements: list[Judgement]
     findings: list[Finding]
     inputs: tuple[InputFile, ...]
     inferred: tuple[str, ...]

@@ -12,7 +12,7 @@ from matplotlib.path import Path
 
 from reportgen.arrays import Array, ratio
 from reportgen.plots.canvas import FONT_SIZE, LABEL_ROOM, add_axes, new_figure
-from reportgen.plots.lettering import shortened, text_width
+from reportgen.plots.lettering import shortened, text_width, wrapped
 from reportgen.plots.looks import FAINT, INK, MUTED
 from reportgen.words import percent, whole
 
@@ -25,15 +25,17 @@ def heatmap(
 ) -> Figure:
     classes = len(labels)
     size = FONT_SIZE if classes <= 12 else 6.5
-    names = shortened(labels, min(width * 0.27, 90), size)
+    fitted = wrapped if classes <= 5 else shortened
+    names = fitted(labels, min(width * 0.27, 90), size)
     name_width = max(text_width(name, size) for name in names)
     left = LABEL_ROOM + name_width + 4
     across = width - left - 1
     cell_width = across / classes
     cell_height = min(cell_width, 42, 345 / classes)
-    flat_names = shortened(labels, cell_width - 2, size) if classes <= 3 else names
+    flat_names = fitted(labels, cell_width - 2, size) if classes <= 3 else names
     upright = max(text_width(name, size) for name in flat_names) > cell_width - 2
-    bottom = LABEL_ROOM + (name_width if upright else size) + 5
+    lines = 1 + any("\n" in name for name in flat_names)
+    bottom = LABEL_ROOM + (name_width if upright else size * lines * 1.1) + 5
     height = cell_height * classes
     figure = new_figure(width, bottom + height + 1)
     axes = add_axes(figure, left, bottom, across, height)
@@ -48,9 +50,9 @@ def heatmap(
     style = {"size": size, "color": MUTED}
     below = classes + 3 / cell_height
     for place, (name, flat) in enumerate(zip(names, flat_names, strict=True)):
-        axes.text(-3 / cell_width, place + 0.5, name, style, ha="right", va="center_baseline")
+        axes.text(-3 / cell_width, place + 0.5, name, style, ha="right", va=_middle(name))
         if upright:
-            turned = {"rotation": 90, "rotation_mode": "anchor", "va": "center_baseline"}
+            turned = {"rotation": 90, "rotation_mode": "anchor", "va": _middle(name)}
             axes.text(place + 0.5, below, name, style | turned, ha="right")
         else:
             axes.text(place + 0.5, below, flat, style, ha="center", va="top")
@@ -65,6 +67,10 @@ def heatmap(
         rotation_mode="anchor",
     )
     return figure
+
+
+def _middle(text: str) -> str:
+    return "center" if "\n" in text else "center_baseline"
 
 
 def _paint(axes: Axes, shades: Array) -> None:

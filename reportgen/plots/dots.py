@@ -37,9 +37,14 @@ def extent(rows: list[Row], from_zero: bool) -> tuple[float, float]:
 
 
 def dot_rows(
-    rows: list[Row], span: tuple[float, float], title: str, zero_line: bool, width: float
+    rows: list[Row],
+    span: tuple[float, float],
+    title: str,
+    zero_line: bool,
+    width: float,
+    most: int = 1,
 ) -> Figure:
-    most = max(len(row.dots) for row in rows)
+    """Each row has room for `most` dots, so that panels side by side line up."""
     worded = any(dot.text or dot.parts for row in rows for dot in row.dots)
     pitch = 19 if worded else max(13, 5.5 * most + 6)
     labels = shortened([row.label for row in rows], width * 0.36, canvas.FONT_SIZE)

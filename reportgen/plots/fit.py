@@ -10,7 +10,6 @@ from reportgen.plots import canvas
 from reportgen.plots.looks import INK, Look
 
 ERROR = "Predicted − actual"
-CELLS_IN_A_BAR = 3
 
 
 def _cloud(
@@ -60,9 +59,10 @@ def residuals(fit: Fit, look: Look, width: float) -> Figure:
 
 def error_distribution(models: list[tuple[Fit, Look]], width: float) -> Figure:
     axis = models[0][0].residuals.y_axis
-    edges = canvas.straightened(axis, axis.edges()[::CELLS_IN_A_BAR])
+    cells_in_a_bar = 6 if models[0][0].residuals.points else 2
+    edges = canvas.straightened(axis, axis.edges()[::cells_in_a_bar])
     counts = [
-        fit.residuals.cells.sum(axis=1).reshape(-1, CELLS_IN_A_BAR).sum(1) for fit, _ in models
+        fit.residuals.cells.sum(axis=1).reshape(-1, cells_in_a_bar).sum(1) for fit, _ in models
     ]
     shares = [100 * rows / rows.sum() for rows in counts]
     y = canvas.linear_scale(0, max(own.max() for own in shares) * 1.05, "% of rows", 80)

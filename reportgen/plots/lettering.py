@@ -22,7 +22,7 @@ def _em(character: str) -> float:
 
 
 def text_width(text: str, size: float) -> float:
-    return sum(map(_em, text)) * size
+    return max(sum(map(_em, line)) for line in text.split("\n")) * size
 
 
 def _elided(text: str, room: float, size: float) -> str:
@@ -55,6 +55,16 @@ def shortened(labels: Sequence[str], room: float, size: float) -> list[str]:
             for place, label in enumerate(whole, 1)
         ]
     return short
+
+
+def wrapped(labels: Sequence[str], room: float, size: float) -> list[str]:
+    """On two lines where a space allows it, and otherwise shortened."""
+    lines = []
+    for label, short in zip(map(printable, labels), shortened(labels, room, size), strict=True):
+        splits = ((label[:at], label[at + 1 :]) for at, own in enumerate(label) if own == " ")
+        fitting = [pair for pair in splits if all(text_width(own, size) <= room for own in pair)]
+        lines.append("\n".join(fitting[-1]) if fitting and short != label else short)
+    return lines
 
 
 def tick_text(value: float, largest: float) -> str:

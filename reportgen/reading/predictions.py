@@ -60,6 +60,8 @@ class Model:
     runs: dict[str, Results] = field(default_factory=dict)
     validation: Results | None = None
     reported: dict[str, float] = field(default_factory=dict)
+    # Rows that `missing: drop` left out because this model gave no prediction for them.
+    unanswered: int = 0
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,13 @@
 """Figures as table cells."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Literal, SupportsFloat, TypeVar
+from typing import SupportsFloat, TypeVar
 
 from reportgen.evaluation import phrases
 from reportgen.evaluation.comparisons import Comparison
 from reportgen.evaluation.results import Evaluation
 from reportgen.inference.estimate import Estimate
-from reportgen.rendering.page import Cell
+from reportgen.rendering.page import Cell, Mark
 from reportgen.words import level, number, whole
 
 NOTHING = Cell("–", muted=True)
@@ -27,9 +27,7 @@ def count_cell(count: SupportsFloat) -> Cell:
     return Cell(whole(float(count)))
 
 
-def figure_cell(
-    estimate: Estimate | None, places: int, mark: Literal["better", "worse"] | None = None
-) -> Cell:
+def figure_cell(estimate: Estimate | None, places: int, mark: Mark | None = None) -> Cell:
     if estimate is None or estimate.value is None:
         return NOTHING
     bounds = ""
@@ -38,9 +36,7 @@ def figure_cell(
     return Cell(number(estimate.value, places), bounds, mark, strong=True)
 
 
-def mark_of(
-    comparison: Comparison | None, evaluation: Evaluation
-) -> Literal["better", "worse"] | None:
+def mark_of(comparison: Comparison | None, evaluation: Evaluation) -> Mark | None:
     sign = comparison.gain.sign(1 - evaluation.config.confidence_level) if comparison else 0
     return None if not sign else "better" if sign > 0 else "worse"
 

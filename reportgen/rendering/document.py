@@ -27,6 +27,12 @@ class Document:
 
         return to_pdf(self.html.decode(), self.json)
 
+    @cached_property
+    def md(self) -> bytes:
+        from reportgen.rendering.markdown import to_markdown
+
+        return to_markdown(self.evaluation).encode()
+
     def render(self, suffix: str) -> bytes:
         content: bytes = getattr(self, suffix)
         return content

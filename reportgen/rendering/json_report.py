@@ -51,7 +51,11 @@ def to_dict(evaluation: Evaluation) -> Json:
         "changes": [_change(change, classes) for change in evaluation.changes],
         "target_ranges": [_slice(part) for part in evaluation.ranges],
         "slices": [_slice(part) for part in evaluation.slices if not part.gathers],
-        "requirements": [],
+        "candidate": evaluation.candidate,
+        "requirements": [
+            {"metric": own.metric, "status": own.status, "blocks": own.blocks, "text": own.text}
+            for own in evaluation.requirements
+        ],
         "findings": [
             {"code": finding.code, "model": finding.model, "text": finding.text}
             for finding in evaluation.findings

@@ -1,9 +1,8 @@
 """The sections of a report, in order, and the Page that holds them."""
 
-import base64
-
 from reportgen.evaluation.results import Evaluation
 from reportgen.plots.canvas import to_svg
+from reportgen.rendering.environment import data_uri
 from reportgen.rendering.page import Page, Section
 from reportgen.rendering.sections import (
     appendix,
@@ -40,7 +39,7 @@ SECTIONS = {
 def lay_out(evaluation: Evaluation) -> Page:
     config, studio = evaluation.config, Studio(evaluation)
     sections = []
-    for key in SECTIONS:
+    for key in dict.fromkeys(config.sections or SECTIONS):
         title, build = SECTIONS[key]
         if key == "runs":
             title = "Fold by fold" if evaluation.design.folds else "Seed by seed"
@@ -50,13 +49,9 @@ def lay_out(evaluation: Evaluation) -> Page:
     return Page(
         title=config.title.strip(),
         description=list(filter(None, paragraphs)),
-        paper="A4",
+        paper=config.paper,
         summary=summarise(evaluation),
         sections=sections,
         looks=studio.looks,
         images=[data_uri(to_svg(draw).encode(), "image/svg+xml") for draw in studio.drawings],
     )
-
-
-def data_uri(content: bytes, media_type: str) -> str:
-    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"

@@ -5,6 +5,14 @@ from typing import ClassVar, Literal
 
 from reportgen.plots.looks import Look
 
+Mark = Literal["better", "worse", "pass", "fail", "inconclusive"]
+SYMBOLS: dict[Mark, str] = {
+    "better": "▲",
+    "worse": "▼",
+    "pass": "●",
+    "fail": "■",
+    "inconclusive": "○",
+}
 Size = Literal["third", "half", "full"]
 # In points, across the 174 mm that A4 leaves between its margins.
 WIDTHS: dict[Size, float] = {"third": 160, "half": 242, "full": 493}
@@ -16,11 +24,15 @@ class Cell:
     text: str
     # In small type after the text: an interval, or a word such as "baseline".
     note: str = ""
-    mark: Literal["better", "worse"] | None = None
+    mark: Mark | None = None
     # The model whose colour and marker go with the text.
     model: str | None = None
     strong: bool = False
     muted: bool = False
+
+    @property
+    def symbol(self) -> str:
+        return SYMBOLS[self.mark] if self.mark else ""
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,10 @@ from typing import Any
 from reportgen.errors import MissingFont, NoPdfLibrary, ReportgenError
 from reportgen.words import quote
 
+LINKED = (
+    "A template links to a file or an address, and a report loads neither. Put the file in the "
+    "`templates` folder and embed it with asset()."
+)
 INSTALL_PANGO = {
     "darwin": "brew install weasyprint",
     "win32": "pacman -S mingw-w64-x86_64-pango (in MSYS2)",
@@ -68,13 +72,7 @@ def _logged() -> Iterator[list[logging.LogRecord]]:
 def paginate(html: str) -> Any:
     weasyprint = load_weasyprint()
     fetcher = weasyprint.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
-    try:
-        return weasyprint.HTML(string=html, url_fetcher=fetcher).render(pdf_tags=True)
-    except weasyprint.urls.FatalURLFetchingError:
-        raise ReportgenError(
-            "A template links to a file or an address, and a report loads neither. Put the file "
-            "in the `templates` folder and embed it with asset()."
-        ) from None
+    return weasyprint.HTML(string=html, url_fetcher=fetcher).render(pdf_tags=True)
 
 
 def to_pdf(html: str, report_json: bytes) -> bytes:
@@ -89,12 +87,18 @@ def to_pdf(html: str, report_json: bytes) -> bytes:
         modified=moment,
         relationship="Data",
     )
-    with _logged() as records:
-        pdf: bytes = paginate(html).write_pdf(attachments=[attachment], pdf_tags=True)
+    try:
+        with _logged() as records:
+            document = paginate(html)
+            pdf: bytes = document.write_pdf(attachments=[attachment], pdf_tags=True)
+    except weasyprint.urls.FatalURLFetchingError:
+        raise ReportgenError(LINKED) from None
     messages = [record.getMessage() for record in records]
     for message in messages:
-        if message.startswith("Failed to") or "Relative URI" in message:
-            raise ReportgenError(f"The PDF would lack a picture or a file: {message[:200]}")
+        if "Relative URI" in message:
+            raise ReportgenError(LINKED)
+        if message.startswith("Failed to"):
+            raise ReportgenError(f"The PDF would lack a picture: {message[:120]}")
     _warn_of_missing_glyphs(messages)
     return pdf
 

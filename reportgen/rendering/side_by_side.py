@@ -37,10 +37,7 @@ def side_by_side(evaluation: Evaluation) -> list[Table]:
         heads.append(Cell(_trivial_name(evaluation), muted=True))
     lines = [*_metric_lines(evaluation, models), *_count_lines(evaluation, models)]
     if not turned:
-        rows = [
-            Row([line.label, *line.figures], highlight=line.metric is evaluation.choice.deciding)
-            for line in lines
-        ]
+        rows = [Row([line.label, *line.figures], highlight=line is lines[0]) for line in lines]
         return [Table([Cell("Metric", muted=True), *heads], rows, _caption(evaluation, lines))]
     first, rest = lines[:MOST_METRIC_COLUMNS], lines[MOST_METRIC_COLUMNS:]
     tables = []
@@ -74,6 +71,7 @@ def _trivial_name(evaluation: Evaluation) -> str:
 
 def _metric_lines(evaluation: Evaluation, models: list[ModelResult]) -> list[Line]:
     choice, lines = evaluation.choice, []
+    roles = {choice.deciding.name: "decides", choice.guard.name if choice.guard else "": "guards"}
     against_baseline = {
         (each.model, each.metric): each
         for each in evaluation.comparisons
@@ -91,9 +89,7 @@ def _metric_lines(evaluation: Evaluation, models: list[ModelResult]) -> list[Lin
         if evaluation.trivial:
             trivial = cells.figure_cell(evaluation.trivial[metric.name], places)
             figures.append(replace(trivial, strong=False, muted=True))
-        role = (
-            "decides" if metric is choice.deciding else "guards" if metric is choice.guard else ""
-        )
+        role = roles.get(metric.name, "")
         lines.append(Line(Cell(metric.label, role), figures, metric))
     return lines
 

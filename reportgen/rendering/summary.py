@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from reportgen.evaluation.findings.finding import Finding
 from reportgen.evaluation.results import Evaluation
-from reportgen.rendering.page import Point, Points, Summary
+from reportgen.rendering.page import Cell, Point, Points, Row, Summary, Table
 from reportgen.rendering.side_by_side import side_by_side
 from reportgen.words import counted, join, percent, quote, whole
 
@@ -34,13 +34,45 @@ def summarise(evaluation: Evaluation) -> Summary:
         paragraphs=verdict.paragraphs,
         tables=side_by_side(evaluation),
         findings=Points([Point(finding.headline, finding.detail) for finding in main]),
+        requirements=_requirements(evaluation),
     )
+
+
+def _requirements(evaluation: Evaluation) -> Table | None:
+    judged = evaluation.requirements
+    if not judged:
+        return None
+    rows = [
+        Row(
+            [
+                Cell(
+                    own.status,
+                    "" if own.blocks or own.status == "pass" else "allowed",
+                    own.status,
+                    strong=True,
+                ),
+                Cell(own.demand),
+                Cell(own.evidence),
+            ]
+        )
+        for own in judged
+    ]
+    name, blocking = evaluation.candidate, sum(own.blocks for own in judged)
+    heading = f"{name} is not cleared: {blocking} of {counted(len(judged), 'requirement')} not met"
+    if not blocking:
+        passed = all(own.status == "pass" for own in judged)
+        heading = f"{name} {'meets every' if passed else 'clearly fails no'} requirement"
+    caption = (
+        "A requirement passes only if its whole interval meets it, and fails if none of it does."
+    )
+    return Table([Cell("Result"), Cell("Requirement"), Cell("Evidence")], rows, caption, 3, heading)
 
 
 def main_findings(evaluation: Evaluation) -> list[Finding]:
     """One of each kind, and only those about the data or a model that might be chosen."""
     verdict = evaluation.verdict
-    relevant = {None, evaluation.baseline, *(verdict.best or evaluation.ranking)}
+    relevant = {None, *(verdict.best or evaluation.ranking)}
+    relevant |= {evaluation.candidate} if evaluation.requirements else set()
     firsts: dict[str, Finding] = {}
     for finding in evaluation.findings:
         if finding.model in relevant or finding.code in (*GRAVE, "no-skill"):

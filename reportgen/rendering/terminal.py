@@ -10,7 +10,7 @@ from reportgen.rendering.page import Cell, Table
 from reportgen.rendering.summary import other_findings, summarise
 from reportgen.words import printable
 
-MARKS = {"better": ("▲ ", "green"), "worse": ("▼ ", "red"), None: ("", "")}
+COLOURS = {"better": "green", "pass": "green", "worse": "red", "fail": "red"}
 
 
 def say(console: Console, text: str, style: str = "") -> None:
@@ -19,7 +19,8 @@ def say(console: Console, text: str, style: str = "") -> None:
 
 def _cell(cell: Cell, stacked: bool) -> Text:
     note = (("\n" if stacked else " ") + printable(cell.note), "dim") if cell.note else ""
-    return Text.assemble(MARKS[cell.mark], (printable(cell.text), "dim" * cell.muted), note)
+    mark = (f"{cell.symbol} ", COLOURS.get(cell.mark, "yellow")) if cell.mark else ""
+    return Text.assemble(mark, (printable(cell.text), "dim" * cell.muted), note)
 
 
 def _table(table: Table, stacked: bool) -> RichTable:
@@ -48,6 +49,8 @@ def print_summary(console: Console, evaluation: Evaluation) -> None:
         say(console, paragraph)
     for table in filter(None, [summary.requirements, *summary.tables]):
         console.line()
+        if table.heading:
+            say(console, table.heading, "bold")
         print_table(console, table)
         say(console, table.caption, "dim")
     console.line()

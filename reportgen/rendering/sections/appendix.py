@@ -25,7 +25,8 @@ AVERAGES = {
 
 def build(studio: Studio) -> list[Item]:
     evaluation = studio.evaluation
-    others = other_findings(evaluation, main_findings(evaluation))
+    summarised = "summary" in (evaluation.config.sections or ["summary"])
+    others = other_findings(evaluation, main_findings(evaluation) if summarised else [])
     described = [Point(f"{m.name}:", m.description) for m in evaluation.models if m.description]
     inferred = [Point("", sentence) for sentence in evaluation.inferred[:MOST_INFERRED]]
     parts: list[Item | None] = [

@@ -9,11 +9,11 @@ from reportgen.metrics.catalogue import CATALOGUE
 from reportgen.rendering import cells
 from reportgen.rendering.page import Cell, Item, Row, Table
 from reportgen.rendering.studio import Studio
-from reportgen.words import counted
 
 MOST_ROWS = 60
 MOST_CLASSES = 30
 WEAKEST = 15
+ROWS_FOR_THREE_PLACES = 2000
 
 
 def build(studio: Studio) -> list[Item]:
@@ -38,23 +38,19 @@ def build(studio: Studio) -> list[Item]:
         for place, model in enumerate(models):
             assert model.details is not None
             counts = model.details.counts
-            size = counted(counts.support[index], "row")
-            label = Cell(evaluation.classes[index], size if evaluation.design.paired else "")
-            name = Cell(model.name, "" if evaluation.design.paired else size, model=model.name)
-            estimates = [model.details.figures[metric][index] for metric in PER_CLASS]
+            first = Cell("" if place else evaluation.classes[index], strong=True)
+            repeated = place and evaluation.design.paired
+            size = Cell("") if repeated else cells.count_cell(counts.support[index])
+            *estimates, specificity = (model.details.figures[name][index] for name in PER_CLASS)
+            places = 2 if counts.support[index] < ROWS_FOR_THREE_PLACES else 3
+            figures = [cells.figure_cell(own, places) for own in estimates]
             # Specificity lies near 1 when there are many classes, and its interval says little.
-            figures = [
-                cells.figure_cell(own, 2 if own.width and own.width > 0.03 else 3)
-                for own in estimates
-            ]
-            figures[-1] = replace(cells.figure_cell(estimates[-1], 3), note="")
+            figures.append(replace(cells.figure_cell(specificity, 3), note=""))
             errors = map(cells.count_cell, (counts.fn[index], counts.fp[index]))
-            rows.append(
-                Row([Cell("") if place else label, name, *figures, *errors], continues=place > 0)
-            )
-    head = cells.words(
-        "Class", "Model", *(CATALOGUE[name].label for name in PER_CLASS), "Missed", "False alarms"
-    )
+            line = [first, Cell(model.name, model=model.name), size, *figures, *errors]
+            rows.append(Row(line, continues=place > 0))
+    labels = (CATALOGUE[name].label for name in PER_CLASS)
+    head = cells.words("Class", "Model", "Rows", *labels, "Missed", "False alarms")
     caption += "Each class against all the others. "
     caption += cells.intervals_caption(evaluation, (cell for row in rows for cell in row.cells))
     if evaluation.design.folds:

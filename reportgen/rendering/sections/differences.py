@@ -45,7 +45,7 @@ def build(studio: Studio) -> list[Item]:
     plotted: dict[Metric, list[dots.Row]] = {}
     for metric in evaluation.choice.shown:
         own = [found[name, metric.name] for name in names if (name, metric.name) in found]
-        telling = metric.better != "zero" or metric is evaluation.choice.deciding
+        telling = metric.better != "zero" or metric.name == evaluation.choice.deciding.name
         if telling and any(c.difference.width for c in own) and len(plotted) < MOST_METRICS:
             each = ((c.model, change_dot(studio, c, metric, worded=True)) for c in own)
             plotted[metric] = [

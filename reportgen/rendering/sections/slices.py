@@ -63,14 +63,22 @@ def slice_figure(studio: Studio, parts: list[Slice], metric: Metric, heading: st
         values.append(dots.Row(part.value, own, TOO_SMALL * part.too_small))
         changes.append(dots.Row(part.value, gaps))
     about = f"{phrases.spoken(metric)} of each model by {parts[0].column}"
-    draw = partial(dots.dot_rows, values, dots.extent(values, False), metric.label, False, width)
+    draw = partial(
+        dots.dot_rows, values, dots.extent(values, False), metric.label, False, width, len(models)
+    )
     panels = [studio.panel(metric.label, f"The {about}", draw)]
     caption = (
         f"Dots are estimates, and lines {level(evaluation.config.confidence_level)} intervals."
     )
     if any(row.dots for row in changes):
         draw = partial(
-            dots.dot_rows, changes, dots.extent(changes, True), direction(metric), True, width
+            dots.dot_rows,
+            changes,
+            dots.extent(changes, True),
+            direction(metric),
+            True,
+            width,
+            len(models),
         )
         panels.append(
             studio.panel(f"Change from {evaluation.baseline}", f"The change in {about}", draw)

@@ -6,6 +6,7 @@ import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.evaluation.results import Evaluation, ModelResult
+from reportgen.evaluation.tuning import FEWEST_FLAGS
 from reportgen.plots import thresholds as plots
 from reportgen.rendering import cells
 from reportgen.rendering.cells import NOTHING
@@ -82,6 +83,9 @@ def _sweep(studio: Studio, model: ModelResult, label: int, name: str) -> plots.S
         value = float(_values(studio.evaluation, name, recall, precision, rate, curve.prevalence))
         operating = None if np.isnan(value) else (threshold, value)
     values = _values(studio.evaluation, name, *across, curve.prevalence)
+    if name == "Precision" and curve.flagged[0] >= 5 * FEWEST_FLAGS:
+        # On the last few rows precision only jumps about.
+        values = np.where(curve.flagged >= FEWEST_FLAGS, values, np.nan)
     return plots.Sweep(studio.looks[model.name], curve.thresholds, values, operating)
 
 
