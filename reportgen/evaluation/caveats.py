@@ -2,7 +2,10 @@
 
 from reportgen.config.schema import Config
 from reportgen.evaluation import phrases
+from reportgen.evaluation.contenders import Contender
+from reportgen.evaluation.skill import skill_of_scores
 from reportgen.evaluation.standings import FEWEST_ROWS_TO_LEAD, Standings
+from reportgen.evaluation.tuning import ROUNDING
 from reportgen.metrics.catalogue import find
 from reportgen.words import level
 
@@ -10,9 +13,9 @@ CHOSEN_ON = {"validation": ", chosen on validation rows", "test": ", chosen on t
 BARRIERS = {
     "undefined": "the {metric} cannot be computed",
     "no skill": "not clearly better than a trivial model",
-    "misses target": "the {target} target is not met",
+    "misses target": "the {target} target is not {met}",
     "few rows": f"the {{metric}} rests on fewer than {FEWEST_ROWS_TO_LEAD} {{units}}",
-    "skill unsure": "too few rows to show any skill",
+    "skill unsure": "too few {evidence} to show any skill",
 }
 
 
@@ -30,16 +33,37 @@ def operating_point(config: Config, standings: Standings) -> str | None:
     if aim is None:
         return sentence
     metric, confidence = find(aim.metric), f"{level(config.confidence_level)} confidence"
-    reached = phrases.figure(metric, model.estimate(metric))
-    sentence += f" Its {aim.metric} on the test rows is {reached}, for a target of {aim.target:g}."
+    estimate = model.estimate(metric)
+    short = estimate.value is not None and estimate.value < aim.target * ROUNDING
+    reached = phrases.beside_target(metric, estimate, aim.target * ROUNDING)
+    sentence += (
+        f" Its {aim.metric} on the test rows is {reached}, "
+        f"{'short of the' if short else 'for a'} target of {aim.target:g}."
+    )
     if aim.guarantee and point.origin != "config":
-        return f"{sentence} That threshold meets the target with {confidence}."
+        return f"{sentence} On new rows, that threshold meets the target with {confidence}."
     if point.safe:
-        return f"{sentence} To meet the target with {confidence}, use {point.safe.text}."
+        return f"{sentence} To meet it on new rows with {confidence}, use {point.safe.text}."
     return sentence
 
 
+def wasted_scores(standings: Standings) -> str | None:
+    """Where no model may lead, that another threshold could change this."""
+    models = [model for model in standings.ranked if wastes_its_scores(standings, model)]
+    if standings.leader or not models:
+        return None
+    return f"The scores of {phrases.names(models)} do have skill: the threshold wastes it."
+
+
+def wastes_its_scores(standings: Standings, model: Contender) -> bool:
+    return standings.barriers.get(model) == "no skill" and skill_of_scores(model) == "yes"
+
+
 def barred(config: Config, standings: Standings) -> str | None:
+    aim = config.threshold_for
+    target = {"target": aim and aim.metric, "met": "guaranteed" if aim and aim.guarantee else "met"}
+    if standings.outcome == "single-model" and "misses target" in standings.barriers.values():
+        return BARRIERS["misses target"].format(**target).capitalize() + "."
     if standings.outcome in ("single-model", "no-skill"):
         return None
     sentences = []
@@ -47,11 +71,23 @@ def barred(config: Config, standings: Standings) -> str | None:
         if models := [m for m in standings.ranked if standings.barriers.get(m) == barrier]:
             why = template.format(
                 metric=phrases.spoken(standings.choice.deciding),
-                target=config.threshold_for and config.threshold_for.metric,
+                evidence=evidence_of(models[0]),
                 units="rows" if models[0].sample.rows.group is None else "groups",
+                **target,
             )
+            reasons = {model.estimate(standings.choice.deciding).reason for model in models}
+            if barrier == "undefined" and len(reasons) == 1 and standings.leader:
+                why += f" ({reasons.pop()})"
             sentences.append(f"{phrases.names(models)} cannot lead: {why}.")
     return " ".join(sentences)
+
+
+def evidence_of(model: Contender) -> str:
+    """What there must be more of for its intervals to narrow."""
+    if model.folds:
+        return "folds"
+    units = "rows" if model.sample.rows.group is None else "groups"
+    return f"{units} or seeds" if len(model.runs) > 1 else units
 
 
 def scope(standings: Standings) -> str | None:
@@ -68,6 +104,11 @@ def scope(standings: Standings) -> str | None:
         sentences.append(
             f"Figures are means over {len(folds)} folds, so this verdict is about the training "
             "recipes. Counts are totals over all folds."
+        )
+    if any(model.sample is not models[0].sample for model in models):
+        sentences.append(
+            "The models are not compared row by row, so a gap is fair only if their test rows "
+            "come from the same population."
         )
     if models[0].sample.rows.weight is not None:
         sentences.append("Figures and counts are weighted.")

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from reportgen.arrays import ratio
 from reportgen.evaluation.contenders import Contender
 from reportgen.evaluation.phrases import figure
 from reportgen.evaluation.standings import errors
@@ -11,6 +12,8 @@ from reportgen.metrics.batch import Setting
 from reportgen.metrics.catalogue import resolve
 from reportgen.metrics.labels import Counts, Labels
 from reportgen.words import counted, join, number, percent, quote, whole
+
+MOST_CLASSES = 4
 
 
 def _more_or_fewer(gap: float, noun: str = "") -> str:
@@ -31,9 +34,8 @@ class Counter:
 
     def _positives(self, counts: Counts) -> str:
         assert self.setting.positive is not None
-        return (
-            f"the {whole(float(counts.support))} {quote(self.classes[self.setting.positive])} rows"
-        )
+        label = quote(self.classes[self.setting.positive])
+        return f"the {counted(float(counts.support), f'{label} row')}"
 
     def alone(self, model: Contender) -> str | None:
         if self.setting.task == "regression":
@@ -45,10 +47,11 @@ class Counter:
             rows = counted(float(model.labels.rows), "row")
             return f"{model.name} gets {whole(float(model.labels.right))} of {rows} right."
         counts = self._counts(model)
-        return (
-            f"{model.name} catches {whole(float(counts.tp))} of {self._positives(counts)} and "
-            f"raises {counted(float(counts.fp), 'false alarm')}."
-        )
+        alarms = f"raises {counted(float(counts.fp), 'false alarm')}"
+        if not counts.support:
+            return f"{model.name} has nothing to catch, and {alarms}."
+        caught = f"{whole(float(counts.tp))} of {self._positives(counts)}"
+        return f"{model.name} catches {caught} and {alarms}."
 
     def against(self, model: Contender, other: Contender) -> str | None:
         if self.setting.task == "regression":
@@ -58,7 +61,7 @@ class Counter:
         if not (model.can(Labels()) and other.can(Labels())):
             return None
         if model.sample is not other.sample:
-            return f"{self.alone(model)} On other rows, {self.alone(other)}"
+            return f"{self.alone(model)} On its own rows, {self.alone(other)}"
         if self.setting.positive is None:
             return (
                 f"{model.name} makes {_more_or_fewer(errors(model) - errors(other), 'error')} "
@@ -79,9 +82,9 @@ class Counter:
         if self.setting.task != "binary":
             return self._by_class(model, other)
         ours, theirs = self._counts(model), self._counts(other)
-        rows = float(model.labels.rows), float(other.labels.rows)
-        misses = float(ours.fn) / rows[0] - float(theirs.fn) / rows[1]
-        alarms = float(ours.fp) / rows[0] - float(theirs.fp) / rows[1]
+        # The other's rates are applied to this model's rows, in case it was tested on others.
+        misses = float(ours.fn - theirs.fn * ratio(ours.support, theirs.support))
+        alarms = float(ours.fp - theirs.fp * ratio(ours.fp + ours.tn, theirs.fp + theirs.tn))
         if misses < 0 < alarms:
             price = f"a miss costs more than {number(alarms / -misses, 1)} false alarms"
         elif alarms < 0 < misses:
@@ -95,10 +98,10 @@ class Counter:
             rates = (percent(errors(own) / float(own.labels.rows)) for own in (model, other))
             return f"Its error rate is {' against '.join(rates)}."
         gaps = model.labels.correct - other.labels.correct
-        order = np.argsort(-np.abs(gaps), kind="stable")[:4]
+        changed = [i for i in np.argsort(-np.abs(gaps), kind="stable") if round(gaps[i])]
         parts = [
             f"{_more_or_fewer(gaps[index])} of {quote(self.classes[index])}"
-            for index in sorted(order, key=lambda index: -gaps[index])
-            if round(gaps[index])
+            for index in sorted(changed[:MOST_CLASSES], key=lambda index: -gaps[index])
         ]
-        return f"By class, it gets right {join(parts)}." if parts else None
+        opening = "In the classes that change most" if changed[MOST_CLASSES:] else "By class"
+        return f"{opening}, it catches {join(parts)}." if parts else None

@@ -44,11 +44,12 @@ def choose_metrics(config: Config, predictions: Predictions, models: list[Conten
         for index, written in enumerate(config.metrics or [])
         for name in (_everything(config, setting) if written == "all" else [written])
     ]
-    listed = asked or [resolve(name, setting) for name in _defaults(config, predictions, models)]
+    usual = _defaults(config, predictions, models)
+    listed = asked or [resolve(name, setting) for name in usual]
     if config.decide_by:
         deciding = named(config, ("decide_by",), config.decide_by, setting)
     else:
-        deciding = _deciding(config, setting, models, listed)
+        deciding = resolve(_deciding(config, setting, models, usual), setting)
     guard = resolve(deciding.guard, setting) if deciding.guard else None
     shown = {metric.name: metric for metric in (deciding, guard, *listed) if metric}
     return Choice(deciding, guard, tuple(shown.values()))
@@ -76,20 +77,18 @@ def _defaults(config: Config, predictions: Predictions, models: list[Contender])
     ]
 
 
-def _deciding(
-    config: Config, setting: Setting, models: list[Contender], listed: list[Metric]
-) -> Metric:
+def _deciding(config: Config, setting: Setting, models: list[Contender], usual: list[str]) -> str:
     if config.costs:
-        return resolve("expected_cost", setting)
+        return "expected_cost"
     if config.threshold_for:
-        return resolve(COUNTERPART[config.threshold_for.metric], setting)
+        return COUNTERPART[config.threshold_for.metric]
     labelled = [model.can(Labels()) for model in models]
     if config.context != "none" and (any(labelled) or not models):
-        return resolve(BY_CONTEXT[config.context][0], setting)
+        return BY_CONTEXT[config.context][0]
     if config.metrics and config.metrics[0] != "all":
-        return listed[0]
-    if not all(labelled) and all(model.can(Ranking()) for model in models):
-        return resolve("roc_auc", setting)
+        return config.metrics[0]
     if not models:
-        return listed[0]
-    return resolve("rmse" if setting.task == "regression" else "f1", setting)
+        return usual[0]
+    if not all(labelled) and all(model.can(Ranking()) for model in models):
+        return "roc_auc"
+    return "rmse" if setting.task == "regression" else "f1"

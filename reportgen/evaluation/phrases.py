@@ -7,6 +7,8 @@ from reportgen.inference.estimate import Estimate
 from reportgen.metrics.metric import Metric
 from reportgen.words import decimals_for, join, level, number
 
+MOST_PLACES = 6
+
 
 class Named(Protocol):
     @property
@@ -32,8 +34,10 @@ def decimals(metric: Metric, estimates: Iterable[Estimate]) -> int:
         return min(max(decimals_for(min(widths)), 2), 5) if widths else 3
     sizes = [abs(estimate.value) for estimate in known if estimate.value]
     if widths:
+        # However wide its interval, an error must not round to nothing.
+        finest = min(widths + sizes) if metric.range == "0 and up" else min(widths)
         # The floor keeps a near-perfect model from stretching the others' figures.
-        return decimals_for(max(min(widths), max(sizes, default=0) * 1e-5))
+        return decimals_for(max(finest, max(sizes, default=0) * 1e-5))
     return decimals_for(min(sizes)) + 1 if sizes else 0
 
 
@@ -41,6 +45,16 @@ def figure(metric: Metric, estimate: Estimate) -> str:
     if estimate.value is None:
         return "undefined"
     return number(estimate.value, decimals(metric, [estimate]))
+
+
+def beside_target(metric: Metric, estimate: Estimate, target: float) -> str:
+    """The figure, with enough digits that it does not seem to reach a target that it misses."""
+    if estimate.value is None:
+        return "undefined"
+    places = decimals(metric, [estimate])
+    while estimate.value < target <= round(estimate.value, places) and places < MOST_PLACES:
+        places += 1
+    return number(estimate.value, places)
 
 
 def span(low: str, high: str) -> str:
@@ -75,20 +89,24 @@ def unit(metric: Metric) -> str:
 
 
 def higher_or_lower(metric: Metric, gap: Estimate, confidence: float) -> str:
-    """Such as: 8.5 points higher (95% interval 5.6 to 11.6)."""
-    if not gap.value:
-        return "the same"
-    size = gap if gap.value > 0 else -gap
-    text = f"{change(metric, abs(gap.value), gap)}{unit(metric)} "
-    text += "higher" if gap.value > 0 else "lower"
+    """Such as: 8.5 points higher (95% interval 5.6 to 11.6). Takes a signed difference."""
+    return _moved(metric, gap, confidence, "higher", "lower")
+
+
+def compared(metric: Metric, gain: Estimate, confidence: float) -> str:
+    """As `higher_or_lower`, from a gain. Where zero is best, only the distance from it counts."""
+    if metric.better == "zero":
+        return _moved(metric, gain, confidence, "closer to zero", "further from zero")
+    return higher_or_lower(metric, gain if metric.better == "higher" else -gain, confidence)
+
+
+def _moved(metric: Metric, gap: Estimate, confidence: float, up: str, down: str) -> str:
+    text, size = "the same", -gap if (gap.value or 0) < 0 else gap
+    # Equal figures, summed in another order, differ in their last digits.
+    if gap.value and abs(gap.value) > 1e-12 * (gap.width or 0):
+        text = f"{change(metric, abs(gap.value), gap)}{unit(metric)} "
+        text += up if gap.value > 0 else down
     if size.low is None or size.high is None:
         return text
     low, high = change(metric, size.low, gap), change(metric, size.high, gap)
     return f"{text} ({level(confidence)} interval {low} to {high})"
-
-
-def bounds(metric: Metric, gap: Estimate) -> str:
-    assert gap.low is not None
-    assert gap.high is not None
-    low, high = (change(metric, end, gap, sign=True) for end in (gap.low, gap.high))
-    return f"somewhere from {low} to {high}{unit(metric)}"

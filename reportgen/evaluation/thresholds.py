@@ -61,11 +61,14 @@ def operate(
             point = replace(point, safe=None if safe is None else describe(safe))
         if fixed is None and point.positives:
             value, point, tuning = _tune(config, goal, candidates, run, point)
+            value = _rounded_up(value) if single_precision else value
             origin: Origin = "validation" if validation else "test"
             point = replace(point, threshold=describe(value), origin=origin)
             return run.predicting(partial(flag_from, value)), point, tuning
     if fixed is not None:
-        point = replace(point, threshold=Threshold(fixed, f"{fixed:.15g}"), origin="config")
+        point = replace(
+            point, threshold=Threshold(fixed, repr(fixed).removesuffix(".0")), origin="config"
+        )
         # A float32 score of 0.7 lies just below the float64 0.7.
         run = run.predicting(partial(flag_from, _stored(fixed, single_precision)))
     elif run.batch.predicted is None and run.batch.probabilities:
@@ -84,6 +87,14 @@ def flag_from(threshold: float, batch: Batch) -> Batch:
 
 def _stored(threshold: float, single_precision: bool) -> float:
     return float(np.float32(threshold)) if single_precision and abs(threshold) < 1e38 else threshold
+
+
+def _rounded_up(threshold: float) -> float:
+    """To float32. It flags the same float32 scores, and still does when given back as a key."""
+    nearest = _stored(threshold, single_precision=True)
+    if nearest >= threshold:
+        return nearest
+    return float(np.nextafter(np.float32(nearest), np.float32(np.inf)))
 
 
 def _safe_threshold(candidates: Candidates, goal: Goal, level: float) -> float | None:

@@ -7,7 +7,7 @@ from reportgen.evaluation import caveats, phrases
 from reportgen.evaluation.contenders import Contender
 from reportgen.evaluation.counting import Counter
 from reportgen.evaluation.phrases import names, spoken
-from reportgen.evaluation.standings import Outcome, Standings
+from reportgen.evaluation.standings import Outcome, Standings, merit
 from reportgen.inference.proportions import z_for
 from reportgen.metrics.metric import Metric
 from reportgen.words import agree
@@ -50,11 +50,13 @@ class Writer:
         standings, leader = self.standings, self.standings.leader
         body: list[str | None]
         if leader and len(standings.models) > 1:
-            body = [self._lead(leader), self._other_losses(leader), self._rivals(leader)]
+            rivals = _paragraph(self._rivals(leader), self._kept_by_correction(leader))
+            body = [self._lead(leader), self._other_losses(leader), rivals]
         else:
             body = [self._alone(model) for model in standings.ranked[:1]]
         body += [
             caveats.operating_point(self.config, standings),
+            caveats.wasted_scores(standings),
             caveats.barred(self.config, standings),
             caveats.scope(standings),
         ]
@@ -70,6 +72,9 @@ class Writer:
     def _headline(self) -> str:
         standings, metric = self.standings, spoken(self.deciding)
         leader, best, baseline = standings.leader, standings.best, standings.baseline
+        # A model that cannot lead may have the best figure, as when it flags everything.
+        top = max(standings.ranked, key=self._merit, default=None)
+        among = " of those that qualify" if top in standings.barriers else ""
         if not standings.models:
             return "These are reported figures with no intervals, so there is no verdict."
         if standings.outcome == "single-model":
@@ -82,15 +87,19 @@ class Writer:
             return "No model does better than a trivial one."
         if leader is None:
             if set(standings.barriers.values()) <= {"misses target", "no skill"}:
-                return "No useful model meets the target."
+                aim = self.config.threshold_for
+                meets = "is sure to meet" if aim and aim.guarantee else "meets"
+                return f"No useful model {meets} the target."
             return "This test set cannot say which model is best."
         if standings.outcome == "winner":
             verb = "Keep" if leader is baseline else "Choose"
             if len(standings.eligible) == 1:
                 return f"{verb} {leader.name}: no other model qualifies."
-            return f"{verb} {leader.name}: its {metric} is clearly the best."
+            return f"{verb} {leader.name}: its {metric} is clearly the best{among}."
         if standings.outcome == "trade-off" and (guard := standings.choice.guard):
-            return f"{leader.name} has the best {metric}, at a price in {spoken(guard)}."
+            return f"{leader.name} has the best {metric}{among}, at a price in {spoken(guard)}."
+        if any(model in standings.barriers for model in best):
+            return f"{leader.name} leads, but this test set cannot rule out {names(best[1:])}."
         if standings.outcome == "inconclusive":
             return f"This test set cannot tell the models apart on {metric}."
         lead = "lead"
@@ -98,7 +107,10 @@ class Writer:
             lead = f"{'both' if len(best) == 2 else 'all'} beat {baseline.name}"
         return f"{names(best)} {lead}. This test set cannot separate them."
 
-    def _alone(self, model: Contender) -> str:
+    def _merit(self, model: Contender) -> float:
+        return merit(self.deciding, model.estimate(self.deciding).value)
+
+    def _figures(self, model: Contender) -> str:
         choice, level = self.standings.choice, self.config.confidence_level
         figures = []
         for metric in filter(None, (choice.deciding, choice.guard)):
@@ -106,10 +118,13 @@ class Writer:
             why = f" ({estimate.reason})" if estimate.value is None else ""
             value = phrases.with_interval(metric, estimate, level)
             figures.append(f"{spoken(metric)} is {value}{why}")
+        return ", and its ".join(figures)
+
+    def _alone(self, model: Contender) -> str:
         counts = self.counter.alone(model)
         return _paragraph(
             counts,
-            f"{'Its' if counts else f'For {model.name},'} {', and its '.join(figures)}.",
+            f"{'Its' if counts else f'{model.name}’s'} {self._figures(model)}.",
             None if self.standings.models[1:] else "There are no other predictions to compare.",
         )
 
@@ -119,20 +134,24 @@ class Writer:
         return baseline if baseline and baseline is not leader else self.standings.ranked[1]
 
     def _gap(self, model: Contender, other: Contender, metric: Metric) -> str:
-        gap = self.standings.judge.compare(model, other, metric).difference
-        how = phrases.higher_or_lower(metric, gap, self.config.confidence_level)
-        return f"{spoken(metric)} is {how}"
+        gain = self.standings.judge.gain(model, other, metric)
+        return f"{spoken(metric)} is {phrases.compared(metric, gain, self.config.confidence_level)}"
+
+    def _whose(self, leader: Contender, other: Contender) -> str:
+        """A plain “Its” will do after counts that have the leader as their only subject."""
+        counted = self.counter.classes and self.counter.against(leader, other)
+        plain = counted and leader.sample is other.sample
+        return "Its" if plain else f"Against {other.name}, {leader.name}’s"
 
     def _lead(self, leader: Contender) -> str:
         standings, other = self.standings, self._reference(leader)
         counts, guard = self.counter.against(leader, other), standings.choice.guard
         if standings.judge.gain(leader, other, self.deciding).value is None:
-            return _paragraph(counts, self._alone(leader) if counts is None else None)
-        plain = counts and self.counter.classes and leader.sample is other.sample
-        sentence = "Its" if plain else f"Against {other.name}, {leader.name}’s"
-        sentence += f" {self._gap(leader, other, self.deciding)}"
+            return self._alone(leader)
+        sentence = f"{self._whose(leader, other)} {self._gap(leader, other, self.deciding)}"
         if guard and other in standings.guard_losses(leader):
-            sentence += f", but its {self._gap(leader, other, guard)}"
+            link = "but" if self._merit(leader) > self._merit(other) else "and"
+            sentence += f", {link} its {self._gap(leader, other, guard)}"
         elif guard and standings.judge.gain(leader, other, guard).width:
             sentence += f", with no clear loss of {spoken(guard)}"
         return _paragraph(counts, f"{sentence}.", self._price(leader, other))
@@ -152,7 +171,7 @@ class Writer:
         for other in losses[:1]:
             sentences += [
                 self.counter.against(leader, other),
-                f"{leader.name}’s {self._gap(leader, other, guard)}.",
+                f"{self._whose(leader, other)} {self._gap(leader, other, guard)}.",
                 self._price(leader, other),
             ]
         if losses[1:]:
@@ -172,19 +191,35 @@ class Writer:
         told = rival is self._reference(leader)
         if len(standings.best) == 1:
             gap_text = self._gap(leader, rival, metric)
-            return None if told else f"Against the runner-up, {rival.name}, its {gap_text}."
+            sentence = f"Against the runner-up, {rival.name}, {leader.name}’s {gap_text}."
+            return None if told else sentence
         if rival in standings.barriers:
-            return f"{rival.name} does not qualify, but {leader.name} is not clearly better."
-        gap = standings.judge.compare(leader, rival, metric).difference
-        pair = f"between {leader.name} and {rival.name}"
-        if gap.width is None:
-            return f"The gap {pair} cannot be judged: {gap.reason}."
+            return (
+                f"{rival.name} does not qualify, but {leader.name} shows no clearly greater skill."
+            )
+        gain = standings.judge.gain(leader, rival, metric)
+        if gain.width is None:
+            return (
+                f"The gap between {leader.name} and {rival.name} cannot be judged: {gain.reason}."
+            )
         z = z_for(self.config.confidence_level)
-        detectable = phrases.change(metric, gap.width / 2 * (z + POWER) / z, gap)
+        detectable = phrases.change(metric, gain.width / 2 * (z + POWER) / z, gain)
         return _paragraph(
             None
             if told
-            else f"The gap in {spoken(metric)} {pair} is {phrases.bounds(metric, gap)}.",
-            "They may still differ: this test set could reliably show only a gap of about "
+            else f"Against {rival.name}, {leader.name}’s {self._gap(leader, rival, metric)}.",
+            "The two may still differ: this test set could reliably show only a gap of about "
             f"{detectable}{phrases.unit(metric)} or more.",
+        )
+
+    def _kept_by_correction(self, leader: Contender) -> str | None:
+        """Why a model stays in `best` although its interval against the leader excludes zero."""
+        standings = self.standings
+        rivals = [model for model in standings.best[1:] if model not in standings.barriers]
+        kept = [model for model in rivals if standings.judge.beats(leader, model, self.deciding)]
+        if not kept:
+            return None
+        return (
+            f"With {len(standings.models)} models to compare, {leader.name}’s lead over "
+            f"{names(kept)} is too small to rule {agree(kept, 'it', 'them')} out."
         )

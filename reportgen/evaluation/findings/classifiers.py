@@ -7,6 +7,7 @@ from scipy.special import chdtrc
 
 from reportgen.arrays import Array
 from reportgen.evaluation import phrases
+from reportgen.evaluation.caveats import wastes_its_scores
 from reportgen.evaluation.contenders import Contender
 from reportgen.evaluation.findings.finding import Case, Finding
 from reportgen.evaluation.skill import skill_of_scores
@@ -18,7 +19,7 @@ from reportgen.metrics.labels import Labels
 from reportgen.metrics.probabilities import EPSILON, Reliability, probability_of_actual
 from reportgen.metrics.ranking import Ranking
 from reportgen.metrics.sums import Loss
-from reportgen.words import counted, join, number, percent
+from reportgen.words import agree, counted, join, number, percent
 
 ROWS_TO_SUSPECT_PERFECTION = 100
 LARGE_CALIBRATION_ERROR = 0.05
@@ -27,29 +28,45 @@ LEAK = "Check that the answer did not leak into the features, and that no test r
 
 
 def no_skill(case: Case) -> Iterator[Finding]:
-    standings = case.standings
     for model in case.models:
-        skill = standings.skills[model]
-        if skill not in ("no", "constant"):
-            continue
-        if not standings.choice.deciding.uses_scores and skill_of_scores(model) == "yes":
+        if wastes_its_scores(case.standings, model):
             auc = resolve("roc_auc", case.setting)
-            remedy = "`threshold_for`" if case.setting.task == "binary" else "class weights"
             yield Finding(
                 "no-skill",
                 model.name,
                 f"The threshold of {model.name} wastes its skill.",
-                f"Its labels are not clearly better than chance, yet its scores rank well (ROC AUC "
-                f"{phrases.figure(auc, model.estimate(auc))}). Try {remedy}.",
+                f"Its labels are not clearly better than chance, yet its scores are (ROC AUC "
+                f"{phrases.figure(auc, model.estimate(auc))}). {_other_threshold(case, model)}.",
             )
-            continue
-        metric = standings.examiner.metric
-        value = phrases.with_interval(metric, model.estimate(metric), model.sample.level)
-        why = f"Its {phrases.spoken(metric)} is {value}, not clearly above chance."
-        if skill == "constant":
-            why = "It gives every row the same answer."
-        headline = f"{model.name} does no better than a trivial model."
-        yield Finding("no-skill", model.name, headline, f"{why} Check its training and its file.")
+        elif case.standings.barriers.get(model) == "no skill":
+            yield Finding(
+                "no-skill",
+                model.name,
+                f"{model.name} does no better than a trivial model.",
+                f"{_why_no_skill(case, model)} Check its training and its file.",
+            )
+
+
+def _other_threshold(case: Case, model: Contender) -> str:
+    if case.setting.task != "binary":
+        return "Try class weights"
+    if any(point.origin == "config" for point in model.points.values()):
+        return "Change its `threshold`, or have one chosen with `threshold_for` instead"
+    if case.config.costs:
+        return "At these `costs`, the cheapest threshold is close to a constant answer"
+    return "Try another target" if case.config.threshold_for else "Try `threshold_for`"
+
+
+def _why_no_skill(case: Case, model: Contender) -> str:
+    if case.standings.skills[model] == "constant":
+        return "It gives every row the same answer."
+    # Labels tuned on the test rows can pass where the scores behind them fail.
+    tuned = any(tuning.on_test_rows for tuning in model.tunings.values())
+    asks_scores = tuned or case.standings.choice.deciding.uses_scores
+    by_scores = asks_scores and skill_of_scores(model) == "no"
+    metric = resolve("roc_auc" if by_scores else "balanced_accuracy", case.setting)
+    value = phrases.with_interval(metric, model.estimate(metric), model.sample.level)
+    return f"Its {phrases.spoken(metric)} is {value}, not clearly above chance."
 
 
 def odd_labels(case: Case) -> Iterator[Finding]:
@@ -64,16 +81,17 @@ def odd_labels(case: Case) -> Iterator[Finding]:
                 "class-never-predicted",
                 model.name,
                 f"{model.name} never predicts {join(map(case.label, never), 'or', most=4)}.",
-                f"It misses all {counted(tally.actual[never].sum(), 'such row')}. {effect}. Check "
-                "its threshold and its training data.",
+                f"That leaves {counted(tally.actual[never].sum(), 'row')} missed. {effect}. Check "
+                f"its {'threshold' if case.setting.task == 'binary' else 'class weights'} and its "
+                "training data.",
             )
         strays = [label for label in case.predictions.unknown_classes if tally.predicted[label]]
         if strays:
             yield Finding(
                 "unknown-label",
                 model.name,
-                f"{model.name} predicts {join(map(case.label, strays), most=4)}, "
-                "which no test row is.",
+                f"{model.name} predicts {join(map(case.label, strays), most=4)}, which never "
+                f"{agree(strays, 'occurs', 'occur')} in the actual values.",
                 f"It does so on {counted(tally.predicted[strays].sum(), 'row')}, counted as wrong. "
                 "Correct the spelling or, if it is a real class, list it in `labels`.",
             )
@@ -167,8 +185,8 @@ def probabilities_clipped(case: Case) -> Iterator[Finding]:
                 "probabilities-clipped",
                 model.name,
                 f"{model.name} gives the actual class no chance on {counted(max(rows, 1), 'row')}.",
-                "Each counts as 2e−16 in log loss, which would otherwise be infinite. Save "
-                "probabilities with more digits, or judge by the Brier score.",
+                "Log loss would be infinite, so it takes that chance as 2e−16. Save probabilities "
+                "with more digits, or judge by the Brier score.",
             )
 
 

@@ -1,6 +1,5 @@
 """Findings about how models differ."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -21,25 +20,30 @@ NOTABLE_SHARE = 0.02
 
 
 def identical_models(case: Case) -> Iterator[Finding]:
-    """Equal tallies in every block, for every metric shown, mean equal outputs."""
-    alike: dict[tuple[object, bytes], list[str]] = defaultdict(list)
-    recipes = dict.fromkeys(metric.recipe for metric in case.standings.choice.shown)
+    alike: list[list[Contender]] = []
     for model in case.standings.models:
-        digest = hashlib.sha256()
-        for run in model.runs.values():
-            for tally in (run.tally(recipe).blocks for recipe in recipes if run.can(recipe)):
-                for name in tally.additive:
-                    digest.update(np.ascontiguousarray(getattr(tally, name)).data)
-        if any(map(model.can, recipes)):
-            alike[model.sample, digest.digest()].append(model.name)
-    for names in alike.values():
-        if len(names) > 1:
+        if twins := next((own for own in alike if _same_outputs(own[0], model)), None):
+            twins.append(model)
+        else:
+            alike.append([model])
+    for twins in alike:
+        if len(twins) > 1:
             yield Finding(
                 "identical-models",
                 None,
-                f"{join(names)} give the same results on every row.",
+                f"{join(model.name for model in twins)} give the same results on every row.",
                 "Check that one file, or one column, was not named twice.",
             )
+
+
+def _same_outputs(one: Contender, other: Contender) -> bool:
+    if one.sample is not other.sample or len(one.runs) != len(other.runs):
+        return False
+    return all(
+        np.array_equal(getattr(ours.batch, output), getattr(theirs.batch, output))
+        for ours, theirs in zip(one.runs.values(), other.runs.values(), strict=True)
+        for output in ("predicted", "scores", "confidence")
+    )
 
 
 def metrics_disagree(case: Case) -> Iterator[Finding]:
@@ -88,7 +92,7 @@ def new_errors(case: Case) -> Iterator[Finding]:
             f"{change.model} gets {whole(change.broken[label])} {case.label(label)} rows wrong "
             f"that {change.against} got right.",
             f"That is {percent(change.broken[label] / had_right[label])} of them, and it fixes "
-            f"{whole(change.fixed[label])} others. "
+            f"{counted(change.fixed[label], 'other')}. "
             + ("See “What changed”." if case.config.examples else "Set `examples` to list them."),
         )
 
@@ -123,14 +127,12 @@ def slice_regressions(case: Case) -> Iterator[Finding]:
         for part in case.slices:
             found = part.comparison((loser if winner is baseline else winner).name, metric.name)
             if found and not (part.too_small or part.gathers) and found.gain.p_value is not None:
-                gap, gain = found.difference, found.gain
-                tests.append(
-                    (winner, loser, part, *((-gap, -gain) if winner is baseline else (gap, gain)))
-                )
+                gain = -found.gain if winner is baseline else found.gain
+                tests.append((winner, loser, part, gain))
     p_values = [gain.p_value or 0 if (gain.value or 0) < 0 else 1 for *_, gain in tests]
     passed = benjamini_hochberg(p_values, case.standings.judge.alpha)
     for index in np.argsort(p_values, kind="stable"):
-        winner, loser, part, gap, _ = tests[index]
+        winner, loser, part, gain = tests[index]
         if passed[index]:
             yield Finding(
                 "slice-regression",
@@ -138,7 +140,7 @@ def slice_regressions(case: Case) -> Iterator[Finding]:
                 f"{winner.name} is clearly worse than {loser.name} "
                 f"where {part.column} is {quote(part.value)}.",
                 f"On those {counted(part.rows, 'row')} its {spoken(metric)} is "
-                f"{phrases.higher_or_lower(metric, gap, case.config.confidence_level)}. Decide "
+                f"{phrases.compared(metric, gain, case.config.confidence_level)}. Decide "
                 "whether those rows can bear it.",
             )
 

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from reportgen.evaluation.caveats import evidence_of
 from reportgen.evaluation.findings.finding import Case, Finding
 from reportgen.evaluation.phrases import spoken
 from reportgen.evaluation.slices import row_count
 from reportgen.evaluation.standings import FEWEST_ROWS_TO_LEAD
 from reportgen.metrics.distributions import Support
-from reportgen.words import counted, join, number, percent, whole
+from reportgen.words import counted, join, percent, whole
 
 IMBALANCE = 4
 FEW_ROWS = 30
@@ -23,8 +24,8 @@ def rows_dropped(case: Case) -> Iterator[Finding]:
             "rows-dropped",
             None,
             f"{counted(dropped, 'row was', 'rows were')} left out.",
-            "They are blank or absent in at least one file. If a model skips the rows that it "
-            "finds hard, what remains flatters it: check why they are missing.",
+            "Any row that is blank or absent in a file is dropped. If a model skips the rows that "
+            "it finds hard, what remains flatters it: check why they are missing.",
         )
 
 
@@ -35,14 +36,18 @@ def class_imbalance(case: Case) -> Iterator[Finding]:
     commonest, rarest = int(support.argmax()), int(np.where(support > 0, support, np.inf).argmin())
     if support[commonest] >= IMBALANCE * support[rarest]:
         shares = support / support.sum()
-        yield Finding(
-            "class-imbalance",
-            None,
-            "Accuracy says little here.",
-            f"Always answering {case.label(commonest)} scores {number(shares[commonest], 3)} and "
-            f"catches no {case.label(rarest)} row ({percent(shares[rarest])} of all). "
-            "Judge by precision and recall.",
-        )
+        rare, share = case.label(rarest), percent(shares[rarest])
+        headline = "Accuracy hides the rare classes."
+        why = f"A model that caught no {rare} row would lose only {share} of the rows."
+        if shares[commonest] > 0.5:
+            headline = "Accuracy says little here."
+            why = (
+                f"Always answering {case.label(commonest)} is right on {percent(shares[commonest])}"
+                f" of the rows, and catches no {rare} row ({share} of all)."
+            )
+        # Where the positive class is the common one, its own figures flatter as accuracy does.
+        advice = f"Judge by the precision and recall of {rare}."
+        yield Finding("class-imbalance", None, headline, f"{why} {advice}")
 
 
 def few_rows(case: Case) -> Iterator[Finding]:
@@ -50,16 +55,16 @@ def few_rows(case: Case) -> Iterator[Finding]:
     sample, rows = model.sample, row_count(model.sample)
     advice = "Intervals on so few are wide, and may still be too narrow."
     if sample.rows.group is not None and sample.blocks < FEW_GROUPS:
-        headline = f"There are only {counted(sample.blocks, 'group')}."
+        headline = f"The test rows fall in only {counted(sample.blocks, 'group')}."
         yield Finding("few-examples", None, headline, f"{advice} Test on {FEW_GROUPS} or more.")
     if sample.rows.weight is not None and sample.weight is not None:
         effective = sample.weight.sum() ** 2 / (sample.weight**2).sum()
         if effective < FEW_ROWS <= rows:
-            headline = f"The weights leave the worth of about {counted(effective, 'row')}."
+            headline = f"Weighted, the test set is worth only about {counted(effective, 'row')}."
             yield Finding("few-examples", None, headline, f"{advice} Check the largest weights.")
     if case.setting.task == "regression":
         if rows < FEW_ROWS:
-            headline = f"There are only {counted(rows, 'test row')}."
+            headline = f"The test set has only {counted(rows, 'row')}."
             yield Finding("few-examples", None, headline, f"{advice} Test on more.")
         return
     support = model.first.tally(Support()).total.rows
@@ -87,19 +92,21 @@ def few_rows_for_a_model(case: Case) -> Iterator[Finding]:
         barrier = standings.barriers.get(model)
         unit = "row" if model.sample.rows.group is None else "group"
         if barrier == "few rows" and standings.eligible:
+            own_flags = deciding.name == "precision" and case.setting.task == "binary"
             yield Finding(
                 "few-examples",
                 model.name,
                 f"The {spoken(deciding)} of {model.name} rests on "
                 f"{counted(model.rows_behind(deciding), unit)}.",
-                f"It takes {FEWEST_ROWS_TO_LEAD} to lead. Lower its threshold, or add test rows.",
+                f"It takes {FEWEST_ROWS_TO_LEAD} to lead. "
+                + ("Lower its threshold, or add test rows." if own_flags else "Add test rows."),
             )
         elif standings.skills[model] == "too few rows":
             yield Finding(
                 "few-examples",
                 model.name,
-                f"The rows are too few to tell whether {model.name} has any skill.",
-                "It may be useful, or no better than a trivial model. Test on more rows.",
+                f"There are too few {evidence_of(model)} to tell whether {model.name} has skill.",
+                "It may be useful, or no better than a trivial model. Test on more.",
             )
 
 

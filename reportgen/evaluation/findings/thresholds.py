@@ -13,14 +13,16 @@ from reportgen.words import agree, counted, join, level, whole
 def from_test_rows(case: Case) -> Iterator[Finding]:
     tuned = [m.name for m in case.models if any(p.origin == "test" for p in m.points.values())]
     if tuned:
+        # Folds and seeds take no validation file.
+        retrained = any(model.folds or len(model.runs) > 1 for model in case.models)
+        remedy = "Confirm it on other rows" if retrained else "Give each model a `validation` file"
         whose = "" if len(tuned) == len(case.models) else f" of {join(tuned, most=4)}"
         yield Finding(
             "threshold-from-test-rows",
             None,
             f"The {agree(tuned, 'threshold', 'thresholds')}{whose} "
             f"{agree(tuned, 'was', 'were')} chosen on the test rows.",
-            "Figures at such a threshold are a little better than new rows will give. Give each "
-            "model a `validation` file.",
+            f"Figures at such a threshold tend to be better than new rows will give. {remedy}.",
         )
 
 
@@ -33,7 +35,7 @@ def _why_no_guarantee(case: Case, point: OperatingPoint) -> str:
         return "Too few rows are flagged that precisely. Lower the target, or add rows."
     needed = whole(rows_needed(aim.target, 1 - confidence))
     rows = f"{case.label(case.setting.positive)} rows"
-    return f"That takes {needed} {rows} to choose it on, and there are {whole(point.positives)}."
+    return f"Choosing one takes {needed} {rows}, not {whole(point.positives)}."
 
 
 def targets(case: Case) -> Iterator[Finding]:
@@ -46,7 +48,7 @@ def targets(case: Case) -> Iterator[Finding]:
     for model in case.models:
         points = list(model.points.values())
         point = next((own for own in points if own.shortfall), points[0])
-        reached = phrases.figure(metric, model.estimate(metric))
+        reached = phrases.beside_target(metric, model.estimate(metric), aim.target)
         headline = f"{model.name} cannot reach {target}."
         if point.shortfall == "out of reach":
             detail = f"Its most precise threshold gives {reached} on the test rows. Aim lower."
@@ -58,10 +60,11 @@ def targets(case: Case) -> Iterator[Finding]:
                 f"Its {aim.metric} is {reached}, and it has no scores to tune on. Save its scores."
             )
             if point.origin == "config":
+                headline = f"{model.name} does not reach {target}."
                 detail = f"Its own `threshold` gives {reached}. Remove that key to have one chosen."
             elif model.first.batch.scores is not None:
                 detail = (
-                    f"No {case.label(case.setting.positive)} row is there to choose a threshold on."
+                    f"There is no {case.label(case.setting.positive)} row to choose a threshold on."
                 )
         else:
             if (
