@@ -64,7 +64,8 @@ def operate(
             value = _rounded_up(value) if single_precision else value
             origin: Origin = "validation" if validation else "test"
             point = replace(point, threshold=describe(value), origin=origin)
-            return run.predicting(partial(flag_from, value)), point, tuning
+            run = run.predicting(partial(flag_from, value))
+            return run, point, replace(tuning, tested=run) if tuning else None
     if fixed is not None:
         point = replace(
             point, threshold=Threshold(fixed, repr(fixed).removesuffix(".0")), origin="config"
