@@ -6,7 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.evaluation.measuring import bootstrap_moves, measure, moves, rows_behind, value_of
+from reportgen.evaluation.measuring import (
+    bootstrap_moves,
+    measure,
+    rows_behind,
+    value_of,
+    with_tuning,
+)
 from reportgen.evaluation.runs import Run
 from reportgen.evaluation.samples import Sample
 from reportgen.evaluation.thresholds import OperatingPoint
@@ -91,11 +97,8 @@ class Contender:
             return evidence
         if tuning is None or metric.recipe != Labels():
             return replace(evidence, bootstrap=bootstrap_moves(run, metric))
-        return replace(
-            evidence,
-            bootstrap=moves(run, metric, tuning.resampled_labels),
-            share=evidence.share if _is_target(metric, tuning) else None,
-        )
+        share = evidence.share if _is_target(metric, tuning) else None
+        return with_tuning(replace(evidence, share=share), metric, tuning)
 
     def _of_folds(self, metric: Metric, pooled: Evidence) -> Evidence:
         if not pooled.defined:
@@ -106,7 +109,9 @@ class Contender:
                 return Evidence(math.nan, f"in fold {quote(name)}, {own.reason}")
         values = np.array([own.value for own in each.values()])
         folds = None if metric.interval == "none" else values
-        return Evidence(float(values.mean()), bootstrap=pooled.bootstrap, folds=folds)
+        return Evidence(
+            float(values.mean()), bootstrap=pooled.bootstrap, folds=folds, optimism=pooled.optimism
+        )
 
 
 def _is_target(metric: Metric, tuning: Tuning) -> bool:

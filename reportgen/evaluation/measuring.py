@@ -7,6 +7,7 @@ import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.evaluation.runs import Run
+from reportgen.evaluation.tuning import Tuning
 from reportgen.inference.evidence import Evidence
 from reportgen.metrics.labels import Labels
 from reportgen.metrics.metric import Metric
@@ -43,6 +44,22 @@ def moves(run: Run, metric: Metric, varied: Tally) -> Array:
 
 def bootstrap_moves(run: Run, metric: Metric) -> Array:
     return moves(run, metric, run.tally(metric.recipe).blocks.resampled(run.sample.times_drawn))
+
+
+def with_tuning(evidence: Evidence, metric: Metric, tuning: Tuning) -> Evidence:
+    """With the noise of choosing the threshold, and what that choice flatters (Efron 1983)."""
+    resampled = moves(tuning.tested, metric, tuning.retuned.resampled)
+    optimism = 0.0
+    if tuning.on_test_rows:
+        optimism = _finite_mean(resampled - moves(tuning.tested, metric, tuning.retuned.original))
+    # Resamples drift from the value towards nearby thresholds, and on test rows add optimism again.
+    centred = resampled - _finite_mean(resampled)
+    return replace(evidence, bootstrap=centred * tuning.widening, optimism=optimism)
+
+
+def _finite_mean(values: Array) -> float:
+    finite = values[np.isfinite(values)]
+    return float(finite.mean()) if len(finite) else 0.0
 
 
 def rows_behind(run: Run, metric: Metric) -> float:

@@ -1,7 +1,7 @@
 """The choice of a threshold, made on all rows or again in each resample of them."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from reportgen.arrays import Array, ratio
 from reportgen.evaluation.runs import Run
 from reportgen.inference import guarantees
+from reportgen.inference.resampling import resampled_sums
 from reportgen.metrics.distributions import ScoresAt
 from reportgen.metrics.labels import LabelTally
 from reportgen.metrics.ranking import Ranking, ScoreTally, tally_all_scores
@@ -17,6 +18,9 @@ from reportgen.metrics.regression import around
 MOST_CANDIDATES_RESAMPLED = 192
 FEWEST_FLAGS = 10
 ROUNDING = 1 - 1e-12
+# No resample can go past the most extreme row, so a threshold near it varies too little. These
+# factors, by the rows beyond it, are from simulation: without them up to 11% of equals "win".
+WIDENING = {0: 1.5, 1: 1.5, 2: 1.2}
 
 
 @dataclass(frozen=True)
@@ -92,6 +96,14 @@ class Candidates:
 
 
 @dataclass(frozen=True, eq=False)
+class Retuned:
+    """The test rows' labels at each resample's own threshold: in that resample, and in them all."""
+
+    resampled: LabelTally
+    original: LabelTally
+
+
+@dataclass(frozen=True, eq=False)
 class Tuning:
     """How a threshold was chosen, so that each resample can choose it again."""
 
@@ -105,14 +117,32 @@ class Tuning:
         return self.candidates.run.sample is self.tested.sample
 
     @cached_property
-    def resampled_labels(self) -> LabelTally:
-        """The test rows' label tally in each resample, at that resample's own threshold."""
+    def widening(self) -> float:
+        """By the scarcest of catches, misses and false alarms. A block counts once."""
+        edge = float(self.candidates.thresholds[self.place])
+        blocks: ScoreTally = self.candidates.run.tally(ScoresAt(edges=(edge,))).blocks
+        cells = (*blocks.positives.T, blocks.negatives[:, 1])
+        return WIDENING.get(min(int(np.count_nonzero(cell)) for cell in cells), 1)
+
+    @cached_property
+    def retuned(self) -> Retuned:
         chooser = self.candidates.run
         edges = around(self.candidates.thresholds, self.place, MOST_CANDIDATES_RESAMPLED)
-        caught, alarms = _resampled_flags(chooser, edges)
+        recipe = ScoresAt(edges=tuple(edges))
+        caught, alarms = _resampled_flags(chooser, recipe)
         place = Candidates(chooser, edges, caught[:, 1:], alarms[:, 1:]).pick(self.goal) + 1
         if not self.on_test_rows:
-            caught, alarms = _resampled_flags(self.tested, edges)
+            caught, alarms = _resampled_flags(self.tested, recipe)
+        all_caught, all_alarms = (
+            np.broadcast_to(flagged, caught.shape)
+            for flagged in self.tested.tally(recipe).total.flagged()
+        )
+        return Retuned(
+            resampled=self._labels(caught, alarms, place),
+            original=self._labels(all_caught, all_alarms, place),
+        )
+
+    def _labels(self, caught: Array, alarms: Array, place: Array) -> LabelTally:
         each = np.arange(len(place))
         tp, fp = caught[each, place], alarms[each, place]
         fn, tn = caught[:, 0] - tp, alarms[:, 0] - fp
@@ -123,6 +153,6 @@ class Tuning:
         return LabelTally(sums[0], sums[1], sums[2], setting)
 
 
-def _resampled_flags(run: Run, edges: Array) -> tuple[Array, Array]:
-    blocks: ScoreTally = run.tally(ScoresAt(edges=tuple(edges))).blocks
-    return blocks.resampled(run.sample.times_drawn).flagged()
+def _resampled_flags(run: Run, recipe: ScoresAt) -> tuple[Array, Array]:
+    blocks: ScoreTally = run.tally(recipe).blocks
+    return blocks.map(partial(resampled_sums, run.sample.times_drawn)).flagged()

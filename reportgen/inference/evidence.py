@@ -1,7 +1,7 @@
 """A metric's value with all that is known of how it varies."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -27,6 +27,8 @@ class Evidence:
     folds: Array | None = None
     # What training adds to the variance, where the value is a mean over seeds.
     seeds: Variance | None = None
+    # How much the value gains from a threshold tuned on the rows that it is measured on.
+    optimism: float = 0
 
     @property
     def defined(self) -> bool:
@@ -42,6 +44,12 @@ class Evidence:
         known = (self.folds, self.jackknife, self.bootstrap)
         return next((len(values) for values in known if values is not None), 0)
 
+    def without_optimism(self) -> "Evidence":
+        return replace(self, value=self.value - self.optimism, optimism=0)
+
+    def at_fixed_threshold(self) -> "Evidence":
+        return replace(self, bootstrap=None)
+
     def __neg__(self) -> "Evidence":
         return Evidence(
             -self.value,
@@ -50,6 +58,7 @@ class Evidence:
             bootstrap=_negated(self.bootstrap),
             folds=_negated(self.folds),
             seeds=self.seeds,
+            optimism=-self.optimism,
         )
 
     def __sub__(self, other: "Evidence") -> "Evidence":
@@ -67,6 +76,7 @@ class Evidence:
             seeds=self.seeds + other.seeds
             if self.seeds and other.seeds
             else self.seeds or other.seeds,
+            optimism=self.optimism - other.optimism,
         )
 
     def variance(self) -> tuple[Variance, str]:
@@ -97,6 +107,7 @@ def mean_of_runs(runs: Sequence[Evidence]) -> Evidence:
         jackknife=_mean([run.jackknife for run in runs]),
         bootstrap=_mean([run.bootstrap for run in runs]),
         seeds=variance.of_mean(values),
+        optimism=float(np.mean([run.optimism for run in runs])),
     )
 
 

@@ -1,6 +1,7 @@
 """The interval for one figure, and for the difference between two."""
 
 import math
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -16,9 +17,63 @@ from reportgen.metrics.metric import Range
 TOO_FEW = "too few rows, or too little variation among them, for an interval"
 NO_METHOD = "this metric has no interval"
 FEWEST_FOR_JACKKNIFE = 5
+LIMITS: dict[Range, tuple[float, float]] = {
+    "0 to 1": (0.0, 1.0),
+    "-1 to 1": (-1.0, 1.0),
+    "0 and up": (0.0, math.inf),
+    "up to 1": (-math.inf, 1.0),
+    "any": (-math.inf, math.inf),
+}
 
 
 def interval(evidence: Evidence, bounds: Range, level: float) -> Estimate:
+    estimate = _interval(evidence, bounds, level)
+    if evidence.bootstrap is None or evidence.share:
+        return estimate
+    for reading in _other_readings(evidence):
+        estimate = _widened(estimate, _interval(reading(evidence), bounds, level))
+    if estimate.low is None or estimate.high is None:
+        return estimate
+    least, most = LIMITS[bounds]
+    return replace(estimate, low=max(estimate.low, least), high=min(estimate.high, most))
+
+
+def difference(
+    first: Evidence,
+    second: Evidence,
+    level: float,
+    paired: bool,
+    discordant: tuple[float, float] | None = None,
+) -> Estimate:
+    """First minus second. `discordant` counts the rows where only one, or the other, succeeds."""
+    gap = _difference(first, second, level, paired, discordant)
+    for reading in _other_readings(first, second):
+        gap = _widened(gap, _difference(reading(first), reading(second), level, paired, None))
+    return gap
+
+
+def _other_readings(*figures: Evidence) -> Iterator[Callable[[Evidence], Evidence]]:
+    """Repeating the tuning in each resample misses two things, which the interval must hold."""
+    if any(figure.optimism for figure in figures):
+        yield Evidence.without_optimism
+    # Tuning can cancel noise in the resamples that the one threshold put to use will have.
+    if all(figure.bootstrap is not None and figure.jackknife is not None for figure in figures):
+        yield Evidence.at_fixed_threshold
+
+
+def _widened(estimate: Estimate, other: Estimate) -> Estimate:
+    """To hold the other interval too. A difference is then clear only if both say so."""
+    if estimate.low is None or estimate.high is None or other.low is None or other.high is None:
+        return estimate
+    p_value = estimate.p_value
+    if p_value is not None and other.p_value is not None:
+        same_side = (estimate.value or 0) * (other.value or 0) > 0
+        p_value = max(p_value, other.p_value) if same_side else 1.0
+    low, high = min(estimate.low, other.low), max(estimate.high, other.high)
+    return replace(estimate, low=low, high=high, p_value=p_value)
+
+
+def _interval(evidence: Evidence, bounds: Range, level: float) -> Estimate:
     if not evidence.defined:
         return Estimate(None, reason=evidence.reason)
     if evidence.share:
@@ -36,14 +91,13 @@ def interval(evidence: Evidence, bounds: Range, level: float) -> Estimate:
     return Estimate(evidence.value, *ends, method)
 
 
-def difference(
+def _difference(
     first: Evidence,
     second: Evidence,
     level: float,
     paired: bool,
-    discordant: tuple[float, float] | None = None,
+    discordant: tuple[float, float] | None,
 ) -> Estimate:
-    """First minus second. `discordant` counts the rows where only one, or the other, succeeds."""
     if not (first.defined and second.defined):
         return Estimate(None, reason=second.reason if first.defined else first.reason)
     value = first.value - second.value
