@@ -1,6 +1,8 @@
 """Test designs that cannot be combined. Each is refused by name, never computed wrongly."""
 
-from reportgen.config.schema import Config
+from pathlib import Path
+
+from reportgen.config.schema import Config, ModelEntry
 from reportgen.config.yaml_text import Key
 
 FOLDS = ("folds", "columns.fold")
@@ -30,12 +32,26 @@ def check_design(config: Config) -> None:
                     used[one], f"`{one}` cannot be combined with `{other}`: {reason}. Remove one."
                 )
     for index, model in enumerate(config.models):
-        if "folds" in used and model.file is not None:
+        _check_revision(config, model, ("models", index, "revision"))
+        tested_once = model.file is not None or (model.mlflow and not model.mlflow.metrics_only)
+        if "folds" in used and tested_once:
             raise config.mistake(
                 ("models", index),
                 "Models are compared fold by fold, so where one has `folds`, all need them. Give "
                 "this one `folds`, or give each model one `file` with `columns.fold`.",
             )
+
+
+def _check_revision(config: Config, model: ModelEntry, key: Key) -> None:
+    if model.revision is None:
+        return
+    if model.mlflow:
+        raise config.mistake(
+            key, "`revision` cannot be combined with `mlflow`: a run is not in git. Remove one."
+        )
+    sources = [model.file, model.validation, *(model.runs or ()), *(model.folds or ())]
+    if not all(source is None or isinstance(source, Path) for source in sources):
+        raise config.mistake(key, "A DataFrame has no `revision`. Give a path, or remove it.")
 
 
 def _used(config: Config) -> dict[str, Key]:

@@ -78,8 +78,15 @@ def _class_columns(value: Any) -> Any:
     raise ValueError("Give a map from each class to its column, or one column that holds a list.")
 
 
+def _revision(name: str) -> str:
+    if name.startswith("-") or not name.isprintable():
+        raise ValueError(f"{quote(name)} is not a git revision. Give a branch, tag or commit.")
+    return name
+
+
 Text = Annotated[str, BeforeValidator(_as_text), WithJsonSchema(_SCALAR)]
 Name = Annotated[Text, Field(min_length=1)]
+RevisionName = Annotated[Name, AfterValidator(_revision)]
 MetricName = Annotated[str, AfterValidator(_metric_name)]
 Source = Annotated[Any, AfterValidator(_path_or_frame), WithJsonSchema({"type": "string"})]
 Sources = Annotated[

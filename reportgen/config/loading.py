@@ -106,11 +106,13 @@ def _explain(mistake: ErrorDetails) -> str:
         return f"`{name}` cannot be {quote(given)}. {did_you_mean(str(given), choices)}"
     if kind == "value_error":
         return f"`{name}`: {mistake['ctx']['error']}"
+    # An address may hold a password.
+    shown = "" if "mlflow" in key or "://" in str(given) else f", not {quote(given)}"
     if kind in EXPECTED:
-        return f"`{name}` should be {EXPECTED[kind]}, not {quote(given)}."
+        return f"`{name}` should be {EXPECTED[kind]}{shown}."
     if kind.endswith("too_short"):
         return f"`{name}` is empty. Fill it in, or remove it."
-    return f"`{name}` {mistake['msg'].removeprefix('Input ')}, not {quote(given)}."
+    return f"`{name}` {mistake['msg'].removeprefix('Input ')}{shown}."
 
 
 def _section_at(key: Key) -> type[BaseModel]:

@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr, model_validator
+from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
 
 from reportgen.config.fields import (
     ClassColumns,
@@ -16,12 +16,15 @@ from reportgen.config.fields import (
     Names,
     Params,
     Price,
+    RevisionName,
     Source,
     Sources,
     Target,
     Text,
     listed,
 )
+from reportgen.config.mlflow_run import MlflowRun
+from reportgen.config.section import Section
 from reportgen.config.yaml_text import Key
 from reportgen.errors import ReportgenError
 from reportgen.metrics.batch import Task
@@ -47,19 +50,6 @@ Paper = Annotated[
     BeforeValidator(lambda name: {"a4": "A4", "letter": "letter"}.get(str(name).lower(), name)),
 ]
 Transform = Literal["log", "log1p", "log10", "sqrt"]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
-    )
-
-    @model_validator(mode="before")
-    @classmethod
-    def _blank_means_default(cls, data: Any) -> Any:
-        if not isinstance(data, dict):
-            return data
-        return {k: v for k, v in data.items() if v is not None or k not in cls.model_fields}
 
 
 class Columns(Section):
@@ -176,6 +166,10 @@ class ModelEntry(Section):
     """The scale of this file's values. They are compared in the original units."""
     metrics_file: Path | None = None
     """Figures alone, in place of `file`: no intervals, and no part in the verdict."""
+    mlflow: MlflowRun | None = None
+    """In place of `file`: an MLflow run, with its predictions and parameters."""
+    revision: RevisionName | None = None
+    """Read this model's files as of a git branch, tag or commit."""
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
@@ -189,7 +183,7 @@ class ModelEntry(Section):
         return next(key for key in SOURCE_KEYS if getattr(self, key) is not None)
 
 
-SOURCE_KEYS = ("file", "runs", "folds", "metrics_file")
+SOURCE_KEYS = ("file", "runs", "folds", "metrics_file", "mlflow")
 
 
 def _entry(model: Any) -> Any:
@@ -245,13 +239,13 @@ class Config(Section):
     """The model that the others are measured against. Default: the first."""
     candidate: Name | None = None
     """The model that `require` judges. Default: the last."""
-    require: list[Requirement] = []
+    require: list[Requirement] = Field(default=[])
     """What the candidate must show. `--check` exits with 1 unless all pass."""
     columns: Columns = Columns()
     """Which column is which. Each is recognised by its usual names when left out."""
     truth: Source | None = None
     """A file with the actual values, where the models' files lack them."""
-    slices: Names = []
+    slices: Names = Field(default=[])
     """Columns to compare the models in, value by value. Numbers are cut into ranges."""
     missing: Literal["refuse", "drop"] = "refuse"
     """`drop` leaves out, for every model, the rows that are blank or absent in any."""

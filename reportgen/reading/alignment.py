@@ -14,6 +14,7 @@ from reportgen.reading.arrow import from_numpy, to_mask, to_numpy
 from reportgen.reading.ids import comparable, integer_keys
 from reportgen.reading.parsed import Parsed
 from reportgen.reading.predictions import Outputs, Rows
+from reportgen.reading.unanswered import unanswered_rows
 from reportgen.words import counted, quote, quote_all
 
 EXAMPLES = 3
@@ -31,18 +32,21 @@ class Aligned:
     outputs: list[Outputs]
     by_id: bool
     dropped: int
+    # Beside each of `outputs`, the dropped rows that it left unanswered.
+    unanswered: list[Array]
 
     def placed(self) -> list["Placed"]:
-        return [Placed(self, outputs) for outputs in self.outputs]
+        return [Placed(self, *own) for own in zip(self.outputs, self.unanswered, strict=True)]
 
 
 class Placed(NamedTuple):
     among: Aligned
     outputs: Outputs
+    unanswered: Array
 
 
 def align(files: list[Parsed], drop: bool, class_names: list[str] | None) -> Aligned:
-    files = _without_mere_row_numbers(files)
+    given = files = _without_mere_row_numbers(files)
     by_id = all(file.ids is not None for file in files)
     if by_id:
         files, everyone = _join(files, drop)
@@ -66,7 +70,9 @@ def align(files: list[Parsed], drop: bool, class_names: list[str] | None) -> Ali
     rows = Rows(facts["actual"], ids, keys, facts.get("count"), facts.get("weight"))
     outputs = [file.outputs for file in files if not file.is_truth]
     traits = agreed_traits(files, by_id)
-    return Aligned(files[-1].name, rows, traits, outputs, by_id, everyone - len(keys))
+    dropped = everyone - len(keys)
+    unanswered = unanswered_rows(given, by_id) if dropped else [np.arange(0)] * len(outputs)
+    return Aligned(files[-1].name, rows, traits, outputs, by_id, dropped, unanswered)
 
 
 def _rising(keys: Array) -> bool:
@@ -139,6 +145,8 @@ def _join(files: list[Parsed], drop: bool) -> tuple[list[Parsed], int]:
     if not everywhere.all():
         joined = [file.take(np.flatnonzero(everywhere)) for file in joined]
     extra = pc.count_distinct(pa.concat_arrays(strangers)).as_py() if strangers else 0
+    # Rows with a blank id match nothing, so another file may have more of them than the first.
+    extra += max(own.null_count for own in ids) - reference.null_count
     return joined, first.length + extra
 
 
@@ -154,6 +162,13 @@ def _refuse_absent(ids: pa.Array, holder: Parsed, other: Parsed) -> None:
 def _check_positions(files: list[Parsed]) -> None:
     first = files[0]
     for file in files:
+        shorter, longer = sorted((first, file), key=lambda own: own.length)
+        if longer.starts_with_zero and longer.length == shorter.length + 1:
+            raise ReportgenError(
+                f"{longer.name} has one row more than {shorter.name}. Its first line, “0”, could "
+                "be the header that pandas gives an unnamed Series: if so, change it to a name "
+                "such as y_true or y_pred. If not, give each file an id column."
+            )
         if file.length != first.length:
             raise ReportgenError(
                 f"{first.name} has {counted(first.length, 'row')} and {file.name} has "
@@ -172,12 +187,14 @@ def _check_positions(files: list[Parsed]) -> None:
             )
 
 
-def part_for(truth: Parsed, model: Parsed) -> Parsed:
-    """The rows of the truth file that a model was tested on, where its ids tell which."""
-    if (
-        truth.ids is None
-        or model.ids is None
-        or (model.only_row_numbers and _counts_rows(model.ids))
-    ):
-        return truth
-    return truth.take(np.flatnonzero(to_mask(pc.is_in(*comparable([truth.ids, model.ids])))))
+def tested_rows(truth: Parsed, models: list[Parsed]) -> Array:
+    """Which rows of the truth file any of these was tested on: all, unless their ids tell."""
+    ids = [
+        f.ids
+        for f in models
+        if f.ids is not None and not (f.only_row_numbers and _counts_rows(f.ids))
+    ]
+    if truth.ids is None or not ids:
+        return np.ones(truth.length, bool)
+    own, *tested = comparable([truth.ids, *ids])
+    return to_mask(pc.is_in(own, pa.concat_arrays(tested)))

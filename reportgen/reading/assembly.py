@@ -4,14 +4,16 @@ from collections import defaultdict
 from contextlib import closing
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from reportgen.config.schema import Config
 from reportgen.metrics.batch import Setting
 from reportgen.metrics.catalogue import find
 from reportgen.reading import inferred
-from reportgen.reading.alignment import Aligned, Placed, align, part_for
+from reportgen.reading.alignment import Aligned, Placed, align, tested_rows
 from reportgen.reading.classes import settle_classes
 from reportgen.reading.design import with_design
-from reportgen.reading.folds import pair_folds, stack_folds
+from reportgen.reading.folds import pair_folds, stack_folds, with_rows_in_no_fold
 from reportgen.reading.library import Library
 from reportgen.reading.parsed import Parsed, parse
 from reportgen.reading.predictions import Model, Predictions, Results
@@ -31,16 +33,23 @@ def read_predictions(config: Config) -> Predictions:
 
 
 def _read(config: Config, library: Library) -> Predictions:
-    named = name_models(config)
+    named = library.with_logged_predictions(name_models(config))
     tested = {
         (model, part): library.tested(model, part) for model in named for part in model.sources
     }
+    for model in named:
+        if model.entry.validation is not None and not model.sources:
+            raise config.mistake(
+                (*model.key, "validation"),
+                f"{model.name} has no predictions to apply a threshold to. Remove `validation`.",
+            )
     validating = {m: library.validation(m) for m in named if m.entry.validation is not None}
     models = {
         m: Model(m.name, m.entry, library.params(m), reported=library.reported(m)) for m in named
     }
+    origins = inferred.describe_origins(named, library.runs)
     if not tested:
-        return _figures_alone(config, list(models.values()), library)
+        return _figures_alone(config, list(models.values()), library, origins)
     truth = library.truth
     describing = [*([truth] if truth else []), *tested.values()]
     _check_slices_exist(config, describing)
@@ -68,6 +77,9 @@ def _read(config: Config, library: Library) -> Predictions:
     )
     for (model, run), test in tests.items():
         models[model].runs[run] = Results(rows[test.among], test.outputs)
+    for model in named:
+        if own := [tests[model, run].unanswered for run in models[model].runs]:
+            models[model] = replace(models[model], unanswered=len(np.unique(np.concatenate(own))))
     for model, held_out in validations.items():
         check_held_out(config, model, tests[model, model.name], held_out)
         models[model] = replace(
@@ -84,6 +96,8 @@ def _read(config: Config, library: Library) -> Predictions:
             inferred.describe_task(config, classes),
             *inferred.describe_columns(everything, library.public_names()),
             *inferred.describe_matching(len(test_sets) < 2, test_sets[0].by_id, sources, folds),
+            *inferred.describe_first_lines(describing),
+            *origins,
         ),
         unknown_classes=classes.unknown if classes else (),
         dropped_rows=sum(aligned.dropped for aligned in test_sets),
@@ -116,11 +130,15 @@ class _Aligner:
             for names in pair_folds({model.name: list(model.sources) for model in models})
         }
         stacked = stack_folds(folds, [model.name for model in models])
+        if self.truth:
+            stacked = with_rows_in_no_fold(stacked, self.truth, list(files.values()), self.drop)
         return {(m, m.name): own for m, own in zip(models, stacked.placed(), strict=True)}
 
     def _align(self, files: list[Parsed], whole_truth: bool) -> Aligned:
-        if self.truth:
-            files = [self.truth if whole_truth else part_for(self.truth, files[0]), *files]
+        if truth := self.truth:
+            if not whole_truth:
+                truth = truth.take(np.flatnonzero(tested_rows(truth, files)))
+            files = [truth, *files]
         return align(files, self.drop, self.class_names)
 
 
@@ -150,7 +168,9 @@ def _are_separate_matrices(config: Config, tested: dict[Part, ResultFile]) -> bo
     return separate
 
 
-def _figures_alone(config: Config, models: list[Model], library: Library) -> Predictions:
+def _figures_alone(
+    config: Config, models: list[Model], library: Library, origins: list[str]
+) -> Predictions:
     reported = [find(name) for model in models for name in model.reported]
     regression = all("regression" in metric.tasks for metric in reported)
     task = config.task or ("regression" if regression else "binary")
@@ -160,5 +180,8 @@ def _figures_alone(config: Config, models: list[Model], library: Library) -> Pre
         classes=(),
         models=tuple(models),
         inputs=library.inputs(),
-        inferred=("The files hold figures only, so there are no intervals and no verdict.",),
+        inferred=(
+            "The files hold figures only, so there are no intervals and no verdict.",
+            *origins,
+        ),
     )

@@ -61,6 +61,7 @@ def open_delimited(file: TextFile, known: Known) -> Table:
         decimal_comma=delimiter == ";",
         read_as_floats=reader.floats,
         margin=header.margin,
+        starts_with_zero=header.starts_with_zero,
     )
 
 

@@ -1,15 +1,17 @@
 """One file a fold: paired across models, and stacked into one set of rows."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.errors import ReportgenError
-from reportgen.reading.alignment import Aligned
+from reportgen.reading.alignment import EXAMPLES, Aligned, tested_rows
+from reportgen.reading.parsed import Parsed
 from reportgen.reading.predictions import Coded, Outputs, Rows
 from reportgen.reading.traits import stacked
-from reportgen.words import quote_all
+from reportgen.words import counted, quote_all
 
 
 def pair_folds(folds: dict[str, list[str]]) -> list[tuple[str, ...]]:
@@ -62,7 +64,27 @@ def stack_folds(folds: dict[str, Aligned], models: list[str]) -> Aligned:
             raise ReportgenError(f"{lacking[0]} lacks the {key} that other folds have. Add it.")
         traits[key] = stacked([part.traits[key] for part in parts])
     by_id, dropped = all(part.by_id for part in parts), sum(part.dropped for part in parts)
-    return Aligned(parts[0].name, rows, traits, outputs, by_id, dropped)
+    unanswered = [
+        np.arange(sum(len(part.unanswered[place]) for part in parts))
+        for place in range(len(models))
+    ]
+    return Aligned(parts[0].name, rows, traits, outputs, by_id, dropped, unanswered)
+
+
+def with_rows_in_no_fold(stack: Aligned, truth: Parsed, folds: list[Parsed], drop: bool) -> Aligned:
+    """Such rows of the truth file are absent for every model."""
+    absent = truth.take(np.flatnonzero(~tested_rows(truth, folds)))
+    if absent.ids is None or not absent.length:
+        return stack
+    if not drop:
+        raise ReportgenError(
+            f"No fold has {counted(absent.length, 'id')} that {truth.name} has, such as "
+            f"{quote_all(absent.ids[:EXAMPLES].to_pylist())}. Add the rows or their fold; or "
+            f"remove them from {truth.name}; or set `missing: drop` to leave them out."
+        )
+    known = int(absent.has_actual.sum())
+    unanswered = [np.arange(len(own) + known) for own in stack.unanswered]
+    return replace(stack, dropped=stack.dropped + absent.length, unanswered=unanswered)
 
 
 def _all_or_none(parts: list[Array | None], what: str) -> Array | None:

@@ -14,6 +14,8 @@ from reportgen.words import quote
 
 SAMPLE_ROWS = 200
 MOST_TITLE_ROWS = 30
+# Among labels that average this many rows each, one that occurs only once stands out.
+ROWS_A_LABEL = 10
 # Each column name that means something, folded, and what it means.
 Known = dict[str, str]
 
@@ -31,6 +33,7 @@ class Header:
     names: list[str]
     positions: list[int]
     width: int
+    starts_with_zero: bool = False
 
     @property
     def margin(self) -> list[str]:
@@ -91,15 +94,30 @@ def find_header(name: str, sample: list[Record], known: Known, every: Iterable[R
     return Header(first.last_line, names, positions, len(first.cells))
 
 
+def _zero_stands_out(below: list[str]) -> bool:
+    whole_numbers = all(cell.removeprefix("-").isdigit() for cell in below)
+    return not whole_numbers or len(below) >= ROWS_A_LABEL * max(len(set(below)), 2)
+
+
 def _lone_column(name: str, sample: list[Record], known: Known, every: Iterable[Record]) -> Header:
     first, *below = (record.cells[0] for record in sample)
-    no_header = Header(sample[0].line - 1, [NO_HEADER], [0], 1)
+    no_header = Header(sample[0].line - 1, [NO_HEADER], [0], 1, first == "0")
     # A class may be called `target`, but a header is seldom repeated twice.
     if folded(first) in known and folded(first) != "true" and below.count(first) < 2:
         return Header(sample[0].last_line, [first], [0], 1)
+
+    def recurs() -> bool:
+        return any(record.cells == [first] and record.line > sample[0].line for record in every)
+
+    if first == "0" and _zero_stands_out(below) and not recurs():
+        raise ReportgenError(
+            f"{name}, line {sample[0].line}: “0” could be a value, or the header that pandas gives "
+            "an unnamed Series. If it is a header, change it to a name such as y_true or y_pred; "
+            "if not, add such a line above it."
+        )
     if first in below or is_number(first) or first.lower() in MISSING | {"true", "false"}:
         return no_header
-    if any(record.cells == [first] and record.line > sample[0].line for record in every):
+    if recurs():
         return no_header
     if all(map(is_number, below)):
         return Header(sample[0].last_line, [first], [0], 1)

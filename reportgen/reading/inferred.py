@@ -3,8 +3,11 @@
 from collections import defaultdict
 
 from reportgen.config.schema import Config
+from reportgen.config.yaml_text import Key
 from reportgen.reading.classes import Classes
+from reportgen.reading.mlflow_runs import LoggedRun
 from reportgen.reading.result_file import ResultFile
+from reportgen.reading.sources import NamedModel
 from reportgen.words import join, quote
 
 ROLE_WORDS = {
@@ -43,6 +46,31 @@ def describe_columns(files: list[ResultFile], names: dict[str, str]) -> list[str
     if len(alike) == 1:
         return [f"Columns: {next(iter(alike))}."]
     return [f"Columns of {join(dict.fromkeys(n), most=3)}: {roles}." for roles, n in alike.items()]
+
+
+def describe_origins(models: list[NamedModel], runs: dict[Key, LoggedRun]) -> list[str]:
+    """Branches move and run names repeat, so the report says what they stood for."""
+    sentences = [
+        f"The revision {quote(revision.name)} is commit {commit[:12]}."
+        for revision in dict.fromkeys(model.revision for model in models if model.revision)
+        for commit in revision.commits.values()
+    ]
+    for model in models:
+        if run := runs.get(model.key):
+            state = "" if run.status == "FINISHED" else f", whose status is {run.status}"
+            figures = "" if run.predictions else " No predictions were read, only its metrics."
+            sentences.append(f"{model.name} is the MLflow run {run.id}{state}.{figures}")
+    return sentences
+
+
+def describe_first_lines(files: list[ResultFile]) -> list[str]:
+    """Beside any other file, the number of rows shows whether a first 0 is a value."""
+    if not all(file.layout.table.starts_with_zero for file in files):
+        return []
+    return [
+        "Every file starts with the line “0”, which was read as a value. If it is the header that "
+        "pandas gives an unnamed Series, there is one row too many: change it to y_true or y_pred."
+    ]
 
 
 def describe_matching(paired: bool, by_id: bool, files: int, folds: bool) -> list[str]:

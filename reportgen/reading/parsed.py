@@ -45,6 +45,21 @@ class Parsed:
     blank: Array
     transformed: bool
     is_truth: bool
+    starts_with_zero: bool
+
+    @property
+    def has_actual(self) -> Array:
+        if "actual" not in self.facts:
+            return np.zeros(self.length, bool)
+        return ~_is_blank(self.facts["actual"])
+
+    @property
+    def has_prediction(self) -> Array:
+        given = np.ones(self.length, bool)
+        for values in (self.outputs.predicted, self.outputs.scores, self.outputs.confidence):
+            if values is not None:
+                given &= ~_is_blank(values).reshape(self.length, -1).any(1)
+        return given
 
     def where(self, row: int) -> str:
         return self.place(int(row if self.source_rows is None else self.source_rows[row]))
@@ -104,6 +119,7 @@ def parse(file: ResultFile, classes: Classes | None, refuse_blanks: bool) -> Par
         blank=blank,
         transformed=file.transform is not None,
         is_truth=file.is_truth,
+        starts_with_zero=table.starts_with_zero,
     )
 
 

@@ -1,6 +1,5 @@
 """The config's model entries as named models, with globs expanded."""
 
-import glob
 import re
 from dataclasses import dataclass
 from os.path import commonprefix
@@ -10,9 +9,10 @@ from typing import Any
 from reportgen.config.loading import check_model_count
 from reportgen.config.schema import Config, ModelEntry
 from reportgen.config.yaml_text import Key
-from reportgen.reading.labels import natural_order
+from reportgen.reading.locating import expand
+from reportgen.reading.revisions import Revision
 from reportgen.reading.streams import uncompressed_name
-from reportgen.words import did_you_mean, quote
+from reportgen.words import quote
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,32 +22,7 @@ class NamedModel:
     key: Key
     # The files or tables of its predictions: one, or one for each run or fold, by name.
     sources: dict[str, Any]
-
-
-def expand(config: Config, pattern: Any, key: Key) -> list[Any]:
-    """The paths that a glob matches, relative to the config. Anything else stands for itself."""
-    if not isinstance(pattern, Path):
-        return [pattern]
-    pattern = pattern.expanduser()
-    if (config.folder / pattern).exists():
-        return [pattern]
-    matches = glob.glob(str(pattern), root_dir=config.folder, recursive=True)
-    if matches:
-        return [Path(match) for match in sorted(matches, key=natural_order)]
-    parent = (config.folder / pattern).parent
-    hint = did_you_mean(pattern.name, (p.name for p in parent.glob("*"))) if parent.is_dir() else ""
-    raise config.mistake(
-        key,
-        f"There is no file {pattern}. "
-        + (hint if hint.startswith("Did") else f"Paths are relative to {config.folder.resolve()}."),
-    )
-
-
-def only_file(config: Config, pattern: Any, key: Key) -> Any:
-    first, *others = expand(config, pattern, key)
-    if others:
-        raise config.mistake(key, f"{pattern} matches {len(others) + 1} files. Name one.")
-    return first
+    revision: Revision | None = None
 
 
 def _parts(path: PurePath) -> list[str]:
@@ -70,20 +45,26 @@ def short_names(paths: list[PurePath]) -> list[str]:
 
 def name_models(config: Config) -> list[NamedModel]:
     found: list[tuple[ModelEntry, Key, dict[str, Any]]] = []
+    revisions: dict[str | None, Revision] = {
+        entry.revision: Revision(config.folder, entry.revision)
+        for entry in config.models
+        if entry.revision
+    }
     for index, entry in enumerate(config.models):
-        key = ("models", index)
-        if entry.runs or entry.folds:
-            found.append((entry, key, _runs_or_folds(config, entry, key)))
+        key, revision = ("models", index), revisions.get(entry.revision)
+        if entry.mlflow:
+            found.append((entry, key, {}))
+        elif entry.runs or entry.folds:
+            found.append((entry, key, _runs_or_folds(config, entry, key, revision)))
         else:
-            found += [(own, key, {}) for own in _one_model_a_file(config, entry, key)]
+            found += [(own, key, {}) for own in _one_model_a_file(config, entry, key, revision)]
         check_model_count(config, len(found))
     names = iter(_default_names([(entry, own) for entry, _, own in found if entry.name is None]))
     models = []
     for entry, place, sources in found:
         name = entry.name or next(names)
-        models.append(
-            NamedModel(name, entry, place, sources if entry.file is None else {name: entry.file})
-        )
+        files = sources if entry.file is None else {name: entry.file}
+        models.append(NamedModel(name, entry, place, files, revisions.get(entry.revision)))
     seen: set[str] = set()
     for model in models:
         if model.name in seen:
@@ -94,9 +75,11 @@ def name_models(config: Config) -> list[NamedModel]:
     return models
 
 
-def _one_model_a_file(config: Config, entry: ModelEntry, key: Key) -> list[ModelEntry]:
+def _one_model_a_file(
+    config: Config, entry: ModelEntry, key: Key, revision: Revision | None
+) -> list[ModelEntry]:
     source = entry.source_key
-    files = expand(config, getattr(entry, source), (*key, source))
+    files = expand(config, getattr(entry, source), (*key, source), revision)
     if len(files) > 1 and (entry.name or entry.validation is not None):
         raise config.mistake(
             key,
@@ -107,13 +90,14 @@ def _one_model_a_file(config: Config, entry: ModelEntry, key: Key) -> list[Model
     return [entry.model_copy(update={source: file}) for file in files]
 
 
-def _runs_or_folds(config: Config, entry: ModelEntry, key: Key) -> dict[str, Any]:
+def _runs_or_folds(
+    config: Config, entry: ModelEntry, key: Key, revision: Revision | None
+) -> dict[str, Any]:
     kind = entry.source_key
     key = (*key, kind)
-    files = [file for given in getattr(entry, kind) for file in expand(config, given, key)]
-    if len({(config.folder / f).resolve() if isinstance(f, Path) else id(f) for f in files}) < len(
-        files
-    ):
+    files = [file for own in getattr(entry, kind) for file in expand(config, own, key, revision)]
+    distinct = {(config.folder / f).resolve() if isinstance(f, Path) else id(f) for f in files}
+    if len(distinct) < len(files):
         raise config.mistake(key, f"`{kind}` has the same file twice. Keep one.")
     if entry.folds and len(files) < 2:
         raise config.mistake(
@@ -134,8 +118,23 @@ def _own_path(entry: ModelEntry, several: dict[str, Any], number: int) -> Path:
 
 
 def _default_names(models: list[tuple[ModelEntry, dict[str, Any]]]) -> list[str]:
+    from_files = iter(_file_names([model for model in models if not model[0].mlflow]))
+    return [
+        re.sub("^([0-9a-f]{8})[0-9a-f]{24}$", r"\1", entry.mlflow.run)
+        if entry.mlflow
+        else next(from_files)
+        for entry, _ in models
+    ]
+
+
+def _file_names(models: list[tuple[ModelEntry, dict[str, Any]]]) -> list[str]:
     paths = [_own_path(entry, several, n) for n, (entry, several) in enumerate(models, 1)]
+    versions = [f"@{entry.revision}" if entry.revision else "" for entry, _ in models]
     columns = [entry.columns.predicted or entry.columns.score for entry, _ in models]
-    if len(set(paths)) < len(paths) and all(columns):
-        return list(map(str, columns))
-    return short_names(list(paths))
+    if len(set(zip(paths, versions, strict=True))) < len(paths) and all(columns):
+        names = list(map(str, columns))
+    else:
+        distinct = list(dict.fromkeys(paths))
+        short = dict(zip(distinct, short_names(list(distinct)), strict=True))
+        names = [short[path] for path in paths]
+    return [name + version for name, version in zip(names, versions, strict=True)]

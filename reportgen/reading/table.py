@@ -51,6 +51,8 @@ class Table:
     margin: list[str] = field(default_factory=list)
     # What is wrong with a cell that reads as blank.
     blank: str = "the value is missing"
+    # A lone column whose first value is 0, which is also pandas' header for an unnamed Series.
+    starts_with_zero: bool = False
     rows: int | None = None
     _loaded: Values = field(default_factory=dict)
 

@@ -47,6 +47,7 @@ def open_workbook(path: Path, name: str, known: Known) -> Table:
         read,
         lambda row: f"{sheet}row {rows[row].line}",
         margin=header.margin,
+        starts_with_zero=header.starts_with_zero,
         blank="the value is missing, or is an error such as #DIV/0!",
     )
 
