@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: demo test lint pango
+.PHONY: demo gallery test lint pango axe
 
 demo: pango
 	for config in configs/*.yaml; do $(BIN)/reportgen build "$$config" || exit; done
 
+gallery: pango
+	$(BIN)/python -m tests.gallery
+
 test: pango
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist loadgroup
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -18,6 +21,10 @@ lint: $(INSTALLED)
 
 pango: $(INSTALLED)
 	@scripts/ensure-pango.sh $(BIN)/python
+
+# The accessibility checker, for the tests that run in Chromium.
+axe: $(INSTALLED)
+	npm install --silent --no-save --no-package-lock --prefix .venv axe-core@4
 
 $(INSTALLED): pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet -e '.[dev]'

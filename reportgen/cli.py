@@ -42,6 +42,9 @@ Id = Annotated[str | None, typer.Option("--id", metavar="COL", help="The column 
 Actual = Annotated[str | None, typer.Option(metavar="COL", help="The column of actual values.")]
 Predicted = Annotated[str | None, typer.Option(metavar="COL", help="The column of predictions.")]
 Score = Annotated[str | None, typer.Option(metavar="COL", help="The positive class's score.")]
+Slices = Annotated[
+    list[str] | None, typer.Option("--slice", metavar="COL", help="Compare in each of its values.")
+]
 ALL_FORMATS = ",".join(FORMATS)
 
 
@@ -108,6 +111,7 @@ def compare(
     actual: Actual = None,
     predicted: Predicted = None,
     score: Score = None,
+    slices: Slices = None,
     quiet: Quiet = False,
 ) -> None:
     """Compare result files, with no config. The first is the baseline."""
@@ -116,7 +120,7 @@ def compare(
 
     columns = {"id": id_column, "actual": actual, "predicted": predicted, "score": score}
     keys = {"task": task, "context": context, "positive": positive, "truth": truth}
-    settings = make_config({"models": files, "columns": columns, **keys})
+    settings = make_config({"models": files, "columns": columns, "slices": slices, **keys})
     write_report(settings, output or Path("reports", "compare"), _formats(formats), quiet)
 
 

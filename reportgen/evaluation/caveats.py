@@ -6,7 +6,7 @@ from reportgen.evaluation.contenders import Contender
 from reportgen.evaluation.skill import skill_of_scores
 from reportgen.evaluation.standings import FEWEST_ROWS_TO_LEAD, Standings
 from reportgen.evaluation.tuning import ROUNDING
-from reportgen.metrics.catalogue import find
+from reportgen.metrics.catalogue import find, resolve
 from reportgen.words import level
 
 CHOSEN_ON = {"validation": ", chosen on validation rows", "test": ", chosen on the test rows"}
@@ -45,6 +45,28 @@ def operating_point(config: Config, standings: Standings) -> str | None:
     if point.safe:
         return f"{sentence} To meet it on new rows with {confidence}, use {point.safe.text}."
     return sentence
+
+
+def only_the_threshold(config: Config, standings: Standings) -> str | None:
+    """A lead in recall or precision that a loss in the other paid for may be no better model."""
+    leader, guard = standings.leader, standings.choice.guard
+    if leader is None or guard is None or len(standings.best) > 1 or config.threshold_for:
+        return None
+    if leader.first.setting.task != "binary":
+        return None
+    ranking, judge = resolve("average_precision", leader.first.setting), standings.judge
+    alike = [
+        other
+        for other in standings.guard_losses(leader)
+        if judge.gain(leader, other, ranking).width and not judge.beats(leader, other, ranking)
+    ]
+    if not alike:
+        return None
+    return (
+        f"The scores of {leader.name} do not rank rows clearly better than those of "
+        f"{phrases.names(alike, 'or')}, so its lead may come from the threshold alone. Set "
+        f"`threshold_for` to compare them at one {standings.choice.deciding.name.split('_')[0]}."
+    )
 
 
 def wasted_scores(standings: Standings) -> str | None:

@@ -89,7 +89,11 @@ def _evaluate(config: Config, predictions: Predictions, pool: ThreadPoolExecutor
     gate = Gate(
         config, standings, predictions.models[names.index(candidate)], baseline_name, sliced
     )
-    compares_ranges = regression and len(featured) > 1
+    judged = list(map(gate.judge, config.require, required))
+    not_cleared = candidate if any(own.blocks for own in judged) else None
+    ranges = []
+    if regression and len(featured) > 1:
+        ranges = slices.target_ranges(featured, baseline, CATALOGUE["mae"])
     scored = any(model.can(Ranking()) for model in models)
     unmeasured = sorted(
         (result for result in results if result.rows is None),
@@ -107,15 +111,15 @@ def _evaluate(config: Config, predictions: Predictions, pool: ThreadPoolExecutor
         ranking=[*(model.name for model in standings.ranked), *(r.name for r in unmeasured)],
         featured=[model.name for model in featured],
         trivial=trivial_values(models[0], choice.shown, scored) if models else {},
-        verdict=Writer(config, standings, Counter(setting, predictions.classes)).verdict(),
+        verdict=Writer(config, standings, Counter(setting, predictions.classes)).verdict(
+            not_cleared
+        ),
         comparisons=_comparisons(standings),
         changes=changed,
-        ranges=slices.target_ranges(featured, baseline, CATALOGUE["mae"])
-        if compares_ranges
-        else [],
+        ranges=ranges,
         slices=sliced,
         candidate=candidate,
-        requirements=list(map(gate.judge, config.require, required)),
+        requirements=judged,
         findings=review(Case(config, predictions, standings, changed, sliced)),
         inputs=predictions.inputs,
         inferred=predictions.inferred,

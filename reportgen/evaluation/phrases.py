@@ -8,6 +8,8 @@ from reportgen.metrics.metric import Metric
 from reportgen.words import decimals_for, join, level, number
 
 MOST_PLACES = 6
+# An interval this wide, on a scale from 0 to 1, leaves a third decimal no meaning.
+ROUGH = 0.25
 
 
 class Named(Protocol):
@@ -15,8 +17,8 @@ class Named(Protocol):
     def name(self) -> str: ...
 
 
-def names(models: Iterable[Named]) -> str:
-    return join((model.name for model in models), most=4)
+def names(models: Iterable[Named], last: str = "and") -> str:
+    return join((model.name for model in models), last, most=4)
 
 
 def spoken(metric: Metric) -> str:
@@ -31,11 +33,14 @@ def decimals(metric: Metric, estimates: Iterable[Estimate]) -> int:
     known = [estimate for estimate in estimates if estimate.value is not None]
     widths = [estimate.width for estimate in known if estimate.width]
     if metric.range in ("0 to 1", "-1 to 1", "up to 1"):
-        return min(max(decimals_for(min(widths)), 2), 5) if widths else 3
+        if widths and min(widths) > ROUGH:
+            return 2
+        return min(max(decimals_for(min(widths) * 2.5), 3), 5) if widths else 3
     sizes = [abs(estimate.value) for estimate in known if estimate.value]
     if widths:
         # However wide its interval, an error must not round to nothing.
         finest = min(widths + sizes) if metric.range == "0 and up" else min(widths)
+        finest /= 2
         # The floor keeps a near-perfect model from stretching the others' figures.
         return decimals_for(max(finest, max(sizes, default=0) * 1e-5))
     return decimals_for(min(sizes)) + 1 if sizes else 0

@@ -149,7 +149,8 @@ class Gate:
             f"{word} {own:.12g}" for word, own in bounds.items() if own is not None
         )
         if drop := requirement.max_drop:
-            amount = f"{drop * 100:.12g} points" if phrases.in_points(metric) else f"{drop:.12g}"
+            points = f"{drop * 100:.12g} point{'' if drop == 0.01 else 's'}"
+            amount = points if phrases.in_points(metric) else f"{drop:.12g}"
             limit = f"at most {amount} worse than {self.baseline}"
         elif drop == 0:
             limit = f"no worse than {self.baseline}"
@@ -197,11 +198,7 @@ class Gate:
     def _change(self, subject: str, metric: Metric, comparison: Comparison | None) -> Reading:
         if comparison is None or comparison.gain.value is None:
             return self._value(subject, metric, comparison.gain if comparison else None)
-        level = self.config.confidence_level
-        if metric.better == "zero":
-            text = f"{phrases.higher_or_lower(metric, -comparison.gain, level)} in size"
-        else:
-            text = phrases.higher_or_lower(metric, comparison.difference, level)
+        text = phrases.compared(metric, comparison.gain, self.config.confidence_level)
         return Reading(comparison.gain, _sentence(subject, text, comparison.gain))
 
 

@@ -99,13 +99,14 @@ class Standings:
     def _barred_by_luck(self, leader: Contender, model: Contender) -> bool:
         """Of two equal weak models, one may just pass a test that the other just fails."""
         barrier, metric = self.barriers.get(model), self.examiner.metric
-        if barrier in (None, "undefined") or self.skills[model] == "constant":
-            return False
         shortfalls = {point.shortfall for point in model.points.values()}
-        if "not tuned" in shortfalls:
+        if barrier is None or "not tuned" in shortfalls:
             return False
-        if any(shortfalls):
+        if model.tunings or any(shortfalls):
+            # Its labels may show only an unlucky threshold, so its scores are compared.
             metric = resolve("roc_auc", self.examiner.setting)
+        elif barrier == "undefined" or self.skills[model] == "constant":
+            return False
         gain = self.judge.gain(leader, model, metric)
         return gain.value is not None and gain.sign(self.judge.alpha) <= 0
 

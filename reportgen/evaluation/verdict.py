@@ -46,7 +46,8 @@ class Writer:
     def deciding(self) -> Metric:
         return self.standings.choice.deciding
 
-    def verdict(self) -> Verdict:
+    def verdict(self, not_cleared: str | None) -> Verdict:
+        """`not_cleared` names the candidate, if it falls short of a requirement."""
         standings, leader = self.standings, self.standings.leader
         body: list[str | None]
         if leader and len(standings.models) > 1:
@@ -55,11 +56,14 @@ class Writer:
         else:
             body = [self._alone(model) for model in standings.ranked[:1]]
         body += [
+            caveats.only_the_threshold(self.config, standings),
             caveats.operating_point(self.config, standings),
             caveats.wasted_scores(standings),
             caveats.barred(self.config, standings),
             caveats.scope(standings),
         ]
+        if not_cleared in [model.name for model in standings.best]:
+            body.append(f"However, {not_cleared} is not shown to meet every requirement.")
         return Verdict(
             standings.outcome,
             leader.name if leader else None,

@@ -1,7 +1,6 @@
 """Panels laid out in points, by hand: it is faster than a layout engine, and cannot give up."""
 
 import io
-import re
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -21,6 +20,7 @@ from reportgen.arrays import Array
 from reportgen.metrics.distributions import Axis
 from reportgen.plots.lettering import text_width, tick_text
 from reportgen.plots.looks import INK, MUTED, RULE, Look
+from reportgen.plots.svg import compacted
 
 FONT_SIZE = 7.5
 TICK_ROOM = 5.0
@@ -61,16 +61,7 @@ def to_svg(draw: Callable[[], Figure]) -> str:
         buffer = io.StringIO()
         metadata = dict.fromkeys(("Date", "Creator", "Format", "Type"))
         draw().savefig(buffer, format="svg", dpi=200, metadata=metadata, transparent=True)
-    svg = buffer.getvalue()
-    svg = svg[svg.index("<svg") :]
-    svg = re.sub(
-        r"(?<=font-family: )[^;\"<]+(?=[;\"][^<>]*>)", f"{','.join(FONTS[:3])},sans-serif", svg
-    )
-    return re.sub(r' d="[^"<>]*"(?=[^<>]*>)', _rounded_path, svg)
-
-
-def _rounded_path(found: re.Match[str]) -> str:
-    return re.sub(r"\s+", " ", re.sub(r"(\.\d\d)\d+", r"\1", found[0]))
+    return compacted(buffer.getvalue())
 
 
 @dataclass(frozen=True)

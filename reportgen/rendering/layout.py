@@ -50,8 +50,8 @@ def lay_out(evaluation: Evaluation) -> Page:
         title=config.title.strip(),
         description=list(filter(None, paragraphs)),
         paper=config.paper,
-        summary=summarise(evaluation),
-        sections=sections,
+        summary=studio.nicknames.applied(summarise(evaluation, studio.nicknames)),
+        sections=studio.nicknames.applied(sections),
         looks=studio.looks,
         images=[data_uri(to_svg(draw).encode(), "image/svg+xml") for draw in studio.drawings],
     )

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
+from reportgen.plots.lettering import text_width
 from reportgen.plots.looks import Look
 
 Mark = Literal["better", "worse", "pass", "fail", "inconclusive"]
@@ -17,6 +18,8 @@ Size = Literal["third", "half", "full"]
 # In points, across the 174 mm that A4 leaves between its margins.
 WIDTHS: dict[Size, float] = {"third": 160, "half": 242, "full": 493}
 IN_A_ROW: dict[Size, int] = {"third": 3, "half": 2, "full": 1}
+# In ems.
+PAGE_WIDTH, ROOM_FOR_WORDS, LONGEST_WORD, CELL_PADDING = 54, 10, 8, 0.85
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,10 @@ class Cell:
     model: str | None = None
     strong: bool = False
     muted: bool = False
+
+    @property
+    def has_long_word(self) -> bool:
+        return any(text_width(word, 1) > LONGEST_WORD for word in self.text.split())
 
     @property
     def symbol(self) -> str:
@@ -52,6 +59,28 @@ class Table:
     # How many columns, from the left, hold words and not figures.
     text_columns: int = 1
     heading: str = ""
+
+    @property
+    def dense(self) -> bool:
+        return len(self.rows) > 12 or len(self.head) > 6
+
+    @property
+    def stacked(self) -> bool:
+        """Whether intervals go under their figures, since one line would be too wide."""
+        width = 0.0
+        for place, head in enumerate(self.head):
+            column = [row.cells[place] for row in self.rows]
+            widest = max(_width(cell) for cell in column)
+            if place < self.text_columns:
+                widest = min(widest, ROOM_FOR_WORDS)
+            words = (min(text_width(word, 1), LONGEST_WORD) for word in head.text.split())
+            width += max([widest, *words]) + CELL_PADDING
+        return width * (0.9 if self.dense else 1) > PAGE_WIDTH
+
+
+def _width(cell: Cell) -> float:
+    keyed = bool(cell.mark or cell.model)
+    return keyed + text_width(cell.text, 1) + text_width(f" {cell.note}".rstrip(), 0.76)
 
 
 @dataclass(frozen=True)
@@ -91,7 +120,16 @@ class Points:
     caption: str = ""
 
 
-Item = Table | Figure | Points
+@dataclass(frozen=True)
+class Together:
+    """Parts that no page break comes between."""
+
+    kind: ClassVar[str] = "together"
+    parts: list["Item"]
+    heading: str = ""
+
+
+Item = Table | Figure | Points | Together
 
 
 @dataclass(frozen=True)

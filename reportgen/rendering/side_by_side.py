@@ -10,12 +10,13 @@ from reportgen.metrics.metric import Metric
 from reportgen.plots.lettering import text_width
 from reportgen.rendering import cells
 from reportgen.rendering.cells import NOTHING
+from reportgen.rendering.nicknames import Nicknames
 from reportgen.rendering.page import Cell, Row, Table
 from reportgen.words import join, quote
 
 MOST_MODEL_COLUMNS = 4
-# In ems: all the names in a header, and all the figures in a row.
-ROOM_FOR_NAMES = 56
+# In ems, for all the names in a header.
+ROOM_FOR_NAMES = 40
 MOST_METRIC_COLUMNS = 4
 
 
@@ -28,8 +29,14 @@ class Line:
     metric: Metric | None = None
 
 
-def side_by_side(evaluation: Evaluation) -> list[Table]:
-    names_width = sum(text_width(model.name, 1) for model in evaluation.models)
+def side_by_side(evaluation: Evaluation, nicknames: Nicknames) -> list[Table]:
+    first, *rest = _tables(evaluation, nicknames)
+    note = " Long names are shortened; the appendix has them in full." if nicknames.short else ""
+    return [replace(first, caption=first.caption + note), *rest]
+
+
+def _tables(evaluation: Evaluation, nicknames: Nicknames) -> list[Table]:
+    names_width = sum(text_width(nicknames(model.name), 1) for model in evaluation.models)
     turned = len(evaluation.models) > MOST_MODEL_COLUMNS or names_width > ROOM_FOR_NAMES
     models = list(map(evaluation.model, evaluation.ranking)) if turned else evaluation.models
     heads = [_head(evaluation, model) for model in models]
@@ -41,7 +48,7 @@ def side_by_side(evaluation: Evaluation) -> list[Table]:
         return [Table([Cell("Metric", muted=True), *heads], rows, _caption(evaluation, lines))]
     first, rest = lines[:MOST_METRIC_COLUMNS], lines[MOST_METRIC_COLUMNS:]
     tables = []
-    for part in [first, *cells.in_even_parts(rest, MOST_METRIC_COLUMNS + 2)]:
+    for part in [first, *cells.in_even_parts(rest, MOST_METRIC_COLUMNS + 1)]:
         rows = [
             Row(
                 [head, *(line.figures[place] for line in part)],

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from reportgen.evaluation.results import Evaluation, ModelResult
 from reportgen.plots.looks import Look, assign_looks
 from reportgen.rendering.cells import name_cell
+from reportgen.rendering.nicknames import Nicknames
 from reportgen.rendering.page import Cell, Panel, Size
 
 if TYPE_CHECKING:
@@ -23,6 +24,10 @@ class Studio:
     def looks(self) -> dict[str, Look]:
         return assign_looks(self.evaluation.featured, self.evaluation.baseline)
 
+    @cached_property
+    def nicknames(self) -> Nicknames:
+        return Nicknames.of([model.name for model in self.evaluation.models])
+
     def featured(self, most: int | None = None) -> list[ModelResult]:
         """The baseline and the leaders, in the config's order."""
         evaluation = self.evaluation
@@ -36,7 +41,8 @@ class Studio:
         shown = len(self.featured(most))
         if shown == measured:
             return ""
-        return f" Shown: {shown} of {measured} models, the baseline and the leaders."
+        leaders = "leaders" if shown > 2 else "leader"
+        return f" Shown: {shown} of {measured} models, the baseline and the {leaders}."
 
     def name(self, model: ModelResult) -> Cell:
         return name_cell(self.evaluation, model.name)

@@ -6,7 +6,8 @@ from importlib.metadata import version
 from reportgen.evaluation.results import Evaluation
 from reportgen.rendering import cells
 from reportgen.rendering.methods import methods
-from reportgen.rendering.page import Cell, Item, Point, Points, Row, Table
+from reportgen.rendering.nicknames import Verbatim
+from reportgen.rendering.page import Cell, Item, Point, Points, Row, Table, Together
 from reportgen.rendering.parameters import parameters_table
 from reportgen.rendering.studio import Studio
 from reportgen.rendering.summary import main_findings, other_findings
@@ -14,6 +15,7 @@ from reportgen.words import join, whole
 
 MOST_INPUTS = 30
 MOST_INFERRED = 8
+HASH_DIGITS = 12
 BETTER = {"higher": "Higher is better.", "lower": "Lower is better.", "zero": "Zero is best."}
 AVERAGES = {
     "macro": " Macro: the plain mean over classes.",
@@ -29,16 +31,33 @@ def build(studio: Studio) -> list[Item]:
     others = other_findings(evaluation, main_findings(evaluation) if summarised else [])
     described = [Point(f"{m.name}:", m.description) for m in evaluation.models if m.description]
     inferred = [Point("", sentence) for sentence in evaluation.inferred[:MOST_INFERRED]]
-    parts: list[Item | None] = [
+    about_these_models: list[Item | None] = [
         Points(others, "Further findings") if others else None,
+        _full_names(studio),
         Points(described, "The models") if described else None,
         parameters_table(evaluation),
-        _glossary(evaluation),
-        Points([Point("", sentence) for sentence in methods(evaluation)], "Methods"),
-        Points(inferred, "How the files were read"),
         _inputs(evaluation),
     ]
-    return [part for part in parts if part]
+    reference = [
+        Points(inferred, "How the files were read"),
+        _glossary(evaluation),
+        Points(
+            [Point("", sentence) for sentence in (*methods(evaluation), _versions())], "Methods"
+        ),
+    ]
+    # The end is kept in one piece, so that the last page never holds just a few lines.
+    return [*filter(None, about_these_models), Together(list(reference))]
+
+
+def _full_names(studio: Studio) -> Table | None:
+    rows = [Row([Cell(name, model=name), Cell(Verbatim(name))]) for name in studio.nicknames.short]
+    return Table(cells.words("Shown as", "Model"), rows, "", 2, "Full names") if rows else None
+
+
+def _versions() -> str:
+    libraries = (f"{name} {version(name)}" for name in ("numpy", "scipy", "pyarrow"))
+    python = f"Python {platform.python_version()}"
+    return f"Made with reportgen {version('reportgen')}, {join([python, *libraries])}."
 
 
 def _glossary(evaluation: Evaluation) -> Points:
@@ -58,21 +77,18 @@ def _glossary(evaluation: Evaluation) -> Points:
     return Points(points, "Terms")
 
 
-def _inputs(evaluation: Evaluation) -> Table:
+def _inputs(evaluation: Evaluation) -> Table | None:
+    files = [file for file in evaluation.inputs if file.sha256]
     rows = [
         Row(
             [
-                Cell(file.file),
-                Cell(file.sha256[:16]) if file.sha256 else cells.NOTHING,
+                Cell(Verbatim(file.file)),
+                Cell(str(file.sha256)[:HASH_DIGITS]),
                 cells.NOTHING if file.rows is None else Cell(whole(file.rows)),
             ]
         )
-        for file in evaluation.inputs[:MOST_INPUTS]
+        for file in files[:MOST_INPUTS]
     ]
-    libraries = (f"{name} {version(name)}" for name in ("numpy", "scipy", "pyarrow"))
-    more = "every file and " if len(evaluation.inputs) > MOST_INPUTS else ""
-    caption = (
-        f"report.json has {more}the full hashes. Made with reportgen {version('reportgen')}, "
-        f"Python {platform.python_version()}, {join(libraries)}."
-    )
-    return Table(cells.words("File", "SHA-256 starts", "Rows"), rows, caption, text_columns=2)
+    caption = f"report.json has {'every file and ' * (len(files) > MOST_INPUTS)}the full hashes."
+    head = cells.words("File", "SHA-256 starts", "Rows")
+    return Table(head, rows, caption, 2, "Input files") if rows else None

@@ -6,7 +6,7 @@ from reportgen.evaluation import phrases
 from reportgen.evaluation.comparisons import Comparison
 from reportgen.metrics.metric import Metric
 from reportgen.plots import dots
-from reportgen.rendering.page import WIDTHS, Figure, Item
+from reportgen.rendering.page import WIDTHS, Cell, Figure, Item
 from reportgen.rendering.studio import Studio, size_for
 from reportgen.words import level
 
@@ -32,8 +32,11 @@ def change_dot(
 def direction(metric: Metric) -> str:
     if metric.better == "zero":
         return "← lower · higher →"
-    left, right = ("worse", "better") if metric.better == "higher" else ("better", "worse")
-    return f"← {left} ·{phrases.unit(metric)}{' ·' * phrases.in_points(metric)} {right} →"
+    return "← worse · better →" if metric.better == "higher" else "← better · worse →"
+
+
+def unit_note(metric: Metric) -> str:
+    return "percentage points" if phrases.in_points(metric) else ""
 
 
 def build(studio: Studio) -> list[Item]:
@@ -49,7 +52,7 @@ def build(studio: Studio) -> list[Item]:
         if telling and any(c.difference.width for c in own) and len(plotted) < MOST_METRICS:
             each = ((c.model, change_dot(studio, c, metric, worded=True)) for c in own)
             plotted[metric] = [
-                dots.Row(name, [dot] if dot else [], "" if dot else "undefined")
+                dots.Row(studio.nicknames(name), [dot] if dot else [], "" if dot else "undefined")
                 for name, dot in each
             ]
     if not plotted:
@@ -65,7 +68,7 @@ def build(studio: Studio) -> list[Item]:
         changes = "; ".join(f"{row.label} {dot.text}" for row in rows for dot in row.dots)
         panels.append(
             studio.panel(
-                metric.label,
+                Cell(metric.label, unit_note(metric)),
                 f"Change in {phrases.spoken(metric)} from {evaluation.baseline}: {changes}",
                 partial(dots.dot_rows, rows, span, direction(metric), True, WIDTHS[size]),
             )

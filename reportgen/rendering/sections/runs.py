@@ -25,7 +25,7 @@ def build(studio: Studio) -> list[Item]:
             values = [value for value in each if value is not None]
             rows.append(
                 dots.Row(
-                    model.name,
+                    studio.nicknames(model.name),
                     value_dot(studio.looks[model.name], model.metrics[metric.name], values),
                 )
             )

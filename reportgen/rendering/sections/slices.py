@@ -11,7 +11,7 @@ from reportgen.plots import dots
 from reportgen.plots.looks import Look
 from reportgen.rendering import cells
 from reportgen.rendering.page import WIDTHS, Cell, Figure, Item, Row, Table
-from reportgen.rendering.sections.differences import HOLLOW, change_dot, direction
+from reportgen.rendering.sections.differences import HOLLOW, change_dot, direction, unit_note
 from reportgen.rendering.studio import Studio
 from reportgen.words import counted, level
 
@@ -81,7 +81,11 @@ def slice_figure(studio: Studio, parts: list[Slice], metric: Metric, heading: st
             len(models),
         )
         panels.append(
-            studio.panel(f"Change from {evaluation.baseline}", f"The change in {about}", draw)
+            studio.panel(
+                Cell(f"Change from {evaluation.baseline}", unit_note(metric)),
+                f"The change in {about}",
+                draw,
+            )
         )
         caption += f" {HOLLOW} Among many intervals, one in twenty may exclude it by chance."
     legend = [studio.name(model) for model in models]
@@ -91,6 +95,10 @@ def slice_figure(studio: Studio, parts: list[Slice], metric: Metric, heading: st
 def _table(studio: Studio, parts: list[Slice], heading: str) -> Table:
     evaluation, models = studio.evaluation, studio.featured(MOST_MODELS)
     metrics = list(filter(None, (evaluation.choice.deciding, evaluation.choice.guard)))
+    places = [
+        phrases.decimals(metric, (evaluation.model(m.name).metrics[metric.name] for m in models))
+        for metric in metrics
+    ]
     rows = []
     for part in parts:
         label = Cell(part.value, counted(part.rows, "row"))
@@ -99,11 +107,10 @@ def _table(studio: Studio, parts: list[Slice], heading: str) -> Table:
             continue
         for place, metric in enumerate(metrics):
             estimates = [_estimate(part, model, metric) for model in models]
-            places = phrases.decimals(metric, filter(None, estimates))
             marks = (
                 cells.mark_of(part.comparison(m.name, metric.name), evaluation) for m in models
             )
-            figures = map(cells.figure_cell, estimates, [places] * len(models), marks)
+            figures = map(cells.figure_cell, estimates, [places[place]] * len(models), marks)
             rows.append(
                 Row(
                     [Cell("") if place else label, Cell(metric.label), *figures],

@@ -1,0 +1,27 @@
+import sys
+from dataclasses import dataclass
+
+import pytest
+
+from reportgen.cli import main
+
+
+@dataclass
+class Finished:
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch, capsys):
+    """Runs the command in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["reportgen", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return Finished(stop.value.code, *capsys.readouterr())
+
+    return run
