@@ -105,6 +105,12 @@ class Examiner:
         by_scores = self.deciding.uses_scores and model.can(Ranking())
         return skill_of_scores(model) if by_scores else skill_of_labels(model)
 
+    def trails_constant(self, model: Contender) -> bool:
+        """One wild prediction leaves a regressor far behind, yet widens its every interval."""
+        if self.setting.task != "regression":
+            return False
+        return (self._gain_on_constant(model, self.metric.name).value or 0) < 0
+
     def _of_regressor(self, model: Contender) -> Skill:
         predictions = (run.batch.predicted for run in model.runs.values())
         if all(own is not None and (own == own[0]).all() for own in predictions):

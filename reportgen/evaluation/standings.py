@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+import numpy as np
+
+from reportgen.arrays import ratio
 from reportgen.evaluation.comparisons import Judge
 from reportgen.evaluation.contenders import Contender
 from reportgen.evaluation.metric_choice import Choice
@@ -28,6 +31,13 @@ def merit(metric: Metric, value: float | None) -> float:
 
 def errors(model: Contender) -> float:
     return float(model.labels.rows - model.labels.right)
+
+
+def _errs_more(model: Contender, other: Contender) -> bool:
+    """The other's rates are applied to this model's rows, in case it was tested on others."""
+    ours, theirs = model.labels, other.labels
+    gaps = ratio(theirs.correct * ours.actual, theirs.actual) - ours.correct
+    return bool(np.nansum(gaps) > 1e-9 * ours.rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,18 +99,22 @@ class Standings:
             return []
         leader, *rivals = self.eligible
         deciding = self.choice.deciding
-        doubtful = [model for model in self.ranked if self._barred_by_luck(leader, model)]
+        doubtful = [m for m in self.ranked if self.untested(m) or self._barred_by_luck(leader, m)]
         if not doubtful and all(self.judge.beats(leader, rival, deciding) for rival in rivals):
             return [leader]
         pairs = max(math.comb(len(self.eligible) + len(doubtful), 2), 1)
         close = [rival for rival in rivals if not self.judge.beats(leader, rival, deciding, pairs)]
         return [leader, *close, *doubtful]
 
+    def untested(self, model: Contender) -> bool:
+        """Whether it lacks the outputs that the deciding metric needs, and so has lost nothing."""
+        return not model.can(self.choice.deciding.recipe) and self.barriers[model] != "no skill"
+
     def _barred_by_luck(self, leader: Contender, model: Contender) -> bool:
         """Of two equal weak models, one may just pass a test that the other just fails."""
         barrier, metric = self.barriers.get(model), self.examiner.metric
         shortfalls = {point.shortfall for point in model.points.values()}
-        if barrier is None or "not tuned" in shortfalls:
+        if barrier is None or "not tuned" in shortfalls or self.examiner.trails_constant(model):
             return False
         if model.tunings or any(shortfalls):
             # Its labels may show only an unlucky threshold, so its scores are compared.
@@ -142,7 +156,7 @@ class Standings:
         if leader is None:
             return []
         losses = [other for other in self.guard_losses(leader) if other not in self.barriers]
-        return [other for other in losses if errors(leader) > errors(other)]
+        return [other for other in losses if _errs_more(leader, other)]
 
     @cached_property
     def outcome(self) -> Outcome:

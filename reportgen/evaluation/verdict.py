@@ -102,6 +102,8 @@ class Writer:
             return f"{verb} {leader.name}: its {metric} is clearly the best{among}."
         if standings.outcome == "trade-off" and (guard := standings.choice.guard):
             return f"{leader.name} has the best {metric}{among}, at a price in {spoken(guard)}."
+        if untested := [model for model in best if standings.untested(model)]:
+            return f"{leader.name} leads, but {names(untested)} could not be compared on {metric}."
         if any(model in standings.barriers for model in best):
             return f"{leader.name} leads, but this test set cannot rule out {names(best[1:])}."
         if standings.outcome == "inconclusive":
@@ -190,7 +192,7 @@ class Writer:
     def _rivals(self, leader: Contender) -> str | None:
         standings, metric = self.standings, self.deciding
         rival = next(iter(standings.best[1:] or standings.eligible[1:]), None)
-        if rival is None:
+        if rival is None or standings.untested(rival):
             return None
         told = rival is self._reference(leader)
         if len(standings.best) == 1:

@@ -162,7 +162,7 @@ CASES = [
     (
         "target-unreachable",
         case(flagging(79, 10), **RECALL),
-        "Its recall is 0.79, and it has no scores",
+        "Its recall is 0.790, and it has no scores",
         case(flagging(80, 10), **RECALL),
     ),
     (

@@ -149,7 +149,7 @@ def test_regression_counts_in_the_targets_units():
     actual = np.arange(200) + 0.5
     signs = np.resize([1, -1], 200)
     models = (table(actual, actual + signs * np.linspace(0, 2 * size, 200)) for size in (8, 3))
-    assert "b is off by 3.00 on average, and a by 8.0." in verdict(*models)["text"]
+    assert "b is off by 3.00 on average, and a by 8.00." in verdict(*models)["text"]
 
 
 def test_an_error_with_a_huge_interval_is_not_rounded_to_nothing():
@@ -181,15 +181,22 @@ def test_a_few_lucky_flags_do_not_lead_on_precision():
 
 def test_the_leaders_figures_are_given_where_the_baseline_has_none():
     found = verdict(flagging(0, 0), flagging(80, 20), context="precision-first")
-    assert (
-        "Its precision is 0.80 (95% interval 0.71 to 0.87), and its recall is 0.80" in found["text"]
-    )
+    wilson = "0.800 (95% interval 0.711 to 0.867)"
+    assert f"Its precision is {wilson}, and its recall is {wilson}" in found["text"]
 
 
 def test_a_model_that_cannot_be_measured_is_told_why():
     margins = scored(seed=1).eval("y_score = y_score * 9 - 4")
     found = verdict(scored(), margins, decide_by="f1")
     assert "b cannot lead: the F1 cannot be computed (the model has no predicted" in found["text"]
+    assert standing(found) == ("inconclusive", "a", ["a", "b"], [])
+    assert found["text"].startswith("a leads, but b could not be compared on F1.")
+
+
+def test_one_wild_prediction_does_not_keep_a_model_among_the_best():
+    wild = amounts(seed=1)
+    wild.loc[0, "y_pred"] = 1e6
+    assert standing(verdict(wild, amounts()))[:3] == ("winner", "b", ["b"])
 
 
 def test_skill_is_not_beating_the_commonest_class_on_accuracy():
