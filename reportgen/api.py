@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Any
 from reportgen.config.loading import load_config, make_config
 from reportgen.config.schema import Config
 from reportgen.errors import ReportgenError
-from reportgen.evaluation.evaluator import evaluate
 from reportgen.evaluation.verdict import Verdict
-from reportgen.reading.assembly import read_predictions
+from reportgen.pipeline import evaluated
 from reportgen.rendering.document import Document
 from reportgen.rendering.files import write_all
 from reportgen.rendering.json_report import to_dict
@@ -24,7 +23,7 @@ class Report:
     """An evaluated comparison, from `build` or `compare`. Nothing is drawn until it is saved."""
 
     def __init__(self, config: Config) -> None:
-        self._document = Document(evaluate(config, read_predictions(config)))
+        self._document = Document(evaluated(config))
 
     @property
     def verdict(self) -> Verdict:

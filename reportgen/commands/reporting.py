@@ -6,9 +6,8 @@ from pathlib import Path
 from reportgen.commands.consoles import console
 from reportgen.config.schema import Config
 from reportgen.errors import MissingFont, NoPdfLibrary
-from reportgen.evaluation.evaluator import evaluate
 from reportgen.evaluation.results import Evaluation
-from reportgen.reading.assembly import read_predictions
+from reportgen.pipeline import evaluated
 from reportgen.rendering.document import Document
 from reportgen.rendering.files import write_all
 from reportgen.rendering.terminal import print_findings, print_summary, say
@@ -20,10 +19,7 @@ def write_report(config: Config, folder: Path, formats: list[str], quiet: bool) 
     no_pdf = None
     with errors.status("Reading") as progress, warnings.catch_warnings(record=True) as warned:
         warnings.simplefilter("always", MissingFont)
-        predictions = read_predictions(config)
-        progress.update("Evaluating")
-        document = Document(evaluate(config, predictions))
-        del predictions
+        document = Document(evaluated(config, progress.update))
         for suffix in formats:
             progress.update(f"Rendering report.{suffix}")
             try:
