@@ -80,7 +80,7 @@ def number(value: float, decimals: int | None = None, sign: bool = False) -> str
     if not round(value, decimals):
         value = 0.0
     plus = "+" if sign and value else ""
-    if value and (abs(value) >= 1e7 or (decimals > 6 and abs(value) < 1e-4)):
+    if value and (abs(value) >= 1e12 or (decimals > 6 and abs(value) < 1e-4)):
         digits = math.floor(math.log10(abs(value))) + decimals
         digits = min(max(digits, 1), 6 if decimals else 2)
         mantissa, exponent = f"{value:{plus}.{digits}e}".split("e")

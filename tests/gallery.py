@@ -103,7 +103,7 @@ def gate():
     frames = binary_frames(
         ["production", "candidate"], rows, site=sites, age=random.gamma(4, 9, rows)
     )
-    frames["candidate"].loc[sites == "site 2", "y_score"] *= 0.52
+    frames["candidate"].loc[sites == "site 2", "y_score"] *= 0.508
     return reportgen.compare(
         frames,
         title="Pump failure detector",

@@ -124,3 +124,10 @@ def test_check_with_nothing_to_check_is_an_error(gate):
 def test_a_requirement_that_cannot_work_is_refused(config, message):
     with pytest.raises(reportgen.ReportgenError, match=message):
         report(flagging(80, 10), **config)
+
+
+def test_the_headline_does_not_say_to_choose_a_model_that_is_not_cleared():
+    models = {"old": pumps(313), "new": pumps(355)}
+    found = report(models, context="recall-first", require=[{"metric": "recall", "min": 0.9}])
+    assert found["verdict"]["outcome"] == "winner"
+    assert found["verdict"]["text"].startswith("new leads, but is not shown to meet every")

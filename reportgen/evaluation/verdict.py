@@ -62,14 +62,18 @@ class Writer:
             caveats.barred(self.config, standings),
             caveats.scope(standings),
         ]
-        if not_cleared in [model.name for model in standings.best]:
+        headline = self._headline()
+        if leader and leader.name == not_cleared and standings.outcome == "winner":
+            # A hurried reader stops at the headline, so it must not say to choose this model.
+            headline = f"{not_cleared} leads, but is not shown to meet every requirement."
+        elif not_cleared in [model.name for model in standings.best]:
             body.append(f"However, {not_cleared} is not shown to meet every requirement.")
         return Verdict(
             standings.outcome,
             leader.name if leader else None,
             [model.name for model in standings.best],
             [model.name for model in standings.beats_baseline],
-            self._headline(),
+            headline,
             [paragraph for paragraph in body if paragraph],
         )
 

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any
 
 import matplotlib
@@ -89,14 +89,16 @@ def linear_scale(low: float, high: float, title: str, length: float) -> Scale:
     if not high - low > 1e-12 * max(abs(low), abs(high)):
         margin = abs(high) * 0.1 or 1
         low, high = low - margin, high + margin
-    for most in range(6, 0, -1):
+    scales = []
+    for stride, most in product((1, 2), range(6, 0, -1)):
         tried = MaxNLocator(most, steps=[1, 2, 5, 10], min_n_ticks=1).tick_values(low, high)
-        ticks = [float(tick) for tick in tried if low <= tick <= high]
+        ticks = [float(tick) for tick in tried if low <= tick <= high][::stride]
         largest = max(map(abs, ticks), default=0)
-        scale = Scale(low, high, ticks, [tick_text(tick, largest) for tick in ticks], title)
-        if _has_room(scale, length):
+        scales.append(Scale(low, high, ticks, [tick_text(tick, largest) for tick in ticks], title))
+        # One tick alone gives no sense of distance.
+        if len(ticks) > 1 and _has_room(scales[-1], length):
             break
-    return scale
+    return scales[-1]
 
 
 def binned_scale(axis: Axis, title: str, length: float) -> Scale:

@@ -18,6 +18,8 @@ from reportgen.words import percent, whole
 
 SHADES = 40
 SMALLEST_TEXT = 5.0
+# In points. Two such grids, with their labels, share a page.
+TALLEST = 243
 
 
 def heatmap(
@@ -31,7 +33,7 @@ def heatmap(
     left = LABEL_ROOM + name_width + 4
     across = width - left - 1
     cell_width = across / classes
-    cell_height = min(cell_width, 42, (160 if classes <= 12 else 285) / classes)
+    cell_height = min(cell_width, 42, (160 if classes <= 12 else TALLEST) / classes)
     flat_names = fitted(labels, cell_width - 2, size) if classes <= 3 else names
     upright = max(text_width(name, size) for name in flat_names) > cell_width - 2
     lines = 1 + any("\n" in name for name in flat_names)

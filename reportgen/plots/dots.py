@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from matplotlib.figure import Figure
 
 from reportgen.plots import canvas
-from reportgen.plots.lettering import shortened, text_width
+from reportgen.plots.lettering import shortened, text_width, wrapped
 from reportgen.plots.looks import FAINT, MUTED, Look
 
 
@@ -47,7 +47,8 @@ def dot_rows(
     """Each row has room for `most` dots, so that panels side by side line up."""
     worded = any(dot.text or dot.parts for row in rows for dot in row.dots)
     pitch = 19 if worded else max(13, 5.5 * most + 6)
-    labels = shortened([row.label for row in rows], width * 0.36, canvas.FONT_SIZE)
+    fitted = wrapped if pitch >= 17 else shortened
+    labels = fitted([row.label for row in rows], width * 0.36, canvas.FONT_SIZE)
     y = canvas.Scale(len(rows) - 0.5, -0.5 - 0.2 * worded, list(range(len(rows))), labels)
     x = canvas.linear_scale(*span, title, width - y.label_width - 25)
     if text_width(title, canvas.FONT_SIZE) > width - y.label_width - 10:

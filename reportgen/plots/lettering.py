@@ -10,7 +10,7 @@ SUFFIXES = ((1e9, "B"), (1e6, "M"), (1e3, "k"))
 
 
 def _em(character: str) -> float:
-    if unicodedata.combining(character):
+    if unicodedata.category(character) in ("Mn", "Cf"):
         return 0
     if unicodedata.east_asian_width(character) in "WF":
         return 1.25 if ord(character) > 0x1F000 or ord(character) < 0x2E80 else 1

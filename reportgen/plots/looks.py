@@ -30,10 +30,10 @@ BASELINE = Look("#5f6875", "s", (3.5, 1.6))
 # Okabe and Ito's colours, darkened where they would be too faint on white.
 OTHERS = (
     Look("#0067a5", "o", ()),
-    Look("#c85200", "D", (5, 1.4, 1, 1.4)),
-    Look("#00805c", "P", (1, 1.3)),
-    Look("#b0548a", "X", (7, 2)),
-    Look("#8a6d00", "p", (4, 1.2, 1, 1.2, 1, 1.2)),
+    Look("#bd4d00", "D", (5, 1.4, 1, 1.4)),
+    Look("#007a58", "P", (1, 1.3)),
+    Look("#a8497f", "X", (7, 2)),
+    Look("#806500", "p", (4, 1.2, 1, 1.2, 1, 1.2)),
     Look("#1b2028", "h", (2, 2.6)),
 )
 

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from reportgen.arrays import Array, ratio
 from reportgen.evaluation.curves import ScoreSpread
 from reportgen.plots import canvas
+from reportgen.plots.lettering import shortened
 from reportgen.plots.looks import INK, RULE, Look
 
 
@@ -17,6 +18,7 @@ class Sweep:
     thresholds: Array
     values: Array
     operating: tuple[float, float] | None
+    stepped: bool
 
 
 def _score_scale(low: float, high: float, title: str, width: float) -> canvas.Scale:
@@ -39,25 +41,29 @@ def against_threshold(
     if target is not None:
         canvas.guide(axes, [low, high], [target] * 2)
     for sweep in sweeps:
-        canvas.line(axes, np.clip(sweep.thresholds, low, high), sweep.values, sweep.look)
+        x, values = np.clip(sweep.thresholds, low, high), sweep.values
         if sweep.operating and low <= sweep.operating[0] <= high:
             canvas.mark(axes, *sweep.operating, sweep.look)
+            place = x.searchsorted(sweep.operating[0])
+            x, values = np.insert([x, values], place, sweep.operating, axis=1)
+        style = "steps-pre" if sweep.stepped else "default"
+        canvas.line(axes, x, values, sweep.look, drawstyle=style)
     return figure
 
 
 def scores_by_class(
-    spread: ScoreSpread, threshold: float | None, look: Look, width: float
+    spread: ScoreSpread, name: str, threshold: float | None, look: Look, width: float
 ) -> Figure:
+    """Each class on its own scale, since one often piles up in a single bar."""
     negatives, positives = (
-        np.nan_to_num(ratio(rows, rows.sum())) * 100
-        for rows in (spread.negatives, spread.positives)
+        np.nan_to_num(ratio(rows, rows.max())) for rows in (spread.negatives, spread.positives)
     )
-    top = max(negatives.max(), positives.max()) * 1.05
-    low, high = spread.edges[0], spread.edges[-1]
-    y = canvas.linear_scale(0, top, "% of the class", 70)
-    figure, axes = canvas.panel(width, _score_scale(low, high, "Score", width), y, height=66)
-    axes.stairs(negatives, spread.edges, fill=True, color=RULE, alpha=0.5, linewidth=0)
-    axes.stairs(positives, spread.edges, color=look.colour, linewidth=1.2)
+    x = _score_scale(spread.edges[0], spread.edges[-1], "Score", width)
+    y = canvas.Scale(-1.05, 1.05, [-0.5, 0.5], ["others", *shortened([name], 36, canvas.FONT_SIZE)])
+    figure, axes = canvas.panel(width, x, y, height=66)
+    axes.tick_params(axis="y", length=0)
+    axes.stairs(-negatives, spread.edges, fill=True, color=RULE, linewidth=0)
+    axes.stairs(positives, spread.edges, fill=True, color=look.colour, linewidth=0)
     if threshold is not None:
-        axes.plot([threshold] * 2, [0, top], color=INK, linewidth=0.7, linestyle=(0, (1, 1.5)))
+        axes.plot([threshold] * 2, [-1, 1], color=INK, linewidth=0.7, linestyle=(0, (1, 1.5)))
     return figure

@@ -9,6 +9,7 @@ from reportgen.plots.lettering import shortened, text_width
 # In ems: about 28 letters.
 ROOM = 16
 SHORTEST_SHARED_START = 10
+NO_BREAK = "\N{WORD JOINER}"
 T = TypeVar("T")
 
 
@@ -22,7 +23,7 @@ def _without_shared_start(names: list[str]) -> list[str]:
     for edge in reversed(edges if names[1:] else []):
         shared = all(name.startswith(names[0][:edge]) and name[edge:] for name in names)
         if shared and edge >= SHORTEST_SHARED_START:
-            return [f"…{name[edge:]}" for name in names]
+            return [f"…{NO_BREAK}{name[edge:]}" for name in names]
     return names
 
 

@@ -14,10 +14,10 @@ SYMBOLS: dict[Mark, str] = {
     "fail": "■",
     "inconclusive": "○",
 }
-Size = Literal["third", "half", "full"]
+Size = Literal["quarter", "third", "half", "full"]
 # In points, across the 174 mm that A4 leaves between its margins.
-WIDTHS: dict[Size, float] = {"third": 160, "half": 242, "full": 493}
-IN_A_ROW: dict[Size, int] = {"third": 3, "half": 2, "full": 1}
+WIDTHS: dict[Size, float] = {"quarter": 119, "third": 160, "half": 242, "full": 493}
+IN_A_ROW: dict[Size, int] = {"quarter": 4, "third": 3, "half": 2, "full": 1}
 # In ems.
 PAGE_WIDTH, ROOM_FOR_WORDS, LONGEST_WORD, CELL_PADDING = 54, 10, 8, 0.85
 

@@ -1,5 +1,6 @@
 """Figures class by class."""
 
+from bisect import bisect_right
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +14,7 @@ from reportgen.rendering.studio import Studio
 MOST_ROWS = 60
 MOST_CLASSES = 30
 WEAKEST = 15
-ROWS_FOR_THREE_PLACES = 2000
+ROWS_FOR_ANOTHER_PLACE = (2000, 50_000, 500_000)
 
 
 def build(studio: Studio) -> list[Item]:
@@ -42,10 +43,10 @@ def build(studio: Studio) -> list[Item]:
             repeated = place and evaluation.design.paired
             size = Cell("") if repeated else cells.count_cell(counts.support[index])
             *estimates, specificity = (model.details.figures[name][index] for name in PER_CLASS)
-            places = 2 if counts.support[index] < ROWS_FOR_THREE_PLACES else 3
+            places = 2 + bisect_right(ROWS_FOR_ANOTHER_PLACE, counts.support[index])
             figures = [cells.figure_cell(own, places) for own in estimates]
             # Specificity lies near 1 when there are many classes, and its interval says little.
-            figures.append(replace(cells.figure_cell(specificity, 3), note=""))
+            figures.append(replace(cells.figure_cell(specificity, max(places, 3)), note=""))
             errors = map(cells.count_cell, (counts.fn[index], counts.fp[index]))
             line = [first, Cell(model.name, model=model.name), size, *figures, *errors]
             rows.append(Row(line, continues=place > 0))

@@ -21,7 +21,7 @@ def _a_panel_a_model(studio: Studio, draw: Draw, alt: str, caption: str) -> list
     fits = [(model, model.pictures.fit) for model in studio.featured() if model.pictures.fit]
     if not fits:
         return []
-    size: Size = "half" if len(fits) < 3 else "third"
+    size: Size = "half" if len(fits) < 3 else "quarter" if len(fits) == 4 else "third"
     panels = [
         studio.panel(
             studio.name(model),

@@ -86,7 +86,9 @@ def _sweep(studio: Studio, model: ModelResult, label: int, name: str) -> plots.S
     if name == "Precision" and curve.flagged[0] >= 5 * FEWEST_FLAGS:
         # On the last few rows precision only jumps about.
         values = np.where(curve.flagged >= FEWEST_FLAGS, values, np.nan)
-    return plots.Sweep(studio.looks[model.name], curve.thresholds, values, operating)
+    return plots.Sweep(
+        studio.looks[model.name], curve.thresholds, values, operating, name == "Recall"
+    )
 
 
 def _sweeps(studio: Studio, models: list[ModelResult], label: int) -> Figure:
@@ -124,6 +126,7 @@ def _spreads(studio: Studio, models: list[ModelResult], label: int) -> Figure:
             partial(
                 plots.scores_by_class,
                 model.pictures.scores,
+                studio.evaluation.classes[label],
                 model.pictures.threshold,
                 studio.looks[model.name],
                 WIDTHS[size],
@@ -132,7 +135,9 @@ def _spreads(studio: Studio, models: list[ModelResult], label: int) -> Figure:
         for model in models
         if model.pictures.scores
     ]
-    caption = f"Scores of {name} rows (outline) and of the others (grey). Less overlap is better."
+    caption = (
+        f"Scores of {name} rows and of the others, each on its own scale. Less overlap is better."
+    )
     if any(model.pictures.threshold is not None for model in models):
         caption += " The dotted line is the threshold."
     return Figure(panels, size, caption)
