@@ -1,0 +1,30 @@
+"""Rewrites the table at the end of docs/metrics.md from the catalogue."""
+
+from pathlib import Path
+
+from reportgen.commands.listing import task_of
+from reportgen.metrics.catalogue import CATALOGUE
+from reportgen.metrics.metric import Metric
+
+PAGE = Path(__file__).parents[1] / "docs" / "metrics.md"
+MARK = "<!-- Written by scripts/metrics_table.py, from here on. -->\n"
+
+
+def row(metric: Metric) -> str:
+    name = f"`{metric.name}`{' †' if metric.per_class else ''}"
+    synonyms = " ".join(f"`{synonym}`" for synonym in metric.synonyms)
+    return f"| {name} | {metric.better} | {metric.range} | {metric.meaning} | {synonyms} |"
+
+
+def current_page() -> str:
+    lines = []
+    for task in dict.fromkeys(map(task_of, CATALOGUE.values())):
+        lines += ["", f"## {task.capitalize()}", ""]
+        lines += ["| Name | Best | Range | Meaning | Also accepted |", "| --- " * 5 + "|"]
+        lines += [row(metric) for metric in CATALOGUE.values() if task_of(metric) == task]
+    introduction, _ = PAGE.read_text("utf-8").split(MARK)
+    return introduction + MARK + "\n".join(lines) + "\n"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(current_page(), "utf-8")
