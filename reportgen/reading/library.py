@@ -77,8 +77,8 @@ class Library:
         """A model's predictions, or those of one of its runs or folds."""
         name = f"the table of {model.name}" + (f", {part}" if part != model.name else "")
         key = (*model.key, model.entry.source_key)
-        table = self._table(model.sources[part], key, name, model.revision)
         in_truth = set(self.truth.layout.roles if self.truth else ())
+        table = self._table(model.sources[part], key, name, model.revision)
         return self._results(model, table, self.config.slices, in_truth)
 
     def validation(self, model: NamedModel) -> ResultFile:
