@@ -27,6 +27,10 @@ FORCED = {
 }
 # MLflow's own settings retry for about four minutes.
 DEFAULTS = {"MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1", "MLFLOW_HTTP_REQUEST_TIMEOUT": "30"}
+SECRET_IN_QUERY = re.compile(
+    r"([?&;][\w-]*(?:password|pwd|token|secret|key|sig|signature|credential)=)[^&;\s]+",
+    re.IGNORECASE,
+)
 INSTALL = (
     "Install the extra from a clone of reportgen, with `pip install '.[mlflow]'`, or from its "
     "git URL, with `pip install 'reportgen[mlflow] @ git+URL'`."
@@ -102,9 +106,13 @@ def _ask_worker(uri: str, folder: Path, runs: list[MlflowRun], scratch: Path) ->
 def _logged_run(run: dict[str, Any]) -> LoggedRun:
     name = f"runs:/{run['id']}/{run['artifact']}"
     predictions = LocalFile(Path(run["location"]), name) if run["artifact"] else None
-    # Training scripts log their arguments, addresses among them.
-    params = {key: re.sub(r"://\S*@", "://", text) for key, text in sorted(run["params"].items())}
+    params = {key: _without_credentials(text) for key, text in sorted(run["params"].items())}
     return LoggedRun(run["id"], run["status"], params, run["metrics"], predictions)
+
+
+def _without_credentials(param: str) -> str:
+    """Training scripts log their arguments, with logins and signed addresses among them."""
+    return SECRET_IN_QUERY.sub("\\1…", re.sub(r"://\S*@", "://", param))
 
 
 def public_address(uri: str) -> str:

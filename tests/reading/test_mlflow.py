@@ -31,6 +31,7 @@ def log(client, experiment, name, *files):
         client.log_text(run, ROWS, file)
     client.log_param(run, "depth", 6)
     client.log_param(run, "data", "postgresql://ann:s3cret@db/pumps")
+    client.log_param(run, "weights", "https://blobs/w.pt?version=2&X-Amz-Signature=s3cret")
     client.log_metric(run, "test_recall", 0.25)
     client.log_metric(run, "train_recall", 0.99)
     client.set_terminated(run)
@@ -95,6 +96,7 @@ def test_runs_in_a_store(tracking, monkeypatch):
     assert [model.name for model in got.models[:2]] == [run_id[:8], "it's a table"]
     assert (ids(got), predicted(got), predicted(got, 1)) == (["007", "08"], ["1", "1"], ["0", "0"])
     assert [model.params["depth"] for model in got.models] == ["7", "6", "6", "6"]
+    assert got.models[0].params["weights"] == "https://blobs/w.pt?version=2&X-Amz-Signature=…"
     assert [model.reported for model in got.models] == [{}, {}, *[{"recall": 0.25}] * 2]
     assert got.inputs[0].file == f"runs:/{run_id}/eval/predictions.csv"
     assert dict(os.environ) == before
