@@ -19,6 +19,7 @@ from reportgen.config.loading import load_config
 from reportgen.config.schema import Config, SectionName
 from reportgen.evaluation.findings.review import BY_IMPORTANCE
 from reportgen.evaluation.standings import Outcome
+from reportgen.reading.conventions import USUAL_NAMES
 from reportgen.rendering import page as printed
 from reportgen.rendering.summary import GRAVE
 from tests.helpers import amounts, scored
@@ -108,6 +109,12 @@ def test_every_config_key_is_described():
     schema = Config.model_json_schema()
     keys = [key for own in (schema, *schema["$defs"].values()) for key in own.get("properties", ())]
     assert not absent([*keys, *get_args(SectionName)], "config.md")
+
+
+@pytest.mark.parametrize("role", USUAL_NAMES)
+def test_the_usual_column_names_are_current(role):
+    tiers = (" ".join(f"`{name}`" for name in tier.split()) for tier in USUAL_NAMES[role])
+    assert f"| `{role}` | {'; then '.join(tiers)} |" in doc("inputs.md")
 
 
 def test_every_command_and_flag_is_described():
