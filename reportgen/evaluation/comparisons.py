@@ -53,7 +53,7 @@ class Judge:
         discordant = None
         if paired and first.share and second.share and not resampled:
             discordant = self._discordant((model, against), metric)
-        gap = difference(first, second, self.level, paired, discordant)
+        gap = difference(first, second, metric.range, self.level, paired, discordant)
         if metric.better == "zero":
             gain = -difference_in_size(first, second, self.level, paired)
         else:

@@ -90,7 +90,7 @@ class Evidence:
             of_rows = variance.of_jackknife(self.jackknife)
         if self.folds is not None:
             # All folds share one tuned threshold, so their spread does not show its noise.
-            tuning = of_rows.value if of_rows.value > 0 else 0
+            tuning = of_rows.standard_error if of_rows.standard_error > 0 else 0
             return variance.of_folds(self.folds, at_least=tuning), "nadeau-bengio"
         return (of_rows + self.seeds, "satterthwaite") if self.seeds else (of_rows, method)
 

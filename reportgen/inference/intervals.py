@@ -11,7 +11,7 @@ from reportgen.arrays import Array
 from reportgen.inference import proportions
 from reportgen.inference.estimate import Estimate
 from reportgen.inference.evidence import Evidence
-from reportgen.inference.variance import Variance
+from reportgen.inference.variance import Variance, deviation
 from reportgen.metrics.metric import Range
 
 TOO_FEW = "too few rows, or too little variation among them, for an interval"
@@ -32,15 +32,13 @@ def interval(evidence: Evidence, bounds: Range, level: float) -> Estimate:
         return estimate
     for reading in _other_readings(evidence):
         estimate = _widened(estimate, _interval(reading(evidence), bounds, level))
-    if estimate.low is None or estimate.high is None:
-        return estimate
-    least, most = LIMITS[bounds]
-    return replace(estimate, low=max(estimate.low, least), high=min(estimate.high, most))
+    return _clipped(estimate, *LIMITS[bounds])
 
 
 def difference(
     first: Evidence,
     second: Evidence,
+    bounds: Range,
     level: float,
     paired: bool,
     discordant: tuple[float, float] | None = None,
@@ -49,7 +47,14 @@ def difference(
     gap = _difference(first, second, level, paired, discordant)
     for reading in _other_readings(first, second):
         gap = _widened(gap, _difference(reading(first), reading(second), level, paired, None))
-    return gap
+    least, most = LIMITS[bounds]
+    return _clipped(gap, least - most, most - least)
+
+
+def _clipped(estimate: Estimate, least: float, most: float) -> Estimate:
+    if estimate.low is None or estimate.high is None:
+        return estimate
+    return replace(estimate, low=max(estimate.low, least), high=min(estimate.high, most))
 
 
 def _other_readings(*figures: Evidence) -> Iterator[Callable[[Evidence], Evidence]]:
@@ -121,7 +126,7 @@ def _difference(
     if _varies(variance, max(abs(first.value), abs(second.value))):
         reach = variance.reach(level)
         return Estimate(value, value - reach, value + reach, method, None, variance.p_value(value))
-    if math.isnan(variance.value) or math.isclose(first.value, second.value, rel_tol=1e-9):
+    if math.isnan(variance.standard_error) or math.isclose(first.value, second.value):
         return Estimate(value, reason=TOO_FEW)
     # The same gap in every block gives no interval, but it does pass a sign test.
     p_value = 2.0 ** (1 - min(first.units, second.units))
@@ -131,7 +136,7 @@ def _difference(
 def difference_in_size(first: Evidence, second: Evidence, level: float, paired: bool) -> Estimate:
     """|first| minus |second|. It is clear only if it holds whichever side of zero each lies."""
     one, other = (-e if e.value < 0 else e for e in (first, second))
-    gap, total = difference(one, other, level, paired), difference(one, -other, level, paired)
+    gap, total = (difference(one, own, "any", level, paired) for own in (other, -other))
     if gap.low is None or gap.high is None or total.low is None or total.high is None:
         return gap
     assert gap.p_value is not None
@@ -144,7 +149,7 @@ def difference_in_size(first: Evidence, second: Evidence, level: float, paired: 
 
 def _varies(variance: Variance, size: float) -> bool:
     """Whether there is more to the variance than rounding."""
-    return variance.value > (1e-11 * size) ** 2
+    return variance.standard_error > 1e-11 * abs(size)
 
 
 def _within(bounds: Range, value: float, reach: float) -> tuple[float, float] | None:
@@ -179,5 +184,5 @@ def _percentile(value: float, moves: Array, level: float) -> Estimate:
     p_value = min(1.0, 2 * (crossing + 1) / (len(draws) + 1))
     if not crossing:
         # Resampling cannot see past 1 in 1,000, which corrections for many models need.
-        p_value = min(p_value, proportions.normal_p(draws.mean() / draws.std()))
+        p_value = min(p_value, proportions.normal_p(draws.mean() / deviation(draws)))
     return Estimate(value, min(low, value), max(high, value), "bootstrap", p_value=p_value)

@@ -11,44 +11,52 @@ from reportgen.arrays import Array
 
 @dataclass(frozen=True)
 class Variance:
-    value: float
+    """Held as its root: the square of a tiny error is zero, which would pass for certainty."""
+
+    standard_error: float
     freedom: float = math.inf
 
     def __add__(self, other: "Variance") -> "Variance":
         """The variance of a sum of independent parts, with Satterthwaite's freedom."""
-        total = self.value + other.value
+        total = math.hypot(self.standard_error, other.standard_error)
         if not total > 0:
             return Variance(total, min(self.freedom, other.freedom))
-        doubt = sum((part.value / total) ** 2 / part.freedom for part in (self, other))
+        doubt = sum((part.standard_error / total) ** 4 / part.freedom for part in (self, other))
         return Variance(total, 1 / doubt if doubt else math.inf)
 
     def reach(self, level: float) -> float:
         """Half the width of Student's interval."""
-        return float(stdtrit(min(self.freedom, 1e15), (1 + level) / 2)) * math.sqrt(self.value)
+        return float(stdtrit(min(self.freedom, 1e15), (1 + level) / 2)) * self.standard_error
 
     def p_value(self, difference: float) -> float:
-        return 2 * float(stdtr(min(self.freedom, 1e15), -abs(difference) / math.sqrt(self.value)))
+        return 2 * float(stdtr(min(self.freedom, 1e15), -abs(difference) / self.standard_error))
 
 
 UNKNOWN = Variance(math.nan)
+
+
+def deviation(values: Array) -> float:
+    """The standard deviation, at any scale."""
+    size = float(np.abs(values).max())
+    return size * float((values / size).std()) if size else 0.0
 
 
 def of_jackknife(moves: Array) -> Variance:
     blocks = len(moves)
     if blocks < 2 or not np.isfinite(moves).all():
         return UNKNOWN
-    return Variance(float(moves.var()) * (blocks - 1), blocks - 1)
+    return Variance(deviation(moves) * math.sqrt(blocks - 1), blocks - 1)
 
 
 def of_bootstrap(moves: Array) -> Variance:
     usable = moves[np.isfinite(moves)]
-    return Variance(float(usable.var())) if len(usable) >= 0.95 * len(moves) else UNKNOWN
+    return Variance(deviation(usable)) if len(usable) >= 0.95 * len(moves) else UNKNOWN
 
 
 def of_mean(values: Array) -> Variance:
     if len(values) < 2:
         return UNKNOWN
-    return Variance(float(values.var(ddof=1)) / len(values), len(values) - 1)
+    return Variance(deviation(values) / math.sqrt(len(values) - 1), len(values) - 1)
 
 
 def of_folds(values: Array, at_least: float = 0) -> Variance:
@@ -56,11 +64,12 @@ def of_folds(values: Array, at_least: float = 0) -> Variance:
     folds, plain = len(values), of_mean(values)
     if folds < 2:
         return UNKNOWN
-    return Variance(max(plain.value, at_least) * (1 + folds / (folds - 1)), plain.freedom)
+    inflation = math.sqrt(1 + folds / (folds - 1))
+    return Variance(max(plain.standard_error, at_least) * inflation, plain.freedom)
 
 
 def of_placements(of_positives: Array, of_negatives: Array) -> Variance:
     """DeLong, DeLong and Clarke-Pearson (1988)."""
     if min(len(of_positives), len(of_negatives)) < 2:
         return UNKNOWN
-    return Variance(sum(side.var(ddof=1) / len(side) for side in (of_positives, of_negatives)))
+    return Variance((of_mean(of_positives) + of_mean(of_negatives)).standard_error)

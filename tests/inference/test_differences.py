@@ -133,3 +133,39 @@ def test_aucs_on_different_rows_add_their_variances():
     variance = sum(delong_variance(own["y_true"], own["y_score"]) for own in (a, b))
     found = comparison(report({"a": a, "b": b}, paired=False), "roc_auc")
     assert found["high"] - found["difference"] == close(stats.norm.ppf(0.975) * variance**0.5)
+
+
+def test_a_difference_stays_within_what_is_possible():
+    a, b = flagging(1, 3, 4, 4), flagging(4, 1, 4, 4)
+    columns = a["y_true"].to_numpy(), a["y_pred"].to_numpy(), b["y_pred"].to_numpy()
+
+    def gap(actual, first, second):
+        return sk.f1_score(actual, second) - sk.f1_score(actual, first)
+
+    reach = jackknife_reach(gap, *columns)
+    assert gap(*columns) + reach > 1
+    forward, backward = (report({"a": a, "b": b}, baseline=name) for name in "ab")
+    assert ends(comparison(forward, "f1")) == close([gap(*columns) - reach, 1])
+    assert ends(comparison(backward, "f1", "a", "b")) == close([-1, reach - gap(*columns)])
+
+
+def test_errors_too_small_to_square_keep_their_noise():
+    a, b = amounts(1.0, seed=0, rows=60), amounts(1.02, seed=1, rows=60)
+    expected = stats.ttest_rel(*((own["y_pred"] - own["y_true"]).abs() for own in (b, a)))
+    for own in (a, b):
+        own[["y_true", "y_pred"]] *= 1e-170
+    result = report({"a": a, "b": b}, metrics=["mae", "medae"])
+    found = comparison(result, "mae")
+    assert [end * 1e170 for end in ends(found)] == close(list(expected.confidence_interval()))
+    assert found["p_value"] == close(expected.pvalue)
+    assert result["verdict"]["outcome"] == "inconclusive"
+
+
+def test_a_clear_gap_in_tiny_medians_has_the_p_value_of_any_other_scale():
+    usual = {"a": amounts(1.0, seed=0), "b": amounts(3.0, seed=1)}
+    tiny = {name: own * [1, 1e-170, 1e-170] for name, own in usual.items()}
+    expected, found = (
+        comparison(report(models, metrics="medae"), "median_absolute_error")["p_value"]
+        for models in (usual, tiny)
+    )
+    assert np.log(found) == close(np.log(expected), 1e-6)
