@@ -79,6 +79,8 @@ class Contender:
 
     def estimate(self, metric: Metric) -> Estimate:
         evidence = self.evidence(metric, self.needs_bootstrap(metric))
+        if evidence.share and any(_is_target(metric, own) for own in self.tunings.values()):
+            evidence = evidence.at_fixed_threshold()
         return interval(evidence, metric.range, self.sample.level)
 
     def evidence(self, metric: Metric, resampled: bool) -> Evidence:
@@ -97,7 +99,9 @@ class Contender:
             return evidence
         if tuning is None or metric.recipe != Labels():
             return replace(evidence, bootstrap=bootstrap_moves(run, metric))
-        share = evidence.share if _is_target(metric, tuning) else None
+        # Where every row agrees, only Wilson's interval shows that the next one may not.
+        unanimous = evidence.share and evidence.share[0] in (0, evidence.share[1])
+        share = evidence.share if unanimous or _is_target(metric, tuning) else None
         return with_tuning(replace(evidence, share=share), metric, tuning)
 
     def _of_folds(self, metric: Metric, pooled: Evidence) -> Evidence:

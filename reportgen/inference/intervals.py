@@ -28,11 +28,14 @@ LIMITS: dict[Range, tuple[float, float]] = {
 
 def interval(evidence: Evidence, bounds: Range, level: float) -> Estimate:
     estimate = _interval(evidence, bounds, level)
-    if evidence.bootstrap is None or evidence.share:
+    if evidence.bootstrap is None:
         return estimate
+    if evidence.share and estimate.width is None:
+        return _interval(evidence.at_fixed_threshold(), bounds, level)
     for reading in _other_readings(evidence):
         estimate = _widened(estimate, _interval(reading(evidence), bounds, level))
-    return _clipped(estimate, *LIMITS[bounds])
+    estimate = _clipped(estimate, *LIMITS[bounds])
+    return Estimate(estimate.value, reason=TOO_FEW) if estimate.width == 0 else estimate
 
 
 def difference(
@@ -81,10 +84,10 @@ def _widened(estimate: Estimate, other: Estimate) -> Estimate:
 def _interval(evidence: Evidence, bounds: Range, level: float) -> Estimate:
     if not evidence.defined:
         return Estimate(None, reason=evidence.reason)
-    if evidence.share:
-        return replace(proportions.wilson(*evidence.share, level), value=evidence.value)
     if evidence.bootstrap is not None and not evidence.retrained:
         return replace(_percentile(evidence.value, evidence.bootstrap, level), p_value=None)
+    if evidence.share:
+        return replace(proportions.wilson(*evidence.share, level), value=evidence.value)
     if not evidence.units:
         return Estimate(evidence.value, reason=evidence.reason or NO_METHOD)
     variance, method = evidence.variance()

@@ -156,6 +156,23 @@ def test_comparisons_carry_the_noise_of_choosing_the_threshold():
     assert np.ptp(ends(noisy)) > 1.5 * np.ptp(ends(plain))
 
 
+@pytest.mark.parametrize("goal", [{"threshold_for": {"recall": 0.8}}, {"costs": COSTS}])
+def test_a_share_of_all_or_none_at_a_tuned_threshold_takes_wilsons_interval(goal):
+    frame = table([1] * 20 + [0] * 30, score=[0.9] * 20 + [0.1] * 30)
+    result = report(frame, metrics="all", **goal)
+    for metric, counts in {"precision": (20, 20), "false_positive_rate": (0, 30)}.items():
+        assert figure(result, metric)["method"] == "wilson"
+        assert ends(figure(result, metric)) == close(proportion_confint(*counts, method="wilson"))
+
+
+def test_a_perfect_share_that_tuning_barely_moves_is_no_surer_than_wilsons():
+    tested = table([1] * 20 + [0] * 30, score=[0.9] * 20 + [0.45] + [0.1] * 29)
+    held_out = table([1] * 20 + [0] * 20, score=[0.9] * 17 + [0.4] * 3 + [0.1] * 20, first_id=100)
+    result = report({"a": {"file": tested, "validation": held_out}}, threshold_for={"recall": 0.8})
+    expected = proportion_confint(20, 20, method="wilson")
+    assert ends(figure(result, "precision")) == close(expected)
+
+
 def test_the_targeted_metric_takes_wilsons_interval():
     found = figure(report(scored(), threshold_for={"recall": 0.8}), "recall")
     assert ends(found) == close(proportion_confint(120, 150, method="wilson"))

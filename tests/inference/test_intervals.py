@@ -7,6 +7,8 @@ from scipy.special import expit, logit
 from sklearn import metrics as sk
 from statsmodels.stats.proportion import proportion_confint
 
+from reportgen.inference.evidence import Evidence
+from reportgen.inference.intervals import interval
 from tests.helpers import amounts, close, ends, figure, flagging, model, report, scored, table
 from tests.inference.formulas import delong_variance, jackknife_reach
 
@@ -139,3 +141,9 @@ def test_a_figure_without_an_interval_says_why(frame, metric):
     assert found["value"] is not None
     assert ends(found) == [None, None]
     assert "interval" in found["reason"]
+
+
+def test_resamples_beyond_the_range_never_leave_an_interval_of_no_width():
+    moves = np.repeat([-0.5, -0.001, 0], [20, 100, 1880])
+    found = interval(Evidence(1.0, bootstrap=moves - moves.mean()), "0 to 1", 0.95)
+    assert (found.value, found.low, found.high) == (1, None, None)
