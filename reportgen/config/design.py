@@ -24,7 +24,7 @@ UNSUPPORTED = (
 
 
 def check_design(config: Config) -> None:
-    used = _used(config)
+    used = features_used(config)
     for these, those, reason in UNSUPPORTED:
         for one in filter(used.__contains__, these):
             for other in filter(used.__contains__, those):
@@ -54,17 +54,23 @@ def _check_revision(config: Config, model: ModelEntry, key: Key) -> None:
         raise config.mistake(key, "A DataFrame has no `revision`. Give a path, or remove it.")
 
 
-def _used(config: Config) -> dict[str, Key]:
+def features_used(config: Config) -> dict[str, Key]:
     """Each feature that the config uses, and a key that asks for it."""
     used: dict[str, Key] = {}
     for index, model in enumerate(config.models):
-        for key in ("runs", "folds", "validation"):
+        for key in ("runs", "folds", "validation", "transform", "revision", "mlflow"):
             if getattr(model, key) is not None:
                 used.setdefault(key, ("models", index, key))
         for role in model.columns.model_dump(exclude_none=True):
             used.setdefault(f"columns.{role}", ("models", index, "columns", role))
     for role in config.columns.model_dump(exclude_none=True):
         used[f"columns.{role}"] = ("columns", role)
+    if config.truth is not None:
+        used["truth"] = ("truth",)
+    if config.examples:
+        used["examples"] = ("examples",)
+    if config.missing == "drop":
+        used["missing: drop"] = ("missing",)
     if not config.paired:
         used["paired: false"] = ("paired",)
     if config.threshold_for and config.threshold_for.guarantee:

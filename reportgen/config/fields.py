@@ -1,12 +1,14 @@
 """The kinds of value that config keys take."""
 
 import codecs
+import re
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
 
+from reportgen.config.address import Address, is_url
 from reportgen.errors import ReportgenError
 from reportgen.metrics.catalogue import find
 from reportgen.words import quote
@@ -34,6 +36,8 @@ def _metric_name(written: str) -> str:
 
 
 def _path_or_frame(value: Any) -> Any:
+    if isinstance(value, str) and is_url(value):
+        return Address(value)
     if isinstance(value, str | PathLike):
         return Path(value)
     if not hasattr(value, "columns"):
@@ -84,11 +88,18 @@ def _revision(name: str) -> str:
     return name
 
 
+def _scheduler(value: Any) -> Address:
+    if isinstance(value, str) and (value == "local" or re.fullmatch(r"\S+(://\S+|:\d+)", value)):
+        return Address(value)
+    raise ValueError("Give `local`, or a Dask scheduler's address such as tcp://host:8786.")
+
+
 Text = Annotated[str, BeforeValidator(_as_text), WithJsonSchema(_SCALAR)]
 Name = Annotated[Text, Field(min_length=1)]
 RevisionName = Annotated[Name, AfterValidator(_revision)]
 MetricName = Annotated[str, AfterValidator(_metric_name)]
 Source = Annotated[Any, AfterValidator(_path_or_frame), WithJsonSchema({"type": "string"})]
+Scheduler = Annotated[Any, AfterValidator(_scheduler), WithJsonSchema({"type": "string"})]
 Sources = Annotated[
     list[Source],
     Field(min_length=1),

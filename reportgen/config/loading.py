@@ -7,6 +7,7 @@ from typing import Any, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from reportgen.config.cluster import check_cluster
 from reportgen.config.design import check_design
 from reportgen.config.schema import MOST_MODELS, Config, Origin
 from reportgen.config.yaml_text import Key, read_yaml
@@ -61,6 +62,7 @@ def check_model_count(config: Config, count: int) -> None:
 
 def _check_combinations(config: Config) -> None:
     check_model_count(config, len(config.models))
+    check_cluster(config)
     check_design(config)
     if config.threshold_for and config.costs:
         raise config.mistake(

@@ -17,6 +17,7 @@ from reportgen.config.fields import (
     Params,
     Price,
     RevisionName,
+    Scheduler,
     Source,
     Sources,
     Target,
@@ -145,7 +146,7 @@ class ModelEntry(Section):
     name: Name | None = None
     """Default: the shortest part of the file's path that tells it from the others."""
     file: Source | None = None
-    """The model's predictions. A glob gives one model a file."""
+    """The model's predictions. A glob gives one model a file. With `scheduler`, it may be a URL."""
     runs: Sources | None = None
     """In place of `file`: a glob or a list with one file a seed, all on the same test rows."""
     folds: Sources | None = None
@@ -269,6 +270,8 @@ class Config(Section):
     """The PDF's page size."""
     templates: Path | None = None
     """A folder whose files override the built-in templates."""
+    scheduler: Scheduler | None = None
+    """Tally Parquet parts with Dask: `local`, or the address of a cluster's scheduler."""
 
     _origin: Origin = PrivateAttr(default=Origin())
 

@@ -1,5 +1,6 @@
 """Models as Contenders, after checking that the config's keys suit the data."""
 
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -13,6 +14,8 @@ from reportgen.evaluation.thresholds import operate
 from reportgen.metrics.batch import Setting
 from reportgen.reading.predictions import Model, Predictions, Results, Rows
 
+RunMaker = Callable[[Results, Setting], Run]
+
 
 def setting_of(config: Config, predictions: Predictions) -> Setting:
     if config.costs is None:
@@ -21,37 +24,48 @@ def setting_of(config: Config, predictions: Predictions) -> Setting:
     return replace(predictions.setting, miss_cost=prices[0], alarm_cost=prices[1])
 
 
-def enter(config: Config, predictions: Predictions, pool: ThreadPoolExecutor) -> list[Contender]:
+def enter(
+    config: Config,
+    predictions: Predictions,
+    pool: ThreadPoolExecutor,
+    elsewhere: Mapping[Results, Run] | None,
+) -> list[Contender]:
     _check_task(config, predictions.setting)
     measured = [model for model in predictions.models if model.runs]
     for model in measured:
         _check_model(config, predictions.setting, model)
+    make_run: RunMaker = (
+        partial(_in_memory, _samples(config, predictions, measured))
+        if elsewhere is None
+        else lambda results, setting: elsewhere[results].with_setting(setting)
+    )
+    contender = partial(_contender, config, setting_of(config, predictions), make_run)
+    return list(pool.map(contender, measured))
+
+
+def _samples(config: Config, predictions: Predictions, measured: list[Model]) -> dict[Rows, Sample]:
     tested = [results.rows for model in measured for results in model.runs.values()]
     held_out = [model.validation.rows for model in measured if model.validation]
-    samples = {
+    return {
         rows: make_sample(
             rows, predictions.setting.classes, (config.seed, stream), config.confidence_level
         )
         for stream, rows in enumerate(dict.fromkeys([*tested, *held_out]))
     }
-    contender = partial(_contender, config, setting_of(config, predictions), samples)
-    return list(pool.map(contender, measured))
 
 
-def _contender(
-    config: Config, shared: Setting, samples: dict[Rows, Sample], model: Model
-) -> Contender:
+def _in_memory(samples: dict[Rows, Sample], results: Results, setting: Setting) -> Run:
+    sample = samples[results.rows]
+    return Run(sample, sample.batch(setting, results.outputs))
+
+
+def _contender(config: Config, shared: Setting, make_run: RunMaker, model: Model) -> Contender:
     setting = replace(shared, features=model.entry.features)
-
-    def run_of(results: Results) -> Run:
-        sample = samples[results.rows]
-        return Run(sample, sample.batch(setting, results.outputs))
-
-    validation = run_of(model.validation) if model.validation else None
+    validation = make_run(model.validation, setting) if model.validation else None
     contender = Contender(model.name, {})
     for name, results in model.runs.items():
         fixed, single = model.entry.threshold, results.outputs.single_precision
-        run, point, tuning = operate(config, run_of(results), validation, fixed, single)
+        run, point, tuning = operate(config, make_run(results, setting), validation, fixed, single)
         contender.runs[name], contender.points[name] = run, point
         if tuning:
             contender.tunings[name] = tuning

@@ -1,9 +1,8 @@
 """The steps of an evaluation, in order."""
 
 import os
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
-
-import numpy as np
 
 from reportgen.config.schema import Config
 from reportgen.evaluation import changes, residuals, slices
@@ -13,10 +12,12 @@ from reportgen.evaluation.counting import Counter
 from reportgen.evaluation.entrants import enter, setting_of
 from reportgen.evaluation.findings.finding import Case
 from reportgen.evaluation.findings.review import review
+from reportgen.evaluation.foresight import foreseen
 from reportgen.evaluation.metric_choice import choose_metrics
 from reportgen.evaluation.portraits import Painter, classes_with_curves
 from reportgen.evaluation.requirements import Gate, required_metrics
 from reportgen.evaluation.results import Design, Evaluation, ModelResult
+from reportgen.evaluation.runs import Run
 from reportgen.evaluation.skill import Examiner
 from reportgen.evaluation.standings import Standings, merit
 from reportgen.evaluation.trivial import trivial_values
@@ -24,7 +25,7 @@ from reportgen.evaluation.verdict import Writer
 from reportgen.metrics.catalogue import CATALOGUE
 from reportgen.metrics.distributions import Support
 from reportgen.metrics.ranking import Ranking
-from reportgen.reading.predictions import Model, Predictions
+from reportgen.reading.predictions import Model, Predictions, Results
 from reportgen.words import did_you_mean, quote
 
 MOST_FEATURED = 6
@@ -32,12 +33,15 @@ ROWS_WORTH_THREADS = 50_000
 MOST_THREADS = 4
 
 
-def evaluate(config: Config, predictions: Predictions) -> Evaluation:
+def evaluate(
+    config: Config, predictions: Predictions, elsewhere: Mapping[Results, Run] | None = None
+) -> Evaluation:
+    """`elsewhere` gives the runs, if their rows are not in memory."""
     sizes = [len(run.rows.actual) for model in predictions.models for run in model.runs.values()]
     large = max(sizes, default=0) >= ROWS_WORTH_THREADS
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS) if large else 1)
     try:
-        return _evaluate(config, predictions, pool)
+        return _evaluate(config, predictions, pool, elsewhere)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 
@@ -51,19 +55,25 @@ def model_named(config: Config, key: str, names: list[str], default: str) -> str
     return name
 
 
-def _evaluate(config: Config, predictions: Predictions, pool: ThreadPoolExecutor) -> Evaluation:
+def _evaluate(
+    config: Config,
+    predictions: Predictions,
+    pool: ThreadPoolExecutor,
+    elsewhere: Mapping[Results, Run] | None,
+) -> Evaluation:
     names = [model.name for model in predictions.models]
     measured = [model.name for model in predictions.models if model.runs]
     baseline_name = model_named(config, "baseline", names, (measured or names)[0])
     candidate = model_named(config, "candidate", names, names[-1])
     setting, judge = setting_of(config, predictions), Judge(config.confidence_level)
     required = required_metrics(config, setting, candidate == baseline_name)
-    models = enter(config, predictions, pool)
+    models = enter(config, predictions, pool, elsewhere)
     by_name = {model.name: model for model in models}
     baseline = by_name.get(baseline_name)
     choice = choose_metrics(config, predictions, models)
-    recipes = [metric.recipe for metric in choice.shown]
-    list(pool.map(lambda run: run.prepare(recipes), [r for m in models for r in m.runs.values()]))
+    recipes = [metric.recipe for metric in (*choice.shown, *required)]
+    runs = [run for model in models for run in model.runs.values()]
+    list(pool.map(lambda run: run.prepare([*recipes, *foreseen(run)]), runs))
 
     examiner = Examiner(setting, choice.deciding, judge)
     standings = Standings(models, baseline, choice, judge, examiner, len(names))
@@ -153,11 +163,10 @@ def _design(models: list[Contender]) -> Design:
     if not models:
         return Design()
     sample = models[0].sample
-    group = sample.rows.group
     return Design(
-        rows=slices.row_count(sample),
+        rows=sample.size,
         paired=all(model.sample is sample for model in models),
-        groups=None if group is None else len(np.unique(sample.pieces_of(group))),
+        groups=sample.groups,
         weighted=sample.rows.weight is not None,
         folds=len(sample.folds),
         in_memory=models[0].first.in_memory,

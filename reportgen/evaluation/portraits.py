@@ -14,7 +14,6 @@ from reportgen.evaluation.measuring import value_of
 from reportgen.evaluation.metric_choice import Choice
 from reportgen.evaluation.results import ModelResult, Part, Pictures
 from reportgen.evaluation.runs import Run
-from reportgen.evaluation.slices import row_count
 from reportgen.evaluation.thresholds import OperatingPoint
 from reportgen.inference.estimate import Estimate
 from reportgen.metrics.distributions import Support
@@ -71,7 +70,7 @@ class Painter:
             model.entry.description,
             model.params,
             metrics={metric.name: contender.estimate(metric) for metric in self.choice.shown},
-            rows=row_count(contender.sample),
+            rows=contender.sample.size,
             # Seeds that were each tuned have no threshold in common.
             point=OperatingPoint() if several and contender.tunings else points[typical],
             details=class_details(contender) if classifies and contender.can(Labels()) else None,

@@ -9,12 +9,13 @@ from reportgen.evaluation.curves import preview
 from reportgen.evaluation.runs import Run
 from reportgen.metrics.batch import Batch
 from reportgen.metrics.distributions import Axis, Grid, SumsByRange
-from reportgen.metrics.regression import actual, error, predicted
+from reportgen.metrics.regression import absolute_error, actual, error, predicted
 
 MOST_POINTS = 2000
 CELLS = 90
 TREND_RANGES = 10
 ROWS_IN_A_RANGE = 30
+ERROR_RANGES = 2000
 # Extremes this many times farther out than the bulk would squeeze it into a corner.
 HEAVY_TAIL = 12
 
@@ -86,7 +87,19 @@ def trend_recipe(run: Run) -> SumsByRange:
     return SumsByRange(predicted, tuple(edges), (predicted, error))
 
 
+def _squared_error(batch: Batch) -> Array:
+    return error(batch) ** 2
+
+
+def squares_recipe(run: Run) -> SumsByRange:
+    """Squared error by size of error. A bin's edge alone would understate a long tail."""
+    errors = np.sort(absolute_error(run.batch))
+    edges = np.unique(errors[:: max(len(errors) // ERROR_RANGES, 1)])
+    return SumsByRange(absolute_error, tuple(edges), (_squared_error,))
+
+
 def fit(run: Run, axes: Axes) -> Fit:
+    run.prepare(axes.grids)
     rows, *sums = run.tally(trend_recipe(run)).total.rows
     trend = Trend(rows[rows > 0], *(ratio(own, rows)[rows > 0] for own in sums))
     against_actual, residuals = (_cloud(run, grid) for grid in axes.grids)

@@ -4,11 +4,13 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+import numpy as np
+
 from reportgen.evaluation.samples import Sample
 from reportgen.metrics.batch import Batch, Setting
 from reportgen.metrics.labels import Labels, LabelTally
 from reportgen.metrics.ranking import Ranking
-from reportgen.metrics.tally import Filler, Recipe, Tallied, Tally
+from reportgen.metrics.tally import Recipe, Tallied, Tally
 
 Rule = Callable[[Batch], Batch]
 
@@ -26,8 +28,16 @@ class Run:
 
     @property
     def in_memory(self) -> bool:
-        """Whether `batch` holds every row, so that it can be set beside another model's."""
+        """Whether `batch` holds every row, so that it can be set beside another model's.
+
+        If not, it holds a few: enough to plan tallies, and the rows of each output's extremes.
+        """
         return True
+
+    @property
+    def ranking_error(self) -> float:
+        """About how far binning may move a ranking metric."""
+        return 0
 
     @property
     def labels(self) -> LabelTally:
@@ -41,11 +51,10 @@ class Run:
         """Fill these tallies together."""
         wanted = [r for r in dict.fromkeys(recipes) if r not in self._tallies and self.can(r)]
         if wanted:
-            filled = self._fill([recipe.plan(self.batch) for recipe in wanted])
-            self._tallies.update(zip(wanted, filled, strict=True))
+            self._tallies.update(zip(wanted, self._fill(wanted), strict=True))
 
-    def _fill(self, fillers: Sequence[Filler]) -> list[Tallied[Any]]:
-        return [filler(self.batch) for filler in fillers]
+    def _fill(self, recipes: Sequence[Recipe]) -> list[Tallied[Any]]:
+        return [recipe.plan(self.batch)(self.batch) for recipe in recipes]
 
     def tally(self, recipe: Recipe) -> Tallied[Any]:
         self.prepare([recipe])
@@ -62,6 +71,28 @@ class Run:
             r: tally for r, tally in self._tallies.items() if isinstance(r, Ranking)
         }
         return replace(self, batch=rule(self.batch), _tallies=kept, _left_out={})
+
+    def with_setting(self, setting: Setting) -> Self:
+        return replace(self, batch=replace(self.batch, setting=setting), _tallies={}, _left_out={})
+
+    def exact_between(self, low: float, high: float) -> Self:
+        """The same run, with a bin for each positive row's score in this range."""
+        return self
+
+    def highest_score_below(self, value: float) -> float:
+        scores = self.batch.scores
+        assert scores is not None
+        return float(scores.max(where=scores < value, initial=-np.inf))
+
+    def same_outputs(self, other: "Run") -> bool:
+        """Of two runs on one Sample."""
+        return all(
+            np.array_equal(getattr(self.batch, output), getattr(other.batch, output))
+            for output in ("predicted", "scores", "confidence")
+        )
+
+    def expect_within(self, parts: Sequence[Sample], recipes: Sequence[Recipe]) -> None:
+        """Notice of what will be asked next, for runs that must read their rows again."""
 
     def within(self, part: Sample) -> "Run":
         assert part.chosen is not None

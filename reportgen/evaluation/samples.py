@@ -1,5 +1,6 @@
 """Rows put in blocks. Models that share a Sample share its resamples, so they are paired."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -13,6 +14,8 @@ from reportgen.metrics.blocks import assign_blocks, block_limit, without_empty
 from reportgen.reading.predictions import Coded, Outputs, Rows
 
 MOST_PIECES = 50_000_000
+# A way to split rows. It gives the same names whichever rows it is given.
+Cut = Callable[[Rows], Coded]
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +38,28 @@ class Sample:
         """Whether methods for plain counts apply."""
         return self.rows.weight is None and self.rows.group is None and not self.by_fold
 
+    @property
+    def size(self) -> int:
+        """How many rows it stands for."""
+        if self.rows.count is not None and self.weight is not None:
+            return round(float(self.weight.sum()))
+        return len(self.block)
+
+    @property
+    def effective_size(self) -> float:
+        """How many unweighted rows it is worth (Kish)."""
+        if self.rows.weight is None or self.weight is None:
+            return self.size
+        return float(self.weight.sum() ** 2 / (self.weight**2).sum())
+
+    @property
+    def groups(self) -> int | None:
+        group = self.rows.group
+        return None if group is None else len(np.unique(self.pieces_of(group)))
+
+    def unweighted_support(self, classes: int) -> Array:
+        return np.bincount(self.pieces_of(self.rows.actual), minlength=classes)
+
     @cached_property
     def times_drawn(self) -> Array:
         return times_drawn(self.blocks, resamples_for(self.level), self.seed)
@@ -56,8 +81,9 @@ class Sample:
             weight=self.weight,
         )
 
-    def split(self, column: Coded) -> dict[str, "Sample"]:
+    def split(self, cut: Cut) -> dict[str, "Sample"]:
         """A Sample for each value that some row has."""
+        column = cut(self.rows)
         parts = rows_by_code(self.pieces_of(column.codes), len(column.names))
         return {
             name: self.within(pieces)
@@ -77,12 +103,13 @@ class Sample:
 
     @cached_property
     def folds(self) -> dict[str, "Sample"]:
-        if not self.by_fold or self.rows.fold is None:
+        column = self.rows.fold
+        if not self.by_fold or column is None:
             return {}
         # A fold gives only its value, which needs no blocks.
         return {
             name: replace(fold, by_fold=False, block=np.zeros_like(fold.block), blocks=1)
-            for name, fold in self.split(self.rows.fold).items()
+            for name, fold in self.split(lambda rows: column).items()
         }
 
 

@@ -54,6 +54,8 @@ def operate(
     point, tuning = OperatingPoint(), None
     if goal and run.setting.task == "binary" and run.batch.scores is not None:
         candidates = Candidates.of(chooser)
+        if fixed is None and not chooser.in_memory and candidates.caught[0]:
+            candidates = Candidates.of(chooser.exact_between(*_in_doubt(candidates, goal)))
         point = replace(point, positives=float(candidates.caught[0]))
         safe = None
         if config.threshold_for and can_guarantee(chooser) and point.positives:
@@ -78,6 +80,27 @@ def operate(
     if config.threshold_for and goal and not _meets(run, goal):
         point = replace(point, shortfall="not tuned")
     return run, point, None
+
+
+def _in_doubt(candidates: Candidates, goal: Goal) -> tuple[float, float]:
+    """Where a better threshold could lie between those tried, if scores were binned."""
+    best, setting = int(candidates.pick(goal)), candidates.run.setting
+    # At most, one catches what the threshold below it does, with the alarms of the one above.
+    caught, alarms = candidates.caught[:-1], candidates.alarms[1:]
+    hopeful = np.zeros(len(caught), bool)
+    if goal.metric == "precision":
+        precise = caught >= goal.target * (caught + alarms) * ROUNDING
+        hopeful = precise & (caught >= candidates.caught[best])
+        best = best if candidates.caught[best] else candidates.most_precise()
+    elif goal.metric == "expected_cost":
+        assert setting.miss_cost is not None
+        assert setting.alarm_cost is not None
+        price = setting.alarm_cost / setting.miss_cost
+        merit = candidates.caught[best] - price * candidates.alarms[best]
+        hopeful = caught - price * alarms >= merit * ROUNDING
+    places = [best, *np.flatnonzero(hopeful)]
+    low, high = candidates.thresholds[[min(places), min(max(places) + 1, len(caught))]]
+    return float(low), float(high)
 
 
 def flag_from(threshold: float, batch: Batch) -> Batch:
@@ -132,10 +155,7 @@ def _meets(run: Run, goal: Goal) -> bool:
 
 
 def _described(runs: list[Run], single_precision: bool, value: float) -> Threshold:
-    if not all(run.in_memory for run in runs):
-        return Threshold(value, repr(value))
-    scores = (run.batch.scores for run in dict.fromkeys(runs))
-    below = max(float(s.max(where=s < value, initial=-np.inf)) for s in scores if s is not None)
+    below = max(run.highest_score_below(value) for run in dict.fromkeys(runs))
     return Threshold(
         value, threshold_text(value, (below + value) / 2 if single_precision else below)
     )

@@ -57,6 +57,8 @@ def trivial_values(
         constants = [run.predicting(rule) for run in runs]
     else:
         constants = [_always_commonest(like.first, run, scored) for run in runs]
+    for run in constants:
+        run.prepare(metric.recipe for metric in metrics)
     estimates = {}
     for metric in metrics:
         each = [value_of(run, metric) for run in constants]

@@ -1,6 +1,6 @@
 """A classifier's labels and scores, read so that no score is taken for what it is not."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -18,18 +18,32 @@ from reportgen.words import quote, quote_all
 ROUNDING = 1e-3
 
 
-def classifier_outputs(file: ResultFile, classes: Classes) -> Outputs:
+@dataclass(frozen=True)
+class Excerpt:
+    """Says that a file is only some of a model's rows, and what is known of the others."""
+
+    # False where the scores of some other rows are not probabilities.
+    probabilities: bool = True
+
+
+def classifier_outputs(
+    file: ResultFile, classes: Classes, excerpt: Excerpt | None = None
+) -> Outputs:
+    plausible = excerpt is None or excerpt.probabilities
     predicted = classes.encode(file.labels("predicted")) if file.has("predicted") else None
     binary = classes.setting.task == "binary"
     by_class = _scores_by_class(file, classes)
     if by_class and binary:
-        outputs = _from_two_classes(file, classes, by_class, predicted)
+        outputs = _from_two_classes(file, classes, by_class, predicted, plausible)
     elif by_class:
-        outputs = _from_many_classes(file, classes, by_class, predicted)
+        outputs = _from_many_classes(file, classes, by_class, predicted, plausible)
     elif file.has("confidence"):
         outputs = _from_confidence(file, classes, predicted)
     elif file.has("score") and binary:
-        outputs = _from_score(file, classes, predicted)
+        scores = to_numbers(file.column("score"))
+        outputs = Outputs(predicted, scores, plausible and _in_unit_range(scores))
+        if excerpt is None:
+            check_not_a_confidence(file, classes, outputs)
     elif file.has("score") and (predicted is None or "score" not in file.layout.guessed):
         raise ReportgenError(
             f"{file.name} has one score column, {quote(file.layout.roles['score'])}, for "
@@ -110,7 +124,11 @@ def _bind_by_position(file: ResultFile, classes: Classes, matrix: Array) -> dict
 
 
 def _from_two_classes(
-    file: ResultFile, classes: Classes, by_class: dict[int, Array], predicted: Array | None
+    file: ResultFile,
+    classes: Classes,
+    by_class: dict[int, Array],
+    predicted: Array | None,
+    plausible: bool,
 ) -> Outputs:
     positive, negative = classes.setting.positive, classes.setting.negative
     assert positive is not None
@@ -121,18 +139,22 @@ def _from_two_classes(
         )
     scores = by_class[positive]
     if negative not in by_class:
-        return Outputs(predicted, scores, _in_unit_range(scores))
+        return Outputs(predicted, scores, plausible and _in_unit_range(scores))
     margin = scores - by_class[negative]
     if predicted is None:
         predicted = np.where(margin >= 0, positive, negative).astype(np.int8)
-    if _sum_to_one(np.column_stack([scores, by_class[negative]])):
+    if plausible and _sum_to_one(np.column_stack([scores, by_class[negative]])):
         return Outputs(predicted, np.where(np.isnan(margin), np.nan, scores), True)
     # A pair of logits ranks rows by its difference, not by either one.
     return Outputs(predicted, margin, False)
 
 
 def _from_many_classes(
-    file: ResultFile, classes: Classes, by_class: dict[int, Array], predicted: Array | None
+    file: ResultFile,
+    classes: Classes,
+    by_class: dict[int, Array],
+    predicted: Array | None,
+    plausible: bool,
 ) -> Outputs:
     everyone = range(len(classes.values))
     lacking = [i for i in everyone if i not in by_class and i not in classes.unknown]
@@ -148,7 +170,8 @@ def _from_many_classes(
     probabilities = _sum_to_one(matrix)
     if not probabilities:
         _check_no_class_left_out(file, matrix)
-        matrix[:, [index for index in everyone if index not in by_class]] = np.nanmin(matrix) - 1
+    if not (probabilities := probabilities and plausible):
+        matrix[:, [index for index in everyone if index not in by_class]] = np.finfo(float).min
     return Outputs(matrix.argmax(axis=1) if predicted is None else predicted, matrix, probabilities)
 
 
@@ -176,17 +199,17 @@ def _which_reading(file: ResultFile, role: str, evidence: str) -> ReportgenError
     )
 
 
-def _from_score(file: ResultFile, classes: Classes, predicted: Array | None) -> Outputs:
-    scores = to_numbers(file.column("score"))
-    probabilities = _in_unit_range(scores)
+def check_not_a_confidence(file: ResultFile, classes: Classes, outputs: Outputs) -> None:
+    """It needs only the lowest and highest score of each predicted class."""
+    predicted, scores = outputs.predicted, outputs.scores
+    assert scores is not None
     if "score" in file.layout.guessed and predicted is not None and not (scores < 0.5).any():
         cleared = scores[predicted == classes.setting.negative]
         flagged = scores[predicted == classes.setting.positive]
         highest_no = np.nanmax(cleared, initial=0)
         one_cut = len(flagged) and highest_no <= np.nanmin(flagged, initial=np.inf)
-        if probabilities and not one_cut and highest_no > 0.5:
+        if outputs.probabilities and not one_cut and highest_no > 0.5:
             raise _which_reading(file, "score", "is never below 0.5, even where the model says no")
-    return Outputs(predicted, scores, probabilities)
 
 
 def _from_confidence(file: ResultFile, classes: Classes, predicted: Array | None) -> Outputs:

@@ -14,7 +14,7 @@ from reportgen.reading.classes import BLANK, Classes
 from reportgen.reading.ids import to_ids
 from reportgen.reading.layout import SCORE_ROLES
 from reportgen.reading.numbers import to_numbers
-from reportgen.reading.outputs import classifier_outputs, no_predictions
+from reportgen.reading.outputs import Excerpt, classifier_outputs, no_predictions
 from reportgen.reading.predictions import Outputs
 from reportgen.reading.result_file import ResultFile
 from reportgen.reading.traits import is_blank, slice_key, to_trait
@@ -83,7 +83,9 @@ class Parsed:
         )
 
 
-def parse(file: ResultFile, classes: Classes | None, refuse_blanks: bool) -> Parsed:
+def parse(
+    file: ResultFile, classes: Classes | None, refuse_blanks: bool, excerpt: Excerpt | None = None
+) -> Parsed:
     facts: dict[str, Array] = {}
     if file.has("actual"):
         actual = classes.encode(file.labels("actual")) if classes else _amounts(file, "actual")
@@ -93,18 +95,20 @@ def parse(file: ResultFile, classes: Classes | None, refuse_blanks: bool) -> Par
     if file.has("weight"):
         facts["weight"] = _weights(file)
     traits = _traits(file)
-    outputs = Outputs() if file.is_truth else _outputs(file, classes)
+    outputs = Outputs() if file.is_truth else _outputs(file, classes, excerpt)
     ids = to_ids(file.column("id")) if file.has("id") else None
     table = file.layout.table
     assert table.rows is not None
     blank = np.zeros(table.rows, bool)
     for name, blanks in _blanks(file, facts, traits, outputs, ids):
         if refuse_blanks and blanks.any():
-            raise table.column(name).fault(
-                int(blanks.argmax()),
-                f"{table.blank} ({counted(blanks.sum(), 'row')} in all). Fill in the "
-                "blanks, or set `missing: drop` to leave such rows out for every model.",
+            problem = (
+                f"{table.blank}. Fill in the blanks, or remove such rows for every model."
+                if excerpt
+                else f"{table.blank} ({counted(blanks.sum(), 'row')} in all). Fill in the "
+                "blanks, or set `missing: drop` to leave such rows out for every model."
             )
+            raise table.column(name).fault(int(blanks.argmax()), problem)
         blank |= blanks
     return Parsed(
         name=table.name,
@@ -123,9 +127,9 @@ def parse(file: ResultFile, classes: Classes | None, refuse_blanks: bool) -> Par
     )
 
 
-def _outputs(file: ResultFile, classes: Classes | None) -> Outputs:
+def _outputs(file: ResultFile, classes: Classes | None, excerpt: Excerpt | None) -> Outputs:
     if classes:
-        return classifier_outputs(file, classes)
+        return classifier_outputs(file, classes, excerpt)
     if not file.has("predicted"):
         raise no_predictions(file)
     for role in ("score", "scores", "confidence"):

@@ -30,18 +30,32 @@ def by_value(trait: pa.Array, what: str) -> Coded:
 
 
 def to_slices(trait: pa.Array, what: str, count: Array) -> Coded:
-    if not pa.types.is_floating(trait.type):
+    edges = range_edges(trait, count)
+    if edges is None:
         return by_value(trait, what)
+    return in_use(range_codes(to_numpy(trait), edges), range_names(edges))
+
+
+def range_edges(trait: pa.Array, count: Array) -> list[float] | None:
+    """Where to cut a column of many numbers. None for any other."""
+    if not pa.types.is_floating(trait.type):
+        return None
     values = to_numpy(trait)
     present = np.isfinite(values) & (count > 0)
     distinct, inverse = np.unique(values[present], return_inverse=True)
     if len(distinct) <= MOST_UNCUT:
-        return by_value(trait, what)
-    edges = _edges(distinct, np.cumsum(np.bincount(inverse, count[present])) / count[present].sum())
+        return None
+    return _edges(distinct, np.cumsum(np.bincount(inverse, count[present])) / count[present].sum())
+
+
+def range_names(edges: list[float]) -> list[str]:
     shown = [number_name(edge).replace("-", MINUS) for edge in edges]
     between = [f"over {low} to {high}" for low, high in pairwise(shown)]
-    names = [f"up to {shown[0]}", *between, f"over {shown[-1]}", BLANK_SLICE]
-    return in_use(np.where(np.isnan(values), len(names) - 1, np.searchsorted(edges, values)), names)
+    return [f"up to {shown[0]}", *between, f"over {shown[-1]}", BLANK_SLICE]
+
+
+def range_codes(values: Array, edges: list[float]) -> Array:
+    return np.where(np.isnan(values), len(edges) + 1, np.searchsorted(edges, values))
 
 
 def _edges(distinct: Array, share_up_to: Array) -> list[float]:

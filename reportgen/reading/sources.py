@@ -6,6 +6,7 @@ from os.path import commonprefix
 from pathlib import Path, PurePath
 from typing import Any
 
+from reportgen.config.address import Address
 from reportgen.config.loading import check_model_count
 from reportgen.config.schema import Config, ModelEntry
 from reportgen.config.yaml_text import Key
@@ -110,6 +111,7 @@ def _runs_or_folds(
 def _own_path(entry: ModelEntry, several: dict[str, Any], number: int) -> Path:
     """Of several files, what their paths share: results/v2 for results/v2/seed*.csv."""
     sources = list(several.values()) or [getattr(entry, entry.source_key)]
+    sources = [Path(str(own)) if isinstance(own, Address) else own for own in sources]
     paths = [source.as_posix() if isinstance(source, Path) else "" for source in sources]
     shared = commonprefix(paths)  # noqa: RUF071 (part of a file's name is wanted too)
     if len(paths) > 1:

@@ -34,6 +34,11 @@ def methods(evaluation: Evaluation) -> list[str]:
         sentences.append(
             "Whole groups are left out or resampled, since their rows are not independent."
         )
+    if not design.in_memory:
+        sentences.append(
+            "The rows were tallied in parts, with Dask, and never joined. So differences are "
+            "paired by blocks of rows, and the input files were not hashed."
+        )
     if "bootstrap" in used:
         sentences.append(
             f"The bootstrap has {resamples_for(config.confidence_level):,} resamples (seed "

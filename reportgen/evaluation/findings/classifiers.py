@@ -11,14 +11,13 @@ from reportgen.evaluation.caveats import wastes_its_scores
 from reportgen.evaluation.contenders import Contender
 from reportgen.evaluation.findings.finding import Case, Finding
 from reportgen.evaluation.skill import skill_of_scores
-from reportgen.evaluation.slices import row_count
 from reportgen.evaluation.standings import errors
 from reportgen.metrics.batch import Batch
 from reportgen.metrics.catalogue import CATALOGUE, resolve
 from reportgen.metrics.labels import Labels
 from reportgen.metrics.probabilities import EPSILON, Reliability, probability_of_actual
 from reportgen.metrics.ranking import Ranking
-from reportgen.metrics.sums import Loss
+from reportgen.metrics.sums import Loss, needs_probabilities
 from reportgen.words import agree, counted, join, number, percent
 
 ROWS_TO_SUSPECT_PERFECTION = 100
@@ -100,7 +99,7 @@ def odd_labels(case: Case) -> Iterator[Finding]:
 def odd_scores(case: Case) -> Iterator[Finding]:
     auc = resolve("roc_auc", case.setting)
     for model in case.models:
-        rows = row_count(model.sample)
+        rows = model.sample.size
         estimate = model.estimate(auc) if model.can(Ranking()) else None
         if (
             estimate
@@ -172,14 +171,15 @@ def _is_ruled_out(batch: Batch) -> Array:
     return probability_of_actual(batch) < EPSILON
 
 
+RULED_OUT = Loss(_is_ruled_out, needs_probabilities)
+
+
 def probabilities_clipped(case: Case) -> Iterator[Finding]:
     log_loss = CATALOGUE["log_loss"]
     if log_loss not in case.standings.choice.shown:
         return
     for model in filter(lambda model: model.can(log_loss.recipe), case.models):
-        rows = max(
-            float(run.tally(Loss(_is_ruled_out)).total.sums[0]) for run in model.runs.values()
-        )
+        rows = max(float(run.tally(RULED_OUT).total.sums[0]) for run in model.runs.values())
         if rows:
             yield Finding(
                 "probabilities-clipped",
@@ -191,13 +191,16 @@ def probabilities_clipped(case: Case) -> Iterator[Finding]:
 
 
 def scores_binned(case: Case) -> Iterator[Finding]:
-    if any(model.can(Ranking()) and not model.first.in_memory for model in case.models):
+    binned = [m.first for m in case.models if m.can(Ranking()) and not m.first.in_memory]
+    if binned:
+        error = max(run.ranking_error for run in binned)
         yield Finding(
             "scores-binned",
             None,
             "Scores were binned to be tallied on the cluster.",
-            "ROC AUC, average precision and tuned thresholds are close approximations. Counts "
-            "at a threshold are exact.",
+            f"ROC AUC and average precision are within about {error:.1g} of their exact values, "
+            "and curves and the split of the Brier score come from the same bins. Counts at a "
+            "threshold are exact.",
         )
 
 

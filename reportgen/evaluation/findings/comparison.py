@@ -40,9 +40,8 @@ def _same_outputs(one: Contender, other: Contender) -> bool:
     if one.sample is not other.sample or len(one.runs) != len(other.runs):
         return False
     return all(
-        np.array_equal(getattr(ours.batch, output), getattr(theirs.batch, output))
+        ours.same_outputs(theirs)
         for ours, theirs in zip(one.runs.values(), other.runs.values(), strict=True)
-        for output in ("predicted", "scores", "confidence")
     )
 
 

@@ -7,7 +7,6 @@ import numpy as np
 from reportgen.evaluation.caveats import evidence_of
 from reportgen.evaluation.findings.finding import Case, Finding
 from reportgen.evaluation.phrases import spoken
-from reportgen.evaluation.slices import row_count
 from reportgen.evaluation.standings import FEWEST_ROWS_TO_LEAD
 from reportgen.metrics.distributions import Support
 from reportgen.words import counted, join, percent, whole
@@ -51,17 +50,15 @@ def class_imbalance(case: Case) -> Iterator[Finding]:
 
 
 def few_rows(case: Case) -> Iterator[Finding]:
-    model = min(case.models, key=lambda model: row_count(model.sample))
-    sample, rows = model.sample, row_count(model.sample)
+    model = min(case.models, key=lambda model: model.sample.size)
+    sample, rows = model.sample, model.sample.size
     advice = "Intervals on so few are wide, and may still be too narrow."
     if sample.rows.group is not None and sample.blocks < FEW_GROUPS:
         headline = f"The test rows fall in only {counted(sample.blocks, 'group')}."
         yield Finding("few-examples", None, headline, f"{advice} Test on {FEW_GROUPS} or more.")
-    if sample.rows.weight is not None and sample.weight is not None:
-        effective = sample.weight.sum() ** 2 / (sample.weight**2).sum()
-        if effective < FEW_ROWS <= rows:
-            headline = f"Weighted, the test set is worth only about {counted(effective, 'row')}."
-            yield Finding("few-examples", None, headline, f"{advice} Check the largest weights.")
+    if (effective := sample.effective_size) < FEW_ROWS <= rows:
+        headline = f"Weighted, the test set is worth only about {counted(effective, 'row')}."
+        yield Finding("few-examples", None, headline, f"{advice} Check the largest weights.")
     if case.setting.task == "regression":
         if rows < FEW_ROWS:
             headline = f"The test set has only {counted(rows, 'row')}."
@@ -69,7 +66,7 @@ def few_rows(case: Case) -> Iterator[Finding]:
         return
     support = model.first.tally(Support()).total.rows
     if sample.rows.weight is not None:
-        support = np.bincount(model.first.batch.actual, minlength=len(support))
+        support = sample.unweighted_support(len(support))
     binary = case.setting.task == "binary"
     scarce = [
         label

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from reportgen.arrays import Array
 from reportgen.evaluation import phrases, residuals
 from reportgen.evaluation.contenders import Contender
 from reportgen.evaluation.curves import preview
 from reportgen.evaluation.findings.classifiers import LEAK
 from reportgen.evaluation.findings.finding import Case, Finding
-from reportgen.evaluation.slices import row_count
+from reportgen.evaluation.runs import Run
 from reportgen.metrics.catalogue import CATALOGUE
 from reportgen.metrics.regression import ErrorSizes, ErrorTally
 from reportgen.words import counted, number, percent
@@ -36,7 +37,7 @@ def no_skill(case: Case) -> Iterator[Finding]:
 
 def suspiciously_perfect(case: Case) -> Iterator[Finding]:
     for model in case.models:
-        rows = row_count(model.sample)
+        rows = model.sample.size
         if rows >= FEWEST_ROWS and (model.estimate(R2).value or 0) > 1 - 1e-6:
             headline = f"{model.name} predicts all {counted(rows, 'row')} almost exactly."
             yield Finding("suspiciously-perfect", model.name, headline, LEAK)
@@ -50,7 +51,7 @@ def biased(case: Case) -> Iterator[Finding]:
         # Half again the interval's reach keeps chance from raising this on one of many models.
         if bias.width is not None and abs(bias.value) < 0.75 * bias.width:
             continue
-        if row_count(model.sample) >= FEWEST_ROWS:
+        if model.sample.size >= FEWEST_ROWS:
             amount = phrases.with_interval(
                 BIAS, bias if bias.value > 0 else -bias, model.sample.level
             )
@@ -63,13 +64,22 @@ def biased(case: Case) -> Iterator[Finding]:
             )
 
 
+def _largest_first(run: Run) -> tuple[Array, Array]:
+    """The rows at each size of error, and its square."""
+    if run.in_memory:
+        tally: ErrorTally = run.tally(ErrorSizes()).total
+        return tally.rows[::-1], tally.sizes[::-1] ** 2
+    rows, sums = run.tally(residuals.squares_recipe(run)).total.rows[:, ::-1]
+    return rows[rows > 0], sums[rows > 0] / rows[rows > 0]
+
+
 def outliers_dominate(case: Case) -> Iterator[Finding]:
     for model in case.models:
-        rows = row_count(model.sample)
+        rows = model.sample.size
         if rows < FEWEST_ROWS:
             continue
-        tally: ErrorTally = model.runs[model.typical_run(RMSE)].tally(ErrorSizes()).total
-        worst, counts, squares = max(rows // 100, 1), tally.rows[::-1], tally.sizes[::-1] ** 2
+        worst = max(rows // 100, 1)
+        counts, squares = _largest_first(model.runs[model.typical_run(RMSE)])
         among_worst = np.diff(np.minimum(np.cumsum(counts), worst), prepend=0)
         total = float(counts @ squares)
         # The worst hundredth of normal errors makes 8% of the total, and one row in 20 up to half.
@@ -126,11 +136,24 @@ def _hidden_by_r2(model: Contender, r2: float) -> str | None:
         )
     low, high = np.quantile(preview(run.batch.actual), [0.25, 0.75])
     if rmse > high - low:
+        about = "" if run.in_memory else "about "
         return (
             f"A few far targets inflate it: its RMSE, {number(rmse)}, is wider than the middle "
-            f"half of the actual values ({number(low)} to {number(high)}). Judge by MAE."
+            f"half of the actual values ({about}{number(low)} to {number(high)}). Judge by MAE."
         )
     return None
 
 
-CHECKS = [no_skill, suspiciously_perfect, biased, outliers_dominate, r2_misleads]
+def errors_binned(case: Case) -> Iterator[Finding]:
+    used = {metric.name for metric in case.standings.choice.shown}
+    used |= {requirement.metric for requirement in case.config.require}
+    if "median_absolute_error" in used and not case.models[0].first.in_memory:
+        yield Finding(
+            "scores-binned",
+            None,
+            "Errors were binned to be tallied on the cluster.",
+            "The median error is a close approximation. The other metrics are exact.",
+        )
+
+
+CHECKS = [no_skill, suspiciously_perfect, biased, outliers_dominate, r2_misleads, errors_binned]

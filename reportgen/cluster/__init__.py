@@ -1,0 +1,1 @@
+"""Parquet parts tallied where they lie, with Dask. Only `engine` imports it."""

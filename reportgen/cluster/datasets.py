@@ -1,0 +1,131 @@
+"""A model's parts as one file, as far as `reading` needs them to settle what they mean."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+
+from reportgen.cluster.census import Census, as_stored, plain_type, take_census
+from reportgen.cluster.engine import Engine
+from reportgen.cluster.parts import Folder, Piece, list_parts, pieces_of
+from reportgen.config.schema import Config
+from reportgen.errors import ReportgenError
+from reportgen.reading.arrow import from_numpy
+from reportgen.reading.layout import Layout, MissingColumn, model_layout, setting_for
+from reportgen.reading.result_file import ResultFile
+from reportgen.reading.sources import NamedModel
+from reportgen.reading.table import Table, Values, no_rows
+from reportgen.words import quote
+
+HEAD_ROWS = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    name: str
+    pieces: list[Piece]
+    # Its first rows.
+    head: Table
+    # Stands in for all rows: its label columns hold every label that any part has.
+    outline: ResultFile
+    census: dict[str, Census]
+    # Which of `id` and `group` are text, and not whole numbers, in some part.
+    text_roles: frozenset[str]
+
+    @property
+    def rows(self) -> int:
+        return sum(piece.rows for piece in self.pieces)
+
+
+def open_dataset(
+    engine: Engine, config: Config, model: NamedModel, folder: Folder, slices: list[str]
+) -> Dataset:
+    status = f"Opening {folder.name}"
+    parts = engine.one(list_parts, folder, status)
+    pieces = [piece for own in engine.each(pieces_of, parts, status) for piece in own]
+    if not pieces:
+        raise no_rows(folder.name)
+    first = pieces[0]
+    head = Table(
+        folder.name,
+        [name for name, _ in first.types],
+        read=lambda names: engine.one(partial(_first_rows, names), first, status),
+        place=first.place,
+    )
+    layout = ResultFile(_layout(config, model, head, slices)).layout
+    roles, types = layout.roles, dict(first.types)
+    check_same_types(pieces, [*roles.values(), *layout.slices.values()])
+    labels = [roles[role] for role in ("actual", "predicted") if role in roles]
+    labels = [] if config.task == "regression" else labels
+    for name in [*labels, *layout.slices.values()]:
+        if pa.types.is_nested(types[name]):
+            raise head.column(name).bad_value(0, "is a list, not one value. Name another column.")
+    naming = [roles[role] for role in ("id", "group") if role in roles]
+    naming = [name for name in naming if plain_type(types[name]) != pa.int64()]
+    census: dict[str, Census] = {}
+    is_text: dict[str, int] = {}
+    if (counted := [*labels, *layout.slices.values()]) or naming:
+        census, is_text = engine.total(partial(take_census, counted, naming), pieces, status)
+    outline = _outline(head, {name: census[name] for name in labels})
+    text_roles = frozenset(role for role in ("id", "group") if is_text.get(roles.get(role, "")))
+    file = ResultFile(replace(layout, table=outline))
+    return Dataset(folder.name, pieces, head, file, census, text_roles)
+
+
+def _first_rows(names: Sequence[str], piece: Piece) -> Values:
+    table = next(piece.tables(names, HEAD_ROWS))
+    return {name: pa.chunked_array([as_stored(table, name)]) for name in names}
+
+
+def _layout(config: Config, model: NamedModel, head: Table, slices: list[str]) -> Layout:
+    columns = model.entry.columns
+    try:
+        layout = model_layout(head, columns.over(config.columns), slices, set())
+    except MissingColumn as error:
+        owner = model.key if getattr(columns, error.role, None) else ()
+        raise config.mistake((*owner, "columns", error.role), str(error)) from None
+    if "id" not in layout.roles or layout.only_row_numbers:
+        raise ReportgenError(
+            f"{head.name} has no column that is plainly the ids, and with `scheduler` rows are "
+            f"not matched by position. Name one with {setting_for('id')}."
+        )
+    for index, name in enumerate(slices):
+        if name not in layout.slices:
+            raise config.mistake(
+                ("slices", index),
+                f"{head.name} has no column {quote(name)} to slice by. With `scheduler`, every "
+                "model’s parts must have it.",
+            )
+    return layout
+
+
+def _outline(head: Table, labels: dict[str, Census]) -> Table:
+    # Each label comes twice, since a column of labels that all differ is taken for ids.
+    rows = np.arange(2 * max((len(own.values) for own in labels.values()), default=1))
+
+    def read(names: Sequence[str]) -> Values:
+        known = {n: labels[n].values if n in labels else head.column(n).values for n in names}
+        cycled = {name: own.take(from_numpy(rows % len(own))) for name, own in known.items()}
+        return {name: pa.chunked_array(getattr(v, "chunks", [v])) for name, v in cycled.items()}
+
+    return Table(head.name, head.names, read, place=lambda row: "in some part")
+
+
+def check_same_types(pieces: list[Piece], columns: Sequence[str]) -> None:
+    first = pieces[0]
+    wanted = dict(first.types)
+    for piece in pieces:
+        own, part = dict(piece.types), piece.part
+        for name in columns:
+            if name not in own:
+                raise ReportgenError(
+                    f"In {part.folder.name}, part {part.name} lacks the column {quote(name)}, "
+                    f"which {first.part.name} has. Write all parts alike."
+                )
+            if plain_type(own[name]) != plain_type(wanted[name]):
+                raise ReportgenError(
+                    f"In {part.folder.name}, the column {quote(name)} is {wanted[name]} in part "
+                    f"{first.part.name} and {own[name]} in {part.name}. Write all parts alike."
+                )

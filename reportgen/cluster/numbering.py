@@ -1,0 +1,50 @@
+"""What a folder's own names tell of a lost part, where no other model shows the loss."""
+
+import re
+from pathlib import PurePosixPath
+
+from reportgen.errors import ReportgenError
+from reportgen.words import join, quote_all
+
+NUMBERED = re.compile(r"_?part[-._]?(\d+)(?![\da-f])")
+# Dask's and Spark's names, which count from 0.
+FROM_ZERO = re.compile(r"part\.\d+\.parquet|part-\d{5}-")
+ONE_OF = re.compile(r"([^._].*?)(\d+)-of-(\d+)")
+# Numbers far beyond the count of parts are dates or ids.
+SPARSEST = 10
+
+
+def check_none_lost(folder: str, names: list[str], listed: set[str] | None) -> None:
+    """`listed` is what the folder's _metadata file says it holds."""
+    if listed is not None and (lost := sorted(listed - {"", *names})):
+        raise ReportgenError(
+            f"{folder} lacks {quote_all(lost)}, which its _metadata file lists. Restore what is "
+            "lost, or write the folder again."
+        )
+    _check_totals(folder, names)
+    _check_gaps(folder, [PurePosixPath(name).name for name in names])
+
+
+def _check_totals(folder: str, names: list[str]) -> None:
+    series: dict[tuple[str, int], set[int]] = {}
+    for match in filter(None, map(ONE_OF.match, names)):
+        series.setdefault((match[1], int(match[3])), set()).add(int(match[2]))
+    for (_, total), numbers in series.items():
+        if len(numbers) < total:
+            raise ReportgenError(
+                f"{folder} has {len(numbers):,} of the {total:,} parts that their names promise. "
+                "Restore what is lost."
+            )
+
+
+def _check_gaps(folder: str, names: list[str]) -> None:
+    numbers = {int(match[1]) for match in map(NUMBERED.match, names) if match}
+    if not numbers or max(numbers) > SPARSEST * len(numbers):
+        return
+    first = 0 if any(map(FROM_ZERO.match, names)) else 1
+    if gaps := sorted(set(range(first, max(numbers))) - numbers):
+        raise ReportgenError(
+            f"{folder} has parts numbered up to {max(numbers)}, but not "
+            f"{join(map(str, gaps), 'or')}. Restore what is lost or, for a part that had no rows "
+            f"and was never written, add an empty file named like _part-{gaps[0]}."
+        )

@@ -1,0 +1,60 @@
+"""Keys that a cluster cannot honour. Each is refused by name, never computed wrongly."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from reportgen.config.address import Address
+from reportgen.config.design import GUARANTEE, features_used
+from reportgen.config.schema import Config
+from reportgen.config.yaml_text import Key
+
+JOIN = "it needs a join of the files"
+ONE_SET = "a model is one folder of parts, tested once"
+IN_PLACE = "workers read parts where they lie"
+REASONS = {
+    "truth": f"{JOIN}, so each model’s parts must hold the actual values",
+    "missing: drop": JOIN,
+    "examples": "only tallies come back from the workers",
+    "runs": ONE_SET,
+    "folds": ONE_SET,
+    "columns.fold": ONE_SET,
+    "columns.count": "counted rows are spread over blocks in memory",
+    "transform": "checksums cannot match actual values on different scales",
+    "revision": IN_PLACE,
+    "mlflow": IN_PLACE,
+    GUARANTEE: "the guarantee needs every score",
+}
+
+
+def check_cluster(config: Config) -> None:
+    for key, source in _sources(config):
+        if config.scheduler is None and isinstance(source, Address):
+            raise config.mistake(
+                key,
+                f"{source} is a URL, and only Parquet on a cluster is read from one. Download "
+                "the file, or set `scheduler: local`.",
+            )
+        if config.scheduler and not isinstance(source, Path | Address):
+            raise config.mistake(
+                key, "A DataFrame cannot be combined with `scheduler`. Save it as Parquet."
+            )
+    if config.scheduler is None:
+        return
+    used = features_used(config)
+    for feature in filter(used.__contains__, REASONS):
+        raise config.mistake(
+            used[feature],
+            f"`{feature}` cannot be combined with `scheduler`: {REASONS[feature]}. Remove one.",
+        )
+
+
+def _sources(config: Config) -> Iterator[tuple[Key, Any]]:
+    if config.truth is not None:
+        yield ("truth",), config.truth
+    for index, model in enumerate(config.models):
+        for key in ("file", "validation", "runs", "folds"):
+            given = getattr(model, key)
+            for source in given if isinstance(given, list) else [given]:
+                if source is not None:
+                    yield ("models", index, key), source

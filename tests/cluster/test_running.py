@@ -1,0 +1,185 @@
+"""Workers that die, addresses that are wrong, URLs, and what the page says."""
+
+import http.server
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from functools import partial
+from pathlib import Path
+
+import psutil
+import pytest
+
+import reportgen
+from reportgen import pipeline
+from reportgen.cluster import capacity, engine
+from reportgen.config.loading import make_config
+from reportgen.metrics import custom
+from reportgen.metrics.catalogue import CATALOGUE
+from tests.cluster.support import SHARES_THE_CLUSTER, write_parts
+from tests.helpers import amounts, report, scored
+
+pytestmark = SHARES_THE_CLUSTER
+
+
+@pytest.fixture
+def own_metric(monkeypatch):
+    monkeypatch.setattr(custom, "_declared", set())
+    yield reportgen.metric("own")
+    del CATALOGUE["own"]
+
+
+def test_a_worker_killed_in_mid_run_changes_nothing(on, cluster, own_metric):
+    fuse = str(on.folder / "fuse")
+
+    @own_metric
+    def error(actual, predicted):
+        try:
+            os.remove(fuse)
+        except FileNotFoundError:
+            return abs(actual - predicted)
+        return os.kill(os.getpid(), signal.SIGKILL)
+
+    models = {"a": write_parts(on.folder / "a", amounts(rows=2000), 6)}
+    undisturbed = on.cluster(models, metrics=["own", "rmse"])
+    before = {nanny.pid for nanny in cluster.workers.values()}
+    Path(fuse).touch()
+    assert on.cluster(models, metrics=["own", "rmse"]) == undisturbed
+    cluster.wait_for_workers(2)
+    assert len(before - {nanny.pid for nanny in cluster.workers.values()}) == 1
+
+
+def test_a_local_cluster_listens_on_loopback_only(cluster):
+    processes = [os.getpid(), *(nanny.pid for nanny in cluster.workers.values())]
+    sockets = [own for pid in processes for own in psutil.Process(pid).net_connections()]
+    assert {own.laddr.ip for own in sockets if own.status == "LISTEN"} == {"127.0.0.1"}
+
+
+def test_ctrl_c_closes_a_local_cluster(tmp_path):
+    write_parts(tmp_path / "a", amounts())
+    (tmp_path / "script.py").write_text(
+        "import time, reportgen\n"
+        "@reportgen.metric\n"
+        "def slow(actual, predicted):\n"
+        "    print('tallying', flush=True)\n"
+        "    time.sleep(600)\n"
+        "if __name__ == '__main__':\n"
+        "    try:\n"
+        "        reportgen.compare(['a'], metrics='slow', scheduler='local')\n"
+        "    except KeyboardInterrupt:\n"
+        "        print('stopped', flush=True)\n"
+        "        input()\n"
+    )
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    command = [sys.executable, "script.py"]
+    with subprocess.Popen(command, cwd=tmp_path, text=True, start_new_session=True, **pipes) as run:
+        assert "tallying" in run.stdout.readline()
+        children = psutil.Process(run.pid).children()
+        workers = [own for own in children if "spawn_main" in " ".join(own.cmdline())]
+        # A terminal sends it to the whole process group.
+        os.killpg(run.pid, signal.SIGINT)
+        assert "stopped\n" in iter(run.stdout.readline, "")
+        left = [own for own in workers if own.is_running()]
+        _, errors = run.communicate("\n")
+    assert workers
+    assert not left
+    assert errors == ""
+
+
+def test_a_part_that_changes_between_passes(on):
+    folder = write_parts(on.folder / "a", scored())
+
+    def meddle(status):
+        if status.startswith("Tallying"):
+            scored(3)[150:].to_parquet(folder / "part.1.parquet", index=False)
+
+    config = make_config({"models": [folder], "scheduler": on.address})
+    with pytest.raises(reportgen.ReportgenError, match="changed while it was read"):
+        pipeline.evaluated(config, meddle)
+
+
+class Files(http.server.SimpleHTTPRequestHandler):
+    """Serves byte ranges, as an object store does, to those who have the token."""
+
+    def do_GET(self):
+        if "token=hunter2" not in self.path:
+            return self.send_error(403)
+        content = Path(self.translate_path(self.path)).read_bytes()
+        first, last = self.headers.get("Range", f"bytes=0-{len(content)}")[6:].split("-")
+        content = content[int(first) : int(last) + 1]
+        self.send_response(206 if "Range" in self.headers else 200)
+        self.send_header("Content-Length", str(len(content)))
+        self.end_headers()
+        return self.wfile.write(content)
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def server(tmp_path):
+    handler = partial(Files, directory=tmp_path)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as started:
+        threading.Thread(target=started.serve_forever, args=[0.01], daemon=True).start()
+        yield f"127.0.0.1:{started.server_port}"
+        started.shutdown()
+
+
+def test_urls_are_read_and_their_credentials_are_not_shown(on, server, capfd):
+    folder = write_parts(on.folder / "a", scored())
+    scored(2).to_parquet(on.folder / "b.parquet")
+    url = f"http://me:hunter2@{server}/b.parquet?token=hunter2"
+    result = reportgen.compare([folder.as_uri(), url], scheduler=on.address)
+    assert result.to_dict()["models"] == on.cluster([folder, on.folder / "b.parquet"])["models"]
+    assert result.to_dict()["inputs"][1]["file"] == f"http://{server}/b.parquet"
+    page = result.save(on.folder / "report.html").read_text()
+    assert "Rows fixed and broken need a join" in page
+    assert "Scores were binned" in page
+    refusal = on.refusal([url.replace("token", "expired")])
+    assert f"cannot read http://{server}/b.parquet" in refusal
+    assert "hunter2" not in "".join(
+        [page, json.dumps(result.to_dict()), refusal, *capfd.readouterr()]
+    )
+
+
+@pytest.mark.parametrize(
+    ("login", "problem"), [("", "No Dask scheduler answers"), ("me:hunter2@", "takes no login")]
+)
+def test_a_wrong_address(tmp_path, monkeypatch, capfd, login, problem):
+    monkeypatch.setattr(engine, "SECONDS_TO_CONNECT", 0.3)
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        place = f"127.0.0.1:{silent.getsockname()[1]}"
+        with pytest.raises(reportgen.ReportgenError) as refused:
+            report([tmp_path], scheduler=f"tcp://{login}{place}")
+    assert problem in str(refused.value)
+    assert f" tcp://{place}" in str(refused.value)
+    assert "hunter2" not in "".join(capfd.readouterr())
+
+
+def test_without_the_extra(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(reportgen.ReportgenError, match=r"pip install 'reportgen\[dask\]'"):
+        report([tmp_path], scheduler="local")
+
+
+@pytest.mark.parametrize("name", ["parts", "a.csv"])
+def test_input_too_large_for_memory_points_to_the_scheduler(tmp_path, monkeypatch, name):
+    write_parts(tmp_path / "parts", scored())
+    scored().to_csv(tmp_path / "a.csv")
+    monkeypatch.setattr(capacity, "memory_size", lambda: 5000)
+    with pytest.raises(reportgen.ReportgenError, match=r"About 30\d pred.*`scheduler: local`"):
+        report([tmp_path / name])
+
+
+def test_running_out_of_memory_points_to_the_scheduler(monkeypatch):
+    def exhausted(config):
+        raise MemoryError
+
+    monkeypatch.setattr(pipeline, "read_predictions", exhausted)
+    with pytest.raises(reportgen.ReportgenError, match=r"too large.*`scheduler: local`"):
+        report(scored())

@@ -1,0 +1,107 @@
+"""A lost or repeated part, or any other difference in the rows, is refused."""
+
+import shutil
+
+import numpy as np
+import pytest
+
+from reportgen import ReportgenError
+from reportgen.cluster import survey
+from reportgen.cluster.hashes import Lowest
+from reportgen.cluster.numbering import check_none_lost
+from tests.cluster.support import SHARES_THE_CLUSTER, write_parts
+from tests.helpers import amounts, scored
+
+pytestmark = SHARES_THE_CLUSTER
+
+
+def test_a_part_that_one_model_lost(on):
+    models = on.written({"a": scored(), "b": scored(2)})
+    (models["b"] / "part.2.parquet").unlink()
+    assert "has 300 rows and" in on.refusal(models)
+
+
+def test_a_part_that_the_only_model_lost(on):
+    folder = write_parts(on.folder / "a", scored(), 3)
+    (folder / "part.1.parquet").unlink()
+    assert "parts numbered up to 2, but not 1" in on.refusal({"a": folder})
+    (folder / "_part-1").touch()
+    assert on.cluster({"a": folder})["rows"] == 200
+
+
+def test_a_last_part_that_the_metadata_file_lists(on):
+    import dask.dataframe
+
+    frame = dask.dataframe.from_pandas(scored(), 3)
+    frame.to_parquet(on.folder / "a", write_metadata_file=True, write_index=False)
+    assert on.cluster({"a": on.folder / "a"})["rows"] == 300
+    (on.folder / "a" / "part.2.parquet").unlink()
+    assert "lacks “part.2.parquet”" in on.refusal({"a": on.folder / "a"})
+
+
+@pytest.mark.parametrize(
+    ("names", "lost"),
+    [
+        (["test-00000-of-00003.parquet", "test-00001-of-00003.parquet"], True),
+        (["test-00000-of-00002.parquet", "test-00001-of-00002.parquet"], False),
+        (["part-00001-9f-c000.parquet", ".part-00000-9f-c000.parquet.crc"], True),
+        (["part-1.parquet", "part-2.parquet"], False),
+        (["x=1/part.0.parquet", "x=2/part.1.parquet"], False),
+        (["part-20240131.parquet", "part-20240201.parquet"], False),
+    ],
+)
+def test_what_names_tell(names, lost):
+    if lost:
+        with pytest.raises(ReportgenError, match="Restore what is lost"):
+            check_none_lost("a", names, None)
+    else:
+        check_none_lost("a", names, None)
+
+
+def test_a_tiny_part_repeated_among_more_ids_than_are_watched(on):
+    frame = scored(rows=2 * survey.IDS_WATCHED).assign(y_score=0.5)
+    cutoff = np.uint64(2**63)
+    unwatched = frame.index[survey.scramble(frame.id.to_numpy()) > cutoff][:3]
+    folder = write_parts(on.folder / "a", frame.drop(unwatched))
+    frame.loc[unwatched].to_parquet(folder / "late.parquet", index=False)
+    shutil.copy(folder / "late.parquet", folder / "retried.parquet")
+    assert "in late.parquet and retried.parquet" in on.refusal({"a": folder})
+
+
+@pytest.mark.parametrize(
+    ("column", "what"),
+    [("id", "ids"), ("y_true", "actual values"), ("w", "weights"), ("site", "values of the slice")],
+)
+def test_one_row_that_differs(on, column, what):
+    a = amounts().assign(w=1, site=7)
+    b = a.copy()
+    b.loc[17, column] += 1000
+    refusal = on.refusal(on.written({"a": a, "b": b}), columns={"weight": "w"}, slices="site")
+    assert f"do not have the same {what}" in refusal
+
+
+def test_actual_values_swapped_between_two_rows(on):
+    b = scored()
+    b.loc[[0, 1], "y_true"] = 1, 0
+    assert "same actual values" in on.refusal(on.written({"a": scored(), "b": b}))
+
+
+def test_actual_values_may_differ_by_float32_rounding(on):
+    frames = {"a": amounts(), "b": amounts(2).astype({"y_true": "float32"})}
+    assert on.cluster(on.written(frames), task="regression")["rows"] == 300
+
+
+@pytest.mark.parametrize(("first_id", "shared"), [(299, "ids"), (300, "groups")])
+def test_validation_rows_must_be_held_out(on, first_id, shared):
+    frames = {"a": scored(), "v": scored(first_id=first_id)}
+    own = on.written({name: frame.assign(g=frame.id // 7) for name, frame in frames.items()})
+    models = {"a": {"file": own["a"], "validation": own["v"]}}
+    refusal = on.refusal(models, threshold_for={"recall": 0.8}, columns={"group": "g"})
+    assert f"shares {shared} with the test rows" in refusal
+
+
+def test_the_lowest_hashes_add_up():
+    one, other = Lowest.of(np.array([9, 1, 1]), 3), Lowest.of(np.array([1, 4, 12]), 3)
+    assert one.complete
+    assert (one + other).hashes.tolist() == [1, 4, 9]
+    assert not (one + other).complete
