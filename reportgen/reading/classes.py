@@ -1,6 +1,7 @@
 """One class list for all files: which labels are the same, which are missing, which is positive."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -50,7 +51,7 @@ def settle_classes(config: Config, files: list[ResultFile]) -> Classes:
     for column in (*actuals, *predictions):
         _check_holds_labels(column, listed)
     meaning = _meanings([*actuals, *predictions], listed)
-    _check_letter_case([*actuals, *predictions], meaning, listed)
+    _check_lookalikes([*actuals, *predictions], meaning, listed)
     display = {meaning[label]: name for label, name in listed.items()}
     if listed:
         _check_listed(actuals, meaning, display)
@@ -141,18 +142,23 @@ def _meanings(columns: list[LabelColumn], listed: dict[str, str]) -> dict[str, s
     return {label: AS_DIGIT.get(label, label) if mixed else label for label in sure}
 
 
-def _check_letter_case(
+def _loosely(label: str) -> str:
+    return unicodedata.normalize("NFKC", label).casefold().removesuffix(".")
+
+
+def _check_lookalikes(
     columns: list[LabelColumn], meaning: dict[str, str], listed: dict[str, str]
 ) -> None:
-    first = {label.casefold(): label for label in listed}
+    first = {_loosely(label): label for label in listed}
     for column in columns:
         for label in filter(meaning.__contains__, column.labels):
-            other = first.setdefault(label.casefold(), label)
+            other = first.setdefault(_loosely(label), label)
             if other != label and not (label in listed and other in listed):
                 raise column.column.fault(
                     column.first_row(label),
-                    f"{quote(label)} and {quote(other)} differ only in letter case. Spell them "
-                    "alike or, if they are two classes, list both in `labels`.",
+                    f"{quote(label)} and {quote(other)} differ only in letter case, width or a "
+                    "full stop. Spell them alike or, if they are two classes, list both in "
+                    "`labels`.",
                 )
 
 

@@ -65,6 +65,14 @@ def test_labels_that_differ_in_case_are_refused(write):
     assert "“Cat” and “cat” differ only in letter case" in refusal(file)
 
 
+@pytest.mark.parametrize("stray", ["cat.", "ｃａｔ"])
+def test_a_lookalike_label_does_not_become_a_third_class(write, stray):
+    labels = ["cat", "dog", stray]
+    file = write(csv(y_true=labels, y_pred=["cat", "dog", "cat"]))
+    assert f"line 4, column “y_true”: “{stray}” and “cat” differ only" in refusal(file)
+    assert list(read(file, labels=labels).classes) == labels
+
+
 def test_predictions_in_another_vocabulary_are_refused(write):
     assert "same labels" in refusal(write(csv(y_true=[0, 1], y_pred=[-1, 1])))
 
