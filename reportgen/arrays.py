@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[Any]
+ROWS_IN_A_PIECE = 250_000
 
 
 def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Array:
@@ -16,6 +17,11 @@ def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Array:
 
 def take(values: Array | None, rows: Array | slice) -> Array | None:
     return None if values is None else values[rows]
+
+
+def pieces(rows: int) -> list[slice]:
+    """At least one, even of no rows."""
+    return [slice(at, at + ROWS_IN_A_PIECE) for at in range(0, rows or 1, ROWS_IN_A_PIECE)]
 
 
 def rows_by_code(codes: Array, size: int) -> list[Array]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Self
 
 import numpy as np
@@ -11,7 +10,7 @@ from reportgen.arrays import Array
 from reportgen.metrics.batch import Batch
 from reportgen.metrics.labels import Labels
 from reportgen.metrics.ranking import Ranking, ScoreTally, tally_scores
-from reportgen.metrics.tally import Filler, Tallied, Tally
+from reportgen.metrics.tally import Filler, Tallied, Tally, piecewise
 
 MOST_DENSE_CLASSES = 100
 
@@ -44,7 +43,7 @@ def _tally_pairs(batch: Batch) -> Tallied[PairTally]:
 @dataclass(frozen=True)
 class Pairs(Labels):
     def plan(self, batch: Batch) -> Filler:
-        return _tally_pairs
+        return piecewise(_tally_pairs)
 
 
 def _tally_at_edges(edges: Array, batch: Batch) -> Tallied[ScoreTally]:
@@ -60,7 +59,7 @@ class ScoresAt(Ranking):
     edges: tuple[float, ...] = ()
 
     def plan(self, batch: Batch) -> Filler:
-        return partial(_tally_at_edges, np.array(self.edges))
+        return piecewise(_tally_at_edges, np.array(self.edges))
 
 
 @dataclass(frozen=True)
@@ -105,7 +104,7 @@ class Support:
         return None
 
     def plan(self, batch: Batch) -> Filler:
-        return _tally_support
+        return piecewise(_tally_support)
 
 
 @dataclass(frozen=True)
@@ -121,7 +120,7 @@ class Grid:
         return None
 
     def plan(self, batch: Batch) -> Filler:
-        return self._fill
+        return piecewise(self._fill)
 
     def _fill(self, batch: Batch) -> Tallied[GridTally]:
         shape = self.y_axis.bins, self.x_axis.bins
@@ -143,7 +142,7 @@ class SumsByRange:
         return None
 
     def plan(self, batch: Batch) -> Filler:
-        return self._fill
+        return piecewise(self._fill)
 
     def _fill(self, batch: Batch) -> Tallied[GridTally]:
         key, whole = np.searchsorted(self.inner_edges, self.value(batch)), batch.in_one_block()

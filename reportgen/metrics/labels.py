@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.arrays import Array, ratio
 from reportgen.metrics.batch import Batch, Setting
 from reportgen.metrics.metric import CLASSIFICATION, Metric, Share
-from reportgen.metrics.tally import Filler, Tallied, Tally
+from reportgen.metrics.tally import Filler, Tallied, Tally, piecewise
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +76,7 @@ class Labels:
         return None
 
     def plan(self, batch: Batch) -> Filler:
-        return tally_labels
+        return piecewise(tally_labels)
 
 
 def _mean_over_present(values: Array, tally: LabelTally) -> Array:

@@ -9,7 +9,7 @@ from reportgen.arrays import Array, ratio
 from reportgen.metrics.batch import Batch
 from reportgen.metrics.metric import CLASSIFICATION, Metric
 from reportgen.metrics.sums import Loss, mean_loss, needs_probabilities
-from reportgen.metrics.tally import Filler, Tallied, Tally
+from reportgen.metrics.tally import Filler, Tallied, Tally, piecewise
 
 EPSILON = float(np.finfo(float).eps)
 RELIABILITY_BINS = 10
@@ -63,7 +63,7 @@ class Reliability:
         return needs_probabilities(batch)
 
     def plan(self, batch: Batch) -> Filler:
-        return _tally_reliability
+        return piecewise(_tally_reliability)
 
 
 def _ece(tally: ReliabilityTally) -> Array:

@@ -7,7 +7,7 @@ from typing import Literal, Self
 
 import numpy as np
 
-from reportgen.arrays import Array, ratio
+from reportgen.arrays import Array, pieces, ratio
 from reportgen.metrics.batch import Batch
 from reportgen.metrics.metric import CLASSIFICATION, Metric
 from reportgen.metrics.tally import Filler, Tallied, Tally
@@ -64,9 +64,11 @@ def weight_in_bins(values: Array, weight: Array | None, edges: Array) -> Array:
 def tally_scores(batch: Batch, event: Array, score: Array, edges: Array) -> ScoreTally:
     """A tally a block, for one class."""
     bins = len(edges) + 1
-    key = np.searchsorted(edges, score, side="right")
-    np.add(key, bins, out=key, where=event)
-    counts = batch.count(key, 2 * bins)
+    counts = np.zeros((batch.blocks, 2 * bins))
+    for rows in pieces(len(score)):
+        key = np.searchsorted(edges, score[rows], side="right")
+        key += bins * event[rows]
+        counts += batch.take(rows).count(key, 2 * bins)
     return ScoreTally(counts[:, bins:], counts[:, :bins], edges)
 
 

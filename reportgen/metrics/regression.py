@@ -102,8 +102,10 @@ class ErrorSizes:
 
     def plan(self, batch: Batch) -> Filler:
         errors = absolute_error(batch)
-        sizes = np.unique(errors)
-        median = ErrorTally(weight_in_bins(errors, batch.weight, sizes[1:]), sizes).quantile(0.5)
+        sizes, rows = np.unique(errors, return_counts=True)
+        if batch.weight is not None:
+            rows = weight_in_bins(errors, batch.weight, sizes[1:])
+        median = ErrorTally(rows, sizes).quantile(0.5)
         return partial(_tally_errors, sizes, around(sizes, int(sizes.searchsorted(median)), 300))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.arrays import Array, ratio
 from reportgen.metrics.batch import Batch, Setting
-from reportgen.metrics.tally import Filler, Tallied, Tally
+from reportgen.metrics.tally import Filler, Tallied, Tally, piecewise
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +53,7 @@ class Loss:
         return self.requires(batch) if self.requires else None
 
     def plan(self, batch: Batch) -> Filler:
-        return partial(_tally_terms, partial(_one_term, self.per_row))
+        return piecewise(_tally_terms, partial(_one_term, self.per_row))
 
 
 def _moments(centre: float, batch: Batch) -> list[Array]:
@@ -71,4 +71,4 @@ class Moments:
     def plan(self, batch: Batch) -> Filler:
         # Centring on an observed value keeps large targets precise and constant ones exactly 0.
         centre = batch.actual[np.abs(batch.actual - batch.actual.mean()).argmin()]
-        return partial(_tally_terms, partial(_moments, centre))
+        return piecewise(_tally_terms, partial(_moments, centre))

@@ -6,11 +6,12 @@ over it, so one function gives the estimate, the jackknife and the bootstrap.
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial, reduce
 from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
 
 import numpy as np
 
-from reportgen.arrays import Array
+from reportgen.arrays import Array, pieces
 from reportgen.metrics.batch import Batch
 
 
@@ -57,6 +58,15 @@ class Tallied(Generic[T]):
 
 
 Filler = Callable[[Batch], Tallied[Any]]
+
+
+def piecewise(fill: Callable[..., Tallied[Any]], *fixed: Any) -> Filler:
+    """A filler that takes some rows at a time, so that its temporary arrays stay small."""
+    return partial(_fill_pieces, partial(fill, *fixed))
+
+
+def _fill_pieces(fill: Filler, batch: Batch) -> Tallied[Any]:
+    return reduce(Tallied.__add__, (fill(batch.take(rows)) for rows in pieces(len(batch.actual))))
 
 
 class Recipe(Protocol):

@@ -11,7 +11,7 @@ from reportgen.arrays import Array
 from reportgen.errors import ReportgenError
 from reportgen.reading.agreement import agreed_traits, check_agreement
 from reportgen.reading.arrow import from_numpy, to_mask, to_numpy
-from reportgen.reading.ids import comparable, integer_keys
+from reportgen.reading.ids import Unshuffler, comparable, integer_keys
 from reportgen.reading.parsed import Parsed
 from reportgen.reading.predictions import Outputs, Rows
 from reportgen.reading.unanswered import unanswered_rows
@@ -124,12 +124,16 @@ def _join(files: list[Parsed], drop: bool) -> tuple[list[Parsed], int]:
     ids = comparable([file.ids for file in files])
     first, reference = files[0], ids[0]
     _check_unique(first)
+    unshuffler = Unshuffler(reference)
     orders: list[Array | None] = []
     everywhere = np.ones(first.length, bool)
     strangers = []
     for file, own in zip(files, ids, strict=True):
         if own.equals(reference):
             orders.append(None)
+            continue
+        if (order := unshuffler.order(own)) is not None:
+            orders.append(order)
             continue
         _check_unique(file)
         order = to_numpy(pc.index_in(reference, own, skip_nulls=True).fill_null(_ABSENT))

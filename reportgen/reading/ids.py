@@ -1,10 +1,13 @@
 """A column as ids: exact integers where that loses nothing, else text."""
 
+from dataclasses import dataclass
+from functools import cached_property
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.arrays import Array
+from reportgen.arrays import Array, pieces
 from reportgen.reading.arrow import (
     PLAIN_INTEGER,
     as_integers,
@@ -65,6 +68,10 @@ def integer_keys(ids: pa.Array) -> Array:
     """One integer an id. Different texts almost always get different integers."""
     if pa.types.is_integer(ids.type):
         return to_numpy(ids.fill_null(_ZERO) if ids.null_count else ids)
+    return np.concatenate([_hashed(ids[rows]) for rows in pieces(len(ids))])
+
+
+def _hashed(ids: pa.Array) -> Array:
     ids = ids.fill_null(text_scalar("").cast(ids.type))
     _, offset_buffer, byte_buffer = ids.buffers()
     offsets = np.frombuffer(offset_buffer, np.int64)[ids.offset : ids.offset + len(ids) + 1]
@@ -77,3 +84,22 @@ def integer_keys(ids: pa.Array) -> Array:
         rows = slice(None) if position < shortest else np.flatnonzero(lengths > position)
         keys[rows] = (keys[rows] ^ content[starts[rows] + position]) * _PRIME
     return keys.view(np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class Unshuffler:
+    """Matches ids by sorting their keys, which is several times faster than a hash join."""
+
+    wanted: pa.Array
+
+    @cached_property
+    def _by_key(self) -> Array:
+        return np.argsort(integer_keys(self.wanted))
+
+    def order(self, ids: pa.Array) -> Array | None:
+        """Where each wanted id lies, if these are just the wanted ones in another order."""
+        if len(ids) != len(self.wanted) or ids.null_count:
+            return None
+        order = np.empty(len(ids), np.intp)
+        order[self._by_key] = np.argsort(integer_keys(ids))
+        return order if ids.take(from_numpy(order)).equals(self.wanted) else None

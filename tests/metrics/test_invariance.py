@@ -108,3 +108,17 @@ def test_counts_give_the_thresholds_of_that_many_rows(goal):
     counted, repeated = (model(own, "b") for own in counted_and_repeated("binary", 80, **goal))
     for key in ("threshold", "safe_threshold", "confusion"):
         assert counted[key] == repeated[key]
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_tallying_a_few_rows_at_a_time(task, monkeypatch):
+    models, config = rivals(task)
+    models = shuffled(
+        {name: own.assign(id=own["id"].map("r{}".format)) for name, own in models.items()}
+    )
+    at_once = report(models, **config)
+    monkeypatch.setattr("reportgen.arrays.ROWS_IN_A_PIECE", 37)
+    in_pieces = report(models, **config)
+    assert all_numbers(in_pieces) == close(all_numbers(at_once))
+    assert in_pieces["findings"] == at_once["findings"]
+    assert model(in_pieces).get("confusion") == model(at_once).get("confusion")
