@@ -1,15 +1,19 @@
 """Commands and their arguments. Each imports what it needs, so that --help is quick."""
 
+import atexit
+import gc
+import os
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from reportgen.commands.printer import printer_for
 from reportgen.errors import ReportgenError
 from reportgen.words import FORMATS, did_you_mean, printable, quote
 
-NOT_CLEARED, STOPPED = 1, 2
+NOT_CLEARED, STOPPED, INTERRUPTED = 1, 2, 130
 
 
 class NotCleared(Exception):
@@ -85,15 +89,17 @@ def build(
     quiet: Quiet = False,
 ) -> None:
     """Write the report that a config describes."""
-    from reportgen.commands.reporting import write_report
-    from reportgen.config.loading import load_config
+    wanted = _formats(formats)
+    with printer_for(wanted) as printer:
+        from reportgen.commands.reporting import write_report
+        from reportgen.config.loading import load_config
 
-    wanted, settings = _formats(formats), load_config(config)
-    configured = settings.output and settings.folder / settings.output.expanduser()
-    if check and not settings.require:
-        raise ReportgenError(f"--check has nothing to check. Add `require` to {config}.")
-    folder = output or configured or Path("reports", config.stem)
-    judged = write_report(settings, folder, wanted, quiet).requirements
+        settings = load_config(config)
+        configured = settings.output and settings.folder / settings.output.expanduser()
+        if check and not settings.require:
+            raise ReportgenError(f"--check has nothing to check. Add `require` to {config}.")
+        folder = output or configured or Path("reports", config.stem)
+        judged = write_report(settings, folder, wanted, printer, quiet).requirements
     if check and (blocking := [own.text for own in judged if own.blocks]):
         raise NotCleared(*blocking)
 
@@ -115,13 +121,15 @@ def compare(
     quiet: Quiet = False,
 ) -> None:
     """Compare result files, with no config. The first is the baseline."""
-    from reportgen.commands.reporting import write_report
-    from reportgen.config.loading import make_config
-
     columns = {"id": id_column, "actual": actual, "predicted": predicted, "score": score}
     keys = {"task": task, "context": context, "positive": positive, "truth": truth}
-    settings = make_config({"models": files, "columns": columns, "slices": slices, **keys})
-    write_report(settings, output or Path("reports", "compare"), _formats(formats), quiet)
+    wanted = _formats(formats)
+    with printer_for(wanted) as printer:
+        from reportgen.commands.reporting import write_report
+        from reportgen.config.loading import make_config
+
+        settings = make_config({"models": files, "columns": columns, "slices": slices, **keys})
+        write_report(settings, output or Path("reports", "compare"), wanted, printer, quiet)
 
 
 @app.command()
@@ -166,7 +174,16 @@ def schema() -> None:
     print(json.dumps(Config.model_json_schema(), indent=2))
 
 
+def _tune_process() -> None:
+    # Models are evaluated in threads already, and OpenBLAS's own would spin against them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Nearly every object lives to the end, so searching often for garbage is wasted.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+
+
 def main() -> None:
+    _tune_process()
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="replace")
@@ -180,6 +197,9 @@ def main() -> None:
         print("Error:", "\n".join(lines), file=sys.stderr)
         sys.exit(STOPPED)
     except SystemExit as stop:
+        if stop.code == INTERRUPTED:
+            print("Interrupted.", file=sys.stderr, flush=True)
+            os._exit(INTERRUPTED)  # A usual exit would wait for the threads that are still at work.
         # Typer and rich exit with 1 on a closed pipe, and 1 must have one meaning.
         sys.exit(STOPPED if stop.code == 1 else stop.code)
     except Exception:

@@ -148,7 +148,7 @@ def test_a_file_that_cannot_be_written_leaves_the_others_as_they_were(cli):
 
 
 def test_an_internal_error_exits_2_not_1(cli, monkeypatch):
-    monkeypatch.setattr("reportgen.commands.reporting.evaluate", lambda *_: 1 / 0)
+    monkeypatch.setattr("reportgen.commands.reporting.evaluated", lambda *_: 1 / 0)
     done = cli("compare", *two_files())
     assert done.code == 2
     assert "a fault in reportgen" in done.err
@@ -168,18 +168,20 @@ def test_users_text_cannot_style_or_steer_the_terminal(cli):
     assert "\x1b" not in done.out + done.err
 
 
+MAIN = "from reportgen.cli import main; main()"
 WITHOUT_PANGO = """
 import cffi
 def dlopen(*arguments):
     raise OSError("cannot load library")
 cffi.FFI.dlopen = dlopen
-from reportgen.cli import main
-main()
 """
 
 
-def test_without_pango_the_other_formats_are_still_written(tmp_path):
-    done = python(WITHOUT_PANGO, "build", CONFIGS / "regression.yaml", "-o", tmp_path)
+def test_without_pango_the_other_formats_are_still_written(tmp_path, tmp_path_factory, monkeypatch):
+    site = tmp_path_factory.mktemp("site")
+    (site / "sitecustomize.py").write_text(WITHOUT_PANGO)
+    monkeypatch.setenv("PYTHONPATH", str(site))
+    done = python(MAIN, "build", CONFIGS / "regression.yaml", "-o", tmp_path)
     assert done.returncode == 2
     assert sorted(path.suffix for path in tmp_path.iterdir()) == [".html", ".json", ".md"]
     assert "The PDF needs the Pango library. Install it with: " in done.stderr

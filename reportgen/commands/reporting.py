@@ -4,6 +4,7 @@ import warnings
 from pathlib import Path
 
 from reportgen.commands.consoles import console
+from reportgen.commands.printer import Printer
 from reportgen.config.schema import Config
 from reportgen.errors import MissingFont, NoPdfLibrary
 from reportgen.evaluation.results import Evaluation
@@ -13,13 +14,15 @@ from reportgen.rendering.files import write_all
 from reportgen.rendering.terminal import print_findings, print_summary, say
 
 
-def write_report(config: Config, folder: Path, formats: list[str], quiet: bool) -> Evaluation:
+def write_report(
+    config: Config, folder: Path, formats: list[str], printer: Printer, quiet: bool
+) -> Evaluation:
     out, errors = console(quiet=quiet), console(stderr=True, quiet=quiet)
     contents: dict[Path, bytes] = {}
     no_pdf = None
     with errors.status("Reading") as progress, warnings.catch_warnings(record=True) as warned:
         warnings.simplefilter("always", MissingFont)
-        document = Document(evaluated(config, progress.update))
+        document = Document(evaluated(config, progress.update), printer)
         for suffix in formats:
             progress.update(f"Rendering report.{suffix}")
             try:

@@ -1,15 +1,18 @@
 """One Evaluation in every format. Each library is imported only if its format is asked for."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 from reportgen.evaluation.results import Evaluation
 from reportgen.rendering.json_report import to_json
+from reportgen.rendering.pdf import to_pdf
 
 
 @dataclass(eq=False)
 class Document:
     evaluation: Evaluation
+    printer: Callable[[str, bytes], bytes] = to_pdf
 
     @cached_property
     def json(self) -> bytes:
@@ -23,9 +26,7 @@ class Document:
 
     @cached_property
     def pdf(self) -> bytes:
-        from reportgen.rendering.pdf import to_pdf
-
-        return to_pdf(self.html.decode(), self.json)
+        return self.printer(self.html.decode(), self.json)
 
     @cached_property
     def md(self) -> bytes:

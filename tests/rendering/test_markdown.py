@@ -41,7 +41,7 @@ def test_it_holds_the_verdict_the_requirements_and_the_table(tmp_path):
         tmp_path, models, context="recall-first", require=[{"metric": "recall", "min": 0.99}]
     )
     html = PARSER.render(text)
-    assert "<strong>Choose new: its recall is clearly the best.</strong>" in html
+    assert "<strong>new leads, but is not shown to meet every requirement.</strong>" in html
     assert "<strong>fail</strong>" in html
     assert html.count("<table>") == 2
     assert "<details>" in html
