@@ -1,0 +1,1 @@
+"""Whole processes, timed in turn. See docs/performance.md."""

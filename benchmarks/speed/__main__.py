@@ -1,0 +1,71 @@
+"""python -m benchmarks.speed [SCENARIO ...]"""
+
+import argparse
+import compileall
+import sys
+import tempfile
+from pathlib import Path
+
+import reportgen
+from benchmarks.speed.measuring import Cost, in_turn
+from benchmarks.speed.scenarios import SCENARIOS
+
+REPORTGEN = str(Path(sys.executable).with_name("reportgen"))
+
+
+def _options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="python -m benchmarks.speed", epilog=f"scenarios: {', '.join(SCENARIOS)}"
+    )
+    parser.add_argument("scenarios", nargs="*", default=list(SCENARIOS))
+    parser.add_argument("--rows", type=int, nargs="+", help="in place of each scenario's sizes")
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--data", type=Path, help="keep the files here (6 GB for all scenarios)")
+    parser.add_argument(
+        "--against",
+        type=Path,
+        default=Path(__file__).with_name("plain_report.py"),
+        help="the script that the binary scenario is timed against",
+    )
+    options = parser.parse_args()
+    if unknown := set(options.scenarios) - set(SCENARIOS):
+        parser.error(f"no such scenario: {', '.join(unknown)}")
+    return options
+
+
+def _shown(cost: Cost) -> str:
+    return f"{cost.seconds:.2f} s, {cost.megabytes:,.0f} MB"
+
+
+def _ratios(cost: Cost, other: Cost) -> str:
+    return f"{cost.seconds / other.seconds:.2f}, {cost.megabytes / other.megabytes:.2f}"
+
+
+def _measure(name: str, options: argparse.Namespace, scratch: Path) -> None:
+    scenario, smaller, out = SCENARIOS[name], None, str(scratch / "report")
+    for rows in options.rows or scenario.sizes:
+        files = list(map(str, scenario.files(rows, (options.data or scratch) / f"{name}-{rows}")))
+        commands = [[REPORTGEN, "compare", *files, "-o", out, *scenario.flags]]
+        if name == "binary":
+            commands.append([sys.executable, str(options.against), out, *files])
+        ours, *script = in_turn(commands, options.repeats)
+        against = [_shown(script[0]), _ratios(ours, script[0])] if script else ["", ""]
+        cells = [name, f"{rows:,}", _shown(ours), _ratios(ours, smaller) if smaller else ""]
+        print(f"| {' | '.join([*cells, *against])} |", flush=True)
+        smaller = ours
+
+
+def main() -> None:
+    options = _options()
+    compileall.compile_dir(Path(reportgen.__file__).parent, quiet=1)
+    (helping,) = in_turn([[REPORTGEN, "--help"]], 9)
+    print(f"reportgen --help: {helping.seconds:.2f} s\n\nRatios are of time, then of memory.\n")
+    print("| Scenario | Rows | reportgen | To the size before | Script | To the script |")
+    print("| --- | ---: | ---: | ---: | ---: | ---: |")
+    for name in options.scenarios:
+        with tempfile.TemporaryDirectory() as scratch:
+            _measure(name, options, Path(scratch))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,83 @@
+"""Synthetic result files, as CSV."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+from numpy.random import Generator
+from scipy.special import expit, logit, softmax
+
+PREVALENCE = 0.1
+Columns = dict[str, np.ndarray]
+
+
+def _truth() -> Generator:
+    """A stream that starts afresh for each model, so that all are tested on the same rows."""
+    return np.random.default_rng(0)
+
+
+def binary(rows: int, skill: float, noise: Generator) -> Columns:
+    actual = _truth().random(rows) < PREVALENCE
+    score = expit(skill * noise.normal(skill * (actual - 0.5)) + logit(PREVALENCE))
+    labels = {"y_true": actual.astype(np.int8), "y_pred": (score >= 0.5).astype(np.int8)}
+    return {"id": np.arange(rows), **labels, "y_score": score.round(8)}
+
+
+def shuffled(rows: int, skill: float, noise: Generator) -> Columns:
+    columns, order = binary(rows, skill, noise), noise.permutation(rows)
+    columns["id"] = np.strings.add("unit-", columns["id"].astype("U10"))
+    return {name: values[order] for name, values in columns.items()}
+
+
+def sliced(rows: int, skill: float, noise: Generator) -> Columns:
+    sites = np.array([f"site {number}" for number in range(20)])
+    return binary(rows, skill, noise) | {"site": sites[np.arange(rows) % len(sites)]}
+
+
+def regression(rows: int, skill: float, noise: Generator) -> Columns:
+    actual = _truth().lognormal(4, 0.3, rows)
+    predicted = noise.normal(actual, 20 / skill)
+    return {"id": np.arange(rows), "y_true": actual.round(4), "y_pred": predicted.round(6)}
+
+
+def classes(rows: int, skill: float, noise: Generator) -> Columns:
+    actual, signal = _truth().integers(100, size=rows), noise.normal(size=(rows, 100))
+    signal[np.arange(rows), actual] += skill
+    scores = softmax(skill * signal, axis=1).round(6)
+    each = {f"proba_{label}": scores[:, label] for label in range(100)}
+    return {"id": np.arange(rows), "y_true": actual, "y_pred": scores.argmax(axis=1), **each}
+
+
+@dataclass(frozen=True)
+class Scenario:
+    columns: Callable[[int, float, Generator], Columns]
+    sizes: tuple[int, ...]
+    models: int = 3
+    flags: tuple[str, ...] = ()
+
+    def files(self, rows: int, folder: Path) -> list[Path]:
+        """Written unless they are already there."""
+        folder.mkdir(parents=True, exist_ok=True)
+        paths = [folder / f"v{number + 1}.csv" for number in range(self.models)]
+        for number, path in enumerate(paths):
+            if not path.exists():
+                skill, noise = 2 + 0.4 * number / self.models, np.random.default_rng(number + 1)
+                table = pa.table(self.columns(rows, skill, noise))
+                plain = pyarrow.csv.WriteOptions(quoting_style="none", quoting_header="none")
+                pyarrow.csv.write_csv(table, draft := path.with_suffix(".part"), plain)
+                draft.rename(path)
+        return paths
+
+
+MILLIONS = (1_000_000, 10_000_000)
+SCENARIOS = {
+    "binary": Scenario(binary, (10_000, *MILLIONS)),
+    "shuffled-text-ids": Scenario(shuffled, MILLIONS),
+    "regression": Scenario(regression, MILLIONS),
+    "100-classes": Scenario(classes, (50_000, 500_000)),
+    "20-slices": Scenario(sliced, MILLIONS, flags=("--slice", "site")),
+    "24-models": Scenario(binary, (200_000, 2_000_000), models=24),
+}
