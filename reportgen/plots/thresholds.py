@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from reportgen.arrays import Array, ratio
 from reportgen.evaluation.curves import ScoreSpread
 from reportgen.plots import canvas
-from reportgen.plots.lettering import shortened
+from reportgen.plots.lettering import wrapped
 from reportgen.plots.looks import INK, RULE, Look
 
 
@@ -59,7 +59,7 @@ def scores_by_class(
         np.nan_to_num(ratio(rows, rows.max())) for rows in (spread.negatives, spread.positives)
     )
     x = _score_scale(spread.edges[0], spread.edges[-1], "Score", width)
-    y = canvas.Scale(-1.05, 1.05, [-0.5, 0.5], ["others", *shortened([name], 36, canvas.FONT_SIZE)])
+    y = canvas.Scale(-1.05, 1.05, [-0.5, 0.5], ["others", *wrapped([name], 38, canvas.FONT_SIZE)])
     figure, axes = canvas.panel(width, x, y, height=66)
     axes.tick_params(axis="y", length=0)
     axes.stairs(-negatives, spread.edges, fill=True, color=RULE, linewidth=0)
