@@ -133,7 +133,7 @@ CASES = {
     "24-models": partial(binary, long_names(24)),
     "100-models": partial(binary, long_names(100), rows=1000),
     "10-classes": partial(species, 10, short_names(6), 2000),
-    "30-classes": partial(species, 30, long_names(6), 6000),
+    "30-classes": partial(species, 30, long_names(6), 30_000),
     "300-classes": partial(species, 300, short_names(3), 6000),
     "1000-classes": partial(species, 1000, short_names(2), 5000),
     "8-rows": partial(binary, short_names(2), 8, 0.5),

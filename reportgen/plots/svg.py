@@ -6,6 +6,15 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 FONT_FAMILY = "Liberation Sans,Arial,Helvetica,sans-serif"
+# Those fonts share these widths.
+EMS = dict.fromkeys("0123456789", 0.556) | {
+    ".": 0.278,
+    ",": 0.278,
+    "%": 0.889,
+    "k": 0.5,
+    "M": 0.833,
+}
+ANCHORS = {"middle": 0.5, "end": 1.0}
 COORDINATES = ("d", "x", "y", "width", "height")
 
 
@@ -25,13 +34,25 @@ def _children(parent: Element) -> Iterator[Element]:
     for element in parent:
         element.tag, element.tail = _local(element.tag), None
         element.attrib = _attributes(element)
-        if element.tag != "text":
+        if element.tag == "text":
+            _anchor_at_start(element)
+        else:
             element[:], element.text = list(_children(element)), None
         unseen = element.get("fill") == "none" and "stroke" not in element.attrib
         if element.tag == "g" and not element.attrib:
             yield from element
         elif element.tag != "style" and not unseen and (element.tag != "defs" or len(element)):
             yield element
+
+
+def _anchor_at_start(text: Element) -> None:
+    """Any other anchor costs the PDF an object, and a heatmap has hundreds of figures."""
+    share = ANCHORS.get(text.get("text-anchor", ""))
+    if share and "transform" not in text.attrib and set(text.text or " ") <= EMS.keys():
+        size = float(text.attrib["font-size"].removesuffix("px"))
+        width = size * sum(EMS[character] for character in text.text or "")
+        text.set("x", f"{float(text.attrib['x']) - share * width:.2f}")
+        del text.attrib["text-anchor"]
 
 
 def _local(name: str) -> str:
