@@ -73,6 +73,9 @@ class Coverage:
                 found.model == case.standings.models[1].name for found in outliers_dominate(case)
             )
             yield Question("`outliers-dominate` raised", "alone", FOR_THE_RECORD), warned
+            rmse = case.standings.models[1].estimate(CATALOGUE["rmse"])
+            safe = warned or covers(rmse, self.truth["rmse"][1])
+            yield Question("`rmse` covered, or that raised", "alone", FOR_THE_RECORD), safe
 
     def _of_metric(self, standings: Standings, metric: Metric) -> Answers:
         (worse, better), (of_worse, of_better) = standings.models, self.truth[metric.name]
