@@ -25,8 +25,13 @@ LOOPBACK = "127.0.0.1"
 SECONDS_TO_CONNECT = 5
 SECONDS_WITHOUT_WORKERS = 60
 BYTES_A_WORKER = 2 * 2**30
-# Bin edges go with each task. Scattered instead, they would be lost with a worker.
-SETTINGS = {"distributed.admin.large-graph-warning-threshold": "1GB"}
+SETTINGS = {
+    # Bin edges go with each task. Scattered instead, they would be lost with a worker.
+    "distributed.admin.large-graph-warning-threshold": "1GB",
+    # By Dask's default, local workers return each freed array to the system, which is slow.
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
+    "distributed.worker.profile.enabled": False,
+}
 
 
 def _attempt(work: bytes, item: bytes) -> Any:

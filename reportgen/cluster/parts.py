@@ -1,6 +1,7 @@
 """A folder of Parquet parts, on any fsspec file system, in pieces that a worker can stream."""
 
 import hashlib
+import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from urllib.parse import unquote
 import fsspec
 import pyarrow as pa
 import pyarrow.parquet as pq
+from fsspec.implementations.local import LocalFileSystem
 
 from reportgen.cluster.numbering import check_none_lost
 from reportgen.config.address import Address
@@ -143,7 +145,7 @@ def list_parts(folder: Folder) -> list[Part]:
             system, root = fsspec.core.url_to_fs(place.secret)
         # A worker outlives a run, and so would its memory of a folder's contents.
         system.invalidate_cache()
-        paths = system.find(root) if system.isdir(root) else []
+        paths = _files_under(system, root) if system.isdir(root) else []
         if not paths:
             system.info(root)
         if not paths and system.isfile(root):
@@ -159,6 +161,18 @@ def list_parts(folder: Folder) -> list[Part]:
     check_none_lost(folder.name, list(names), listed)
     shown = [name for name in names if not re.search(r"(^|/)[._]", name)]
     return [Part(folder, system, names[name], name) for name in sorted(shown, key=natural_order)]
+
+
+def _files_under(system: Any, root: str) -> list[str]:
+    if not isinstance(system, LocalFileSystem):
+        return list(system.find(root))
+
+    def fail(error: OSError) -> None:
+        raise error
+
+    # fsspec would pass over a folder that it may not read, and its rows would be lost unnoticed.
+    walk = os.walk(root, onerror=fail, followlinks=True)
+    return [Path(folder, name).as_posix() for folder, _, names in walk for name in names]
 
 
 def pieces_of(part: Part) -> list[Piece]:

@@ -43,9 +43,13 @@ class Picked:
         strata = rows_by_code(batch.actual, classes) if classes else [np.arange(len(self.hashes))]
         kept = np.zeros(len(self.hashes), bool)
         kept[_extremes(batch, strata)] = True
+        order = self.hashes
+        if classes and batch.weight is not None:
+            # Edges must be close together where the weight is, which may not be where the rows are.
+            order = np.log1p(self.hashes) - np.log(batch.weight)
         for rows in strata:
             if len(rows) > self.most:
-                rows = rows[np.argpartition(self.hashes[rows], self.most)[: self.most]]
+                rows = rows[np.argpartition(order[rows], self.most)[: self.most]]
             kept[rows] = True
         rows = np.flatnonzero(kept)
         return Picked(batch.take(rows), self.hashes[rows], self.most)
@@ -82,7 +86,7 @@ class Sketch:
             return Sketch(Picked(batch, hashes, most).thinned(), None)
         if batch.scores.ndim == 1:
             return Sketch(Picked(batch, hashes, ROWS_A_CLASS).thinned(), None)
-        own = replace(batch, scores=batch.scores[np.arange(len(keys)), batch.actual], weight=None)
+        own = replace(batch, scores=batch.scores[np.arange(len(keys)), batch.actual])
         most = min(ROWS_A_CLASS, MOST_SCORES // classes)
         return Sketch(
             Picked(batch, hashes, max(most // classes, 1)).thinned(),

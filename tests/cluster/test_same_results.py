@@ -100,6 +100,15 @@ def test_rare_positives_and_a_rare_slice_are_ranked_exactly(on):
         assert values(result)["average_precision"] == close(reference)
 
 
+def test_a_few_rows_that_hold_most_of_the_weight(on, many):
+    frame = many[0].assign(w=np.where(many[0].y_score > 0.9, 1000, 1))
+    frame["y_true"] ^= (frame.y_score > 0.93) & (frame.id % 3 == 0)
+    models = on.written({"a": frame})
+    ours = on.cluster(models, metrics="average_precision", columns={"weight": "w"})
+    reference = sklearn.average_precision_score(frame.y_true, frame.y_score, sample_weight=frame.w)
+    assert values(ours)["average_precision"] == pytest.approx(reference, abs=1e-4)
+
+
 def test_binned_class_scores(on):
     rows, random = 250_000, np.random.default_rng(0)
     actual = random.choice(3, rows, p=[0.7, 0.299, 0.001])

@@ -29,6 +29,12 @@ def test_a_part_that_the_only_model_lost(on):
     assert on.cluster({"a": folder})["rows"] == 200
 
 
+def test_linked_folders_are_read(on):
+    folder = write_parts(on.folder / "a", scored())
+    (folder / "more").symlink_to(write_parts(on.folder / "more", scored(first_id=300)))
+    assert on.cluster({"a": folder})["rows"] == 600
+
+
 def test_a_last_part_that_the_metadata_file_lists(on):
     import dask.dataframe
 
