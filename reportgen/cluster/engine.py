@@ -26,7 +26,7 @@ SECONDS_TO_CONNECT = 5
 SECONDS_WITHOUT_WORKERS = 60
 BYTES_A_WORKER = 2 * 2**30
 SETTINGS = {
-    # Bin edges go with each task. Scattered instead, they would be lost with a worker.
+    # The bin edges of many classes are large.
     "distributed.admin.large-graph-warning-threshold": "1GB",
     # By Dask's default, local workers return each freed array to the system, which is slow.
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
@@ -50,7 +50,9 @@ class Engine:
 
     def each(self, work: Callable[[Any], T], items: Sequence[Any], status: str) -> Iterator[T]:
         """Results in order. Few tasks run ahead, so that few results wait in memory."""
-        packed, waiting = cloudpickle.dumps(work), deque(items)
+        # A copy in every task would pile up in memory, and scattered data dies with its worker.
+        packed = self.client.submit(bytes, cloudpickle.dumps(work), pure=False)
+        waiting = deque(items)
         ahead = 2 * max(sum(self._threads().values()), 1)
         running: deque[Any] = deque()
         for done in range(len(items)):
