@@ -3,6 +3,7 @@
 import logging
 import os
 import pickle
+import signal
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -112,11 +113,17 @@ def connected(address: Address, tell: Callable[[str], None]) -> Iterator[Engine]
             tell("Starting workers")
             cluster = stack.enter_context(local_cluster())
             client = stack.enter_context(distributed.Client(cluster, set_as_default=False))
+            client.register_worker_callbacks(_ignore_ctrl_c)
         else:
             tell(f"Connecting to {address}")
             client = stack.enter_context(_client_at(address))
             _check_workers(client, address)
         yield Engine(client, address, tell)
+
+
+def _ignore_ctrl_c() -> None:
+    """It reaches the workers too, and each would print a traceback. They are closed from here."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 def local_cluster(workers: int | None = None) -> Any:

@@ -62,11 +62,13 @@ def test_a_local_cluster_listens_on_loopback_only(cluster):
 def test_ctrl_c_closes_a_local_cluster(tmp_path):
     write_parts(tmp_path / "a", amounts())
     (tmp_path / "script.py").write_text(
-        "import time, reportgen\n"
+        "import os, time, reportgen\n"
         "@reportgen.metric\n"
         "def slow(actual, predicted):\n"
         "    print('tallying', flush=True)\n"
-        "    time.sleep(600)\n"
+        "    while not os.path.exists('go'):\n"
+        "        time.sleep(0.05)\n"
+        "    return actual\n"
         "if __name__ == '__main__':\n"
         "    try:\n"
         "        reportgen.compare(['a'], metrics='slow', scheduler='local')\n"
@@ -82,6 +84,7 @@ def test_ctrl_c_closes_a_local_cluster(tmp_path):
         workers = [own for own in children if "spawn_main" in " ".join(own.cmdline())]
         # A terminal sends it to the whole process group.
         os.killpg(run.pid, signal.SIGINT)
+        (tmp_path / "go").touch()
         assert "stopped\n" in iter(run.stdout.readline, "")
         left = [own for own in workers if own.is_running()]
         _, errors = run.communicate("\n")

@@ -3,6 +3,7 @@
 import shutil
 
 import numpy as np
+import pyarrow.parquet as pq
 import pytest
 
 from reportgen import ReportgenError
@@ -36,10 +37,11 @@ def test_linked_folders_are_read(on):
 
 
 def test_a_last_part_that_the_metadata_file_lists(on):
-    import dask.dataframe
-
-    frame = dask.dataframe.from_pandas(scored(), 3)
-    frame.to_parquet(on.folder / "a", write_metadata_file=True, write_index=False)
+    parts = sorted(write_parts(on.folder / "a", scored(), 3).iterdir())
+    footers = [pq.read_metadata(part) for part in parts]
+    for part, footer in zip(parts, footers, strict=True):
+        footer.set_file_path(part.name)
+    pq.write_metadata(pq.read_schema(parts[0]), on.folder / "a" / "_metadata", footers)
     assert on.cluster({"a": on.folder / "a"})["rows"] == 300
     (on.folder / "a" / "part.2.parquet").unlink()
     assert "lacks “part.2.parquet”" in on.refusal({"a": on.folder / "a"})
