@@ -123,3 +123,12 @@ def test_a_metric_that_cannot_work_says_why(name, function, message):
 
     with pytest.raises(reportgen.ReportgenError, match=message):
         use()
+
+
+def test_a_figure_that_rises_with_errors_is_better_when_lower():
+    @reportgen.metric
+    def bill(fn, fp):
+        return 500 * fn + 20 * fp
+
+    models = {"dear": flagging(60, 10), "cheap": flagging(90, 10)}
+    assert reportgen.compare(models, decide_by="bill").verdict.best == ["cheap"]

@@ -131,3 +131,34 @@ def test_the_headline_does_not_say_to_choose_a_model_that_is_not_cleared():
     found = report(models, context="recall-first", require=[{"metric": "recall", "min": 0.9}])
     assert found["verdict"]["outcome"] == "winner"
     assert found["verdict"]["text"].startswith("new leads, but is not shown to meet every")
+
+
+def test_a_metric_undefined_in_a_large_slice_is_never_allowed():
+    frame = flagging(60, 5).assign(site=["north"] * 60 + ["south"] * 40 + ["north", "south"] * 50)
+    frame.loc[frame["site"] == "south", "y_pred"] = 0
+    lenient = {"metric": "precision", "min": 0.5, "slice": "site", "allow_inconclusive": True}
+    assert report(frame, slices=["site"], require=[lenient])["requirements"][0]["blocks"]
+
+
+def test_the_same_outputs_from_more_features_do_not_pass_on_adjusted_r2():
+    models = {name: {"file": amounts(3), "features": n} for name, n in (("a", 2), ("b", 200))}
+    result = report(models, require=[{"metric": "adjusted_r2", "max_drop": 0.01}])
+    assert result["requirements"][0]["status"] == "fail"
+
+
+def test_a_file_is_not_gated_against_itself(tmp_path):
+    pumps(355).to_csv(path := tmp_path / "a.csv")
+    require = [{"metric": "recall", "max_drop": 0.02}]
+    with pytest.raises(reportgen.ReportgenError, match="new and old name the same file"):
+        report({"old": path, "new": path}, require=require)
+    other_column = {"file": path, "columns": {"predicted": "y_pred"}, "description": "Retuned."}
+    assert report({"old": path, "new": other_column}, require=require)["requirements"]
+
+
+@pytest.mark.parametrize(("paired", "blocks"), [(True, True), (False, False)])
+def test_counts_that_lack_their_misses_pass_only_if_the_rows_are_said_to_differ(paired, blocks):
+    cells = pd.DataFrame({"y_true": [1, 1, 0, 0], "y_pred": [1, 0, 1, 0]})
+    models = {"a": cells.assign(n=[400, 100, 50, 450]), "b": cells.assign(n=[350, 0, 50, 450])}
+    require = [{"metric": "recall", "max_drop": 0}]
+    result = report(models, columns={"count": "n"}, require=require, paired=paired)
+    assert result["requirements"][0]["blocks"] == blocks

@@ -51,9 +51,15 @@ CASES: dict[str, Trial] = {
     "winners-weak": Winners(UNBALANCED, WEAK, ("f1", "roc_auc")),
     "winners-groups": Winners(GROUPED, SKILLS, ("f1",)),
     "winners-multiclass": Winners(CLASSES, SKILLS, ("f1",)),
+    "winners-rare-class": Winners(
+        Multiclass(rows=300, shares=(0.01, 0.49, 0.5)), SKILLS, ("f1", "recall")
+    ),
     "winners-regression": Winners(NUMBERS, (1.5, 1.75), ("rmse", "mae")),
     "winners-regression-heavy": Winners(HEAVY_TAILS, (1.5, 1.75), ("rmse", "mae")),
     "winners-seeds": Winners(UNBALANCED, SKILLS, ("f1",), seeds=5),
+    "winners-one-seed": Winners(
+        replace(UNBALANCED, rows=2000), SKILLS, ("f1",), seeds=5, first_has_one_seed=True
+    ),
     "winners-folds": FoldWinners(rows=200, folds=5, skills=(0.7, 0.9)),
     **{
         f"winners-{name}": Winners(UNBALANCED, SKILLS, (deciding,), keys, on_validation)
@@ -69,6 +75,7 @@ CASES: dict[str, Trial] = {
         )
     ),
     "slices-equal": SliceAlarms(Binary(rows=2000, prevalence=0.3), 1.5, 1.5, 1.5),
+    "slices-equal-tuned": SliceAlarms(Binary(rows=4000, prevalence=0.3), 1.5, 1.5, 1.5, UNBALANCED),
     "slices-equal-regression": SliceAlarms(Regression(rows=1000), 1.5, 1.5, 1.5),
     "slices-one-gains": SliceAlarms(Binary(rows=2000, prevalence=0.3), 1.5, 4, 1.5),
     "slices-one-loses": SliceAlarms(Binary(rows=2000, prevalence=0.3), 1.5, 0.5, 2),

@@ -23,13 +23,20 @@ class SliceAlarms:
     baseline: float
     in_first_slice: float
     elsewhere: float
+    # Where thresholds are tuned for a recall of 0.9, if they are.
+    validation: Population | None = None
 
     def __call__(self, generator: Generator) -> Answers:
         codes = np.arange(self.population.rows) % len(NAMES)
         challenger = np.where(codes == 0, self.in_first_slice, self.elsewhere)
         drawn = self.population.draw(generator, [self.baseline, challenger])
         rows = replace(drawn[0].rows, slices={"site": Coded(codes, NAMES)})
-        case = evaluated(self.population.setting, [replace(own, rows=rows) for own in drawn])
+        held_out, keys = None, {}
+        if self.validation:
+            held_out = self.validation.draw(generator, [self.baseline, self.elsewhere])
+            keys = {"threshold_for": {"recall": 0.9}}
+        tested = [replace(own, rows=rows) for own in drawn]
+        case = evaluated(self.population.setting, tested, held_out, **keys)
         standings = case.standings
         sliced = named_slices(standings.models, standings.baseline, (standings.choice.deciding,))
         findings = list(slice_regressions(replace(case, slices=sliced)))

@@ -47,11 +47,14 @@ class Winners:
     keys: dict[str, Any] = field(default_factory=dict)
     on_validation: bool = False
     seeds: int = 1
+    first_has_one_seed: bool = False
 
     def __call__(self, generator: Generator) -> Answers:
         population, (usual, better) = self.population, self.skills
         skills = [usual] * EQUALS + [better]
         tested = population.draw_runs(generator, skills, self.seeds)
+        if self.first_has_one_seed:
+            del tested[0][1:]
         validation = population.draw(generator, skills) if self.on_validation else None
         standings = evaluated(population.setting, tested, validation, **self.keys).standings
         for name in self.deciding:

@@ -41,7 +41,9 @@ def _path_or_frame(value: Any) -> Any:
     if isinstance(value, str | PathLike):
         return Path(value)
     if not hasattr(value, "columns"):
-        raise ValueError("Give the path of a file or, from Python, a DataFrame.")
+        raise ValueError(
+            "Give a file’s path or, from Python, a DataFrame of actual and predicted values."
+        )
     return value
 
 

@@ -1,13 +1,18 @@
 """The verdict's closing sentences: at which threshold, who could not lead, and what it covers."""
 
-from reportgen.config.schema import Config
+from functools import partial
+
+from reportgen.config.schema import Config, ThresholdFor
 from reportgen.evaluation import phrases
 from reportgen.evaluation.contenders import Contender
 from reportgen.evaluation.skill import skill_of_scores
 from reportgen.evaluation.standings import FEWEST_ROWS_TO_LEAD, Standings
+from reportgen.evaluation.thresholds import flag_from
+from reportgen.evaluation.trivial import trivial_class, trivial_values
 from reportgen.evaluation.tuning import ROUNDING
+from reportgen.inference.estimate import Estimate
 from reportgen.metrics.catalogue import find, resolve
-from reportgen.words import level
+from reportgen.words import agree, level, quote
 
 CHOSEN_ON = {"validation": ", chosen on validation rows", "test": ", chosen on the test rows"}
 BARRIERS = {
@@ -40,11 +45,46 @@ def operating_point(config: Config, standings: Standings) -> str | None:
         f" Its {aim.metric} on the test rows is {reached}, "
         f"{'short of the' if short else 'for a'} target of {aim.target:g}."
     )
+    at_safe = at_safe_threshold(model)
+    if point.safe is None or at_safe is None:
+        return sentence
+    if falls_short(at_safe[aim.metric], aim):
+        return (
+            f"{sentence} The validation and test rows disagree, so no threshold is sure to meet it."
+        )
     if aim.guarantee and point.origin != "config":
         return f"{sentence} On new rows, that threshold meets the target with {confidence}."
-    if point.safe:
-        return f"{sentence} To meet it on new rows with {confidence}, use {point.safe.text}."
-    return sentence
+    other = find("precision" if aim.metric == "recall" else "recall")
+    return (
+        f"{sentence} To meet it on new rows with {confidence}, use {point.safe.text}, where its "
+        f"{other.name} is {phrases.figure(other, at_safe[other.name])}."
+    )
+
+
+def at_safe_threshold(model: Contender) -> dict[str, Estimate] | None:
+    """Recall and precision on the test rows."""
+    safe = next(iter(model.points.values())).safe
+    if safe is None or len(model.runs) > 1:
+        return None
+    there = Contender(model.name, {"": model.first.predicting(partial(flag_from, safe.value))})
+    return {name: there.estimate(find(name)) for name in ("recall", "precision")}
+
+
+def falls_short(estimate: Estimate, aim: ThresholdFor) -> bool:
+    return estimate.high is not None and estimate.high < aim.target
+
+
+def dearer_than_a_constant(standings: Standings, classes: tuple[str, ...]) -> str | None:
+    model, metric = standings.leader, standings.choice.deciding
+    if model is None or metric.name != "expected_cost":
+        return None
+    constant = trivial_values(model, (metric,), scored=False)[metric.name]
+    if (constant.value or 0) >= (model.estimate(metric).value or 0):
+        return None
+    return (
+        f"Always answering {quote(classes[trivial_class(model.first)])} would cost less than "
+        f"{model.name}: {phrases.figure(metric, constant)} a row."
+    )
 
 
 def only_the_threshold(config: Config, standings: Standings) -> str | None:
@@ -122,6 +162,11 @@ def scope(standings: Standings) -> str | None:
             "This verdict is about the training recipes, not one trained model: figures and "
             "counts are means over seeds, and intervals include the spread between seeds."
         )
+        if once := [model for model in models if len(model.runs) == 1]:
+            sentences.append(
+                f"{phrases.names(once)} {agree(once, 'has', 'have')} one run, which is taken to "
+                "vary as much as a rival’s."
+            )
     if folds := models[0].folds:
         sentences.append(
             f"Figures are means over {len(folds)} folds, so this verdict is about the training "

@@ -49,6 +49,10 @@ class Judge:
     def _compare(self, model: Contender, against: Contender, metric: Metric) -> Comparison:
         resampled = model.needs_bootstrap(metric) or against.needs_bootstrap(metric)
         first, second = (own.evidence(metric, resampled) for own in (model, against))
+        if len(against.runs) == 1 and against.trained:
+            first = first.against_one_seed()
+        if len(model.runs) == 1 and model.trained:
+            second = second.against_one_seed()
         paired = model.sample is against.sample
         discordant = None
         if paired and first.share and second.share and not resampled:

@@ -33,6 +33,8 @@ class Contender:
     runs: dict[str, Run]
     points: dict[str, OperatingPoint] = field(default_factory=dict)
     tunings: dict[str, Tuning] = field(default_factory=dict)
+    # A constant answer has no luck in training.
+    trained: bool = True
     _evidence: dict[tuple[str, bool], Evidence] = field(default_factory=dict)
 
     @property
@@ -58,7 +60,16 @@ class Contender:
 
     def within(self, part: Sample) -> "Contender":
         """On some of the rows, at the threshold that all of them gave."""
-        return Contender(self.name, {name: run.within(part) for name, run in self.runs.items()})
+        runs = {name: run.within(part) for name, run in self.runs.items()}
+        tunings = {name: replace(own, tested=runs[name]) for name, own in self.tunings.items()}
+        return Contender(self.name, runs, tunings=tunings)
+
+    def same_outputs(self, other: "Contender") -> bool:
+        if self.sample is not other.sample or len(self.runs) != len(other.runs):
+            return False
+        return all(
+            a.same_outputs(b) for a, b in zip(self.runs.values(), other.runs.values(), strict=True)
+        )
 
     def rows_behind(self, metric: Metric) -> float:
         return min(rows_behind(run, metric) for run in self.runs.values())
@@ -95,7 +106,7 @@ class Contender:
     def _of_run(self, name: str, metric: Metric, resampled: bool) -> Evidence:
         run, tuning = self.runs[name], self.tunings.get(name)
         evidence = measure(run, metric)
-        if not resampled or not evidence.defined:
+        if not resampled or evidence.reason:
             return evidence
         if tuning is None or metric.recipe != Labels():
             return replace(evidence, bootstrap=bootstrap_moves(run, metric))
@@ -114,7 +125,11 @@ class Contender:
         values = np.array([own.value for own in each.values()])
         folds = None if metric.interval == "none" else values
         return Evidence(
-            float(values.mean()), bootstrap=pooled.bootstrap, folds=folds, optimism=pooled.optimism
+            float(values.mean()),
+            bootstrap=pooled.bootstrap,
+            folds=folds,
+            optimism=pooled.optimism,
+            nudges=pooled.nudges,
         )
 
 

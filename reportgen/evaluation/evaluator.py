@@ -15,12 +15,12 @@ from reportgen.evaluation.findings.review import review
 from reportgen.evaluation.foresight import foreseen
 from reportgen.evaluation.metric_choice import choose_metrics
 from reportgen.evaluation.portraits import Painter, classes_with_curves
-from reportgen.evaluation.requirements import Gate, required_metrics
+from reportgen.evaluation.requirements import Gate, check_candidate, required_metrics
 from reportgen.evaluation.results import Design, Evaluation, ModelResult
 from reportgen.evaluation.runs import Run
 from reportgen.evaluation.skill import Examiner
 from reportgen.evaluation.standings import Standings, merit
-from reportgen.evaluation.trivial import trivial_values
+from reportgen.evaluation.trivial import trivial_class, trivial_values
 from reportgen.evaluation.verdict import Writer
 from reportgen.metrics.catalogue import CATALOGUE
 from reportgen.metrics.distributions import Support
@@ -66,6 +66,9 @@ def _evaluate(
     baseline_name = model_named(config, "baseline", names, (measured or names)[0])
     candidate = model_named(config, "candidate", names, names[-1])
     setting, judge = setting_of(config, predictions), Judge(config.confidence_level)
+    check_candidate(
+        config, *(predictions.models[names.index(n)] for n in (candidate, baseline_name))
+    )
     required = required_metrics(config, setting, candidate == baseline_name)
     models = enter(config, predictions, pool, elsewhere)
     by_name = {model.name: model for model in models}
@@ -121,6 +124,7 @@ def _evaluate(
         ranking=[*(model.name for model in standings.ranked), *(r.name for r in unmeasured)],
         featured=[model.name for model in featured],
         trivial=trivial_values(models[0], choice.shown, scored) if models else {},
+        trivial_class=trivial_class(models[0].first) if models and not regression else None,
         verdict=Writer(config, standings, Counter(setting, predictions.classes)).verdict(
             not_cleared
         ),

@@ -8,7 +8,7 @@ from reportgen.metrics.distributions import Pairs, Support
 from reportgen.metrics.labels import Labels
 from reportgen.metrics.probabilities import Reliability
 from reportgen.metrics.ranking import Ranking
-from reportgen.metrics.regression import actual
+from reportgen.metrics.regression import ErrorSizes, actual
 from reportgen.metrics.sums import Loss
 from reportgen.metrics.tally import Recipe
 
@@ -16,7 +16,8 @@ from reportgen.metrics.tally import Recipe
 def foreseen(run: Run) -> list[Recipe]:
     """One that is missing here costs a cluster another pass, and changes no figure."""
     if run.in_memory:
-        return []
+        # Findings are made one after another, and these are then filled in threads beforehand.
+        return [ErrorSizes()] if run.setting.task == "regression" else [Reliability(), RULED_OUT]
     if run.setting.task == "regression":
         usual = [CATALOGUE[name].recipe for name in ("mse", "mae", "bias", "r2")]
         return [*usual, Loss(actual), residuals.trend_recipe(run), residuals.squares_recipe(run)]

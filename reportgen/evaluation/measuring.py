@@ -6,12 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.arrays import Array
+from reportgen.evaluation.nudges import nudges
 from reportgen.evaluation.runs import Run
 from reportgen.evaluation.tuning import Tuning
 from reportgen.inference.evidence import Evidence
+from reportgen.inference.intervals import FEWEST_FOR_JACKKNIFE, TOO_FEW
 from reportgen.metrics.labels import Labels
 from reportgen.metrics.metric import Metric
-from reportgen.metrics.ranking import ScoreTally, placements
+from reportgen.metrics.ranking import Ranking, ScoreTally, placements
 from reportgen.metrics.tally import Tally
 
 MOST_ROWS_FOR_DELONG = 100_000
@@ -28,12 +30,24 @@ def measure(run: Run, metric: Metric) -> Evidence:
     evidence = value_of(run, metric)
     if not evidence.defined or metric.interval in ("none", "bootstrap"):
         return evidence
+    if _ranks_too_few(run, metric):
+        return replace(evidence, reason=TOO_FEW)
     return replace(
         evidence,
         jackknife=moves(run, metric, run.left_out(metric.recipe)),
         share=_share(run, metric, evidence.value),
         placements=_placements(run, metric),
+        nudges=nudges(run, metric),
     )
+
+
+def _ranks_too_few(run: Run, metric: Metric) -> bool:
+    """A few rows that happen to rank alike would give a narrow interval."""
+    if not isinstance(metric.recipe, Ranking) or metric.average:
+        return False
+    tally: ScoreTally = run.tally(metric.recipe).blocks.column(0)
+    sides = (np.count_nonzero(side.sum(-1)) for side in (tally.positives, tally.negatives))
+    return bool(min(sides) < FEWEST_FOR_JACKKNIFE)
 
 
 def moves(run: Run, metric: Metric, varied: Tally) -> Array:
@@ -91,11 +105,10 @@ def _share(run: Run, metric: Metric, value: float) -> tuple[float, float] | None
         return (trials - events if metric.share.complement else events), trials
     if 1e-12 < value < 1 - 1e-12:
         return None
-    # Blocks that all agree give the jackknife nothing. Each counts as one trial.
-    blocks = np.count_nonzero(
-        metric.share.count(metric.view(run.tally(Labels()).blocks, run.setting))[1]
-    )
-    return round(value) * float(blocks), float(blocks)
+    # Blocks that all agree give the jackknife nothing. Each is a trial, or less if uneven.
+    sizes = metric.share.count(metric.view(run.tally(Labels()).blocks, run.setting))[1]
+    trials = float(sizes.sum() ** 2 / (sizes**2).sum())
+    return round(value) * trials, trials
 
 
 def _placements(run: Run, metric: Metric) -> tuple[Array, Array] | None:

@@ -1,15 +1,14 @@
 """The gate: whether the candidate meets each requirement, by its interval."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from glob import has_magic
+from pathlib import Path
 from typing import Literal
 
-import numpy as np
-
-from reportgen.config.schema import Config, Requirement
+from reportgen.config.schema import Config, ModelEntry, Requirement
 from reportgen.evaluation import phrases
 from reportgen.evaluation.comparisons import Comparison
-from reportgen.evaluation.contenders import Contender
 from reportgen.evaluation.metric_choice import named
 from reportgen.evaluation.slices import Slice
 from reportgen.evaluation.standings import Standings
@@ -49,6 +48,34 @@ class Reading:
 
     figure: Estimate
     evidence: str
+    too_small: bool = False
+
+
+def check_candidate(config: Config, candidate: Model, baseline: Model) -> None:
+    """Two slips that would open the gate to any change."""
+    if not config.require or candidate is baseline:
+        return
+    if candidate.entry.revision and not baseline.entry.revision and not config.candidate:
+        raise config.mistake(
+            ("require",),
+            f"`require` judges the last model, and {candidate.name} is read from an earlier "
+            f"revision. List it before {baseline.name}, or set `candidate` and `baseline`.",
+        )
+    ours, theirs = (_recipe(model) for model in (candidate, baseline))
+    relative = any(own.max_drop is not None for own in config.require)
+    if relative and ours and theirs and repr(ours) == repr(theirs):
+        raise config.mistake(
+            ("require",),
+            f"{candidate.name} and {baseline.name} name the same file, so `max_drop` would always "
+            f"pass. Give {baseline.name} a `revision`, or its own file.",
+        )
+
+
+def _recipe(model: Model) -> ModelEntry | None:
+    """All that makes its figures, if they come from one path."""
+    labels = dict.fromkeys(("name", "description", "params"))
+    plain = isinstance(model.entry.file, Path) and not has_magic(str(model.entry.file))
+    return model.entry.model_copy(update=labels) if plain else None
 
 
 def required_metrics(config: Config, setting: Setting, is_baseline: bool) -> list[Metric]:
@@ -99,15 +126,10 @@ def _slack(figure: Estimate, requirement: Requirement) -> float:
     return math.inf if figure.value is None else min(figure.value - low, high - figure.value)
 
 
-def _same_outputs(model: Contender, other: Contender) -> bool:
-    if model.sample is not other.sample or len(model.runs) != len(other.runs):
-        return False
-    pairs = zip(model.runs.values(), other.runs.values(), strict=True)
-    return model.first.in_memory and all(
-        np.array_equal(getattr(ours.batch, name), getattr(theirs.batch, name))
-        for ours, theirs in pairs
-        for name in ("predicted", "scores", "confidence")
-    )
+def _unchecked(reading: Reading, requirement: Requirement) -> bool:
+    if reading.figure.value is None:
+        return not reading.too_small
+    return reading.figure.width is None and _slack(reading.figure, requirement) < 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,9 +151,8 @@ class Gate:
         if len(readings) > 1:
             evidence = f"It passes in {statuses.count('pass')} of {len(readings)}. {evidence}"
         # A gate that could not be checked stays shut, whatever is allowed.
-        figures = [reading.figure for reading in readings]
-        unchecked = all(figure.value is None for figure in figures) or any(
-            figure.width is None and _slack(figure, requirement) < 0 for figure in figures
+        unchecked = all(reading.figure.value is None for reading in readings) or any(
+            _unchecked(reading, requirement) for reading in readings
         )
         if (skipped := self.candidate.unanswered) and status != "fail":
             status, unchecked = "inconclusive", True
@@ -166,13 +187,10 @@ class Gate:
             return [
                 Reading(Estimate(None), f"{whose} has only reported figures, with no interval.")
             ]
-        if (
-            relative
-            and baseline
-            and _same_outputs(model, baseline)
-            and model.estimate(metric).value is not None
-        ):
-            return [Reading(Estimate(0, 0, 0), f"Its outputs are those of {self.baseline}.")]
+        if relative and baseline and model.same_outputs(baseline):
+            ours, theirs = (own.estimate(metric).value for own in (model, baseline))
+            if ours is not None and ours == theirs:
+                return [Reading(Estimate(0, 0, 0), f"Its outputs are those of {self.baseline}.")]
         if requirement.slice is None:
             if relative and baseline:
                 return [
@@ -183,11 +201,12 @@ class Gate:
         for part in self.slices:
             if part.column == requirement.slice and not part.gathers:
                 where = f"For {quote(part.value)} it"
-                readings.append(
+                reading = (
                     self._change(where, metric, part.comparison(name, metric.name))
                     if relative
                     else self._value(where, metric, part.metrics.get(name, {}).get(metric.name))
                 )
+                readings.append(replace(reading, too_small=part.too_small))
         return readings
 
     def _value(self, subject: str, metric: Metric, estimate: Estimate | None) -> Reading:

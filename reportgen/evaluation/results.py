@@ -86,6 +86,7 @@ class Evaluation:
     ranking: list[str]
     featured: list[str]
     trivial: dict[str, Estimate]
+    trivial_class: int | None
     verdict: Verdict
     comparisons: list[Comparison]
     changes: list[Change]

@@ -109,7 +109,10 @@ class Examiner:
         """One wild prediction leaves a regressor far behind, yet widens its every interval."""
         if self.setting.task != "regression":
             return False
-        return (self._gain_on_constant(model, self.metric.name).value or 0) < 0
+        # Under heavy tails, luck alone often leaves a sound model a little behind the constant.
+        error = resolve("mae" if self.metric.name == "mae" else "rmse", self.setting)
+        constant = self._constant(model, self.metric.name)
+        return (model.estimate(error).value or 0) > 2 * (constant.estimate(error).value or 0)
 
     def _of_regressor(self, model: Contender) -> Skill:
         predictions = (run.batch.predicted for run in model.runs.values())
@@ -118,6 +121,12 @@ class Examiner:
         gain = self._gain_on_constant(model, self.metric.name)
         if gain.sign(self.judge.alpha) > 0:
             return "yes"
+        # A model fitted to another loss may do badly on these two, and well on its own.
+        own = self.deciding
+        if own.better == "lower" and own.name not in ("mse", "rmse", "mae"):
+            constant = trivial.always(trivial.best_constant(model.first, own), model)
+            if self.judge.beats(model, constant, own):
+                return "yes"
         # A few huge errors blur squared error, where absolute error is still plain.
         other = self._gain_on_constant(model, "mse" if self.metric.name == "mae" else "mae")
         if (gain.value or 0) > 0 and other.sign(self.judge.alpha) > 0:

@@ -9,6 +9,7 @@ import numpy as np
 from reportgen.config.schema import Config
 from reportgen.evaluation.runs import Run
 from reportgen.evaluation.tuning import ROUNDING, Candidates, Goal, Tuning
+from reportgen.inference.guarantees import misses_allowed
 from reportgen.metrics.batch import Batch
 from reportgen.metrics.catalogue import find
 from reportgen.metrics.labels import Labels
@@ -77,7 +78,7 @@ def operate(
     elif run.batch.predicted is None and run.batch.probabilities:
         point = replace(point, threshold=Threshold(0.5, "0.5"), origin="default")
         run = run.predicting(partial(flag_from, 0.5))
-    if config.threshold_for and goal and not _meets(run, goal):
+    if config.threshold_for and goal and not _meets(run, goal, config.threshold_for.guarantee):
         point = replace(point, shortfall="not tuned")
     return run, point, None
 
@@ -148,10 +149,16 @@ def _tune(
     return value, point, Tuning(goal, candidates, place, run)
 
 
-def _meets(run: Run, goal: Goal) -> bool:
+def _meets(run: Run, goal: Goal, guaranteed: bool) -> bool:
     if not run.can(Labels()):
         return False
-    return bool(find(goal.metric).compute(run.labels, run.setting) >= goal.target * ROUNDING)
+    metric = find(goal.metric)
+    if not guaranteed:
+        return bool(metric.compute(run.labels, run.setting) >= goal.target * ROUNDING)
+    assert metric.share
+    hits, trials = map(round, map(float, metric.share.count(metric.view(run.labels, run.setting))))
+    allowed = misses_allowed(trials, goal.target, run.sample.level)
+    return run.sample.independent and allowed is not None and trials - hits <= allowed
 
 
 def _described(runs: list[Run], single_precision: bool, value: float) -> Threshold:

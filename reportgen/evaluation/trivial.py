@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from reportgen.evaluation.contenders import Contender
+from reportgen.evaluation.curves import preview
 from reportgen.evaluation.measuring import value_of
 from reportgen.evaluation.runs import Run
 from reportgen.inference.estimate import Estimate
@@ -26,7 +27,20 @@ def _predict(constant: float, batch: Batch) -> Batch:
 
 
 def always(constant: float, like: Contender) -> Contender:
-    return Contender("constant", {"constant": like.first.predicting(partial(_predict, constant))})
+    run = like.first.predicting(partial(_predict, constant))
+    return Contender("constant", {"constant": run}, trained=False)
+
+
+def best_constant(run: Run, loss: Metric) -> float:
+    """The percentile of the actual values that does best, judged on some of the rows."""
+    batch = run.batch.take(preview(np.arange(len(run.batch.actual)))).in_one_block()
+
+    def cost(constant: float) -> float:
+        answers = _predict(constant, batch)
+        value = float(loss.compute(loss.recipe.plan(answers)(answers).total, run.setting))
+        return np.inf if np.isnan(value) else value
+
+    return float(min(np.percentile(batch.actual, range(1, 100)), key=cost))
 
 
 def mean_of_actual(run: Run) -> float:
@@ -43,20 +57,27 @@ def median_of_actual(run: Run) -> float:
     return float(ErrorTally(weight_in_bins(values, weight, distinct[1:]), distinct).quantile(0.5))
 
 
-def commonest_class(run: Run) -> int:
-    return int(run.tally(Support()).total.rows.argmax())
+def trivial_class(run: Run) -> int:
+    """The commonest class or, where errors have prices, the cheapest answer."""
+    support, setting = run.tally(Support()).total.rows, run.setting
+    if setting.miss_cost is None or setting.alarm_cost is None or setting.positive is None:
+        return int(support.argmax())
+    others = np.where(np.arange(len(support)) == setting.positive, -1, support)
+    positives = support[setting.positive]
+    flags_all = setting.alarm_cost * (support.sum() - positives) < setting.miss_cost * positives
+    return setting.positive if flags_all else int(others.argmax())
 
 
 def trivial_values(
     like: Contender, metrics: tuple[Metric, ...], scored: bool
 ) -> dict[str, Estimate]:
-    """What always answering the commonest class, or the mean, scores."""
+    """What always answering one class, or the mean, scores."""
     runs = list(like.folds.values()) or [like.first]
     if like.first.setting.task == "regression":
         rule = partial(_predict, mean_of_actual(like.first))
         constants = [run.predicting(rule) for run in runs]
     else:
-        constants = [_always_commonest(like.first, run, scored) for run in runs]
+        constants = [_always_one_class(like.first, run, scored) for run in runs]
     for run in constants:
         run.prepare(metric.recipe for metric in metrics)
     estimates = {}
@@ -68,7 +89,7 @@ def trivial_values(
     return estimates
 
 
-def _always_commonest(whole: Run, part: Run, scored: bool) -> Run:
+def _always_one_class(whole: Run, part: Run, scored: bool) -> Run:
     """One weighted row a class stands for all rows. The scores are the classes' shares."""
     setting, overall = whole.setting, whole.tally(Support()).total.rows
     support = part.tally(Support()).total.rows
@@ -83,7 +104,7 @@ def _always_commonest(whole: Run, part: Run, scored: bool) -> Run:
         classes,
         block=np.zeros_like(classes),
         blocks=1,
-        predicted=np.full_like(classes, commonest_class(whole)),
+        predicted=np.full_like(classes, trivial_class(whole)),
         scores=scores,
         probabilities=True,
         weight=support[classes],

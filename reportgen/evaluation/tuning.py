@@ -1,6 +1,6 @@
 """The choice of a threshold, made on all rows or again in each resample of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Literal
 
@@ -111,6 +111,8 @@ class Tuning:
     candidates: Candidates
     place: int
     tested: Run
+    # Filled once, and shared with the copies that test on a slice.
+    _choices: list[tuple[ScoresAt, Array]] = field(default_factory=list)
 
     @property
     def on_test_rows(self) -> bool:
@@ -124,15 +126,21 @@ class Tuning:
         cells = (*blocks.positives.T, blocks.negatives[:, 1])
         return WIDENING.get(min(int(np.count_nonzero(cell)) for cell in cells), 1)
 
+    def _chosen_again(self) -> tuple[ScoresAt, Array]:
+        """Thresholds near the chosen one, and the bin from which each resample flags."""
+        if not self._choices:
+            chooser = self.candidates.run
+            edges = around(self.candidates.thresholds, self.place, MOST_CANDIDATES_RESAMPLED)
+            recipe = ScoresAt(edges=tuple(edges))
+            caught, alarms = _resampled_flags(chooser, recipe)
+            place = Candidates(chooser, edges, caught[:, 1:], alarms[:, 1:]).pick(self.goal) + 1
+            self._choices.append((recipe, place))
+        return self._choices[0]
+
     @cached_property
     def retuned(self) -> Retuned:
-        chooser = self.candidates.run
-        edges = around(self.candidates.thresholds, self.place, MOST_CANDIDATES_RESAMPLED)
-        recipe = ScoresAt(edges=tuple(edges))
-        caught, alarms = _resampled_flags(chooser, recipe)
-        place = Candidates(chooser, edges, caught[:, 1:], alarms[:, 1:]).pick(self.goal) + 1
-        if not self.on_test_rows:
-            caught, alarms = _resampled_flags(self.tested, recipe)
+        recipe, place = self._chosen_again()
+        caught, alarms = _resampled_flags(self.tested, recipe)
         all_caught, all_alarms = (
             np.broadcast_to(flagged, caught.shape)
             for flagged in self.tested.tally(recipe).total.flagged()

@@ -9,6 +9,7 @@ from reportgen.evaluation.counting import Counter
 from reportgen.evaluation.phrases import names, spoken
 from reportgen.evaluation.standings import Outcome, Standings, merit
 from reportgen.inference.proportions import z_for
+from reportgen.metrics.catalogue import find
 from reportgen.metrics.metric import Metric
 from reportgen.words import agree
 
@@ -56,6 +57,7 @@ class Writer:
         else:
             body = [self._alone(model) for model in standings.ranked[:1]]
         body += [
+            caveats.dearer_than_a_constant(standings, self.counter.classes),
             caveats.only_the_threshold(self.config, standings),
             caveats.operating_point(self.config, standings),
             caveats.wasted_scores(standings),
@@ -63,9 +65,10 @@ class Writer:
             caveats.scope(standings),
         ]
         headline = self._headline()
-        if leader and leader.name == not_cleared and standings.outcome == "winner":
-            # A hurried reader stops at the headline, so it must not say to choose this model.
-            headline = f"{not_cleared} leads, but is not shown to meet every requirement."
+        # A hurried reader stops at the headline, so it must not say to choose a flawed model.
+        flaw = self._flaw(leader, not_cleared) if leader and standings.outcome == "winner" else None
+        if leader and flaw:
+            headline = f"{leader.name} leads, but {flaw}."
         elif not_cleared in [model.name for model in standings.best]:
             body.append(f"However, {not_cleared} is not shown to meet every requirement.")
         return Verdict(
@@ -76,6 +79,16 @@ class Writer:
             headline,
             [paragraph for paragraph in body if paragraph],
         )
+
+    def _flaw(self, leader: Contender, not_cleared: str | None) -> str | None:
+        aim = self.config.threshold_for
+        if leader.name == not_cleared:
+            return "is not shown to meet every requirement"
+        if aim and caveats.falls_short(leader.estimate(find(aim.metric)), aim):
+            return f"falls clearly short of the {aim.metric} target"
+        if caveats.dearer_than_a_constant(self.standings, self.counter.classes):
+            return "costs more than using no model"
+        return None
 
     def _headline(self) -> str:
         standings, metric = self.standings, spoken(self.deciding)

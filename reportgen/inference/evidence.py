@@ -1,5 +1,6 @@
 """A metric's value with all that is known of how it varies."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -29,6 +30,8 @@ class Evidence:
     seeds: Variance | None = None
     # How much the value gains from a threshold tuned on the rows that it is measured on.
     optimism: float = 0
+    # How far a few rows of each scarce class could move the value.
+    nudges: Array | None = None
 
     @property
     def defined(self) -> bool:
@@ -43,6 +46,18 @@ class Evidence:
         """How many folds, blocks or resamples show its variation."""
         known = (self.folds, self.jackknife, self.bootstrap)
         return next((len(values) for values in known if values is not None), 0)
+
+    @property
+    def nudge(self) -> float:
+        return 0.0 if self.nudges is None else float(np.abs(self.nudges).max())
+
+    def against_one_seed(self) -> "Evidence":
+        """With the luck of a rival's single run added, taken to be like that of its own."""
+        if self.seeds is None:
+            return self
+        runs = self.seeds.freedom + 1
+        error = self.seeds.standard_error * math.sqrt(1 + runs)
+        return replace(self, seeds=Variance(error, self.seeds.freedom))
 
     def without_optimism(self) -> "Evidence":
         return replace(self, value=self.value - self.optimism, optimism=0)
@@ -59,6 +74,7 @@ class Evidence:
             folds=_negated(self.folds),
             seeds=self.seeds,
             optimism=-self.optimism,
+            nudges=_negated(self.nudges),
         )
 
     def __sub__(self, other: "Evidence") -> "Evidence":
@@ -104,10 +120,12 @@ def mean_of_runs(runs: Sequence[Evidence]) -> Evidence:
     values = np.array([run.value for run in runs])
     return Evidence(
         float(values.mean()),
+        runs[0].reason,
         jackknife=_mean([run.jackknife for run in runs]),
         bootstrap=_mean([run.bootstrap for run in runs]),
         seeds=variance.of_mean(values),
         optimism=float(np.mean([run.optimism for run in runs])),
+        nudges=max(runs, key=lambda run: run.nudge).nudges,
     )
 
 

@@ -17,6 +17,9 @@ from reportgen.metrics.metric import Range
 TOO_FEW = "too few rows, or too little variation among them, for an interval"
 NO_METHOD = "this metric has no interval"
 FEWEST_FOR_JACKKNIFE = 5
+# The rule of three holds at 95%. Other levels are in proportion.
+Z_OF_NUDGES = proportions.z_for(0.95)
+FOR_FEW_ROWS = ("wilson", "tango", "newcombe")
 LIMITS: dict[Range, tuple[float, float]] = {
     "0 to 1": (0.0, 1.0),
     "-1 to 1": (-1.0, 1.0),
@@ -28,13 +31,14 @@ LIMITS: dict[Range, tuple[float, float]] = {
 
 def interval(evidence: Evidence, bounds: Range, level: float) -> Estimate:
     estimate = _interval(evidence, bounds, level)
-    if evidence.bootstrap is None:
-        return estimate
-    if evidence.share and estimate.width is None:
-        return _interval(evidence.at_fixed_threshold(), bounds, level)
-    for reading in _other_readings(evidence):
-        estimate = _widened(estimate, _interval(reading(evidence), bounds, level))
-    estimate = _clipped(estimate, *LIMITS[bounds])
+    if evidence.bootstrap is not None:
+        if evidence.share and estimate.width is None:
+            return _interval(evidence.at_fixed_threshold(), bounds, level)
+        for reading in _other_readings(evidence):
+            estimate = _widened(estimate, _interval(reading(evidence), bounds, level))
+    estimate = _clipped(
+        _no_narrower(estimate, _reached_by_nudges(evidence, level)), *LIMITS[bounds]
+    )
     return Estimate(estimate.value, reason=TOO_FEW) if estimate.width == 0 else estimate
 
 
@@ -50,8 +54,39 @@ def difference(
     gap = _difference(first, second, level, paired, discordant)
     for reading in _other_readings(first, second):
         gap = _widened(gap, _difference(reading(first), reading(second), level, paired, None))
-    least, most = LIMITS[bounds]
-    return _clipped(gap, least - most, most - least)
+    least = _nudged(first.value - second.value, _nudge_of_gap(first, second, paired), level)
+    low, high = LIMITS[bounds]
+    return _clipped(_no_narrower(gap, least), low - high, high - low)
+
+
+def _nudge_of_gap(first: Evidence, second: Evidence, paired: bool) -> float:
+    if not paired or first.nudges is None or second.nudges is None:
+        return math.hypot(first.nudge, second.nudge)
+    # Where one model gets a class right and the other wrong, both may have been lucky.
+    apart = float(np.abs(first.nudges - second.nudges).max()) / math.sqrt(2)
+    return max(first.nudge, second.nudge, apart)
+
+
+def _nudged(value: float, nudge: float, level: float) -> Estimate:
+    if not nudge:
+        return Estimate(value, reason=TOO_FEW)
+    spread = Variance(nudge / Z_OF_NUDGES)
+    reach = spread.reach(level)
+    return Estimate(
+        value, value - reach, value + reach, "rule-of-three", None, spread.p_value(value)
+    )
+
+
+def _reached_by_nudges(evidence: Evidence, level: float) -> Estimate:
+    if evidence.nudges is None or not evidence.nudge:
+        return Estimate(evidence.value, reason=TOO_FEW)
+    moves = np.append(evidence.nudges, 0) * proportions.z_for(level) / Z_OF_NUDGES
+    low, high = evidence.value + float(moves.min()), evidence.value + float(moves.max())
+    return Estimate(evidence.value, low, high, "rule-of-three")
+
+
+def _no_narrower(estimate: Estimate, least: Estimate) -> Estimate:
+    return estimate if estimate.method in FOR_FEW_ROWS else _widened(estimate, least)
 
 
 def _clipped(estimate: Estimate, least: float, most: float) -> Estimate:
@@ -94,6 +129,8 @@ def _interval(evidence: Evidence, bounds: Range, level: float) -> Estimate:
     ends = None
     if _varies(variance, evidence.value):
         ends = _within(bounds, evidence.value, variance.reach(level))
+    elif not math.isnan(variance.standard_error):
+        return _reached_by_nudges(evidence, level)
     if ends is None:
         return Estimate(evidence.value, reason=TOO_FEW)
     return Estimate(evidence.value, *ends, method)
@@ -129,6 +166,8 @@ def _difference(
     if _varies(variance, max(abs(first.value), abs(second.value))):
         reach = variance.reach(level)
         return Estimate(value, value - reach, value + reach, method, None, variance.p_value(value))
+    if (nudge := _nudge_of_gap(first, second, paired)) and not math.isnan(variance.standard_error):
+        return _nudged(value, nudge, level)
     if math.isnan(variance.standard_error) or math.isclose(first.value, second.value):
         return Estimate(value, reason=TOO_FEW)
     # The same gap in every block gives no interval, but it does pass a sign test.

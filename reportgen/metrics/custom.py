@@ -3,6 +3,7 @@
 import inspect
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any, Literal, TypeVar, overload
 
@@ -77,7 +78,7 @@ def _declaration(
             recipe=Labels(),
             formula=formula,
             per_class=True,
-            better=better or "higher",
+            better=better or _direction(formula),
         )
     loss = partial(declare, formula=mean_loss, better=better or "lower")
     if takes == {"actual", "predicted"}:
@@ -89,6 +90,16 @@ def _declaration(
         f"The metric {quote(name)} must take (tp, fp, fn, tn), (actual, predicted) or "
         "(actual, score), by those names."
     )
+
+
+def _direction(formula: Callable[[Counts], Array]) -> Literal["higher", "lower"]:
+    """Lower is better only for a figure that rises with errors, such as a cost."""
+    right, wrong = np.array([90.0, 60.0]), np.array([10.0, 40.0])
+    with suppress(ReportgenError):
+        good, bad = formula(Counts(right, wrong, wrong, right))
+        if bad > good:
+            return "lower"
+    return "higher"
 
 
 def _call(function: Callable[..., Any], name: str, **arrays: Array) -> Array:

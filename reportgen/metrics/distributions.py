@@ -107,6 +107,17 @@ class Support:
         return piecewise(_tally_support)
 
 
+def _tally_squared_weights(batch: Batch) -> Tallied[GridTally]:
+    squares = batch.count(batch.actual, batch.setting.classes, batch.weight)
+    return Tallied.from_blocks(GridTally(squares))
+
+
+@dataclass(frozen=True)
+class SquaredWeights(Support):
+    def plan(self, batch: Batch) -> Filler:
+        return piecewise(_tally_squared_weights)
+
+
 @dataclass(frozen=True)
 class Grid:
     """Rows in each cell of a plane: a row for each bin of y, and a column for each of x."""

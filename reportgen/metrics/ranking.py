@@ -138,7 +138,7 @@ class Ranking:
         if self.scope == "top class":
             yield batch, *batch.top_class()
         elif self.scope == "pooled":
-            rows = batch.take(np.tile(np.arange(len(batch.actual)), len(classes)))
+            rows = batch.without_scores().take(np.tile(np.arange(len(batch.actual)), len(classes)))
             events = np.concatenate([batch.actual == label for label in classes])
             scores = [batch.class_scores(label) for label in classes]
             if batch.setting.task == "binary" and batch.probabilities:

@@ -12,6 +12,8 @@ from reportgen.metrics.ranking import weight_in_bins
 from reportgen.metrics.sums import Loss, Moments, SumTally, mean_loss
 from reportgen.metrics.tally import Filler, Tallied, Tally
 
+SMALLEST_TO_SQUARE = 1e-150
+
 
 def actual(batch: Batch) -> Array:
     return batch.actual
@@ -31,7 +33,9 @@ def absolute_error(batch: Batch) -> Array:
 
 
 def _squared_error(batch: Batch) -> Array:
-    return error(batch) ** 2
+    """NaN where all the squares would vanish, which would pass for a perfect model."""
+    sizes = absolute_error(batch)
+    return sizes * np.nan if 0 < sizes.max() < SMALLEST_TO_SQUARE else sizes**2
 
 
 def _squared_log_error(batch: Batch) -> Array:
@@ -135,6 +139,7 @@ METRICS = (
         label="MSE",
         meaning="The average squared error, in the target's units squared.",
         recipe=Loss(_squared_error),
+        undefined="the errors are too small to square; rescale the target",
         synonyms=("mean_squared_error",),
         also_called="mean squared error",
     ),
@@ -143,6 +148,7 @@ METRICS = (
         label="RMSE",
         meaning="A typical error in the target's units, with large errors counting for more.",
         recipe=Loss(_squared_error),
+        undefined="the errors are too small to square; rescale the target",
         formula=_root_mean_loss,
         synonyms=("root_mean_squared_error",),
         also_called="root mean squared error",

@@ -49,6 +49,8 @@ def dot_rows(
     pitch = 19 if worded else max(13, 5.5 * most + 6)
     fitted = wrapped if pitch >= 17 else shortened
     labels = fitted([row.label for row in rows], width * 0.36, canvas.FONT_SIZE)
+    if any("\n" in label for label in labels):
+        pitch = max(pitch, 25)
     y = canvas.Scale(len(rows) - 0.5, -0.5 - 0.2 * worded, list(range(len(rows))), labels)
     x = canvas.linear_scale(*span, title, width - y.label_width - 25)
     if text_width(title, canvas.FONT_SIZE) > width - y.label_width - 10:

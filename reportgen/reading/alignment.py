@@ -159,7 +159,8 @@ def _refuse_absent(ids: pa.Array, holder: Parsed, other: Parsed) -> None:
         raise ReportgenError(
             f"{other.name} lacks {counted(len(ids), 'id')} that {holder.name} has, such as "
             f"{quote_all(ids[:EXAMPLES].to_pylist())}. Add the rows; or set `missing: drop` to "
-            f"compare on the rows that all files have; {DIFFERENT_ROWS}"
+            f"compare on the rows that all files have; {DIFFERENT_ROWS} List one model’s "
+            "cross-validation files under its `folds`."
         )
 
 

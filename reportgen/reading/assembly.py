@@ -15,11 +15,13 @@ from reportgen.reading.classes import settle_classes
 from reportgen.reading.design import with_design
 from reportgen.reading.folds import pair_folds, stack_folds, with_rows_in_no_fold
 from reportgen.reading.library import Library
+from reportgen.reading.overlooked import check_overlooked_ids, describe_unused_scores
 from reportgen.reading.parsed import Parsed, parse
 from reportgen.reading.predictions import Model, Predictions, Results
 from reportgen.reading.result_file import ResultFile
 from reportgen.reading.sources import NamedModel, name_models
 from reportgen.reading.task import is_regression
+from reportgen.reading.unanswered import short_of_the_others
 from reportgen.reading.validation import align_validations, check_held_out
 from reportgen.words import did_you_mean, quote
 
@@ -55,6 +57,8 @@ def _read(config: Config, library: Library) -> Predictions:
     _check_slices_exist(config, describing)
     everything = [*describing, *validating.values()]
     classes = None if is_regression(config, everything) else settle_classes(config, everything)
+    if config.paired:
+        check_overlooked_ids(describing)
     parsed = {file: parse(file, classes, config.missing == "refuse") for file in everything}
     for file in everything:
         file.release()
@@ -80,6 +84,12 @@ def _read(config: Config, library: Library) -> Predictions:
     for model in named:
         if own := [tests[model, run].unanswered for run in models[model].runs]:
             models[model] = replace(models[model], unanswered=len(np.unique(np.concatenate(own))))
+    if config.paired and not paired and classes:
+        totals = short_of_the_others([own.among.rows for own in tests.values()], len(classes.names))
+        for (model, _), lacking in zip(tests, totals, strict=True):
+            models[model] = replace(
+                models[model], unanswered=max(lacking, models[model].unanswered)
+            )
     for model, held_out in validations.items():
         check_held_out(config, model, tests[model, model.name], held_out)
         models[model] = replace(
@@ -95,6 +105,7 @@ def _read(config: Config, library: Library) -> Predictions:
         inferred=(
             inferred.describe_task(config, classes),
             *inferred.describe_columns(everything, library.public_names()),
+            *(describe_unused_scores(list(tested.values())) if classes else []),
             *inferred.describe_matching(len(test_sets) < 2, test_sets[0].by_id, sources, folds),
             *inferred.describe_first_lines(describing),
             *origins,

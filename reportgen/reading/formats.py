@@ -45,6 +45,10 @@ def open_table(path: Path, name: str, encoding: str, known: Known) -> Table:
         raise ReportgenError(
             f"{name} is a pickle, and opening one can run code. Save it as CSV or Parquet."
         )
+    if suffix in (".yaml", ".yml"):
+        raise ReportgenError(
+            f"{name} is YAML, not predictions. For a config, use `reportgen build`."
+        )
     if suffix == ".npz":
         raise ReportgenError(f"{name} holds several arrays. Save each as .npy, or all as CSV.")
     text = TextFile(path, name, encoding)

@@ -27,8 +27,16 @@ FORCED = {
 }
 # MLflow's own settings retry for about four minutes.
 DEFAULTS = {"MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1", "MLFLOW_HTTP_REQUEST_TIMEOUT": "30"}
+SECRET_NAME = re.compile(
+    r"(password|passwd|secret|credentials?|(api|access|secret|private)[\W_]?key"
+    r"|(^|api|access|auth|hf|hub|github)[\W_]?token)$",
+    re.IGNORECASE,
+)
+# Only a password may hold a slash: hf://org/model@main has no login.
+LOGIN = re.compile(r"://([^\s/@]*:\S*|[^\s/]*)@")
 SECRET_IN_QUERY = re.compile(
-    r"([?&;][\w-]*(?:password|pwd|token|secret|key|sig|signature|credential)=)[^&;\s]+",
+    r"((?:[?&;][\w-]*(?:password|pwd|token|secret|key|sig|signature|credential)"
+    r"|\b(?:password|pwd))=)[^&;\s]+",
     re.IGNORECASE,
 )
 INSTALL = (
@@ -106,13 +114,13 @@ def _ask_worker(uri: str, folder: Path, runs: list[MlflowRun], scratch: Path) ->
 def _logged_run(run: dict[str, Any]) -> LoggedRun:
     name = f"runs:/{run['id']}/{run['artifact']}"
     predictions = LocalFile(Path(run["location"]), name) if run["artifact"] else None
-    params = {key: _without_credentials(text) for key, text in sorted(run["params"].items())}
+    params = {key: _without_credentials(key, text) for key, text in sorted(run["params"].items())}
     return LoggedRun(run["id"], run["status"], params, run["metrics"], predictions)
 
 
-def _without_credentials(param: str) -> str:
+def _without_credentials(name: str, value: str) -> str:
     """Training scripts log their arguments, with logins and signed addresses among them."""
-    return SECRET_IN_QUERY.sub("\\1…", re.sub(r"://\S*@", "://", param))
+    return "…" if SECRET_NAME.search(name) else SECRET_IN_QUERY.sub("\\1…", LOGIN.sub("://", value))
 
 
 def public_address(uri: str) -> str:

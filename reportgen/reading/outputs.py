@@ -63,6 +63,8 @@ def classifier_outputs(
 
 
 def no_predictions(file: ResultFile) -> ReportgenError:
+    if file.has("scores"):
+        return file.column("scores").bad_value(0, "is a list. Save one number a row.")
     return ReportgenError(
         f"{file.name} has no column that is plainly the predictions; it has "
         f"{quote_all(file.layout.table.names)}. Name one with {setting_for('predicted')} or "
@@ -118,7 +120,8 @@ def _bind_by_position(file: ResultFile, classes: Classes, matrix: Array) -> dict
         raise ReportgenError(
             f"In {file.name}, {quote(file.layout.roles['scores'])} holds {width} scores a row "
             f"and does not say whose they are; the classes are {quote_all(classes.values)}. "
-            "List every class in `labels`, in the order of the scores."
+            "List every class in `labels`, in the order of the scores. For amounts, "
+            "save one number a row."
         )
     return {index: matrix[:, place] for place, index in enumerate(order) if index is not None}
 

@@ -11,6 +11,7 @@ NAMES = {
     "delong": "DeLong’s method",
     "jackknife": "a jackknife over blocks of rows",
     "bootstrap": "a percentile bootstrap",
+    "rule-of-three": "the rule of three, where all rows agree",
     "nadeau-bengio": "the spread between folds, with Nadeau and Bengio’s correction",
     "satterthwaite": "the variance over rows plus that between seeds, with Satterthwaite’s t",
 }

@@ -58,9 +58,14 @@ def _tables(evaluation: Evaluation, nicknames: Nicknames) -> list[Table]:
         ]
         caption = _caption(evaluation, part)
         if part is first and evaluation.verdict.best:
-            caption = f"Best first; shaded models are in the running. {caption}"
+            caption = f"Best first; the {_in_the_running(evaluation)} in the running. {caption}"
         tables.append(Table([Cell("Model", muted=True), *(ln.label for ln in part)], rows, caption))
     return tables
+
+
+def _in_the_running(evaluation: Evaluation) -> str:
+    count = len(evaluation.verdict.best)
+    return "first is" if count == 1 else f"first {count} are"
 
 
 def _head(evaluation: Evaluation, model: ModelResult) -> Cell:
@@ -71,9 +76,9 @@ def _head(evaluation: Evaluation, model: ModelResult) -> Cell:
 
 
 def _trivial_name(evaluation: Evaluation) -> str:
-    if evaluation.support is None:
+    if evaluation.trivial_class is None:
         return "always the mean"
-    return f"always {quote(evaluation.classes[int(evaluation.support.argmax())])}"
+    return f"always {quote(evaluation.classes[evaluation.trivial_class])}"
 
 
 def _metric_lines(evaluation: Evaluation, models: list[ModelResult]) -> list[Line]:
@@ -105,17 +110,17 @@ def _count_lines(evaluation: Evaluation, models: list[ModelResult]) -> list[Line
     support, positive = evaluation.support, evaluation.setting.positive
     if support is None or not any(model.details for model in models):
         return []
-    commonest = int(support.argmax())
+    answer = evaluation.trivial_class
     counts = [model.details.counts if model.details else None for model in models]
     if positive is None:
         rows = {
             "Errors": (
                 [c.fn.sum() if c else None for c in counts],
-                support.sum() - support[commonest],
+                support.sum() - support[answer],
             )
         }
     else:
-        flags_all = positive == commonest
+        flags_all = positive == answer
         negatives = support.sum() - support[positive]
         rows = {
             "Missed": (

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import reportgen
-from tests.helpers import amounts, confused, flagging, report, scored, table
+from tests.helpers import amounts, confused, flagging, report, said, scored, table
 
 CONFIGS = Path(__file__).parents[2] / "configs"
 
@@ -252,3 +252,49 @@ def test_the_examples_that_differ_only_in_context_pick_different_models():
     assert for_recall["inputs"] == for_precision["inputs"]
     (one,), (other,) = for_recall["verdict"]["best"], for_precision["verdict"]["best"]
     assert one != other
+
+
+def test_skill_is_judged_on_the_loss_that_decides():
+    random = np.random.default_rng(0)
+    signal = 3 + 0.5 * random.normal(size=2000)
+    actual = np.exp(signal + 1.2 * random.normal(size=2000))
+    of_mean, of_log = table(actual, np.exp(signal + 0.72)), table(actual, np.exp(signal))
+    assert standing(verdict(of_mean, of_log, decide_by="rmsle"))[:2] == ("winner", "b")
+
+
+def test_with_costs_the_trivial_model_is_the_cheapest_constant():
+    models = {"a": flagging(60, 50, 100, 900), "b": flagging(30, 50, 100, 900)}
+    result = report(models, costs={"false_negative": 500, "false_positive": 20})
+    assert result["trivial"]["expected_cost"]["value"] == 900 * 20 / 1000
+    assert result["verdict"]["text"].startswith("a leads, but costs more than using no model.")
+    assert "Always answering “1” would cost less than a: 18.0" in result["verdict"]["text"]
+
+
+def shifted_validation(separation, seed):
+    tested = scored(separation, seed, rows=2000)
+    held_out = scored(separation, seed + 1, rows=2000, first_id=5000)
+    return {"file": tested.eval("y_score = y_score ** 4"), "validation": held_out}
+
+
+@pytest.mark.parametrize("guarantee", [False, True])
+def test_no_threshold_is_promised_where_the_test_rows_refute_it(guarantee):
+    models = {"a": shifted_validation(1, 0), "b": shifted_validation(2.5, 2)}
+    result = report(models, threshold_for={"recall": 0.9, "guarantee": guarantee})
+    text = result["verdict"]["text"]
+    assert text.startswith("b leads, but falls clearly short of the recall target.")
+    assert "confidence" not in text
+    assert "contradict the safe threshold of b" in said(result, "target-unreachable")
+
+
+def test_the_safe_threshold_comes_with_its_price():
+    frame = scored()
+    result = report(frame, threshold_for={"recall": 0.8})
+    flagged = frame[frame["y_score"] >= result["models"][0]["safe_threshold"]]
+    assert f"where its precision is {flagged['y_true'].mean():.3f}." in result["verdict"]["text"]
+
+
+@pytest.mark.parametrize(("caught", "leader"), [(95, None), (96, "a")])
+def test_labels_alone_must_show_a_guaranteed_target(caught, leader):
+    # At a true recall of 0.9, 95 or more of 100 has probability 0.058, and 96 or more 0.024.
+    found = verdict(flagging(caught, 10), threshold_for={"recall": 0.9, "guarantee": True})
+    assert found["leader"] == leader

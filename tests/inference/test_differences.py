@@ -144,6 +144,8 @@ def test_a_difference_stays_within_what_is_possible():
 
     reach = jackknife_reach(gap, *columns)
     assert gap(*columns) + reach > 1
+    # Three more catches take a's F1 from 2/8 to 8/11; three fewer take b's from 8/9 to 2/6.
+    reach = max(reach, (8 / 11 - 2 / 8 + 8 / 9 - 2 / 6) / 2**0.5)
     forward, backward = (report({"a": a, "b": b}, baseline=name) for name in "ab")
     assert ends(comparison(forward, "f1")) == close([gap(*columns) - reach, 1])
     assert ends(comparison(backward, "f1", "a", "b")) == close([-1, reach - gap(*columns)])

@@ -110,3 +110,9 @@ def test_a_confidence_gives_calibration_error_in_multiclass():
     frame = table(list("abcab"), list("abcba"), sure=[0.95, 0.95, 0.65, 0.65, 0.45])
     found = values(report(frame, columns={"confidence": "sure"}, metrics=["ece", "roc_auc"]))
     assert found == close({"ece": (0.1 + 0.3 + 0.45) / 5, "roc_auc": None})
+
+
+def test_errors_too_small_to_square_are_not_reported_as_none():
+    result = report(amounts() * [1, 1e-170, 1e-170], metrics=["mae", "rmse"])
+    assert figure(result, "rmse")["value"] is None
+    assert "too small to square" in figure(result, "rmse")["reason"]

@@ -183,3 +183,19 @@ def test_mistakes_that_need_no_store(monkeypatch):
     )
     monkeypatch.setitem(sys.modules, "mlflow", None)
     assert "pip install '.[mlflow]'" in refusal(run("a", "sqlite:///mlflow.db"))
+
+
+@pytest.mark.parametrize(
+    ("name", "logged", "shown"),
+    [
+        ("model", "hf://org/bert@main", "hf://org/bert@main"),
+        ("db", "postgresql://ann:pa/ss@db/runs", "postgresql://db/runs"),
+        ("repo", "https://t0ken@host/a.git", "https://host/a.git"),
+        ("dsn", "host=db password=hunter2 port=1", "host=db password=… port=1"),
+        ("db_password", "hunter2", "…"),
+        ("HF_TOKEN", "hunter2", "…"),
+        ("pad_token", "<pad>", "<pad>"),
+    ],
+)
+def test_secrets_leave_a_parameter_and_nothing_else_does(name, logged, shown):
+    assert mlflow_runs._without_credentials(name, logged) == shown

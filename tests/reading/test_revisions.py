@@ -168,3 +168,13 @@ def test_pointers_are_named(commit, files, path, says, revision):
 def test_data_that_dvc_has_fetched_is_read(write):
     write(DVC, "r.csv.dvc")
     assert predicted(read("*.csv", truth=write(OLD, "r.csv"))) == list("1000")
+
+
+def test_the_old_version_is_not_judged_by_a_slip_of_order(commit, write):
+    path = "r.csv"
+    commit({path: OLD})
+    models = [{"name": "new", "file": path}, {"name": "old", "file": path, "revision": "main"}]
+    keys = {"require": [{"metric": "recall", "max_drop": 0.02}]}
+    with pytest.raises(reportgen.ReportgenError, match="List it before new"):
+        reportgen.compare(models, **keys)
+    assert reportgen.compare(models, candidate="old", **keys).to_dict()["candidate"] == "old"

@@ -61,3 +61,14 @@ def test_a_candidate_with_its_misses_deleted_does_not_pass(write, deleted, statu
     require = [{"metric": "recall", "min": 0.8}]
     report = reportgen.compare([baseline, candidate], missing="drop", require=require)
     assert report.to_dict()["requirements"][0]["status"] == status
+
+
+@pytest.mark.parametrize("ids", [{}, {"id": "abc"}])
+@pytest.mark.parametrize("column", ["y_true", "w"])
+def test_any_blank_in_a_models_own_file_counts_against_it(write, ids, column):
+    whole = {**ids, "y_true": [1, 0, 1], "y_pred": [1, 0, 0], "w": [1, 1, 1]}
+    files = (
+        write(csv(**whole)),
+        write(csv(**whole | {column: [*whole[column][:2], "NaN"]}), "b.csv"),
+    )
+    assert unanswered(*files, columns={"weight": "w"}) == [0, 1]

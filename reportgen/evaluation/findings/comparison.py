@@ -22,7 +22,7 @@ NOTABLE_SHARE = 0.02
 def identical_models(case: Case) -> Iterator[Finding]:
     alike: list[list[Contender]] = []
     for model in case.standings.models:
-        if twins := next((own for own in alike if _same_outputs(own[0], model)), None):
+        if twins := next((own for own in alike if own[0].same_outputs(model)), None):
             twins.append(model)
         else:
             alike.append([model])
@@ -34,15 +34,6 @@ def identical_models(case: Case) -> Iterator[Finding]:
                 f"{join(model.name for model in twins)} give the same results on every row.",
                 "Check that one file, or one column, was not named twice.",
             )
-
-
-def _same_outputs(one: Contender, other: Contender) -> bool:
-    if one.sample is not other.sample or len(one.runs) != len(other.runs):
-        return False
-    return all(
-        ours.same_outputs(theirs)
-        for ours, theirs in zip(one.runs.values(), other.runs.values(), strict=True)
-    )
 
 
 def metrics_disagree(case: Case) -> Iterator[Finding]:

@@ -38,7 +38,7 @@ def class_imbalance(case: Case) -> Iterator[Finding]:
         rare, share = case.label(rarest), percent(shares[rarest])
         headline = "Accuracy hides the rare classes."
         why = f"A model that caught no {rare} row would lose only {share} of the rows."
-        if shares[commonest] > 0.5:
+        if shares[commonest] >= 0.75:
             headline = "Accuracy says little here."
             why = (
                 f"Always answering {case.label(commonest)} is right on {percent(shares[commonest])}"
@@ -46,6 +46,8 @@ def class_imbalance(case: Case) -> Iterator[Finding]:
             )
         # Where the positive class is the common one, its own figures flatter as accuracy does.
         advice = f"Judge by the precision and recall of {rare}."
+        if case.setting.task == "multiclass":
+            advice = "Check the figures class by class."
         yield Finding("class-imbalance", None, headline, f"{why} {advice}")
 
 

@@ -91,8 +91,8 @@ def outliers_dominate(case: Case) -> Iterator[Finding]:
                 model.name,
                 f"{counted(worst, 'row makes', 'rows make')} {percent(share)} "
                 f"of the squared error of {model.name}.",
-                "RMSE and R² then hang on a few rows, and their intervals are too narrow. Judge by "
-                "MAE, and list the worst rows with `examples`.",
+                "RMSE, R² and the like hang on a few rows, so their intervals are too narrow. "
+                "Judge by MAE, and list the worst rows with `examples`.",
             )
 
 

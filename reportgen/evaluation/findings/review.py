@@ -25,6 +25,7 @@ BY_IMPORTANCE = (
     "probabilities-clipped",
     "scores-binned",
 )
+OF_PROBABILITIES = ("miscalibrated", "probabilities-clipped")
 
 
 def review(case: Case) -> list[Finding]:
@@ -36,4 +37,7 @@ def review(case: Case) -> list[Finding]:
     else:
         checks += [*classifiers.CHECKS, *thresholds.CHECKS]
     found = [finding for check in checks for finding in check(case)]
+    # Advice on upside-down probabilities would only distract from turning them over.
+    inverted = {finding.model for finding in found if finding.code == "scores-inverted"}
+    found = [own for own in found if not (own.model in inverted and own.code in OF_PROBABILITIES)]
     return sorted(found, key=lambda finding: BY_IMPORTANCE.index(finding.code))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from reportgen.evaluation import phrases
+from reportgen.evaluation.caveats import at_safe_threshold, falls_short
 from reportgen.evaluation.findings.finding import Case, Finding
 from reportgen.evaluation.thresholds import OperatingPoint, can_guarantee
 from reportgen.inference.guarantees import rows_needed
@@ -66,6 +67,17 @@ def targets(case: Case) -> Iterator[Finding]:
                 detail = (
                     f"There is no {case.label(case.setting.positive)} row to choose a threshold on."
                 )
+            if aim.guarantee:
+                headline = (
+                    f"{model.name} is not shown to meet {target} with {confidence} confidence."
+                )
+        elif (at_safe := at_safe_threshold(model)) and falls_short(at_safe[aim.metric], aim):
+            headline = f"The test rows contradict the safe threshold of {model.name}."
+            reached = phrases.with_interval(metric, at_safe[aim.metric], model.sample.level)
+            detail = (
+                f"Its {aim.metric} there is {reached}, for a target of {aim.target:g}. Check that "
+                "the validation rows are like the test rows, and were not trained on."
+            )
         else:
             if (
                 point.positives

@@ -94,7 +94,9 @@ def _examples(studio: Studio, changes: list[Change]) -> list[Item]:
     def value(written: float | None) -> list[str]:
         if written is None:
             return []
-        return [evaluation.classes[int(written)] if evaluation.classes else f"{written:,.6g}"]
+        if evaluation.classes:
+            return [evaluation.classes[int(written)]]
+        return [whole(written) if 1e5 <= abs(written) < 1e12 else f"{written:,.6g}"]
 
     def table(heading: str, examples: list[Example], names: list[str]) -> list[Item]:
         rows = [

@@ -87,7 +87,8 @@ def slice_figure(studio: Studio, parts: list[Slice], metric: Metric, heading: st
                 draw,
             )
         )
-        caption += f" {HOLLOW} Among many intervals, one in twenty may exclude it by chance."
+        chance = level(round(1 - evaluation.config.confidence_level, 9))
+        caption += f" {HOLLOW} Among many intervals, {chance} may exclude it by chance."
     legend = [studio.name(model) for model in models]
     return Figure(panels, "half", caption + studio.only(MOST_MODELS), legend, heading)
 
