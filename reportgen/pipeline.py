@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from importlib.util import find_spec
 
-from reportgen.cluster.capacity import check_fits, out_of_memory
+from reportgen.cluster.capacity import INSTALL, check_fits, out_of_memory
 from reportgen.config.schema import Config
 from reportgen.errors import ReportgenError
 from reportgen.evaluation.evaluator import evaluate
@@ -37,9 +37,7 @@ def _in_memory(config: Config, tell: Progress) -> Evaluation:
 
 def _on_cluster(config: Config, tell: Progress) -> Evaluation:
     if not all(map(find_spec, ("distributed", "fsspec"))):
-        raise config.mistake(
-            ("scheduler",), "`scheduler` needs Dask. Install it: pip install 'reportgen[dask]'"
-        )
+        raise config.mistake(("scheduler",), f"`scheduler` needs Dask. {INSTALL}")
     from reportgen.cluster.assembly import read_parts
     from reportgen.cluster.engine import connected
 

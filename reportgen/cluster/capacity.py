@@ -10,13 +10,17 @@ import pyarrow as pa
 from reportgen.config.schema import Config
 from reportgen.errors import ReportgenError
 
-# The least that evaluating in memory takes, so that nothing that would fit is refused.
-BYTES_A_TEST_ROW, BYTES_A_PREDICTION = 24, 4
+# A little under what evaluating in memory was measured to take, so that what fits is not refused.
+BYTES_A_TEST_ROW, BYTES_A_LABEL, BYTES_A_FRACTION = 24, 3, 18
 BYTES_READ = 2**16
 CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+INSTALL = (
+    "Install the extra from a clone with `pip install '.[dask]'` or, from a git URL, with "
+    "`pip install 'reportgen[dask] @ git+URL'`."
+)
 REMEDY = (
-    "Save each model’s predictions as Parquet, install the extra (pip install 'reportgen[dask]') "
-    "and set `scheduler: local` in the config, to have them tallied in parts."
+    "Save each model’s predictions as Parquet and set `scheduler: local` in the config, to have "
+    f"them tallied in parts. {INSTALL}"
 )
 
 
@@ -32,8 +36,11 @@ def check_fits(config: Config) -> None:
         for pattern in patterns
         for match in glob.glob(str(pattern.expanduser()), root_dir=config.folder, recursive=True)
     }
-    rows, memory = [_rows_in(path) for path in paths], memory_size()
-    needed = BYTES_A_TEST_ROW * max(rows, default=0) + BYTES_A_PREDICTION * sum(rows)
+    sizes, memory = [_size_of(path) for path in paths], memory_size()
+    rows = [count for count, _ in sizes]
+    needed = BYTES_A_TEST_ROW * max(rows, default=0) + sum(
+        count * (BYTES_A_FRACTION if fractions else BYTES_A_LABEL) for count, fractions in sizes
+    )
     if memory and needed > memory:
         raise ReportgenError(
             f"About {sum(rows):,} predictions are too many for this machine’s "
@@ -50,17 +57,20 @@ def memory_size() -> int | None:
     return min(limits, default=None)
 
 
-def _rows_in(path: Path) -> int:
-    """0 where it cannot be told quickly. Reading will explain any fault."""
+def _size_of(path: Path) -> tuple[int, bool]:
+    """Its rows, or 0 where that cannot be told quickly, and whether it holds fractions."""
     with suppress(OSError, pa.ArrowException):
         if path.is_dir():
-            return sum(map(_rows_in, path.rglob("[!._]*.parquet")))
+            parts = [_size_of(part) for part in path.rglob("[!._]*.parquet")]
+            return sum(rows for rows, _ in parts), any(fractions for _, fractions in parts)
         if path.suffix.lower() in (".parquet", ".pq"):
             from pyarrow.parquet import read_metadata
 
-            return int(read_metadata(path).num_rows)
+            metadata = read_metadata(path)
+            types = {column.physical_type for column in metadata.schema}
+            return int(metadata.num_rows), bool(types & {"FLOAT", "DOUBLE"})
         if path.suffix.lower() in (".csv", ".tsv", ".jsonl") and path.is_file():
             with path.open("rb") as stream:
                 start = stream.read(BYTES_READ)
-            return path.stat().st_size * start.count(b"\n") // max(len(start), 1)
-    return 0
+            return path.stat().st_size * start.count(b"\n") // max(len(start), 1), b"0." in start
+    return 0, False

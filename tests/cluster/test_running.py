@@ -21,7 +21,7 @@ from reportgen.config.loading import make_config
 from reportgen.metrics import custom
 from reportgen.metrics.catalogue import CATALOGUE
 from tests.cluster.support import SHARES_THE_CLUSTER, write_parts
-from tests.helpers import amounts, report, scored
+from tests.helpers import amounts, flagging, report, scored
 
 pytestmark = SHARES_THE_CLUSTER
 
@@ -166,7 +166,7 @@ def test_a_wrong_address(tmp_path, monkeypatch, capfd, login, problem):
 
 def test_without_the_extra(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(reportgen.ReportgenError, match=r"pip install 'reportgen\[dask\]'"):
+    with pytest.raises(reportgen.ReportgenError, match=r"pip install '\.\[dask\]'"):
         report([tmp_path], scheduler="local")
 
 
@@ -174,9 +174,11 @@ def test_without_the_extra(tmp_path, monkeypatch):
 def test_input_too_large_for_memory_points_to_the_scheduler(tmp_path, monkeypatch, name):
     write_parts(tmp_path / "parts", scored())
     scored().to_csv(tmp_path / "a.csv")
-    monkeypatch.setattr(capacity, "memory_size", lambda: 5000)
+    monkeypatch.setattr(capacity, "memory_size", lambda: 10_000)
     with pytest.raises(reportgen.ReportgenError, match=r"About 30\d pred.*`scheduler: local`"):
         report([tmp_path / name])
+    flagging(100, 10, 150, 150).to_csv(tmp_path / "labels.csv")
+    assert report([tmp_path / "labels.csv"])["rows"] == 300
 
 
 def test_running_out_of_memory_points_to_the_scheduler(monkeypatch):
