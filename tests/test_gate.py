@@ -69,7 +69,7 @@ def test_deleting_the_misses_does_not_pass(gate, lenient):
     assert "lacks 100 ids" in refused.err
     dropped, statuses = gate(pumps(313), trimmed, requirement, missing="drop")
     assert (dropped.code, statuses) == (1, ["inconclusive"])
-    assert "no prediction for 100 rows" in dropped.err
+    assert "lacks 100 rows" in dropped.err
 
 
 def test_allow_inconclusive_lets_doubt_through_but_not_what_could_not_be_checked(gate):

@@ -22,6 +22,7 @@ from reportgen.reading import inferred
 from reportgen.reading.classes import Classes, settle_classes
 from reportgen.reading.library import Library
 from reportgen.reading.locating import only_file
+from reportgen.reading.overlooked import describe_unused_scores
 from reportgen.reading.predictions import InputFile, Model, Predictions, Results
 from reportgen.reading.sources import NamedModel, name_models, short_names
 from reportgen.reading.task import is_regression
@@ -74,6 +75,7 @@ def read_parts(engine: Engine, config: Config) -> tuple[Predictions, dict[Result
         inferred=(
             inferred.describe_task(config, classes),
             *inferred.describe_columns([source.file for source in sources.values()], public),
+            *(describe_unused_scores([own.file for own in sources.values()]) if classes else []),
             *matching,
         ),
         unknown_classes=classes.unknown if classes else (),

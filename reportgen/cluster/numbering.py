@@ -1,6 +1,8 @@
 """What a folder's own names tell of a lost part, where no other model shows the loss."""
 
 import re
+from itertools import groupby
+from operator import attrgetter
 from pathlib import PurePosixPath
 
 from reportgen.errors import ReportgenError
@@ -12,6 +14,7 @@ FROM_ZERO = re.compile(r"part\.\d+\.parquet|part-\d{5}-")
 ONE_OF = re.compile(r"([^._].*?)(\d+)-of-(\d+)")
 # Numbers far beyond the count of parts are dates or ids.
 SPARSEST = 10
+PARENT = attrgetter("parent")
 
 
 def check_none_lost(folder: str, names: list[str], listed: set[str] | None) -> None:
@@ -22,7 +25,13 @@ def check_none_lost(folder: str, names: list[str], listed: set[str] | None) -> N
             "lost, or write the folder again."
         )
     _check_totals(folder, names)
-    _check_gaps(folder, [PurePosixPath(name).name for name in names])
+    paths = list(map(PurePosixPath, names))
+    own = [path.name for path in paths]
+    _check_gaps(folder, own, first=0 if any(map(FROM_ZERO.match, own)) else 1)
+    # PyArrow counts from 0 in each folder, where the others count through all of them.
+    if own.count("part-0.parquet") > 1:
+        for inner, inside in groupby(sorted(paths, key=PARENT), PARENT):
+            _check_gaps(f"{folder}/{inner}", [path.name for path in inside], first=0)
 
 
 def _check_totals(folder: str, names: list[str]) -> None:
@@ -37,11 +46,10 @@ def _check_totals(folder: str, names: list[str]) -> None:
             )
 
 
-def _check_gaps(folder: str, names: list[str]) -> None:
+def _check_gaps(folder: str, names: list[str], first: int) -> None:
     numbers = {int(match[1]) for match in map(NUMBERED.match, names) if match}
     if not numbers or max(numbers) > SPARSEST * len(numbers):
         return
-    first = 0 if any(map(FROM_ZERO.match, names)) else 1
     if gaps := sorted(set(range(first, max(numbers))) - numbers):
         raise ReportgenError(
             f"{folder} has parts numbered up to {max(numbers)}, but not "

@@ -157,8 +157,8 @@ class Gate:
         if (skipped := self.candidate.unanswered) and status != "fail":
             status, unchecked = "inconclusive", True
             evidence = (
-                f"{self.candidate.name} has no prediction for {counted(skipped, 'row')}, which "
-                f"could hide its errors. On the rest: {evidence}"
+                f"{self.candidate.name} lacks {counted(skipped, 'row')} (absent, or with a blank), "
+                f"which could hide its errors. On the rest: {evidence}"
             )
         allowed = status == "inconclusive" and requirement.allow_inconclusive and not unchecked
         blocks = status != "pass" and not allowed

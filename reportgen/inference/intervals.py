@@ -127,7 +127,7 @@ def _interval(evidence: Evidence, bounds: Range, level: float) -> Estimate:
         return Estimate(evidence.value, reason=evidence.reason or NO_METHOD)
     variance, method = evidence.variance()
     ends = None
-    if _varies(variance, evidence.value):
+    if _varies(variance, max(abs(evidence.value), evidence.nudge)):
         ends = _within(bounds, evidence.value, variance.reach(level))
     elif not math.isnan(variance.standard_error):
         return _reached_by_nudges(evidence, level)
@@ -163,7 +163,7 @@ def _difference(
     else:
         (one, method), (other, _) = first.variance(), second.variance()
         variance = one + other
-    if _varies(variance, max(abs(first.value), abs(second.value))):
+    if _varies(variance, max(abs(first.value), abs(second.value), first.nudge, second.nudge)):
         reach = variance.reach(level)
         return Estimate(value, value - reach, value + reach, method, None, variance.p_value(value))
     if (nudge := _nudge_of_gap(first, second, paired)) and not math.isnan(variance.standard_error):

@@ -55,6 +55,9 @@ def test_a_last_part_that_the_metadata_file_lists(on):
         (["part-00001-9f-c000.parquet", ".part-00000-9f-c000.parquet.crc"], True),
         (["part-1.parquet", "part-2.parquet"], False),
         (["x=1/part.0.parquet", "x=2/part.1.parquet"], False),
+        ([f"{path}.parquet" for path in ("a/part-0", "a/part-2", "b/part-0", "b/part-1")], True),
+        ([f"{path}.parquet" for path in ("a/part-0", "b/part-0", "b/part-1")], False),
+        ([f"{path}.parquet" for path in ("a/part-0", "a/part-2", "b/part-1")], False),
         (["part-20240131.parquet", "part-20240201.parquet"], False),
     ],
 )

@@ -5,7 +5,19 @@ import pytest
 from scipy.stats import t as student
 from statsmodels.stats.proportion import proportion_confint
 
-from tests.helpers import close, comparison, ends, figure, flagging, report, scored, table
+from tests.helpers import (
+    ANIMAL_SCORES,
+    animals,
+    close,
+    comparison,
+    confused,
+    ends,
+    figure,
+    flagging,
+    report,
+    scored,
+    table,
+)
 
 
 def with_a_rare_class(rows, caught):
@@ -94,3 +106,33 @@ def test_a_slice_carries_the_noise_of_a_tuned_threshold():
     of_all = np.ptp(ends(figure(result, "precision")))
     for part in result["slices"]:
         assert np.ptp(ends(figure(part, "precision"))) > 0.9 * of_all > 0.08
+
+
+@pytest.mark.parametrize("metric", ["roc_auc", "average_precision"])
+def test_two_rows_do_not_decide_a_macro_average_of_rankings(metric):
+    good = animals(2, rows=900)
+    good = good[(good["y_true"] != "dog") | (good["id"] < 6)].copy()
+    bad, dogs, columns = good.copy(), good["y_true"] == "dog", list(ANIMAL_SCORES.values())
+    good.loc[dogs, columns], bad.loc[dogs, columns] = [0, 0, 1], [0.5, 0.5, 0]
+    result = report({"a": bad, "b": good}, decide_by=metric, columns={"scores": ANIMAL_SCORES})
+    assert result["verdict"]["outcome"] == "inconclusive"
+    assert comparison(result, metric)["difference"] > 0.3
+
+
+def test_a_rare_class_with_no_false_alarm_yet_may_have_three():
+    result = report(confused([[950, 50, 0], [50, 950, 0], [0, 0, 5]]), metrics=["precision"])
+    assert figure(result, "precision")["low"] == close((950 / 1000 + 947 / 997 + 5 / 8) / 3)
+
+
+def test_a_class_in_two_groups_counts_as_two():
+    groups = np.r_[np.arange(500), np.repeat([500, 501], 20)]
+    models = {name: with_a_rare_class(40, n).assign(g=groups) for name, n in (("a", 0), ("b", 40))}
+    result = report(models, decide_by="recall", columns={"group": "g"})
+    assert result["verdict"]["outcome"] == "inconclusive"
+
+
+def test_rounding_is_not_taken_for_noise():
+    weights = np.random.default_rng(0).lognormal(size=200)
+    frame = flagging(100, 100).assign(w=weights)
+    own = figure(report(frame, metrics=["kappa"], columns={"weight": "w"}), "kappa")
+    assert own["high"] - own["low"] > 0.01
