@@ -5,10 +5,15 @@ import compileall
 import sys
 import tempfile
 from pathlib import Path
+from statistics import median
+from timeit import repeat
+
+import numpy as np
+import pandas as pd
 
 import reportgen
 from benchmarks.speed.measuring import Cost, in_turn
-from benchmarks.speed.scenarios import SCENARIOS
+from benchmarks.speed.scenarios import SCENARIOS, binary
 
 REPORTGEN = str(Path(sys.executable).with_name("reportgen"))
 
@@ -55,11 +60,19 @@ def _measure(name: str, options: argparse.Namespace, scratch: Path) -> None:
         smaller = ours
 
 
+def _seconds_from_python() -> float:
+    """Four models on 1,000 rows, with nothing drawn and the libraries loaded."""
+    frames = [pd.DataFrame(binary(1000, 2, np.random.default_rng(seed))) for seed in range(1, 5)]
+    return median(repeat(lambda: reportgen.compare(frames).to_dict(), number=1, repeat=21))
+
+
 def main() -> None:
     options = _options()
     compileall.compile_dir(Path(reportgen.__file__).parent, quiet=1)
     (helping,) = in_turn([[REPORTGEN, "--help"]], 9)
-    print(f"reportgen --help: {helping.seconds:.2f} s\n\nRatios are of time, then of memory.\n")
+    print(f"reportgen --help: {helping.seconds:.2f} s")
+    print(f"4 models on 1,000 rows, from Python: {_seconds_from_python():.3f} s")
+    print("\nRatios are of time, then of memory.\n")
     print("| Scenario | Rows | reportgen | To the size before | Script | To the script |")
     print("| --- | ---: | ---: | ---: | ---: | ---: |")
     for name in options.scenarios:
