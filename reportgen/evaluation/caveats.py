@@ -180,5 +180,18 @@ def scope(standings: Standings) -> str | None:
     if models[0].sample.rows.weight is not None:
         sentences.append("Figures and counts are weighted.")
     if standings.entered > len(models):
-        sentences.append("Models that have only reported figures take no part in this verdict.")
+        sentences.append(
+            "Models that have only reported figures take no part in this verdict. Those figures "
+            f"may come from other rows{_other_averaging(standings)}."
+        )
     return " ".join(sentences)
+
+
+def _other_averaging(standings: Standings) -> str:
+    """Files say `recall` for the positive class's, the macro and the weighted figure alike."""
+    setting = standings.examiner.setting
+    if setting.task == "regression":
+        return ""
+    if setting.positive is None:
+        return ", or average over the classes in another way"
+    return ", or be averages over both classes"

@@ -155,6 +155,25 @@ def test_reported_figures_take_no_part_in_the_verdict(figures):
     assert "take no part in this verdict" in result["verdict"]["text"]
 
 
+@pytest.mark.parametrize(
+    ("actual", "reported", "doubt"),
+    [
+        ([0, 1] * 20, {"recall": 0.9}, "other rows, or be averages over both classes."),
+        ([*"abc"] * 20, {"recall": 0.9}, "other rows, or average over the classes in another way."),
+        (np.linspace(0.1, 9, 40), {"rmse": 0.9}, "other rows."),
+    ],
+)
+def test_reported_figures_may_not_mean_what_computed_ones_do(figures, actual, reported, doubt):
+    result = report({"old": figures("old", **reported), "a": table(actual, actual)})
+    assert result["verdict"]["text"].endswith(doubt)
+
+
+def test_a_reported_average_is_not_taken_for_the_positive_class(figures):
+    models = {"old": figures("old", recall_weighted=0.9), "a": flagging(60, 20)}
+    shown = values(report(models, metrics=["recall", "recall_weighted"]), "old")
+    assert (shown["recall"], shown["recall_weighted"]) == (None, 0.9)
+
+
 def test_a_baseline_of_figures_is_beaten_by_none(figures):
     models = {"old": figures("old", f1=0.1), "a": flagging(60, 20), "b": flagging(90, 10)}
     found = report(models, baseline="old")["verdict"]

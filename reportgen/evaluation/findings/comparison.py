@@ -83,7 +83,11 @@ def new_errors(case: Case) -> Iterator[Finding]:
             f"that {change.against} got right.",
             f"That is {percent(change.broken[label] / had_right[label])} of them, and it fixes "
             f"{counted(change.fixed[label], 'other')}. "
-            + ("See “What changed”." if case.config.examples else "Set `examples` to list them."),
+            + (
+                "The full report lists examples."
+                if case.config.examples
+                else "Set `examples` to list them."
+            ),
         )
 
 
