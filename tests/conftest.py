@@ -1,3 +1,4 @@
+import signal
 import sys
 from dataclasses import dataclass
 
@@ -25,3 +26,11 @@ def cli(tmp_path, monkeypatch, capsys):
         return Finished(stop.value.code, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def interruptible():
+    """A shell starts background jobs with Ctrl-C ignored, and their children would inherit that."""
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, earlier)

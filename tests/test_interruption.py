@@ -8,6 +8,7 @@ import subprocess
 import sys
 
 import psutil
+import pytest
 
 from tests.helpers import scored
 
@@ -20,6 +21,7 @@ main()
 """
 
 
+@pytest.mark.usefixtures("interruptible")
 def test_progress_shows_and_ctrl_c_stops_at_once_leaving_nothing(tmp_path):
     scored().to_csv(tmp_path / "a.csv", index=False)
     (tmp_path / "report.html").write_text("earlier")

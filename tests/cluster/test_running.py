@@ -59,6 +59,7 @@ def test_a_local_cluster_listens_on_loopback_only(cluster):
     assert {own.laddr.ip for own in sockets if own.status == "LISTEN"} == {"127.0.0.1"}
 
 
+@pytest.mark.usefixtures("interruptible")
 def test_ctrl_c_closes_a_local_cluster(tmp_path):
     write_parts(tmp_path / "a", amounts())
     (tmp_path / "script.py").write_text(
