@@ -84,7 +84,7 @@ def new_errors(case: Case) -> Iterator[Finding]:
             f"That is {percent(change.broken[label] / had_right[label])} of them, and it fixes "
             f"{counted(change.fixed[label], 'other')}. "
             + (
-                "The full report lists examples."
+                "The report lists examples under “What changed”."
                 if case.config.examples
                 else "Set `examples` to list them."
             ),
