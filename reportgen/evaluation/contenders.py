@@ -24,6 +24,7 @@ from reportgen.metrics.catalogue import find
 from reportgen.metrics.labels import Labels, LabelTally
 from reportgen.metrics.metric import Metric
 from reportgen.metrics.tally import Recipe
+from reportgen.reading.labels import natural_order
 from reportgen.words import quote
 
 
@@ -67,17 +68,22 @@ class Contender:
     def same_outputs(self, other: "Contender") -> bool:
         if self.sample is not other.sample or len(self.runs) != len(other.runs):
             return False
-        return all(
-            a.same_outputs(b) for a, b in zip(self.runs.values(), other.runs.values(), strict=True)
-        )
+        unmatched = list(other.runs.values())
+        for run in self.runs.values():
+            twin = next(filter(run.same_outputs, unmatched), None)
+            if twin is None:
+                return False
+            unmatched.remove(twin)
+        return True
 
     def rows_behind(self, metric: Metric) -> float:
         return min(rows_behind(run, metric) for run in self.runs.values())
 
     def typical_run(self, metric: Metric) -> str:
-        """The name of the run with the median value."""
-        values = [value_of(run, metric).value for run in self.runs.values()]
-        return list(self.runs)[int(np.argsort(values, kind="stable")[(len(values) - 1) // 2])]
+        """The name of the run with the median value. Ties go by name, not by the runs' order."""
+        names = sorted(self.runs, key=natural_order)
+        values = [value_of(self.runs[name], metric).value for name in names]
+        return names[int(np.argsort(values, kind="stable")[(len(values) - 1) // 2])]
 
     def needs_bootstrap(self, metric: Metric) -> bool:
         if metric.interval == "bootstrap":

@@ -17,6 +17,8 @@ from reportgen.metrics.ranking import Ranking
 
 ROWS = 3
 MOST_CLASSES = 8
+# More classes of one size than this share a single change between them.
+MOST_TIED_CLASSES = 20
 # With fewer groups or ranked rows than this in a class, their spread shows little.
 FEW = 10
 
@@ -30,27 +32,53 @@ def nudges(run: Run, metric: Metric) -> Array | None:
         moves = _reranked(run, metric)
     else:
         return None
-    return np.asarray(np.nan_to_num(moves, posinf=0, neginf=0))
+    return np.atleast_2d(np.nan_to_num(moves, posinf=0, neginf=0))
 
 
 def _nudged_labels(run: Run) -> LabelTally:
     """For each scarce class: with some of its own rows changed, and with more false alarms."""
-    tally, positive = run.labels, run.setting.positive
-    by_size = np.argsort(tally.actual, kind="stable")
-    scarcest = by_size[tally.actual[by_size] > 0][:MOST_CLASSES]
-    labels = scarcest if positive is None else np.union1d(scarcest, [positive])
-    commonest = np.where(labels == by_size[-1], by_size[-2], by_size[-1])
-    # Rows of an `actual` class move between the right answer and a `mistaken` one.
-    actual, mistaken = np.append(labels, commonest), np.append(commonest, labels)
-    right, each = tally.correct[actual], np.arange(len(actual))
-    wrong, few = tally.actual[actual] - right, ROWS * _unit_sizes(run)[actual]
-    loses = (right >= wrong) | (each >= len(labels))
-    gained = np.where(loses, -np.minimum(few, right), np.minimum(few, wrong))
-    nudged = tally.map(lambda sums: np.tile(sums, (len(actual), 1)))
-    nudged.correct[each, actual] += gained
-    nudged.predicted[each, actual] += gained
-    nudged.predicted[each, mistaken] -= gained
-    return replace(nudged, predicted=np.maximum(nudged.predicted, nudged.correct))
+    tally = run.labels
+    pairs = [
+        (scarce, common)
+        for scarce in _scarce_classes(tally.actual, run.setting.positive)
+        for common in _commonest_classes(np.where(scarce == 1, -1, tally.actual))
+    ]
+    scarce, common = np.stack(pairs, axis=1)
+    right, few = tally.correct, ROWS * _unit_sizes(run)
+    wrong, lost = tally.actual - right, -np.minimum(few, right)
+    flipped = np.where((right > wrong) | _same_size(right, wrong), lost, np.minimum(few, wrong))
+    # Rows move between the right answer and a `mistaken` one.
+    gained = np.concatenate([scarce * flipped, common * lost])
+    mistaken = np.concatenate([common, scarce]) * gained.sum(axis=1, keepdims=True)
+    correct, predicted = right + gained, tally.predicted + gained - mistaken
+    actual = np.broadcast_to(tally.actual, correct.shape)
+    return replace(tally, correct=correct, actual=actual, predicted=np.maximum(predicted, correct))
+
+
+def _scarce_classes(sizes: Array, positive: int | None) -> Array:
+    largest = np.sort(sizes[sizes > 0])[:MOST_CLASSES][-1]
+    tied, labels = _same_size(sizes, largest), np.arange(len(sizes))
+    smaller = (sizes > 0) & (sizes < largest) & ~tied
+    return np.vstack([labels[smaller | (labels == positive), None] == labels, _in_turn(tied)])
+
+
+def _commonest_classes(sizes: Array) -> Array:
+    return _in_turn(_same_size(sizes, sizes.max()))
+
+
+def _in_turn(tied: Array) -> Array:
+    """A row for each change, with a column for each class's share in it.
+
+    Every class of one size gets the same treatment, so that names and order decide nothing.
+    """
+    if np.count_nonzero(tied) > MOST_TIED_CLASSES:
+        return np.asarray(tied[None] / np.count_nonzero(tied))
+    return np.asarray(np.flatnonzero(tied)[:, None] == np.arange(len(tied)), float)
+
+
+def _same_size(one: Array, other: Array) -> Array:
+    """Weighted sums differ in their last digits with the order of adding."""
+    return np.isclose(one, other, rtol=1e-9, atol=0)
 
 
 def _reranked(run: Run, metric: Metric) -> Array:

@@ -30,7 +30,7 @@ class Evidence:
     seeds: Variance | None = None
     # How much the value gains from a threshold tuned on the rows that it is measured on.
     optimism: float = 0
-    # How far a few rows of each scarce class could move the value.
+    # How far a few rows of each scarce class (a column) could move the value, in each run (a row).
     nudges: Array | None = None
 
     @property
@@ -125,8 +125,15 @@ def mean_of_runs(runs: Sequence[Evidence]) -> Evidence:
         bootstrap=_mean([run.bootstrap for run in runs]),
         seeds=variance.of_mean(values),
         optimism=float(np.mean([run.optimism for run in runs])),
-        nudges=max(runs, key=lambda run: run.nudge).nudges,
+        nudges=_largest_nudges(runs),
     )
+
+
+def _largest_nudges(runs: Sequence[Evidence]) -> Array | None:
+    """The moves of every run that has the largest, so that the order of runs changes nothing."""
+    least = max(run.nudge for run in runs) * (1 - 1e-9)
+    largest = [run.nudges for run in runs if run.nudges is not None and run.nudge >= least]
+    return np.concatenate(largest) if largest else None
 
 
 def _mean(moves: list[Array | None]) -> Array | None:

@@ -63,7 +63,8 @@ def _nudge_of_gap(first: Evidence, second: Evidence, paired: bool) -> float:
     if not paired or first.nudges is None or second.nudges is None:
         return math.hypot(first.nudge, second.nudge)
     # Where one model gets a class right and the other wrong, both may have been lucky.
-    apart = float(np.abs(first.nudges - second.nudges).max()) / math.sqrt(2)
+    ours, theirs = first.nudges, second.nudges
+    apart = float(np.max([ours - theirs.min(0), theirs.max(0) - ours])) / math.sqrt(2)
     return max(first.nudge, second.nudge, apart)
 
 
