@@ -12,7 +12,7 @@ from reportgen.evaluation.verdict import Verdict
 from reportgen.pipeline import evaluated
 from reportgen.rendering.document import Document
 from reportgen.rendering.files import write_all
-from reportgen.rendering.json_report import to_dict
+from reportgen.rendering.formats.json_report import to_dict
 from reportgen.words import FORMATS, join
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ class Report:
         return target
 
     def _repr_html_(self) -> str:
-        from reportgen.rendering.html import framed
+        from reportgen.rendering.formats.html import framed
 
         return framed(self._document.html.decode(), self._document.evaluation.config.title)
 

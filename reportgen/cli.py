@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from reportgen.commands.printer import printer_for
+from reportgen.commands.pdf_worker import pdf_worker
 from reportgen.errors import ReportgenError
 from reportgen.words import FORMATS, did_you_mean, printable, quote
 
@@ -90,7 +90,7 @@ def build(
 ) -> None:
     """Write the report that a config describes."""
     wanted = _formats(formats)
-    with printer_for(wanted) as printer:
+    with pdf_worker(wanted) as make_pdf:
         from reportgen.commands.reporting import write_report
         from reportgen.config.loading import load_config
 
@@ -99,7 +99,7 @@ def build(
         if check and not settings.require:
             raise ReportgenError(f"--check has nothing to check. Add `require` to {config}.")
         folder = output or configured or Path("reports", config.stem)
-        judged = write_report(settings, folder, wanted, printer, quiet).requirements
+        judged = write_report(settings, folder, wanted, make_pdf, quiet).requirements
     if check and (blocking := [own.text for own in judged if own.blocks]):
         raise NotCleared(*blocking)
 
@@ -124,12 +124,12 @@ def compare(
     columns = {"id": id_column, "actual": actual, "predicted": predicted, "score": score}
     keys = {"task": task, "context": context, "positive": positive, "truth": truth}
     wanted = _formats(formats)
-    with printer_for(wanted) as printer:
+    with pdf_worker(wanted) as make_pdf:
         from reportgen.commands.reporting import write_report
         from reportgen.config.loading import make_config
 
         settings = make_config({"models": files, "columns": columns, "slices": slices, **keys})
-        write_report(settings, output or Path("reports", "compare"), wanted, printer, quiet)
+        write_report(settings, output or Path("reports", "compare"), wanted, make_pdf, quiet)
 
 
 @app.command()

@@ -19,7 +19,7 @@ from reportgen.config.loading import load_config
 from reportgen.config.schema import Config, SectionName
 from reportgen.evaluation.findings.review import BY_IMPORTANCE
 from reportgen.evaluation.standings import Outcome
-from reportgen.reading.conventions import USUAL_NAMES
+from reportgen.reading.columns.column_names import USUAL_NAMES
 from reportgen.rendering import page as printed
 from reportgen.rendering.summary import GRAVE
 from tests.helpers import amounts, scored

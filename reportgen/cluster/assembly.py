@@ -12,35 +12,34 @@ from reportgen.cluster.parts import Folder
 from reportgen.cluster.runs import ClusterRun
 from reportgen.cluster.samples import ClusterSample, sample_of
 from reportgen.cluster.slicing import slicers
-from reportgen.cluster.source import Source, surveyed
+from reportgen.cluster.source import Source, scanned
 from reportgen.config.address import Address
 from reportgen.config.schema import Config
 from reportgen.errors import ReportgenError
 from reportgen.evaluation.runs import Run
 from reportgen.metrics.batch import Setting
-from reportgen.reading import inferred
+from reportgen.reading import notes
 from reportgen.reading.classes import Classes, settle_classes
-from reportgen.reading.library import Library
-from reportgen.reading.locating import only_file
-from reportgen.reading.overlooked import describe_unused_scores
+from reportgen.reading.columns.unused_columns import describe_unused_scores
+from reportgen.reading.loader import Loader
 from reportgen.reading.predictions import InputFile, Model, Predictions, Results
-from reportgen.reading.sources import NamedModel, name_models, short_names
+from reportgen.reading.sources.models import ModelSource, name_models, short_names
+from reportgen.reading.sources.paths import only_file
 from reportgen.reading.task import is_regression
 from reportgen.words import quote
 
 MOST_CLASSES = 1000
 # A model, and whether these are its test rows or its validation rows.
-Role = tuple[NamedModel, str]
+Role = tuple[ModelSource, str]
 
 
 def read_parts(engine: Engine, config: Config) -> tuple[Predictions, dict[Results, Run]]:
     named = name_models(config)
-    with closing(Library(config)) as library:
+    with closing(Loader(config)) as loader:
         models = {
-            m: Model(m.name, m.entry, library.params(m), reported=library.reported(m))
-            for m in named
+            m: Model(m.name, m.entry, loader.params(m), reported=loader.reported(m)) for m in named
         }
-        side_files = library.inputs()
+        side_files = loader.inputs()
     folders = _folders(config, named)
     datasets = {
         (model, key): open_dataset(engine, config, model, own, config.slices * (key == "file"))
@@ -65,7 +64,7 @@ def read_parts(engine: Engine, config: Config) -> tuple[Predictions, dict[Result
     tested = {source.name for (_, key), source in sources.items() if key == "file"}
     matching = ["Rows matched by checksums of their ids and actual values."] * (len(tested) > 1)
     if not config.paired and len(tested) > 1:
-        matching = inferred.describe_matching(False, True, len(tested), False)
+        matching = notes.describe_matching(False, True, len(tested), False)
     inputs = dict.fromkeys(InputFile(public[own.name], None, own.rows) for own in sources.values())
     predictions = Predictions(
         setting=classes.setting if classes else Setting("regression"),
@@ -73,8 +72,8 @@ def read_parts(engine: Engine, config: Config) -> tuple[Predictions, dict[Result
         models=tuple(models.values()),
         inputs=(*inputs, *side_files),
         inferred=(
-            inferred.describe_task(config, classes),
-            *inferred.describe_columns([source.file for source in sources.values()], public),
+            notes.describe_task(config, classes),
+            *notes.describe_columns([source.file for source in sources.values()], public),
             *(describe_unused_scores([own.file for own in sources.values()]) if classes else []),
             *matching,
         ),
@@ -83,10 +82,10 @@ def read_parts(engine: Engine, config: Config) -> tuple[Predictions, dict[Result
     return predictions, runs
 
 
-def _folders(config: Config, models: list[NamedModel]) -> dict[Role, Folder]:
+def _folders(config: Config, models: list[ModelSource]) -> dict[Role, Folder]:
     """All the test rows come first."""
 
-    def folder(model: NamedModel, key: str, given: Any) -> Folder:
+    def folder(model: ModelSource, key: str, given: Any) -> Folder:
         if isinstance(given, Address):
             return Folder(str(given), given)
         path = only_file(config, given, (*model.key, key), None)
@@ -131,8 +130,8 @@ def _classes(config: Config, datasets: list[Dataset]) -> Classes | None:
     for dataset in datasets:
         roles = dataset.outline.layout.roles
         for column in (roles[role] for role in ("actual", "predicted") if role in roles):
-            census = dataset.census[column]
-            if not census.complete or len(census.values) > MOST_CLASSES:
+            value_counts = dataset.value_counts[column]
+            if not value_counts.complete or len(value_counts.values) > MOST_CLASSES:
                 raise ReportgenError(
                     f"{dataset.name}, column {quote(column)}: with `scheduler`, the limit is "
                     f"{MOST_CLASSES:,} classes, and there are more labels. If these are ids, name "
@@ -150,7 +149,7 @@ def _sources(
     sources = {}
     for role, dataset in datasets.items():
         own = {name: each[dataset] for name, each in cutters.items() if dataset in each}
-        sources[role] = surveyed(engine, dataset, classes, own, text_roles)
+        sources[role] = scanned(engine, dataset, classes, own, text_roles)
         check_no_repeats(engine, sources[role])
     return sources
 
@@ -176,7 +175,7 @@ def _samples(
     return samples
 
 
-def _check_held_out(config: Config, model: NamedModel, test: Source, validation: Source) -> None:
+def _check_held_out(config: Config, model: ModelSource, test: Source, validation: Source) -> None:
     if shared := shared_with(test, validation):
         raise config.mistake(
             (*model.key, "validation"),

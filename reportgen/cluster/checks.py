@@ -11,12 +11,12 @@ from reportgen.cluster.reader import Reader
 from reportgen.cluster.source import Source
 from reportgen.errors import ReportgenError
 from reportgen.metrics.blocks import scramble
-from reportgen.reading.alignment import DIFFERENT_ROWS
+from reportgen.reading.align.join import DIFFERENT_ROWS
 from reportgen.words import counted, join, quote
 
 
 def check_no_repeats(engine: Engine, source: Source) -> None:
-    hashes = np.sort(np.concatenate(source.survey.watched))
+    hashes = np.sort(np.concatenate(source.scan.watched))
     repeats = hashes[1:][hashes[1:] == hashes[:-1]]
     if len(repeats):
         find = partial(_holding, source.reader, repeats[0])
@@ -45,8 +45,8 @@ def difference(one: Source, other: Source) -> str | None:
             f"{one.name} has {counted(one.rows, 'row')} and {other.name} has {other.rows:,}. "
             f"Look for a part that is lost or repeated {DIFFERENT_ROWS}"
         )
-    for what, ours in one.survey.checksums.items():
-        if blocks := np.count_nonzero(ours != other.survey.checksums[what]):
+    for what, ours in one.scan.checksums.items():
+        if blocks := np.count_nonzero(ours != other.scan.checksums[what]):
             remedy = (
                 f"Look for a part that came from another run {DIFFERENT_ROWS}"
                 if what == "ids"
@@ -61,7 +61,7 @@ def difference(one: Source, other: Source) -> str | None:
 
 def shared_with(test: Source, validation: Source) -> str | None:
     """What a validation set shares with the test rows, among the ids that are watched."""
-    ours, theirs = test.survey, validation.survey
+    ours, theirs = test.scan, validation.scan
     if _meet(np.concatenate(ours.watched), np.concatenate(theirs.watched)):
         return "ids"
     if "groups" in ours.checksums and ours.units and theirs.units:

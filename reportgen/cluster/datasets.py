@@ -7,15 +7,15 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
-from reportgen.cluster.census import Census, as_stored, plain_type, take_census
 from reportgen.cluster.engine import Engine
 from reportgen.cluster.parts import Folder, Piece, list_parts, pieces_of
+from reportgen.cluster.value_counts import ValueCounts, as_stored, count_values, plain_type
 from reportgen.config.schema import Config
 from reportgen.errors import ReportgenError
 from reportgen.reading.arrow import from_numpy
-from reportgen.reading.layout import Layout, MissingColumn, model_layout, setting_for
-from reportgen.reading.result_file import ResultFile
-from reportgen.reading.sources import NamedModel
+from reportgen.reading.columns.result_file import ResultFile
+from reportgen.reading.columns.roles import Layout, MissingColumn, model_layout, setting_for
+from reportgen.reading.sources.models import ModelSource
 from reportgen.reading.table import Table, Values, no_rows
 from reportgen.words import quote
 
@@ -30,7 +30,7 @@ class Dataset:
     head: Table
     # Stands in for all rows: its label columns hold every label that any part has.
     outline: ResultFile
-    census: dict[str, Census]
+    value_counts: dict[str, ValueCounts]
     # Which of `id` and `group` are text, and not whole numbers, in some part.
     text_roles: frozenset[str]
 
@@ -40,7 +40,7 @@ class Dataset:
 
 
 def open_dataset(
-    engine: Engine, config: Config, model: NamedModel, folder: Folder, slices: list[str]
+    engine: Engine, config: Config, model: ModelSource, folder: Folder, slices: list[str]
 ) -> Dataset:
     status = f"Opening {folder.name}"
     parts = engine.one(list_parts, folder, status)
@@ -64,14 +64,14 @@ def open_dataset(
             raise head.column(name).bad_value(0, "is a list, not one value. Name another column.")
     naming = [roles[role] for role in ("id", "group") if role in roles]
     naming = [name for name in naming if plain_type(types[name]) != pa.int64()]
-    census: dict[str, Census] = {}
+    value_counts: dict[str, ValueCounts] = {}
     is_text: dict[str, int] = {}
     if (counted := [*labels, *layout.slices.values()]) or naming:
-        census, is_text = engine.total(partial(take_census, counted, naming), pieces, status)
-    outline = _outline(head, {name: census[name] for name in labels})
+        value_counts, is_text = engine.total(partial(count_values, counted, naming), pieces, status)
+    outline = _outline(head, {name: value_counts[name] for name in labels})
     text_roles = frozenset(role for role in ("id", "group") if is_text.get(roles.get(role, "")))
     file = ResultFile(replace(layout, table=outline))
-    return Dataset(folder.name, pieces, head, file, census, text_roles)
+    return Dataset(folder.name, pieces, head, file, value_counts, text_roles)
 
 
 def _first_rows(names: Sequence[str], piece: Piece) -> Values:
@@ -79,7 +79,7 @@ def _first_rows(names: Sequence[str], piece: Piece) -> Values:
     return {name: pa.chunked_array([as_stored(table, name)]) for name in names}
 
 
-def _layout(config: Config, model: NamedModel, head: Table, slices: list[str]) -> Layout:
+def _layout(config: Config, model: ModelSource, head: Table, slices: list[str]) -> Layout:
     columns = model.entry.columns
     try:
         layout = model_layout(head, columns.over(config.columns), slices, set())
@@ -101,7 +101,7 @@ def _layout(config: Config, model: NamedModel, head: Table, slices: list[str]) -
     return layout
 
 
-def _outline(head: Table, labels: dict[str, Census]) -> Table:
+def _outline(head: Table, labels: dict[str, ValueCounts]) -> Table:
     # Each label comes twice, since a column of labels that all differ is taken for ids.
     rows = np.arange(2 * max((len(own.values) for own in labels.values()), default=1))
 

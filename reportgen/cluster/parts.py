@@ -18,7 +18,7 @@ from fsspec.implementations.local import LocalFileSystem
 from reportgen.cluster.numbering import check_none_lost
 from reportgen.config.address import Address
 from reportgen.errors import ReportgenError
-from reportgen.reading.labels import natural_order
+from reportgen.reading.columns.labels import natural_order
 from reportgen.reading.table import Table, columns_of, row_number, unreadable
 
 ROWS_A_PIECE = 2_000_000

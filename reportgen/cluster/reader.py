@@ -11,12 +11,12 @@ from reportgen.cluster.parts import Piece
 from reportgen.cluster.slicing import Slicer
 from reportgen.metrics.batch import Batch, Setting
 from reportgen.reading.classes import Classes
-from reportgen.reading.ids import integer_keys
-from reportgen.reading.layout import Layout
+from reportgen.reading.columns.ids import integer_keys
+from reportgen.reading.columns.result_file import ResultFile
+from reportgen.reading.columns.roles import Layout
 from reportgen.reading.outputs import Excerpt
-from reportgen.reading.parsed import parse
+from reportgen.reading.parsing import parse
 from reportgen.reading.predictions import Coded, Outputs, Results, Rows
-from reportgen.reading.result_file import ResultFile
 from reportgen.reading.table import Table
 
 
@@ -43,7 +43,7 @@ class Reader:
     def chunks(self, piece: Piece) -> Iterator[Results]:
         for table in piece.tables(self.columns):
             parsed = parse(self.file(table), self.classes, True, self.excerpt)
-            groups = parsed.traits.get("group")
+            groups = parsed.attributes.get("group")
             rows = Rows(
                 parsed.facts["actual"],
                 parsed.ids,

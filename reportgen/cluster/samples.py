@@ -13,8 +13,8 @@ from reportgen.cluster.engine import Engine
 from reportgen.cluster.hashes import Lowest
 from reportgen.cluster.parts import Piece
 from reportgen.cluster.reader import Reader, in_one_block, some_of, weighing
+from reportgen.cluster.scan import unit_hashes
 from reportgen.cluster.source import Source
-from reportgen.cluster.survey import unit_hashes
 from reportgen.evaluation.samples import Cut, Sample
 from reportgen.metrics.batch import Batch, Setting
 from reportgen.reading.predictions import Coded, Results, Rows
@@ -78,7 +78,7 @@ class ClusterSample(Sample):
     @property
     def effective_size(self) -> float:
         assert self.view.only is None
-        weights = self.holder.survey.weights
+        weights = self.holder.scan.weights
         return self.size if weights is None or not weights[1] else weights[0] ** 2 / weights[1]
 
     @property
@@ -89,7 +89,7 @@ class ClusterSample(Sample):
     @cached_property
     def _groups(self) -> int:
         """Counted a range of hashes at a time, since all of them may not fit in memory."""
-        found = self.holder.survey.units
+        found = self.holder.scan.units
         assert found is not None
         groups = len(found.hashes)
         while not found.complete:
@@ -101,8 +101,8 @@ class ClusterSample(Sample):
 
     def unweighted_support(self, classes: int) -> Array:
         assert self.view.only is None
-        assert self.holder.survey.by_class is not None
-        return self.holder.survey.by_class
+        assert self.holder.scan.by_class is not None
+        return self.holder.scan.by_class
 
     def split(self, cut: Cut) -> dict[str, Sample]:
         assert self.view.only is None
@@ -133,7 +133,7 @@ def _count_values(reader: Reader, view: View, cut: Cut, piece: Piece) -> Any:
 
 
 def sample_of(engine: Engine, source: Source, seed: tuple[int, ...], level: float) -> ClusterSample:
-    found, roles = source.survey, source.reader.roles
+    found, roles = source.scan, source.reader.roles
     assert found.units is not None
     assert found.by_block is not None
     size, units = int(found.by_block.sum()), found.units.hashes

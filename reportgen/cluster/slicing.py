@@ -7,14 +7,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.arrays import Array
-from reportgen.cluster.census import as_stored
 from reportgen.cluster.datasets import Dataset
+from reportgen.cluster.value_counts import as_stored
 from reportgen.errors import ReportgenError
 from reportgen.reading.arrow import compact, to_numpy
+from reportgen.reading.columns.attributes import MOST_VALUES, slice_key, stacked, to_attribute
+from reportgen.reading.columns.slices import by_value, range_codes, range_edges, range_names
 from reportgen.reading.predictions import Coded
-from reportgen.reading.slices import by_value, range_codes, range_edges, range_names
 from reportgen.reading.table import Column, Table
-from reportgen.reading.traits import MOST_VALUES, slice_key, stacked, to_trait
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,36 +32,40 @@ class Slicer:
         if self.edges is None:
             return Coded(self.codes[to_numpy(pc.index_in(stored, self.values))], self.names)
         if pa.types.is_floating(stored.type):
-            stored = to_trait(Column(table, self.column, pa.chunked_array([stored])))
+            stored = to_attribute(Column(table, self.column, pa.chunked_array([stored])))
         numbers = to_numpy(stored.cast(pa.float64(), safe=False))
         return Coded(range_codes(numbers, self.edges), self.names)
 
 
 def slicers(name: str, datasets: list[Dataset]) -> dict[Dataset, Slicer]:
     columns = [dataset.outline.layout.slices[name] for dataset in datasets]
-    counted = [own.census[column] for own, column in zip(datasets, columns, strict=True)]
-    traits = [_trait(own, column) for own, column in zip(datasets, columns, strict=True)]
-    trait, what = stacked(traits), f"The {slice_key(name)}"
-    edges = range_edges(trait, np.concatenate([census.rows for census in counted]))
-    for census in counted:
-        kind = census.values.type
+    counted = [own.value_counts[column] for own, column in zip(datasets, columns, strict=True)]
+    attributes = [_attribute(own, column) for own, column in zip(datasets, columns, strict=True)]
+    attribute, what = stacked(attributes), f"The {slice_key(name)}"
+    edges = range_edges(attribute, np.concatenate([value_counts.rows for value_counts in counted]))
+    for value_counts in counted:
+        kind = value_counts.values.type
         numbers = pa.types.is_floating(kind) or pa.types.is_integer(kind)
-        if not census.complete and not (numbers and edges):
+        if not value_counts.complete and not (numbers and edges):
             raise ReportgenError(
                 f"{what} has more than the limit of {MOST_VALUES:,} different values. Gather "
                 "them into fewer or, to have it cut into ranges, store it as numbers."
             )
     if edges is None:
-        coded = by_value(trait, what)
+        coded = by_value(attribute, what)
     else:
-        coded = Coded(range_codes(to_numpy(trait), edges), tuple(range_names(edges)))
-    codes = np.split(coded.codes, np.cumsum([len(own) for own in traits])[:-1])
+        coded = Coded(range_codes(to_numpy(attribute), edges), tuple(range_names(edges)))
+    codes = np.split(coded.codes, np.cumsum([len(own) for own in attributes])[:-1])
     return {
-        dataset: Slicer(column, coded.names, census.values, own, None if census.complete else edges)
-        for dataset, column, census, own in zip(datasets, columns, counted, codes, strict=True)
+        dataset: Slicer(
+            column, coded.names, value_counts.values, own, None if value_counts.complete else edges
+        )
+        for dataset, column, value_counts, own in zip(
+            datasets, columns, counted, codes, strict=True
+        )
     }
 
 
-def _trait(dataset: Dataset, column: str) -> pa.Array:
-    values = compact(pa.chunked_array([dataset.census[column].values]))
-    return to_trait(Column(dataset.outline.layout.table, column, values))
+def _attribute(dataset: Dataset, column: str) -> pa.Array:
+    values = compact(pa.chunked_array([dataset.value_counts[column].values]))
+    return to_attribute(Column(dataset.outline.layout.table, column, values))

@@ -1,4 +1,4 @@
-"""A dataset whose meaning is settled and whose rows have been surveyed."""
+"""A dataset whose meaning is settled and whose rows have been scanned."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -7,15 +7,15 @@ from reportgen.cluster.datasets import Dataset, check_same_types
 from reportgen.cluster.engine import Engine
 from reportgen.cluster.parts import Piece
 from reportgen.cluster.reader import Reader
+from reportgen.cluster.scan import Scan, scan
 from reportgen.cluster.sketch import Sketch
 from reportgen.cluster.slicing import Slicer
-from reportgen.cluster.survey import Survey, survey
 from reportgen.errors import ReportgenError
 from reportgen.reading.classes import Classes
+from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.outputs import Excerpt, check_not_a_confidence
-from reportgen.reading.parsed import parse
+from reportgen.reading.parsing import parse
 from reportgen.reading.predictions import Outputs
-from reportgen.reading.result_file import ResultFile
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +24,7 @@ class Source:
     rows: int
     pieces: list[Piece]
     reader: Reader
-    survey: Survey
+    scan: Scan
     sketch: Sketch
     # Its first rows, with the columns that were in the end used.
     file: ResultFile
@@ -32,7 +32,7 @@ class Source:
     outputs: Outputs
 
 
-def surveyed(
+def scanned(
     engine: Engine,
     dataset: Dataset,
     classes: Classes | None,
@@ -50,11 +50,11 @@ def surveyed(
     columns = tuple(dict.fromkeys(name for own in named for name in own.values()))
     check_same_types(pieces, columns)
     reader, status = replace(reader, columns=columns), f"Checking {dataset.name}"
-    found: Survey = engine.total(partial(survey, reader, dataset.rows), pieces, status)
+    found: Scan = engine.total(partial(scan, reader, dataset.rows), pieces, status)
     if len(found.kinds) > 1:
         # Some chunks passed for probabilities by chance, and were read as such.
         reader = replace(reader, excerpt=Excerpt(probabilities=False))
-        found = engine.total(partial(survey, reader, dataset.rows), pieces, status)
+        found = engine.total(partial(scan, reader, dataset.rows), pieces, status)
     if found.sketch is None:
         raise ReportgenError(f"Every weight for {dataset.name} is 0. Check the column.")
     few = found.sketch.rows.batch

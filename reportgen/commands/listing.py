@@ -3,8 +3,8 @@
 from reportgen.commands.consoles import console
 from reportgen.metrics.catalogue import CATALOGUE
 from reportgen.metrics.metric import Metric
+from reportgen.rendering.formats.terminal import print_table, say
 from reportgen.rendering.page import Cell, Row, Table
-from reportgen.rendering.terminal import print_table, say
 
 
 def task_of(metric: Metric) -> str:

@@ -4,25 +4,25 @@ import warnings
 from pathlib import Path
 
 from reportgen.commands.consoles import console
-from reportgen.commands.printer import Printer
+from reportgen.commands.pdf_worker import PdfMaker
 from reportgen.config.schema import Config
 from reportgen.errors import MissingFont, NoPdfLibrary
 from reportgen.evaluation.results import Evaluation
 from reportgen.pipeline import evaluated
 from reportgen.rendering.document import Document
 from reportgen.rendering.files import write_all
-from reportgen.rendering.terminal import print_findings, print_summary, say
+from reportgen.rendering.formats.terminal import print_findings, print_summary, say
 
 
 def write_report(
-    config: Config, folder: Path, formats: list[str], printer: Printer, quiet: bool
+    config: Config, folder: Path, formats: list[str], make_pdf: PdfMaker, quiet: bool
 ) -> Evaluation:
     out, errors = console(quiet=quiet), console(stderr=True, quiet=quiet)
     contents: dict[Path, bytes] = {}
     no_pdf = None
     with errors.status("Reading") as progress, warnings.catch_warnings(record=True) as warned:
         warnings.simplefilter("always", MissingFont)
-        document = Document(evaluated(config, progress.update), printer)
+        document = Document(evaluated(config, progress.update), make_pdf)
         for suffix in formats:
             progress.update(f"Rendering report.{suffix}")
             try:

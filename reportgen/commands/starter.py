@@ -10,9 +10,9 @@ from reportgen.config.schema import Config
 from reportgen.errors import ReportgenError
 from reportgen.reading.assembly import read_predictions
 from reportgen.reading.predictions import Predictions
-from reportgen.reading.sources import name_models
-from reportgen.rendering.environment import text_environment
-from reportgen.rendering.terminal import say
+from reportgen.reading.sources.models import name_models
+from reportgen.rendering.formats.environment import text_environment
+from reportgen.rendering.formats.terminal import say
 from reportgen.words import printable
 
 

@@ -24,7 +24,7 @@ from reportgen.metrics.catalogue import find
 from reportgen.metrics.labels import Labels, LabelTally
 from reportgen.metrics.metric import Metric
 from reportgen.metrics.tally import Recipe
-from reportgen.reading.labels import natural_order
+from reportgen.reading.columns.labels import natural_order
 from reportgen.words import quote
 
 

@@ -9,35 +9,35 @@ import numpy as np
 from reportgen.config.schema import Config
 from reportgen.metrics.batch import Setting
 from reportgen.metrics.catalogue import find
-from reportgen.reading import inferred
-from reportgen.reading.alignment import Aligned, Placed, align, tested_rows
+from reportgen.reading import notes
+from reportgen.reading.align.design import with_design
+from reportgen.reading.align.folds import pair_folds, stack_folds, with_rows_in_no_fold
+from reportgen.reading.align.join import Aligned, Placed, align, tested_rows
+from reportgen.reading.align.missing import short_of_the_others
+from reportgen.reading.align.validation import align_validations, check_held_out
 from reportgen.reading.classes import settle_classes
-from reportgen.reading.design import with_design
-from reportgen.reading.folds import pair_folds, stack_folds, with_rows_in_no_fold
-from reportgen.reading.library import Library
-from reportgen.reading.overlooked import check_overlooked_ids, describe_unused_scores
-from reportgen.reading.parsed import Parsed, parse
+from reportgen.reading.columns.result_file import ResultFile
+from reportgen.reading.columns.unused_columns import check_unused_ids, describe_unused_scores
+from reportgen.reading.loader import Loader
+from reportgen.reading.parsing import ParsedFile, parse
 from reportgen.reading.predictions import Model, Predictions, Results
-from reportgen.reading.result_file import ResultFile
-from reportgen.reading.sources import NamedModel, name_models
+from reportgen.reading.sources.models import ModelSource, name_models
 from reportgen.reading.task import is_regression
-from reportgen.reading.unanswered import short_of_the_others
-from reportgen.reading.validation import align_validations, check_held_out
 from reportgen.words import did_you_mean, quote
 
 # A model, and the name of one of its runs or folds.
-Part = tuple[NamedModel, str]
+Part = tuple[ModelSource, str]
 
 
 def read_predictions(config: Config) -> Predictions:
-    with closing(Library(config)) as library:
-        return _read(config, library)
+    with closing(Loader(config)) as loader:
+        return _read(config, loader)
 
 
-def _read(config: Config, library: Library) -> Predictions:
-    named = library.with_logged_predictions(name_models(config))
+def _read(config: Config, loader: Loader) -> Predictions:
+    named = loader.with_logged_predictions(name_models(config))
     tested = {
-        (model, part): library.tested(model, part) for model in named for part in model.sources
+        (model, part): loader.tested(model, part) for model in named for part in model.sources
     }
     for model in named:
         if model.entry.validation is not None and not model.sources:
@@ -45,20 +45,20 @@ def _read(config: Config, library: Library) -> Predictions:
                 (*model.key, "validation"),
                 f"{model.name} has no predictions to apply a threshold to. Remove `validation`.",
             )
-    validating = {m: library.validation(m) for m in named if m.entry.validation is not None}
+    validating = {m: loader.validation(m) for m in named if m.entry.validation is not None}
     models = {
-        m: Model(m.name, m.entry, library.params(m), reported=library.reported(m)) for m in named
+        m: Model(m.name, m.entry, loader.params(m), reported=loader.reported(m)) for m in named
     }
-    origins = inferred.describe_origins(named, library.runs)
+    origins = notes.describe_origins(named, loader.runs)
     if not tested:
-        return _figures_alone(config, list(models.values()), library, origins)
-    truth = library.truth
+        return _figures_alone(config, list(models.values()), loader, origins)
+    truth = loader.truth
     describing = [*([truth] if truth else []), *tested.values()]
     _check_slices_exist(config, describing)
     everything = [*describing, *validating.values()]
     classes = None if is_regression(config, everything) else settle_classes(config, everything)
     if config.paired:
-        check_overlooked_ids(describing)
+        check_unused_ids(describing)
     parsed = {file: parse(file, classes, config.missing == "refuse") for file in everything}
     for file in everything:
         file.release()
@@ -101,13 +101,13 @@ def _read(config: Config, library: Library) -> Predictions:
         setting=classes.setting if classes else Setting("regression"),
         classes=tuple(classes.names) if classes else (),
         models=tuple(models.values()),
-        inputs=library.inputs(),
+        inputs=loader.inputs(),
         inferred=(
-            inferred.describe_task(config, classes),
-            *inferred.describe_columns(everything, library.public_names()),
+            notes.describe_task(config, classes),
+            *notes.describe_columns(everything, loader.public_names()),
             *(describe_unused_scores(list(tested.values())) if classes else []),
-            *inferred.describe_matching(len(test_sets) < 2, test_sets[0].by_id, sources, folds),
-            *inferred.describe_first_lines(describing),
+            *notes.describe_matching(len(test_sets) < 2, test_sets[0].by_id, sources, folds),
+            *notes.describe_first_lines(describing),
             *origins,
         ),
         unknown_classes=classes.unknown if classes else (),
@@ -119,10 +119,10 @@ def _read(config: Config, library: Library) -> Predictions:
 class _Aligner:
     drop: bool
     class_names: list[str] | None
-    truth: Parsed | None
+    truth: ParsedFile | None
 
-    def by_run(self, files: dict[Part, Parsed], paired: bool) -> dict[Part, Placed]:
-        sets: dict[NamedModel | None, list[Part]] = defaultdict(list)
+    def by_run(self, files: dict[Part, ParsedFile], paired: bool) -> dict[Part, Placed]:
+        sets: dict[ModelSource | None, list[Part]] = defaultdict(list)
         for part in files:
             sets[None if paired else part[0]].append(part)
         placed: dict[Part, Placed] = {}
@@ -131,7 +131,7 @@ class _Aligner:
             placed |= zip(parts, aligned.placed(), strict=True)
         return placed
 
-    def by_fold(self, files: dict[Part, Parsed]) -> dict[Part, Placed]:
+    def by_fold(self, files: dict[Part, ParsedFile]) -> dict[Part, Placed]:
         """Each model's folds become its one run."""
         models = list(dict.fromkeys(model for model, _ in files))
         folds = {
@@ -145,7 +145,7 @@ class _Aligner:
             stacked = with_rows_in_no_fold(stacked, self.truth, list(files.values()), self.drop)
         return {(m, m.name): own for m, own in zip(models, stacked.placed(), strict=True)}
 
-    def _align(self, files: list[Parsed], whole_truth: bool) -> Aligned:
+    def _align(self, files: list[ParsedFile], whole_truth: bool) -> Aligned:
         if truth := self.truth:
             if not whole_truth:
                 truth = truth.take(np.flatnonzero(tested_rows(truth, files)))
@@ -180,7 +180,7 @@ def _are_separate_matrices(config: Config, tested: dict[Part, ResultFile]) -> bo
 
 
 def _figures_alone(
-    config: Config, models: list[Model], library: Library, origins: list[str]
+    config: Config, models: list[Model], loader: Loader, origins: list[str]
 ) -> Predictions:
     reported = [find(name) for model in models for name in model.reported]
     regression = all("regression" in metric.tasks for metric in reported)
@@ -190,7 +190,7 @@ def _figures_alone(
         setting=Setting(task, positive=None if task == "regression" else 0),
         classes=(),
         models=tuple(models),
-        inputs=library.inputs(),
+        inputs=loader.inputs(),
         inferred=(
             "The files hold figures only, so there are no intervals and no verdict.",
             *origins,

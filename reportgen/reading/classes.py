@@ -11,10 +11,16 @@ from reportgen.arrays import Array
 from reportgen.config.schema import Config
 from reportgen.errors import ReportgenError
 from reportgen.metrics.batch import Setting
-from reportgen.reading.conventions import POSITIVE_OF_PAIR
-from reportgen.reading.labels import BOOLEANS, LabelColumn, is_number, natural_order, spelling
-from reportgen.reading.numbers import MISSING
-from reportgen.reading.result_file import ResultFile
+from reportgen.reading.columns.column_names import POSITIVE_OF_PAIR
+from reportgen.reading.columns.labels import (
+    BOOLEANS,
+    LabelColumn,
+    is_number,
+    natural_order,
+    spelling,
+)
+from reportgen.reading.columns.numbers import MISSING
+from reportgen.reading.columns.result_file import ResultFile
 from reportgen.words import did_you_mean, quote, quote_all
 
 MOST_CLASSES = 50_000

@@ -7,12 +7,12 @@ import pyarrow as pa
 
 from reportgen.arrays import Array
 from reportgen.errors import ReportgenError
-from reportgen.reading.class_scores import named_by_position, named_for_classes, to_matrix
 from reportgen.reading.classes import BLANK, Classes
-from reportgen.reading.layout import setting_for
-from reportgen.reading.numbers import to_numbers
+from reportgen.reading.columns.class_scores import named_by_position, named_for_classes, to_matrix
+from reportgen.reading.columns.numbers import to_numbers
+from reportgen.reading.columns.result_file import ResultFile
+from reportgen.reading.columns.roles import setting_for
 from reportgen.reading.predictions import Outputs
-from reportgen.reading.result_file import ResultFile
 from reportgen.words import quote, quote_all
 
 ROUNDING = 1e-3

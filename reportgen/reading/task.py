@@ -10,10 +10,10 @@ from reportgen.arrays import Array
 from reportgen.config.schema import Config
 from reportgen.errors import ReportgenError
 from reportgen.metrics.catalogue import find
-from reportgen.reading.class_scores import named_for_classes
-from reportgen.reading.labels import looks_numeric
-from reportgen.reading.numbers import MISSING, to_numbers
-from reportgen.reading.result_file import ResultFile
+from reportgen.reading.columns.class_scores import named_for_classes
+from reportgen.reading.columns.labels import looks_numeric
+from reportgen.reading.columns.numbers import MISSING, to_numbers
+from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.table import Column
 from reportgen.words import quote
 

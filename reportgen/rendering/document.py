@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from reportgen.evaluation.results import Evaluation
-from reportgen.rendering.json_report import to_json
-from reportgen.rendering.pdf import to_pdf
+from reportgen.rendering.formats.json_report import to_json
+from reportgen.rendering.formats.pdf import to_pdf
 
 
 @dataclass(eq=False)
 class Document:
     evaluation: Evaluation
-    printer: Callable[[str, bytes], bytes] = to_pdf
+    make_pdf: Callable[[str, bytes], bytes] = to_pdf
 
     @cached_property
     def json(self) -> bytes:
@@ -20,17 +20,17 @@ class Document:
 
     @cached_property
     def html(self) -> bytes:
-        from reportgen.rendering.html import to_html
+        from reportgen.rendering.formats.html import to_html
 
         return to_html(self.evaluation).encode()
 
     @cached_property
     def pdf(self) -> bytes:
-        return self.printer(self.html.decode(), self.json)
+        return self.make_pdf(self.html.decode(), self.json)
 
     @cached_property
     def md(self) -> bytes:
-        from reportgen.rendering.markdown import to_markdown
+        from reportgen.rendering.formats.markdown import to_markdown
 
         return to_markdown(self.evaluation).encode()
 

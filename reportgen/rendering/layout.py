@@ -2,7 +2,8 @@
 
 from reportgen.evaluation.results import Evaluation
 from reportgen.plots.canvas import to_svg
-from reportgen.rendering.environment import data_uri
+from reportgen.rendering.context import PageContext
+from reportgen.rendering.formats.environment import data_uri
 from reportgen.rendering.page import Page, Section
 from reportgen.rendering.sections import (
     appendix,
@@ -17,7 +18,6 @@ from reportgen.rendering.sections import (
     slices,
     thresholds,
 )
-from reportgen.rendering.studio import Studio
 from reportgen.rendering.summary import summarise
 
 SECTIONS = {
@@ -37,21 +37,21 @@ SECTIONS = {
 
 
 def lay_out(evaluation: Evaluation) -> Page:
-    config, studio = evaluation.config, Studio(evaluation)
+    config, context = evaluation.config, PageContext(evaluation)
     sections = []
     for key in dict.fromkeys(config.sections or SECTIONS):
         title, build = SECTIONS[key]
         if key == "runs":
             title = "Fold by fold" if evaluation.design.folds else "Seed by seed"
-        if (parts := build(studio)) or key == "summary":
+        if (parts := build(context)) or key == "summary":
             sections.append(Section(key, title, parts))
     paragraphs = (" ".join(text.split()) for text in (config.description or "").split("\n\n"))
     return Page(
         title=config.title.strip(),
         description=list(filter(None, paragraphs)),
         paper=config.paper,
-        summary=studio.nicknames.applied(summarise(evaluation, studio.nicknames)),
-        sections=studio.nicknames.applied(sections),
-        looks=studio.looks,
-        images=[data_uri(to_svg(draw).encode(), "image/svg+xml") for draw in studio.drawings],
+        summary=context.short_names.applied(summarise(evaluation, context.short_names)),
+        sections=context.short_names.applied(sections),
+        looks=context.looks,
+        images=[data_uri(to_svg(draw).encode(), "image/svg+xml") for draw in context.drawings],
     )

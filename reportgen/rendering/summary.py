@@ -4,9 +4,9 @@ from collections import defaultdict
 
 from reportgen.evaluation.findings.finding import Finding
 from reportgen.evaluation.results import Evaluation
-from reportgen.rendering.nicknames import Nicknames
+from reportgen.rendering.metrics_table import metrics_tables
 from reportgen.rendering.page import Cell, Point, Points, Row, Summary, Table
-from reportgen.rendering.side_by_side import side_by_side
+from reportgen.rendering.short_names import ShortNames
 from reportgen.words import counted, join, percent, quote, whole
 
 MAIN_FINDINGS = 3
@@ -26,14 +26,14 @@ CONTEXTS = {
 }
 
 
-def summarise(evaluation: Evaluation, nicknames: Nicknames | None = None) -> Summary:
+def summarise(evaluation: Evaluation, short_names: ShortNames | None = None) -> Summary:
     verdict, main = evaluation.verdict, main_findings(evaluation)
     return Summary(
         facts=_facts(evaluation),
         outcome=verdict.outcome,
         headline=verdict.headline,
         paragraphs=verdict.paragraphs,
-        tables=side_by_side(evaluation, nicknames or Nicknames({})),
+        tables=metrics_tables(evaluation, short_names or ShortNames({})),
         findings=Points([Point(finding.headline, finding.detail) for finding in main]),
         requirements=_requirements(evaluation),
     )

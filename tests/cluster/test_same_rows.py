@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from reportgen import ReportgenError
-from reportgen.cluster import survey
+from reportgen.cluster import scan as scan
 from reportgen.cluster.hashes import Lowest
 from reportgen.cluster.numbering import check_none_lost
 from tests.cluster.support import SHARES_THE_CLUSTER, write_parts
@@ -70,9 +70,9 @@ def test_what_names_tell(names, lost):
 
 
 def test_a_tiny_part_repeated_among_more_ids_than_are_watched(on):
-    frame = scored(rows=2 * survey.IDS_WATCHED).assign(y_score=0.5)
+    frame = scored(rows=2 * scan.IDS_WATCHED).assign(y_score=0.5)
     cutoff = np.uint64(2**63)
-    unwatched = frame.index[survey.scramble(frame.id.to_numpy()) > cutoff][:3]
+    unwatched = frame.index[scan.scramble(frame.id.to_numpy()) > cutoff][:3]
     folder = write_parts(on.folder / "a", frame.drop(unwatched))
     frame.loc[unwatched].to_parquet(folder / "late.parquet", index=False)
     shutil.copy(folder / "late.parquet", folder / "retried.parquet")

@@ -14,7 +14,7 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 
 import reportgen
-from reportgen.reading import mlflow_runs
+from reportgen.reading.sources import mlflow_runs
 from tests.reading.support import ids, predicted, read, refusal
 
 QUIET = {"MLFLOW_DISABLE_TELEMETRY": "true", "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}

@@ -3,7 +3,7 @@
 import openpyxl
 import pytest
 
-from reportgen.reading import delimited
+from reportgen.reading.formats import delimited
 from tests.reading.support import actual, csv, ids, predicted, read, refusal, scores
 
 CLEAN = csv(id="abcdef", y_true=[1, 0, 1, 0, 1, 0], y_score=[0.9, 0.2, 0.6, 0.4, 0.7, 0.1])

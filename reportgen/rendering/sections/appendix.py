@@ -5,11 +5,11 @@ from importlib.metadata import version
 
 from reportgen.evaluation.results import Evaluation
 from reportgen.rendering import cells
+from reportgen.rendering.context import PageContext
 from reportgen.rendering.methods import methods
-from reportgen.rendering.nicknames import Verbatim
 from reportgen.rendering.page import Cell, Item, Point, Points, Row, Table, Together
 from reportgen.rendering.parameters import parameters_table
-from reportgen.rendering.studio import Studio
+from reportgen.rendering.short_names import Verbatim
 from reportgen.rendering.summary import main_findings, other_findings
 from reportgen.words import join, whole
 
@@ -25,15 +25,15 @@ AVERAGES = {
 }
 
 
-def build(studio: Studio) -> list[Item]:
-    evaluation = studio.evaluation
+def build(context: PageContext) -> list[Item]:
+    evaluation = context.evaluation
     summarised = "summary" in (evaluation.config.sections or ["summary"])
     others = other_findings(evaluation, main_findings(evaluation) if summarised else [])
     described = [Point(f"{m.name}:", m.description) for m in evaluation.models if m.description]
     inferred = [Point("", sentence) for sentence in evaluation.inferred[:MOST_INFERRED]]
     about_these_models: list[Item | None] = [
         Points(others, "Further findings") if others else None,
-        _full_names(studio),
+        _full_names(context),
         Points(described, "The models") if described else None,
         parameters_table(evaluation),
         _inputs(evaluation),
@@ -49,8 +49,10 @@ def build(studio: Studio) -> list[Item]:
     return [*filter(None, about_these_models), Together(list(reference))]
 
 
-def _full_names(studio: Studio) -> Table | None:
-    rows = [Row([Cell(name, model=name), Cell(Verbatim(name))]) for name in studio.nicknames.short]
+def _full_names(context: PageContext) -> Table | None:
+    rows = [
+        Row([Cell(name, model=name), Cell(Verbatim(name))]) for name in context.short_names.short
+    ]
     return Table(cells.words("Shown as", "Model"), rows, "", 2, "Full names") if rows else None
 
 

@@ -5,23 +5,23 @@ from functools import partial
 
 from reportgen.plots.reliability import diagram
 from reportgen.rendering import cells
+from reportgen.rendering.context import PageContext, size_for
 from reportgen.rendering.page import WIDTHS, Cell, Figure, Item, Row, Table
 from reportgen.rendering.sections.curves import drawn_from
-from reportgen.rendering.studio import Studio, size_for
 from reportgen.words import decimals_for, number
 
 
-def build(studio: Studio) -> list[Item]:
-    evaluation = studio.evaluation
-    models = [model for model in studio.featured() if model.pictures.reliability]
+def build(context: PageContext) -> list[Item]:
+    evaluation = context.evaluation
+    models = [model for model in context.featured() if model.pictures.reliability]
     if not models:
         return []
     size = size_for(len(models))
     panels = [
-        studio.panel(
-            studio.name(model),
+        context.panel(
+            context.name(model),
             f"Reliability diagram of {model.name}: observed share against stated probability",
-            partial(diagram, model.pictures.reliability, studio.looks[model.name], WIDTHS[size]),
+            partial(diagram, model.pictures.reliability, context.looks[model.name], WIDTHS[size]),
         )
         for model in models
         if model.pictures.reliability
@@ -35,18 +35,21 @@ def build(studio: Studio) -> list[Item]:
         f"How often {event}, at each probability that the model stated. On the diagonal its "
         "probabilities can be believed; below it they are too high."
     )
-    return [Figure(panels, size, caption + drawn_from(evaluation) + studio.only()), *_split(studio)]
+    return [
+        Figure(panels, size, caption + drawn_from(evaluation) + context.only()),
+        *_split(context),
+    ]
 
 
-def _split(studio: Studio) -> list[Item]:
-    splits = [(model, model.calibration) for model in studio.featured() if model.calibration]
+def _split(context: PageContext) -> list[Item]:
+    splits = [(model, model.calibration) for model in context.featured() if model.calibration]
     if not splits:
         return []
     places = max(3, decimals_for(max(split.brier for _, split in splits)) + 1)
     rows = [
         Row(
             [
-                studio.name(model),
+                context.name(model),
                 Cell(number(split.brier, places), strong=True),
                 *(Cell(number(part, places)) for part in astuple(split)),
             ]

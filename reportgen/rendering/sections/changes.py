@@ -6,17 +6,17 @@ from reportgen.evaluation.changes import Change, Example
 from reportgen.evaluation.results import Evaluation
 from reportgen.metrics.catalogue import CATALOGUE
 from reportgen.rendering import cells
+from reportgen.rendering.context import PageContext
 from reportgen.rendering.page import Cell, Item, Point, Points, Row, Table
 from reportgen.rendering.sections.slices import slice_figure
-from reportgen.rendering.studio import Studio
 from reportgen.words import percent, whole
 
 CLASSES_NAMED = 3
 MOST_EXAMPLES = 40
 
 
-def build(studio: Studio) -> list[Item]:
-    evaluation = studio.evaluation
+def build(context: PageContext) -> list[Item]:
+    evaluation = context.evaluation
     changes = [change for change in evaluation.changes if change.model in evaluation.featured]
     parts: list[Item] = []
     if changes:
@@ -30,15 +30,15 @@ def build(studio: Studio) -> list[Item]:
             caption += " Counts are means over pairs of seeds."
         text_columns = 3 if evaluation.setting.task == "multiclass" else 1
         parts.append(
-            Table(cells.words("Model", *head), rows, caption + studio.only(), text_columns)
+            Table(cells.words("Model", *head), rows, caption + context.only(), text_columns)
         )
     elif not evaluation.design.in_memory and len(evaluation.featured) > 1:
         note = "Rows fixed and broken need a join, so a cluster leaves them out."
         parts.append(Points([Point("", note)]))
     if evaluation.ranges:
         heading = "Error by range of the actual value"
-        parts.append(slice_figure(studio, evaluation.ranges, CATALOGUE["mae"], heading))
-    return [*parts, *_examples(studio, changes)]
+        parts.append(slice_figure(context, evaluation.ranges, CATALOGUE["mae"], heading))
+    return [*parts, *_examples(context, changes)]
 
 
 Built = tuple[list[str], list[list[Cell]], str]
@@ -86,8 +86,8 @@ def _regression(evaluation: Evaluation, changes: list[Change]) -> Built:
     return ["Rows improved", "Rows made worse"], figures, caption
 
 
-def _examples(studio: Studio, changes: list[Change]) -> list[Item]:
-    evaluation = studio.evaluation
+def _examples(context: PageContext, changes: list[Change]) -> list[Item]:
+    evaluation = context.evaluation
     first = evaluation.model(evaluation.ranking[0])
     changed = min(changes, key=lambda change: evaluation.ranking.index(change.model), default=None)
 

@@ -8,8 +8,8 @@ import numpy as np
 from reportgen.evaluation.class_details import PER_CLASS
 from reportgen.metrics.catalogue import CATALOGUE
 from reportgen.rendering import cells
+from reportgen.rendering.context import PageContext
 from reportgen.rendering.page import Cell, Item, Row, Table
-from reportgen.rendering.studio import Studio
 
 MOST_ROWS = 60
 MOST_CLASSES = 30
@@ -17,8 +17,8 @@ WEAKEST = 15
 ROWS_FOR_ANOTHER_PLACE = (2000, 50_000, 500_000)
 
 
-def build(studio: Studio) -> list[Item]:
-    evaluation = studio.evaluation
+def build(context: PageContext) -> list[Item]:
+    evaluation = context.evaluation
     ranked = (evaluation.model(name) for name in evaluation.ranking)
     best = next((model for model in ranked if model.details), None)
     if best is None or best.details is None:
@@ -33,7 +33,7 @@ def build(studio: Studio) -> list[Item]:
             f"The {WEAKEST} classes where {best.name} has the lowest F1; report.json has all. "
         )
     most = min(MOST_ROWS // len(shown), 3 if caption else MOST_ROWS)
-    models = [model for model in studio.featured(most) if model.details]
+    models = [model for model in context.featured(most) if model.details]
     rows = []
     for index in shown:
         for place, model in enumerate(models):
@@ -56,4 +56,4 @@ def build(studio: Studio) -> list[Item]:
     caption += cells.intervals_caption(evaluation, (cell for row in rows for cell in row.cells))
     if evaluation.design.folds:
         caption += " All folds are pooled."
-    return [Table(head, rows, caption + studio.only(most), text_columns=2)] if rows else []
+    return [Table(head, rows, caption + context.only(most), text_columns=2)] if rows else []

@@ -6,8 +6,8 @@ from reportgen.evaluation.results import Evaluation, ModelResult
 from reportgen.plots.confusion import heatmap
 from reportgen.plots.lettering import text_width
 from reportgen.rendering import cells
+from reportgen.rendering.context import PageContext, size_for
 from reportgen.rendering.page import WIDTHS, Cell, Figure, Item, Row, Size, Table
-from reportgen.rendering.studio import Studio, size_for
 from reportgen.words import counted, percent, quote, whole
 
 MOST_CLASSES_DRAWN = 30
@@ -17,22 +17,22 @@ CONFUSIONS_LISTED = 6
 MODELS_LISTED = 3
 
 
-def build(studio: Studio) -> list[Item]:
-    classes = len(studio.evaluation.classes)
-    if not any(model.details for model in studio.featured()):
+def build(context: PageContext) -> list[Item]:
+    classes = len(context.evaluation.classes)
+    if not any(model.details for model in context.featured()):
         return []
     if classes > MOST_CLASSES_DRAWN:
-        return _largest_confusions(studio)
-    return _heatmaps(studio, LARGE_PANELS if classes > MOST_IN_A_SMALL_PANEL else None)
+        return _largest_confusions(context)
+    return _heatmaps(context, LARGE_PANELS if classes > MOST_IN_A_SMALL_PANEL else None)
 
 
-def _heatmaps(studio: Studio, most: int | None) -> list[Item]:
-    evaluation = studio.evaluation
-    models = [model for model in studio.featured(most) if model.details]
+def _heatmaps(context: PageContext, most: int | None) -> list[Item]:
+    evaluation = context.evaluation
+    models = [model for model in context.featured(most) if model.details]
     classes, size = evaluation.classes, _size(evaluation.classes, len(models))
     panels = [
-        studio.panel(
-            studio.name(model),
+        context.panel(
+            context.name(model),
             _described(model, classes),
             partial(heatmap, model.details.matrix, classes, WIDTHS[size], _cell_names(evaluation)),
         )
@@ -43,7 +43,7 @@ def _heatmaps(studio: Studio, most: int | None) -> list[Item]:
         "Each row is an actual class, and cells off the diagonal count errors. Colour is the "
         "share of that class, on one scale for all models."
     )
-    return [Figure(panels, size, caption + studio.only(most))] if panels else []
+    return [Figure(panels, size, caption + context.only(most))] if panels else []
 
 
 def _size(classes: tuple[str, ...], models: int) -> Size:
@@ -75,19 +75,21 @@ def _described(model: ModelResult, classes: tuple[str, ...]) -> str:
     return text
 
 
-def _largest_confusions(studio: Studio) -> list[Item]:
-    classes, rows = studio.evaluation.classes, []
-    for model in studio.featured(MODELS_LISTED):
+def _largest_confusions(context: PageContext) -> list[Item]:
+    classes, rows = context.evaluation.classes, []
+    for model in context.featured(MODELS_LISTED):
         details = model.details
         for place, own in enumerate(details.confusions[:CONFUSIONS_LISTED] if details else []):
             assert details is not None
             share = percent(own.rows / details.counts.support[own.actual])
             line = cells.words(classes[own.actual], classes[own.predicted], whole(own.rows), share)
             rows.append(
-                Row([Cell("") if place else studio.name(model), *line], continues=place > 0)
+                Row([Cell("") if place else context.name(model), *line], continues=place > 0)
             )
     head = cells.words("Model", "Actual class", "Predicted as", "Rows", "Share of the class")
     caption = (
         f"{len(classes):,} classes are too many for a heatmap, so these are the largest confusions."
     )
-    return [Table(head, rows, caption + studio.only(MODELS_LISTED), text_columns=3)] if rows else []
+    return (
+        [Table(head, rows, caption + context.only(MODELS_LISTED), text_columns=3)] if rows else []
+    )

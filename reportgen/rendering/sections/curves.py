@@ -5,8 +5,8 @@ from functools import partial
 
 from reportgen.evaluation.results import Evaluation, ModelResult
 from reportgen.plots import curves
+from reportgen.rendering.context import PageContext
 from reportgen.rendering.page import WIDTHS, Figure, Item
-from reportgen.rendering.studio import Studio
 from reportgen.words import number, quote
 
 HOW_TO_READ = (
@@ -21,12 +21,12 @@ def drawn_from(evaluation: Evaluation) -> str:
     return " All folds are pooled." if evaluation.design.folds else ""
 
 
-def traced(studio: Studio, model: ModelResult, label: int) -> curves.Traced:
+def traced(context: PageContext, model: ModelResult, label: int) -> curves.Traced:
     recall = precision = rate = None
     if figures := model.pictures.operating.get(label):
         recall, precision, rate = figures
     return curves.Traced(
-        studio.looks[model.name], model.pictures.curves[label], recall, precision, rate
+        context.looks[model.name], model.pictures.curves[label], recall, precision, rate
     )
 
 
@@ -35,27 +35,27 @@ def _areas(models: list[ModelResult], label: int, area: str) -> str:
     return ", ".join(f"{name} {number(value, 3)}" for name, value in values)
 
 
-def build(studio: Studio) -> list[Item]:
-    evaluation = studio.evaluation
-    models = [model for model in studio.featured() if model.pictures.curves]
+def build(context: PageContext) -> list[Item]:
+    evaluation = context.evaluation
+    models = [model for model in context.featured() if model.pictures.curves]
     labels = list(dict.fromkeys(label for model in models for label in model.pictures.curves))
-    caption, width = HOW_TO_READ + drawn_from(evaluation) + studio.only(), WIDTHS["half"]
-    legend, panels = [studio.name(model) for model in models], []
+    caption, width = HOW_TO_READ + drawn_from(evaluation) + context.only(), WIDTHS["half"]
+    legend, panels = [context.name(model) for model in models], []
     for label in labels:
         own = [model for model in models if label in model.pictures.curves]
-        lines, name = [traced(studio, model, label) for model in own], evaluation.classes[label]
+        lines, name = [traced(context, model, label) for model in own], evaluation.classes[label]
         roc = f"ROC curves for {quote(name)}. AUC: {_areas(own, label, 'roc_auc')}."
         precise = f"Precision–recall curves. AP: {_areas(own, label, 'average_precision')}."
         if evaluation.setting.task != "binary":
             panels.append(
-                studio.panel(
+                context.panel(
                     f"Class {name}", f"{roc} {precise}", partial(curves.both, lines, width)
                 )
             )
             continue
-        panels.append(studio.panel("ROC", roc, partial(curves.roc, lines, width)))
+        panels.append(context.panel("ROC", roc, partial(curves.roc, lines, width)))
         panels.append(
-            studio.panel(
+            context.panel(
                 "Precision–recall", precise, partial(curves.precision_recall, lines, width)
             )
         )

@@ -6,8 +6,8 @@ from reportgen.evaluation import phrases
 from reportgen.evaluation.comparisons import Comparison
 from reportgen.metrics.metric import Metric
 from reportgen.plots import dots
+from reportgen.rendering.context import PageContext, size_for
 from reportgen.rendering.page import WIDTHS, Cell, Figure, Item
-from reportgen.rendering.studio import Studio, size_for
 from reportgen.words import level
 
 MOST_METRICS = 3
@@ -15,16 +15,16 @@ HOLLOW = "A hollow marker means that the interval includes no change."
 
 
 def change_dot(
-    studio: Studio, comparison: Comparison, metric: Metric, worded: bool
+    context: PageContext, comparison: Comparison, metric: Metric, worded: bool
 ) -> dots.Dot | None:
     gap, scale = comparison.difference, 100 if phrases.in_points(metric) else 1
     if gap.value is None:
         return None
     return dots.Dot(
-        studio.looks[comparison.model],
+        context.looks[comparison.model],
         gap.value * scale,
         None if gap.low is None or gap.high is None else (gap.low * scale, gap.high * scale),
-        hollow=not gap.sign(1 - studio.evaluation.config.confidence_level),
+        hollow=not gap.sign(1 - context.evaluation.config.confidence_level),
         text=phrases.change(metric, gap.value, gap, sign=True) if worded else "",
     )
 
@@ -39,20 +39,22 @@ def unit_note(metric: Metric) -> str:
     return "percentage points" if phrases.in_points(metric) else ""
 
 
-def build(studio: Studio) -> list[Item]:
-    evaluation = studio.evaluation
+def build(context: PageContext) -> list[Item]:
+    evaluation = context.evaluation
     found = {
         (c.model, c.metric): c for c in evaluation.comparisons if c.against == evaluation.baseline
     }
-    names = [model.name for model in studio.featured() if model.name != evaluation.baseline]
+    names = [model.name for model in context.featured() if model.name != evaluation.baseline]
     plotted: dict[Metric, list[dots.Row]] = {}
     for metric in evaluation.choice.shown:
         own = [found[name, metric.name] for name in names if (name, metric.name) in found]
         telling = metric.better != "zero" or metric.name == evaluation.choice.deciding.name
         if telling and any(c.difference.width for c in own) and len(plotted) < MOST_METRICS:
-            each = ((c.model, change_dot(studio, c, metric, worded=True)) for c in own)
+            each = ((c.model, change_dot(context, c, metric, worded=True)) for c in own)
             plotted[metric] = [
-                dots.Row(studio.nicknames(name), [dot] if dot else [], "" if dot else "undefined")
+                dots.Row(
+                    context.short_names(name), [dot] if dot else [], "" if dot else "undefined"
+                )
                 for name, dot in each
             ]
     if not plotted:
@@ -67,7 +69,7 @@ def build(studio: Studio) -> list[Item]:
         span = dots.extent([row for other in alike for row in plotted[other]], from_zero=True)
         changes = "; ".join(f"{row.label} {dot.text}" for row in rows for dot in row.dots)
         panels.append(
-            studio.panel(
+            context.panel(
                 Cell(metric.label, unit_note(metric)),
                 f"Change in {phrases.spoken(metric)} from {evaluation.baseline}: {changes}",
                 partial(dots.dot_rows, rows, span, direction(metric), True, WIDTHS[size]),
@@ -75,6 +77,6 @@ def build(studio: Studio) -> list[Item]:
         )
     kind = "Paired" if evaluation.design.paired else "Unpaired"
     caption = (
-        f"{kind} {level(evaluation.config.confidence_level)} intervals. {HOLLOW}{studio.only()}"
+        f"{kind} {level(evaluation.config.confidence_level)} intervals. {HOLLOW}{context.only()}"
     )
     return [Figure(panels, size, caption, heading=f"Change from {evaluation.baseline}")]

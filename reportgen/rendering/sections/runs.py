@@ -5,16 +5,16 @@ from functools import partial
 from reportgen.evaluation import phrases
 from reportgen.plots import dots
 from reportgen.rendering import cells
+from reportgen.rendering.context import PageContext
 from reportgen.rendering.page import WIDTHS, Cell, Figure, Item, Row, Table
 from reportgen.rendering.sections.slices import value_dot
-from reportgen.rendering.studio import Studio
 from reportgen.words import level
 
 MOST_LISTED = 25
 
 
-def build(studio: Studio) -> list[Item]:
-    evaluation, models = studio.evaluation, studio.featured()
+def build(context: PageContext) -> list[Item]:
+    evaluation, models = context.evaluation, context.featured()
     if not any(model.folds or model.runs for model in models):
         return []
     unit, panels = "fold" if evaluation.design.folds else "seed", []
@@ -25,24 +25,24 @@ def build(studio: Studio) -> list[Item]:
             values = [value for value in each if value is not None]
             rows.append(
                 dots.Row(
-                    studio.nicknames(model.name),
-                    value_dot(studio.looks[model.name], model.metrics[metric.name], values),
+                    context.short_names(model.name),
+                    value_dot(context.looks[model.name], model.metrics[metric.name], values),
                 )
             )
         draw = partial(
             dots.dot_rows, rows, dots.extent(rows, False), metric.label, False, WIDTHS["half"]
         )
-        panels.append(studio.panel(None, f"The {phrases.spoken(metric)} of each {unit}", draw))
+        panels.append(context.panel(None, f"The {phrases.spoken(metric)} of each {unit}", draw))
     caption = (
         f"Each small marker is one {unit}. The large one is their mean, with its "
-        f"{level(evaluation.config.confidence_level)} interval.{studio.only()}"
+        f"{level(evaluation.config.confidence_level)} interval.{context.only()}"
     )
-    return [Figure(panels, "half", caption), _table(studio, unit)]
+    return [Figure(panels, "half", caption), _table(context, unit)]
 
 
-def _table(studio: Studio, unit: str) -> Table:
-    metric = studio.evaluation.choice.deciding
-    models = [model for model in studio.featured() if model.folds or model.runs]
+def _table(context: PageContext, unit: str) -> Table:
+    metric = context.evaluation.choice.deciding
+    models = [model for model in context.featured() if model.folds or model.runs]
     values = [{p.name: p.metrics[metric.name] for p in m.folds or m.runs} for m in models]
     places = max(phrases.decimals(metric, (model.metrics[metric.name] for model in models)), 0) + 1
     names = list(dict.fromkeys(name for own in values for name in own))
@@ -53,4 +53,4 @@ def _table(studio: Studio, unit: str) -> Table:
     caption = (
         f"The {phrases.spoken(metric)} of each {unit}. report.json has every {unit} and metric."
     )
-    return Table([Cell(unit.capitalize()), *map(studio.name, models)], rows, caption)
+    return Table([Cell(unit.capitalize()), *map(context.name, models)], rows, caption)

@@ -10,26 +10,26 @@ from reportgen.metrics.metric import Metric
 from reportgen.plots import dots
 from reportgen.plots.looks import Look
 from reportgen.rendering import cells
+from reportgen.rendering.context import PageContext
 from reportgen.rendering.page import WIDTHS, Cell, Figure, Item, Row, Table
 from reportgen.rendering.sections.differences import HOLLOW, change_dot, direction, unit_note
-from reportgen.rendering.studio import Studio
 from reportgen.words import counted, level
 
 MOST_MODELS = 4
 TOO_SMALL = "too small to judge"
 
 
-def build(studio: Studio) -> list[Item]:
-    evaluation = studio.evaluation
+def build(context: PageContext) -> list[Item]:
+    evaluation = context.evaluation
     parts: list[Item] = []
     for column in dict.fromkeys(part.column for part in evaluation.slices):
         own = [part for part in evaluation.slices if part.column == column]
         gathered = {value for part in own for value in part.gathers}
         shown = [part for part in own if part.value not in gathered or part.gathers]
         if not all(part.too_small for part in shown):
-            parts.append(slice_figure(studio, shown, evaluation.choice.deciding, f"By {column}"))
+            parts.append(slice_figure(context, shown, evaluation.choice.deciding, f"By {column}"))
         parts.append(
-            _table(studio, shown, f"By {column}" if all(p.too_small for p in shown) else "")
+            _table(context, shown, f"By {column}" if all(p.too_small for p in shown) else "")
         )
     return parts
 
@@ -47,17 +47,17 @@ def _estimate(part: Slice, model: ModelResult, metric: Metric) -> Estimate | Non
     return part.metrics.get(model.name, {}).get(metric.name)
 
 
-def slice_figure(studio: Studio, parts: list[Slice], metric: Metric, heading: str) -> Figure:
-    evaluation, models, width = studio.evaluation, studio.featured(MOST_MODELS), WIDTHS["half"]
+def slice_figure(context: PageContext, parts: list[Slice], metric: Metric, heading: str) -> Figure:
+    evaluation, models, width = context.evaluation, context.featured(MOST_MODELS), WIDTHS["half"]
     values, changes = [], []
     for part in parts:
         own = [
             dot
             for m in models
-            for dot in value_dot(studio.looks[m.name], _estimate(part, m, metric))
+            for dot in value_dot(context.looks[m.name], _estimate(part, m, metric))
         ]
         compared = filter(None, (part.comparison(model.name, metric.name) for model in models))
-        gaps = list(filter(None, (change_dot(studio, each, metric, False) for each in compared)))
+        gaps = list(filter(None, (change_dot(context, each, metric, False) for each in compared)))
         if part.too_small:
             own, gaps = [], []
         values.append(dots.Row(part.value, own, TOO_SMALL * part.too_small))
@@ -66,7 +66,7 @@ def slice_figure(studio: Studio, parts: list[Slice], metric: Metric, heading: st
     draw = partial(
         dots.dot_rows, values, dots.extent(values, False), metric.label, False, width, len(models)
     )
-    panels = [studio.panel(metric.label, f"The {about}", draw)]
+    panels = [context.panel(metric.label, f"The {about}", draw)]
     caption = (
         f"Dots are estimates, and lines {level(evaluation.config.confidence_level)} intervals."
     )
@@ -81,7 +81,7 @@ def slice_figure(studio: Studio, parts: list[Slice], metric: Metric, heading: st
             len(models),
         )
         panels.append(
-            studio.panel(
+            context.panel(
                 Cell(f"Change from {evaluation.baseline}", unit_note(metric)),
                 f"The change in {about}",
                 draw,
@@ -89,12 +89,12 @@ def slice_figure(studio: Studio, parts: list[Slice], metric: Metric, heading: st
         )
         chance = level(round(1 - evaluation.config.confidence_level, 9))
         caption += f" {HOLLOW} Among many intervals, {chance} may exclude it by chance."
-    legend = [studio.name(model) for model in models]
-    return Figure(panels, "half", caption + studio.only(MOST_MODELS), legend, heading)
+    legend = [context.name(model) for model in models]
+    return Figure(panels, "half", caption + context.only(MOST_MODELS), legend, heading)
 
 
-def _table(studio: Studio, parts: list[Slice], heading: str) -> Table:
-    evaluation, models = studio.evaluation, studio.featured(MOST_MODELS)
+def _table(context: PageContext, parts: list[Slice], heading: str) -> Table:
+    evaluation, models = context.evaluation, context.featured(MOST_MODELS)
     metrics = list(filter(None, (evaluation.choice.deciding, evaluation.choice.guard)))
     places = [
         phrases.decimals(metric, (evaluation.model(m.name).metrics[metric.name] for m in models))
@@ -125,5 +125,5 @@ def _table(studio: Studio, parts: list[Slice], heading: str) -> Table:
             f"{phrases.spoken(metrics[0])} rests on."
         )
     caption += " report.json has every metric and value."
-    head = [*cells.words(parts[0].column, "Metric"), *(studio.name(model) for model in models)]
+    head = [*cells.words(parts[0].column, "Metric"), *(context.name(model) for model in models)]
     return Table(head, rows, caption.strip(), text_columns=2, heading=heading)

@@ -10,9 +10,9 @@ from reportgen.evaluation.tuning import FEWEST_FLAGS
 from reportgen.plots import thresholds as plots
 from reportgen.rendering import cells
 from reportgen.rendering.cells import NOTHING
+from reportgen.rendering.context import PageContext, size_for
 from reportgen.rendering.page import WIDTHS, Cell, Figure, Item, Panel, Row, Table
 from reportgen.rendering.sections.curves import drawn_from
-from reportgen.rendering.studio import Studio, size_for
 from reportgen.words import level, quote
 
 ORIGINS = {
@@ -24,17 +24,21 @@ ORIGINS = {
 }
 
 
-def build(studio: Studio) -> list[Item]:
-    positive = studio.evaluation.setting.positive
-    models = [m for m in studio.featured() if m.pictures.scores and m.pictures.curves]
+def build(context: PageContext) -> list[Item]:
+    positive = context.evaluation.setting.positive
+    models = [m for m in context.featured() if m.pictures.scores and m.pictures.curves]
     if not models or positive is None:
         return []
-    return [*_table(studio), _sweeps(studio, models, positive), _spreads(studio, models, positive)]
+    return [
+        *_table(context),
+        _sweeps(context, models, positive),
+        _spreads(context, models, positive),
+    ]
 
 
-def _table(studio: Studio) -> list[Item]:
-    evaluation, aim = studio.evaluation, studio.evaluation.config.threshold_for
-    models = [model for model in studio.featured() if model.details and not model.runs]
+def _table(context: PageContext) -> list[Item]:
+    evaluation, aim = context.evaluation, context.evaluation.config.threshold_for
+    models = [model for model in context.featured() if model.details and not model.runs]
     if not any(model.point.origin not in (None, "default") for model in models):
         return []
     head, caption = (
@@ -55,8 +59,8 @@ def _table(studio: Studio) -> list[Item]:
     for model in models:
         values = (model.point.threshold, model.point.safe)[: len(head) - 2]
         figures = [Cell(own.text, strong=True) if own else NOTHING for own in values]
-        rows.append(Row([studio.name(model), Cell(ORIGINS[model.point.origin]), *figures]))
-    return [Table(head, rows, caption + studio.only(), text_columns=2)]
+        rows.append(Row([context.name(model), Cell(ORIGINS[model.point.origin]), *figures]))
+    return [Table(head, rows, caption + context.only(), text_columns=2)]
 
 
 def _values(
@@ -74,25 +78,25 @@ def _values(
     return recall if name == "Recall" else precision
 
 
-def _sweep(studio: Studio, model: ModelResult, label: int, name: str) -> plots.Sweep:
+def _sweep(context: PageContext, model: ModelResult, label: int, name: str) -> plots.Sweep:
     curve, threshold = model.pictures.curves[label], model.pictures.threshold
     across = curve.recall, curve.precision, curve.false_positive_rate
     operating = None
     if threshold is not None and (figures := model.pictures.operating.get(label)):
         recall, precision, rate = np.array(figures, float)
-        value = float(_values(studio.evaluation, name, recall, precision, rate, curve.prevalence))
+        value = float(_values(context.evaluation, name, recall, precision, rate, curve.prevalence))
         operating = None if np.isnan(value) else (threshold, value)
-    values = _values(studio.evaluation, name, *across, curve.prevalence)
+    values = _values(context.evaluation, name, *across, curve.prevalence)
     if name == "Precision" and curve.flagged[0] >= 5 * FEWEST_FLAGS:
         # On the last few rows precision only jumps about.
         values = np.where(curve.flagged >= FEWEST_FLAGS, values, np.nan)
     return plots.Sweep(
-        studio.looks[model.name], curve.thresholds, values, operating, name == "Recall"
+        context.looks[model.name], curve.thresholds, values, operating, name == "Recall"
     )
 
 
-def _sweeps(studio: Studio, models: list[ModelResult], label: int) -> Figure:
-    config, aim = studio.evaluation.config, studio.evaluation.config.threshold_for
+def _sweeps(context: PageContext, models: list[ModelResult], label: int) -> Figure:
+    config, aim = context.evaluation.config, context.evaluation.config.threshold_for
     names = ["Recall", "Precision", *(["Cost per row"] if config.costs else [])]
     # Only scores on one scale can share an axis.
     by_span: dict[tuple[float, float], list[ModelResult]] = {}
@@ -105,30 +109,30 @@ def _sweeps(studio: Studio, models: list[ModelResult], label: int) -> Figure:
     for span, alike in by_span.items():
         for name in names:
             target = aim.target if aim and aim.metric == name.lower() else None
-            sweeps = [_sweep(studio, model, label, name) for model in alike]
+            sweeps = [_sweep(context, model, label, name) for model in alike]
             draw = partial(
                 plots.against_threshold, sweeps, span, target, name != "Cost per row", WIDTHS[size]
             )
             whose = ", ".join(model.name for model in alike)
-            panels.append(studio.panel(name, f"{name} against the threshold, for {whose}", draw))
+            panels.append(context.panel(name, f"{name} against the threshold, for {whose}", draw))
     caption = "Raising the threshold flags fewer rows: recall falls, and precision tends to rise."
     caption += " The dotted line is the target." if aim else ""
-    legend = [studio.name(model) for model in models]
-    return Figure(panels, size, caption + drawn_from(studio.evaluation) + studio.only(), legend)
+    legend = [context.name(model) for model in models]
+    return Figure(panels, size, caption + drawn_from(context.evaluation) + context.only(), legend)
 
 
-def _spreads(studio: Studio, models: list[ModelResult], label: int) -> Figure:
-    size, name = size_for(len(models)), quote(studio.evaluation.classes[label])
+def _spreads(context: PageContext, models: list[ModelResult], label: int) -> Figure:
+    size, name = size_for(len(models)), quote(context.evaluation.classes[label])
     panels = [
-        studio.panel(
-            studio.name(model),
+        context.panel(
+            context.name(model),
             f"Scores of {model.name} for {name} rows and for the others",
             partial(
                 plots.scores_by_class,
                 model.pictures.scores,
-                studio.evaluation.classes[label],
+                context.evaluation.classes[label],
                 model.pictures.threshold,
-                studio.looks[model.name],
+                context.looks[model.name],
                 WIDTHS[size],
             ),
         )

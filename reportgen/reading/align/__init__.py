@@ -1,0 +1,1 @@
+"""Several files put in one row order, and checked against each other."""

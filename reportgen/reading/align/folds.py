@@ -1,0 +1,106 @@
+"""One file a fold: paired across models, and stacked into one set of rows."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.arrays import Array
+from reportgen.errors import ReportgenError
+from reportgen.reading.align.join import EXAMPLES, Aligned, tested_rows
+from reportgen.reading.columns.attributes import stacked
+from reportgen.reading.parsing import ParsedFile
+from reportgen.reading.predictions import Coded, Outputs, Rows
+from reportgen.words import counted, quote_all
+
+
+def pair_folds(folds: dict[str, list[str]]) -> list[tuple[str, ...]]:
+    """From each model's fold names: for each fold, every model's name for it."""
+    (first, reference), *_ = folds.items()
+    wanted = _distinguishing(reference)
+    ordered = []
+    for model, names in folds.items():
+        own = _distinguishing(names)
+        if own.keys() == wanted.keys():
+            ordered.append([own[key] for key in wanted])
+        elif len(own) == len(wanted) and own.keys().isdisjoint(wanted):
+            ordered.append(names)
+        else:
+            raise ReportgenError(
+                f"{first} has the folds {quote_all(reference)}, but {model} has "
+                f"{quote_all(names)}. Give every model the same folds, numbered alike."
+            )
+    return list(zip(*ordered, strict=True))
+
+
+def _distinguishing(names: list[str]) -> dict[str, str]:
+    """v1_fold03 and v2_fold3 are both fold 3."""
+    parts = [re.findall(r"\d+|[^\W\d_]+", re.sub(r"(?<!\d)0+(?=\d)", "", name)) for name in names]
+    shared = [len(set(column)) == 1 for column in zip(*parts, strict=False)]
+    keys = [" ".join(p for n, p in enumerate(own) if not any(shared[n : n + 1])) for own in parts]
+    return dict(zip(keys if len(set(keys)) == len(names) else names, names, strict=True))
+
+
+def stack_folds(folds: dict[str, Aligned], models: list[str]) -> Aligned:
+    parts = list(folds.values())
+    every = [part.rows for part in parts]
+    codes = np.repeat(np.arange(len(parts), dtype=np.int32), [len(rows.keys) for rows in every])
+    ids = [rows.ids for rows in every]
+    rows = Rows(
+        actual=np.concatenate([rows.actual for rows in every]),
+        ids=None if any(own is None for own in ids) else stacked(ids),
+        # The same id, or position, in two folds is two rows.
+        keys=np.concatenate([rows.keys for rows in every]) * len(parts) + codes,
+        weight=_all_or_none([rows.weight for rows in every], "weights"),
+        fold=Coded(codes, tuple(folds)),
+    )
+    outputs = [
+        _stack_outputs([part.outputs[place] for part in parts], model)
+        for place, model in enumerate(models)
+    ]
+    attributes = {}
+    for key in dict.fromkeys(key for part in parts for key in part.attributes):
+        if lacking := [part.name for part in parts if key not in part.attributes]:
+            raise ReportgenError(f"{lacking[0]} lacks the {key} that other folds have. Add it.")
+        attributes[key] = stacked([part.attributes[key] for part in parts])
+    by_id, dropped = all(part.by_id for part in parts), sum(part.dropped for part in parts)
+    unanswered = [
+        np.arange(sum(len(part.unanswered[place]) for part in parts))
+        for place in range(len(models))
+    ]
+    return Aligned(parts[0].name, rows, attributes, outputs, by_id, dropped, unanswered)
+
+
+def with_rows_in_no_fold(
+    stack: Aligned, truth: ParsedFile, folds: list[ParsedFile], drop: bool
+) -> Aligned:
+    """Such rows of the truth file are absent for every model."""
+    absent = truth.take(np.flatnonzero(~tested_rows(truth, folds)))
+    if absent.ids is None or not absent.length:
+        return stack
+    if not drop:
+        raise ReportgenError(
+            f"No fold has {counted(absent.length, 'id')} that {truth.name} has, such as "
+            f"{quote_all(absent.ids[:EXAMPLES].to_pylist())}. Add the rows or their fold; or "
+            f"remove them from {truth.name}; or set `missing: drop` to leave them out."
+        )
+    known = int(absent.has_actual.sum())
+    unanswered = [np.arange(len(own) + known) for own in stack.unanswered]
+    return replace(stack, dropped=stack.dropped + absent.length, unanswered=unanswered)
+
+
+def _all_or_none(parts: list[Array | None], what: str) -> Array | None:
+    present = [part for part in parts if part is not None]
+    if 0 < len(present) < len(parts):
+        raise ReportgenError(f"Only some folds have {what}. Give every fold the same columns.")
+    return np.concatenate(present) if present else None
+
+
+def _stack_outputs(parts: list[Outputs], model: str) -> Outputs:
+    return Outputs(
+        predicted=_all_or_none([part.predicted for part in parts], f"predictions of {model}"),
+        scores=_all_or_none([part.scores for part in parts], f"scores of {model}"),
+        probabilities=all(part.probabilities for part in parts),
+        confidence=_all_or_none([part.confidence for part in parts], f"confidences of {model}"),
+        single_precision=any(part.single_precision for part in parts),
+    )

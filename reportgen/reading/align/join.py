@@ -1,0 +1,205 @@
+"""Files put in one row order, after checking that they describe the same rows."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reportgen.arrays import Array
+from reportgen.errors import ReportgenError
+from reportgen.reading.align.consistency import agreed_attributes, check_consistency
+from reportgen.reading.align.missing import unanswered_rows
+from reportgen.reading.arrow import from_numpy, to_mask, to_numpy
+from reportgen.reading.columns.ids import IdMatcher, comparable, integer_keys
+from reportgen.reading.parsing import ParsedFile
+from reportgen.reading.predictions import Outputs, Rows
+from reportgen.words import counted, quote, quote_all
+
+EXAMPLES = 3
+_ABSENT = from_numpy(np.array([-1], np.int32))[0]
+DIFFERENT_ROWS = "or, if the models were tested on different rows, set `paired: false`."
+
+
+@dataclass(frozen=True, eq=False)
+class Aligned:
+    """`name` is one of the files, for messages. `outputs` has an entry for each model's file."""
+
+    name: str
+    rows: Rows
+    attributes: dict[str, pa.Array]
+    outputs: list[Outputs]
+    by_id: bool
+    dropped: int
+    # Beside each of `outputs`, the dropped rows that it left unanswered.
+    unanswered: list[Array]
+
+    def placed(self) -> list["Placed"]:
+        return [Placed(self, *own) for own in zip(self.outputs, self.unanswered, strict=True)]
+
+
+class Placed(NamedTuple):
+    among: Aligned
+    outputs: Outputs
+    unanswered: Array
+
+
+def align(files: list[ParsedFile], drop: bool, class_names: list[str] | None) -> Aligned:
+    given = files = _without_mere_row_numbers(files)
+    by_id = all(file.ids is not None for file in files)
+    if by_id:
+        files, everyone = _join(files, drop)
+    else:
+        _check_positions(files)
+        everyone = files[0].length
+    kept = ~np.logical_or.reduce([file.blank for file in files])
+    keys = integer_keys(files[0].ids) if by_id else np.arange(len(kept))
+    if not kept.all():
+        files, keys = [file.take(np.flatnonzero(kept)) for file in files], keys[kept]
+    if not len(keys):
+        raise ReportgenError(
+            f"No row is complete in {quote_all(file.name for file in files)}. Check that the "
+            "files hold the same ids, and that the right columns are named."
+        )
+    facts = check_consistency(files, by_id, class_names)
+    ids = next((file.ids for file in files if file.ids is not None), None)
+    for role in ("count", "weight"):
+        if role in facts and not facts[role].any():
+            raise ReportgenError(f"Every {role} for {files[-1].name} is 0. Check the column.")
+    rows = Rows(facts["actual"], ids, keys, facts.get("count"), facts.get("weight"))
+    outputs = [file.outputs for file in files if not file.is_truth]
+    attributes = agreed_attributes(files, by_id)
+    dropped = everyone - len(keys)
+    unanswered = unanswered_rows(given, by_id) if dropped else [np.arange(0)] * len(outputs)
+    return Aligned(files[-1].name, rows, attributes, outputs, by_id, dropped, unanswered)
+
+
+def _rising(keys: Array) -> bool:
+    return bool((keys[1:] > keys[:-1]).all())
+
+
+def _repeats(ids: pa.Array) -> bool:
+    keys = integer_keys(ids.drop_null() if ids.null_count else ids)
+    if _rising(keys) or _rising(np.sort(keys)):
+        return False
+    return bool(pc.count_distinct(ids).as_py() < len(keys))
+
+
+def _counts_rows(ids: pa.Array) -> bool:
+    if not pa.types.is_integer(ids.type) or ids.null_count or ids[0].as_py() not in (0, 1):
+        return False
+    return bool((np.diff(to_numpy(ids)) == 1).all())
+
+
+def _without_mere_row_numbers(files: list[ParsedFile]) -> list[ParsedFile]:
+    """An index column identifies rows only if it does more than count them in each file."""
+    doubtful = [file for file in files if file.only_row_numbers]
+    counters = [file for file in doubtful if _counts_rows(file.ids)]
+    useless = [file for file in doubtful if _repeats(file.ids)]
+    shuffled = [f.ids for f in files if f.ids is not None and f not in counters + useless]
+    for file in counters:
+        same_set = shuffled and len(shuffled[0]) == file.length
+        if not (same_set and shuffled[0].sort().equals(file.ids)):
+            useless.append(file)
+    return [replace(file, ids=None) if file in useless else file for file in files]
+
+
+def _check_unique(file: ParsedFile) -> None:
+    if not _repeats(file.ids):
+        return
+    assert file.ids is not None
+    tally = pc.value_counts(file.ids.drop_null())
+    repeated = tally.field("values").filter(pc.greater(tally.field("counts"), 1))
+    first, second = pc.indices_nonzero(pc.equal(file.ids, repeated[0]))[:2].to_pylist()
+    raise ReportgenError(
+        f"{file.name} has {counted(len(repeated), 'duplicate id')}, such as "
+        f"{quote(repeated[0].as_py())} on {file.where(first)} and {file.where(second)}. Keep one "
+        "row an id (one tuning candidate, one resample), or name another column with `columns.id`."
+    )
+
+
+def _join(files: list[ParsedFile], drop: bool) -> tuple[list[ParsedFile], int]:
+    """The files in the first one's order, and how many rows there were between them."""
+    ids = comparable([file.ids for file in files])
+    first, reference = files[0], ids[0]
+    _check_unique(first)
+    matcher = IdMatcher(reference)
+    orders: list[Array | None] = []
+    everywhere = np.ones(first.length, bool)
+    strangers = []
+    for file, own in zip(files, ids, strict=True):
+        if own.equals(reference):
+            orders.append(None)
+            continue
+        if (order := matcher.order(own)) is not None:
+            orders.append(order)
+            continue
+        _check_unique(file)
+        order = to_numpy(pc.index_in(reference, own, skip_nulls=True).fill_null(_ABSENT))
+        unmatched = np.ones(file.length, bool)
+        unmatched[order[order >= 0]] = False
+        if not drop:
+            _refuse_absent(reference.filter(from_numpy(order < 0)), first, file)
+            _refuse_absent(own.filter(from_numpy(unmatched)), file, first)
+        everywhere &= order >= 0
+        strangers.append(own.filter(from_numpy(unmatched)))
+        orders.append(order)
+    joined = [f if o is None else f.take(o.clip(0)) for f, o in zip(files, orders, strict=True)]
+    if not everywhere.all():
+        joined = [file.take(np.flatnonzero(everywhere)) for file in joined]
+    extra = pc.count_distinct(pa.concat_arrays(strangers)).as_py() if strangers else 0
+    # Rows with a blank id match nothing, so another file may have more of them than the first.
+    extra += max(own.null_count for own in ids) - reference.null_count
+    return joined, first.length + extra
+
+
+def _refuse_absent(ids: pa.Array, holder: ParsedFile, other: ParsedFile) -> None:
+    if len(ids):
+        raise ReportgenError(
+            f"{other.name} lacks {counted(len(ids), 'id')} that {holder.name} has, such as "
+            f"{quote_all(ids[:EXAMPLES].to_pylist())}. Add the rows; or set `missing: drop` to "
+            f"compare on the rows that all files have; {DIFFERENT_ROWS} List one model’s "
+            "cross-validation files under its `folds`."
+        )
+
+
+def _check_positions(files: list[ParsedFile]) -> None:
+    first = files[0]
+    for file in files:
+        shorter, longer = sorted((first, file), key=lambda own: own.length)
+        if longer.starts_with_zero and longer.length == shorter.length + 1:
+            raise ReportgenError(
+                f"{longer.name} has one row more than {shorter.name}. Its first line, “0”, could "
+                "be the header that pandas gives an unnamed Series: if so, change it to a name "
+                "such as y_true or y_pred. If not, give each file an id column."
+            )
+        if file.length != first.length:
+            raise ReportgenError(
+                f"{first.name} has {counted(first.length, 'row')} and {file.name} has "
+                f"{file.length:,}. Without ids in every file, rows are matched by position. "
+                f"Give each file an id column {DIFFERENT_ROWS}"
+            )
+    named = [file for file in files if file.ids is not None]
+    ids = comparable([file.ids for file in named])
+    for file, own in zip(named, ids, strict=True):
+        _check_unique(file)
+        if not own.equals(ids[0]):
+            unnamed = next(file for file in files if file.ids is None)
+            raise ReportgenError(
+                f"{unnamed.name} has no ids, so rows are matched by position, but {named[0].name} "
+                f"and {file.name} list their ids in different orders. Give it an id column."
+            )
+
+
+def tested_rows(truth: ParsedFile, models: list[ParsedFile]) -> Array:
+    """Which rows of the truth file any of these was tested on: all, unless their ids tell."""
+    ids = [
+        f.ids
+        for f in models
+        if f.ids is not None and not (f.only_row_numbers and _counts_rows(f.ids))
+    ]
+    if truth.ids is None or not ids:
+        return np.ones(truth.length, bool)
+    own, *tested = comparable([truth.ids, *ids])
+    return to_mask(pc.is_in(own, pa.concat_arrays(tested)))

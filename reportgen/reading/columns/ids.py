@@ -1,0 +1,105 @@
+"""A column as ids: exact integers where that loses nothing, else text."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reportgen.arrays import Array, pieces
+from reportgen.reading.arrow import (
+    PLAIN_INTEGER,
+    as_integers,
+    from_numpy,
+    from_texts,
+    matches,
+    null_where,
+    text_scalar,
+    to_numpy,
+    whole,
+)
+from reportgen.reading.table import Column
+
+LARGEST_EXACT_FLOAT = {pa.float16(): 2**11, pa.float32(): 2**24, pa.float64(): 2**53}
+_ZERO = from_numpy(np.zeros(1, np.int64))[0]
+_BASIS = np.uint64(0xCBF29CE484222325)
+_PRIME = np.uint64(0x100000001B3)
+
+
+def to_ids(column: Column) -> pa.Array:
+    """Blank ids are null."""
+    values = column.values
+    if pa.types.is_nested(values.type):
+        raise column.bad_value(0, "cannot be an id. Name another column under `columns.id`.")
+    if pa.types.is_signed_integer(values.type):
+        return whole(values.cast(pa.int64()))
+    if pa.types.is_floating(values.type):
+        numbers = to_numpy(values)
+        if (rounded := np.abs(numbers) > LARGEST_EXACT_FLOAT[values.type]).any():
+            raise column.bad_value(
+                int(rounded.argmax()),
+                "was stored as a float, which loses an id's last digits. Save ids as text.",
+            )
+        if (np.nan_to_num(numbers) % 1 == 0).all():
+            return whole(null_where(pc.is_nan(values), values).cast(pa.int64()))
+    text = values.cast(pa.string())
+    if (integers := as_integers(text)) is not None:
+        return whole(integers)
+    text = pc.utf8_trim_whitespace(text)
+    if not pc.all(pc.string_is_ascii(text), min_count=0).as_py():
+        text = pc.utf8_normalize(text, "NFC")
+    text = null_where(pc.is_in(text, from_texts(["", "NaN", "nan"])), text)
+    # A blank id makes pandas write the rest as 1.0, 2.0; R writes the blank as NA.
+    if matches(pc.replace_substring_regex(text[:100], r"\.0$", ""), PLAIN_INTEGER).any():
+        present = null_where(pc.equal(text, text_scalar("NA")), text)
+        if (integers := as_integers(pc.replace_substring_regex(present, r"\.0$", ""))) is not None:
+            return whole(integers)
+    return whole(text.cast(pa.large_string()))
+
+
+def comparable(ids: list[pa.Array]) -> list[pa.Array]:
+    if len({own.type for own in ids}) == 1:
+        return ids
+    return [own.cast(pa.large_string()) for own in ids]
+
+
+def integer_keys(ids: pa.Array) -> Array:
+    """One integer an id. Different texts almost always get different integers."""
+    if pa.types.is_integer(ids.type):
+        return to_numpy(ids.fill_null(_ZERO) if ids.null_count else ids)
+    return np.concatenate([_hashed(ids[rows]) for rows in pieces(len(ids))])
+
+
+def _hashed(ids: pa.Array) -> Array:
+    ids = ids.fill_null(text_scalar("").cast(ids.type))
+    _, offset_buffer, byte_buffer = ids.buffers()
+    offsets = np.frombuffer(offset_buffer, np.int64)[ids.offset : ids.offset + len(ids) + 1]
+    content = np.frombuffer(byte_buffer or b"\0", np.uint8)
+    starts, lengths = offsets[:-1], np.diff(offsets)
+    keys = (lengths.astype(np.uint64) ^ _BASIS) * _PRIME
+    shortest = lengths.min() if len(lengths) else 0
+    # FNV-1a, a byte position at a time, on the ids that are long enough to have it.
+    for position in range(int(lengths.max(initial=0))):
+        rows = slice(None) if position < shortest else np.flatnonzero(lengths > position)
+        keys[rows] = (keys[rows] ^ content[starts[rows] + position]) * _PRIME
+    return keys.view(np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class IdMatcher:
+    """Matches ids by sorting their keys, which is several times faster than a hash join."""
+
+    wanted: pa.Array
+
+    @cached_property
+    def _by_key(self) -> Array:
+        return np.argsort(integer_keys(self.wanted))
+
+    def order(self, ids: pa.Array) -> Array | None:
+        """Where each wanted id lies, if these are just the wanted ones in another order."""
+        if len(ids) != len(self.wanted) or ids.null_count:
+            return None
+        order = np.empty(len(ids), np.intp)
+        order[self._by_key] = np.argsort(integer_keys(ids))
+        return order if ids.take(from_numpy(order)).equals(self.wanted) else None

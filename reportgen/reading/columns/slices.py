@@ -1,0 +1,85 @@
+"""A slice or fold column as codes, with its names in the order in which they are shown."""
+
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+
+from reportgen.arrays import Array
+from reportgen.reading.arrow import to_numpy
+from reportgen.reading.columns.attributes import (
+    MOST_UNCUT,
+    MOST_VALUES,
+    as_labels,
+    number_name,
+    too_many,
+)
+from reportgen.reading.columns.labels import natural_order
+from reportgen.reading.predictions import Coded
+from reportgen.words import MINUS
+
+BLANK_SLICE = "(blank)"
+QUARTILES = (0.25, 0.5, 0.75)
+# The share of rows that may change range for the sake of a rounder edge.
+LEEWAY = 0.02
+
+
+def by_value(attribute: pa.Array, what: str) -> Coded:
+    labelled = as_labels(attribute)
+    labels = [label or BLANK_SLICE for label in labelled.dictionary.to_pylist()]
+    names = sorted(set(labels), key=lambda name: (name == BLANK_SLICE, natural_order(name)))
+    index = {name: code for code, name in enumerate(names)}
+    coded = in_use(np.array([index[own] for own in labels])[to_numpy(labelled.indices)], names)
+    if len(coded.names) > MOST_VALUES:
+        raise too_many(what, len(coded.names))
+    return coded
+
+
+def to_slices(attribute: pa.Array, what: str, count: Array) -> Coded:
+    edges = range_edges(attribute, count)
+    if edges is None:
+        return by_value(attribute, what)
+    return in_use(range_codes(to_numpy(attribute), edges), range_names(edges))
+
+
+def range_edges(attribute: pa.Array, count: Array) -> list[float] | None:
+    """Where to cut a column of many numbers. None for any other."""
+    if not pa.types.is_floating(attribute.type):
+        return None
+    values = to_numpy(attribute)
+    present = np.isfinite(values) & (count > 0)
+    distinct, inverse = np.unique(values[present], return_inverse=True)
+    if len(distinct) <= MOST_UNCUT:
+        return None
+    return _edges(distinct, np.cumsum(np.bincount(inverse, count[present])) / count[present].sum())
+
+
+def range_names(edges: list[float]) -> list[str]:
+    shown = [number_name(edge).replace("-", MINUS) for edge in edges]
+    between = [f"over {low} to {high}" for low, high in pairwise(shown)]
+    return [f"up to {shown[0]}", *between, f"over {shown[-1]}", BLANK_SLICE]
+
+
+def range_codes(values: Array, edges: list[float]) -> Array:
+    return np.where(np.isnan(values), len(edges) + 1, np.searchsorted(edges, values))
+
+
+def _edges(distinct: Array, share_up_to: Array) -> list[float]:
+    """The top of each range but the last. Rows are cut at the very figures that the names give."""
+
+    def rounded(place: int) -> float:
+        for digits in range(2, 17):
+            edge = float(f"{distinct[place]:.{digits}g}")
+            own = np.searchsorted(distinct, edge, "right") - 1
+            if 0 <= own < len(distinct) - 1 and abs(share_up_to[own] - share_up_to[place]) < LEEWAY:
+                return edge
+        return float(distinct[place])
+
+    places = np.searchsorted(share_up_to, QUARTILES).clip(max=len(distinct) - 2)
+    return sorted(set(map(rounded, places)))
+
+
+def in_use(codes: Array, names: list[str] | tuple[str, ...]) -> Coded:
+    used = np.bincount(codes, minlength=len(names)) > 0
+    renumbered = (np.cumsum(used) - 1).astype(np.int32)[codes]
+    return Coded(renumbered, tuple(name for name, kept in zip(names, used, strict=True) if kept))

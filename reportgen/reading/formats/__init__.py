@@ -1,0 +1,1 @@
+"""Each file format, and a DataFrame, as a Table of named columns."""

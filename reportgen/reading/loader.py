@@ -1,0 +1,178 @@
+"""The files that a config names, each opened once and listed as an input."""
+
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory, mkdtemp
+from typing import Any
+
+from reportgen.config.schema import Config
+from reportgen.config.yaml_text import Key
+from reportgen.reading.columns.column_names import known_names
+from reportgen.reading.columns.labels import spelling
+from reportgen.reading.columns.result_file import ResultFile
+from reportgen.reading.columns.roles import MissingColumn, model_layout, truth_layout
+from reportgen.reading.formats.metrics_file import flatten, known_metrics, read_map, read_metrics
+from reportgen.reading.formats.readers import frame_table, open_table, sha256
+from reportgen.reading.predictions import InputFile
+from reportgen.reading.sources.git import Revision
+from reportgen.reading.sources.lfs_dvc import refuse_pointers
+from reportgen.reading.sources.mlflow_runs import LoggedRun, fetch_runs
+from reportgen.reading.sources.models import ModelSource, short_names
+from reportgen.reading.sources.paths import LocalFile, only_file
+from reportgen.reading.table import Table
+
+
+class Loader:
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self._tables: dict[LocalFile | int, Table] = {}
+        self._figure_files: list[LocalFile] = []
+        self._files: dict[tuple[Path, Revision | None], LocalFile] = {}
+        self._cleanup = ExitStack()
+        self.runs: dict[Key, LoggedRun] = {}
+        self._hasher = ThreadPoolExecutor(1)
+        self._hashes: dict[LocalFile | int, Future[str]] = {}
+        every = [config.columns, *(model.columns for model in config.models)]
+        self._known = known_names(name for columns in every for name in columns.names())
+        self._listed = {spelling(label) for label in config.labels or ()}
+
+    def close(self) -> None:
+        self._hasher.shutdown(wait=False, cancel_futures=True)
+        self._cleanup.close()
+
+    @cached_property
+    def _scratch(self) -> Path:
+        """Holds what is fetched from git and MLflow."""
+        folder = TemporaryDirectory(prefix="reportgen-", ignore_cleanup_errors=True)
+        return Path(self._cleanup.enter_context(folder))
+
+    def with_logged_predictions(self, models: list[ModelSource]) -> list[ModelSource]:
+        if any(model.entry.mlflow for model in models):
+            self.runs = fetch_runs(self.config, self._scratch)
+        files = {key: run.predictions for key, run in self.runs.items() if run.predictions}
+        return [replace(m, sources={m.name: files[m.key]}) if m.key in files else m for m in models]
+
+    def _checked(self, file: ResultFile) -> ResultFile:
+        file.refuse_stray_rows(self._listed)
+        file.layout.table.share_equal_columns(next(iter(self._tables.values())))
+        return file
+
+    @cached_property
+    def truth(self) -> ResultFile | None:
+        config = self.config
+        if config.truth is None:
+            return None
+        table = self._table(config.truth, ("truth",), "the truth table", None)
+        try:
+            return self._checked(
+                ResultFile(truth_layout(table, config.columns, config.slices), is_truth=True)
+            )
+        except MissingColumn as error:
+            raise config.mistake(("columns", error.role), str(error)) from None
+
+    def tested(self, model: ModelSource, part: str) -> ResultFile:
+        """A model's predictions, or those of one of its runs or folds."""
+        name = f"the table of {model.name}" + (f", {part}" if part != model.name else "")
+        key = (*model.key, model.entry.source_key)
+        in_truth = set(self.truth.layout.roles if self.truth else ())
+        table = self._table(model.sources[part], key, name, model.revision)
+        return self._results(model, table, self.config.slices, in_truth)
+
+    def validation(self, model: ModelSource) -> ResultFile:
+        name = f"the validation table of {model.name}"
+        key = (*model.key, "validation")
+        table = self._table(model.entry.validation, key, name, model.revision)
+        return self._results(model, table, [], set())
+
+    def _results(
+        self, model: ModelSource, table: Table, slices: list[str], elsewhere: set[str]
+    ) -> ResultFile:
+        entry, config = model.entry, self.config
+        try:
+            layout = model_layout(table, entry.columns.over(config.columns), slices, elsewhere)
+        except MissingColumn as error:
+            owner = model.key if getattr(entry.columns, error.role, None) else ()
+            raise config.mistake((*owner, "columns", error.role), str(error)) from None
+        return self._checked(ResultFile(layout, entry.transform))
+
+    def params(self, model: ModelSource) -> dict[str, str]:
+        logged = self.runs[model.key].params if model.key in self.runs else {}
+        params = model.entry.params
+        if not isinstance(params, Path):
+            return logged | flatten(params or {})
+        file = self._file(params, (*model.key, "params"), model.revision)
+        self._figure_files.append(file)
+        return logged | read_map(file.location, file.name)
+
+    def reported(self, model: ModelSource) -> dict[str, float]:
+        if (run := self.runs.get(model.key)) and not run.predictions:
+            if not run.metrics:
+                raise self.config.mistake(
+                    (*model.key, "mlflow"),
+                    f"{run.name} has neither predictions nor metrics. Log them, or name another.",
+                )
+            return known_metrics([(n, str(value)) for n, value in run.metrics.items()], run.name)
+        path = model.entry.metrics_file
+        if path is None:
+            return {}
+        file = self._file(path, (*model.key, "metrics_file"), model.revision)
+        self._figure_files.append(file)
+        return read_metrics(file.location, file.name, self.config.encoding)
+
+    def _file(self, pattern: Path, key: Key, revision: Revision | None) -> LocalFile:
+        path = only_file(self.config, pattern, key, revision)
+        if (path, revision) not in self._files:
+            if revision:
+                # The copy keeps the file's name, whose suffix tells the format.
+                copy = Path(mkdtemp(dir=self._scratch), path.name)
+                revision.copy(path, copy)
+                file = LocalFile(copy, f"{path}@{revision.name}")
+            else:
+                file = LocalFile(self.config.folder / path, str(path))
+            refuse_pointers(file.location, file.name, revision is not None)
+            self._files[path, revision] = file
+        return self._files[path, revision]
+
+    def _table(self, source: Any, key: Key, frame_name: str, revision: Revision | None) -> Table:
+        if not isinstance(source, Path | LocalFile):
+            if id(source) not in self._tables:
+                self._tables[id(source)] = frame_table(source, frame_name)
+            return self._tables[id(source)]
+        file = self._file(source, key, revision) if isinstance(source, Path) else source
+        if file not in self._tables:
+            encoding = self.config.encoding
+            self._tables[file] = open_table(file.location, file.name, encoding, self._known)
+            self._hashes[file] = self._hasher.submit(sha256, file.location)
+        return self._tables[file]
+
+    def public_names(self) -> dict[str, str]:
+        """Reports get passed around, so they name no folder above the files they used."""
+        paths = [path for path, _ in self._files]
+        absolute = list(dict.fromkeys(path for path in paths if path.is_absolute()))
+        names = {path: path.as_posix() for path in paths}
+        folders = short_names([path.parent / "_" for path in absolute])
+        distinct = len({path.name for path in absolute}) == len(absolute)
+        for path, folder in zip(absolute, folders, strict=True):
+            shown = path.parent.name if folder.startswith(path.anchor) else folder
+            names[path] = path.name if distinct else f"{shown}/{path.name}"
+        return {
+            file.name: names[path] + file.name.removeprefix(str(path))
+            for (path, _), file in self._files.items()
+        }
+
+    def inputs(self) -> tuple[InputFile, ...]:
+        names = self.public_names()
+        hashes = {source: digest.result() for source, digest in self._hashes.items()}
+        tables = [
+            InputFile(names.get(table.name, table.name), hashes.get(source), table.rows)
+            for source, table in self._tables.items()
+        ]
+        figures = [
+            InputFile(names[file.name], sha256(file.location), None)
+            for file in dict.fromkeys(self._figure_files)
+        ]
+        runs = [InputFile(r.name, None, None) for r in self.runs.values() if not r.predictions]
+        return (*tables, *figures, *runs)

@@ -1,0 +1,82 @@
+"""What reading took the files to mean, in sentences that a reader can check."""
+
+from collections import defaultdict
+
+from reportgen.config.schema import Config
+from reportgen.config.yaml_text import Key
+from reportgen.reading.classes import Classes
+from reportgen.reading.columns.result_file import ResultFile
+from reportgen.reading.sources.mlflow_runs import LoggedRun
+from reportgen.reading.sources.models import ModelSource
+from reportgen.words import join, quote
+
+ROLE_WORDS = {
+    "actual": "actual value",
+    "predicted": "prediction",
+    "scores": "class scores",
+    "confidence": "confidence in the predicted class",
+}
+
+
+def describe_task(config: Config, classes: Classes | None) -> str:
+    task = classes.setting.task if classes else "regression"
+    sentence = f"Task: {task}{'' if config.task else ' (inferred)'}."
+    if classes and classes.setting.positive is not None:
+        positive = classes.setting.positive
+        value, name = classes.values[positive], classes.names[positive]
+        written = f", written {quote(value)}" if value != name else ""
+        sentence += f" Positive class: {quote(name)}{written}"
+        sentence += "." if config.positive else " (inferred)."
+    return sentence
+
+
+def describe_columns(files: list[ResultFile], names: dict[str, str]) -> list[str]:
+    alike: dict[str, list[str]] = defaultdict(list)
+    for file in files:
+        layout = file.layout
+        parts = [
+            f"{ROLE_WORDS.get(role, role)} {quote(name)}"
+            for role, name in layout.roles.items()
+            if not (role == "id" and layout.only_row_numbers)
+        ]
+        if layout.class_columns:
+            bound = (f"{quote(name)} for {label}" for label, name in layout.class_columns.items())
+            parts.append(f"class scores {join(bound, most=4)}")
+        alike[", ".join(parts)].append(names.get(file.name, file.name))
+    if len(alike) == 1:
+        return [f"Columns: {next(iter(alike))}."]
+    return [f"Columns of {join(dict.fromkeys(n), most=3)}: {roles}." for roles, n in alike.items()]
+
+
+def describe_origins(models: list[ModelSource], runs: dict[Key, LoggedRun]) -> list[str]:
+    """Branches move and run names repeat, so the report says what they stood for."""
+    sentences = [
+        f"The revision {quote(revision.name)} is commit {commit[:12]}."
+        for revision in dict.fromkeys(model.revision for model in models if model.revision)
+        for commit in revision.commits.values()
+    ]
+    for model in models:
+        if run := runs.get(model.key):
+            state = "" if run.status == "FINISHED" else f", whose status is {run.status}"
+            figures = "" if run.predictions else " No predictions were read, only its metrics."
+            sentences.append(f"{model.name} is the MLflow run {run.id}{state}.{figures}")
+    return sentences
+
+
+def describe_first_lines(files: list[ResultFile]) -> list[str]:
+    """Beside any other file, the number of rows shows whether a first 0 is a value."""
+    if not all(file.layout.table.starts_with_zero for file in files):
+        return []
+    return [
+        "Every file starts with the line “0”, which was read as a value. If it is the header that "
+        "pandas gives an unnamed Series, there is one row too many: change it to y_true or y_pred."
+    ]
+
+
+def describe_matching(paired: bool, by_id: bool, files: int, folds: bool) -> list[str]:
+    if not paired:
+        return ["The models were tested on different rows, so comparisons are not paired."]
+    if files < 2:
+        return []
+    matched = "Rows matched within each fold" if folds else "Rows matched"
+    return [f"{matched} by id." if by_id else f"{matched} by position: not every file has ids."]

@@ -1,0 +1,1 @@
+"""Where result files come from: paths and globs, git revisions and MLflow runs."""

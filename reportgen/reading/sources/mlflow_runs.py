@@ -1,0 +1,184 @@
+"""The MLflow runs that a config names, fetched by mlflow_worker.py."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from collections import defaultdict
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path, PurePosixPath
+from tempfile import mkdtemp
+from typing import Any
+
+from reportgen.config.mlflow_run import MlflowRun
+from reportgen.config.schema import Config
+from reportgen.config.yaml_text import Key
+from reportgen.reading.sources.paths import LocalFile
+from reportgen.words import did_you_mean, join, quote, quote_all
+
+WORKER = Path(__file__).with_name("mlflow_worker.py")
+SECONDS_TO_CONNECT = 10
+FORCED = {
+    "MLFLOW_DISABLE_TELEMETRY": "true",
+    "DO_NOT_TRACK": "true",
+    "MLFLOW_ALLOW_FILE_STORE": "true",
+}
+# MLflow's own settings retry for about four minutes.
+DEFAULTS = {"MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1", "MLFLOW_HTTP_REQUEST_TIMEOUT": "30"}
+SECRET_NAME = re.compile(
+    r"(password|passwd|secret|credentials?|(api|access|secret|private)[\W_]?key"
+    r"|(^|api|access|auth|hf|hub|github)[\W_]?token)$",
+    re.IGNORECASE,
+)
+# Only a password may hold a slash: hf://org/model@main has no login.
+LOGIN = re.compile(r"://([^\s/@]*:\S*|[^\s/]*)@")
+SECRET_IN_QUERY = re.compile(
+    r"((?:[?&;][\w-]*(?:password|pwd|token|secret|key|sig|signature|credential)"
+    r"|\b(?:password|pwd))=)[^&;\s]+",
+    re.IGNORECASE,
+)
+INSTALL = (
+    "Install the extra from a clone of reportgen, with `pip install '.[mlflow]'`, or from its "
+    "git URL, with `pip install 'reportgen[mlflow] @ git+URL'`."
+)
+
+
+@dataclass(frozen=True)
+class LoggedRun:
+    id: str
+    status: str
+    params: dict[str, str]
+    metrics: dict[str, float]
+    predictions: LocalFile | None
+
+    @property
+    def name(self) -> str:
+        return f"runs:/{self.id}"
+
+
+def fetch_runs(config: Config, scratch: Path) -> dict[Key, LoggedRun]:
+    """By the key of each model that has `mlflow`."""
+    stores: dict[tuple[str, Path], dict[Key, MlflowRun]] = defaultdict(dict)
+    for index, entry in enumerate(config.models):
+        if entry.mlflow:
+            key = ("models", index)
+            stores[_store(config, entry.mlflow, (*key, "mlflow"))][key] = entry.mlflow
+    fetched: dict[Key, LoggedRun] = {}
+    for (uri, folder), wanted in stores.items():
+        answer = _ask_worker(uri, folder, list(wanted.values()), scratch)
+        if answer["refusal"]:
+            failed, run = list(wanted.items())[len(answer["runs"])]
+            raise config.mistake((*failed, "mlflow"), _explain(answer["refusal"], run, uri))
+        fetched |= zip(wanted, map(_logged_run, answer["runs"]), strict=True)
+    return fetched
+
+
+def _store(config: Config, run: MlflowRun, key: Key) -> tuple[str, Path]:
+    """Its address, and the folder that a path in it is relative to."""
+    if find_spec("mlflow") is None:
+        raise config.mistake(key, f"`mlflow` needs MLflow, which is not installed. {INSTALL}")
+    if run.uri:
+        return run.uri, config.folder
+    if uri := os.environ.get("MLFLOW_TRACKING_URI"):
+        return uri, Path()
+    raise config.mistake(
+        key, "Say where the run is: give `uri`, as in sqlite:///mlflow.db, or MLFLOW_TRACKING_URI."
+    )
+
+
+def _ask_worker(uri: str, folder: Path, runs: list[MlflowRun], scratch: Path) -> Any:
+    answer = Path(mkdtemp(dir=scratch), "answer.json")
+    requests = [
+        run.model_dump(exclude={"uri"})
+        | {"artifact": run.artifact and str(PurePosixPath(run.artifact))}
+        | {"folder": mkdtemp(dir=scratch)}
+        for run in runs
+    ]
+    job = {"uri": uri, "requests": requests, "answer": str(answer), "seconds": SECONDS_TO_CONNECT}
+    worker = subprocess.run(
+        # Without -P, a module beside the script could hide one of the standard library's.
+        [sys.executable, "-P", WORKER],
+        input=json.dumps(job).encode(),
+        cwd=folder,
+        env=DEFAULTS | dict(os.environ) | FORCED | {"MLFLOW_TRACKING_URI": uri},
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    )
+    if worker.returncode:
+        return {"runs": [], "refusal": ["failed", f"exit status {worker.returncode}"]}
+    return json.loads(answer.read_bytes())
+
+
+def _logged_run(run: dict[str, Any]) -> LoggedRun:
+    name = f"runs:/{run['id']}/{run['artifact']}"
+    predictions = LocalFile(Path(run["location"]), name) if run["artifact"] else None
+    params = {key: _without_credentials(key, text) for key, text in sorted(run["params"].items())}
+    return LoggedRun(run["id"], run["status"], params, run["metrics"], predictions)
+
+
+def _without_credentials(name: str, value: str) -> str:
+    """Training scripts log their arguments, with logins and signed addresses among them."""
+    return "…" if SECRET_NAME.search(name) else SECRET_IN_QUERY.sub("\\1…", LOGIN.sub("://", value))
+
+
+def public_address(uri: str) -> str:
+    """Without user, password or query, even where their special characters were not escaped."""
+    found = re.fullmatch(r"([\w+]+://)?(.*)", uri, re.DOTALL)
+    assert found
+    scheme, rest = found[1] or "", found[2]
+    login, _, place = rest.rpartition("@")
+    if re.search("[?#;]", login):
+        return f"{scheme}…"
+    is_path = not scheme or place.startswith("/")
+    return scheme + re.split("[?#;]" if is_path else "[/?#;]", place)[0]
+
+
+def _explain(refusal: list[str], wanted: MlflowRun, uri: str) -> str:
+    kind, *names = refusal
+    store, run = quote(public_address(uri)), quote(wanted.run)
+    match kind:
+        case "no module":
+            ours = names[0].partition(".")[0] in ("mlflow", "sqlalchemy", "alembic")
+            remedy = INSTALL if ours else "Install it."
+            return f"To read from {store}, MLflow needs the module {quote(names[0])}. {remedy}"
+        case "no store":
+            base = "the config" if wanted.uri else "the current folder"
+            return (
+                f"There is no MLflow store at {store}. A path is relative to {base}; a SQLite "
+                "file is written sqlite:///mlflow.db, and a server http://host:5000."
+            )
+        case "other version":
+            return (
+                f"The store at {store} is of another MLflow version, and reading never migrates "
+                "it. Read it through its tracking server, or run `mlflow db upgrade` on a copy."
+            )
+        case "unreachable":
+            return (
+                f"Cannot read from MLflow at {store} ({names[0]}). Check the address and the "
+                "credentials, and that the server is running."
+            )
+        case "no experiment":
+            hint = did_you_mean(str(wanted.experiment), names)
+            return f"{store} has no experiment {quote(wanted.experiment)}. {hint}"
+        case "no run":
+            within = f" in the experiment {quote(wanted.experiment)}" if wanted.experiment else ""
+            return f"{store} has no run {run}{within}. Check its name or id. Was it deleted?"
+        case "several runs":
+            return (
+                f"{len(names)} runs match {run}: {join(map(quote, names))}. Give the id as `run`, "
+                "or add `experiment`."
+            )
+        case "no artifact":
+            hint = did_you_mean(str(wanted.artifact), names) if names else "It has none here."
+            return f"The run {run} has no artifact {quote(wanted.artifact)}. {hint}"
+        case "which artifact":
+            return (
+                f"The run {run} has {quote_all(names)}. Name its test predictions with `artifact` "
+                "or, if it has none, set `metrics_only: true`."
+            )
+    return (
+        f"MLflow could not fetch the run {run} from {store} ({names[0]}). Check that you may read "
+        "the run and its artifacts."
+    )

@@ -1,0 +1,103 @@
+"""The files that a path or glob in the config stands for, now or at a git revision."""
+
+import glob
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from reportgen.config.schema import Config
+from reportgen.config.yaml_text import Key
+from reportgen.errors import ReportgenError
+from reportgen.reading.columns.labels import natural_order
+from reportgen.reading.sources.git import Revision
+from reportgen.reading.sources.lfs_dvc import dvc_outputs, dvc_remedy
+from reportgen.words import did_you_mean, quote
+
+
+@dataclass(frozen=True)
+class LocalFile:
+    """Bytes on this disk, and what they stand for."""
+
+    location: Path
+    name: str
+
+
+@dataclass(frozen=True)
+class WorkingTree:
+    folder: Path
+
+    def exists(self, path: Path) -> bool:
+        return os.path.exists(self.folder / path)
+
+    def glob(self, pattern: Path) -> list[Path]:
+        return list(map(Path, glob.glob(str(pattern), root_dir=self.folder, recursive=True)))
+
+    def read(self, path: Path) -> bytes:
+        return (self.folder / path).read_bytes()
+
+    def covers(self, path: Path) -> bool:
+        return True
+
+
+def expand(config: Config, pattern: Any, key: Key, revision: Revision | None) -> list[Any]:
+    """The paths that a glob matches, relative to the config. Anything else stands for itself."""
+    if not isinstance(pattern, Path):
+        return [pattern]
+    try:
+        return _paths(revision or WorkingTree(config.folder), pattern.expanduser())
+    except ReportgenError as error:
+        raise config.mistake(key, str(error)) from None
+
+
+def only_file(config: Config, pattern: Path, key: Key, revision: Revision | None) -> Path:
+    paths: list[Path] = expand(config, pattern, key, revision)
+    if len(paths) > 1:
+        raise config.mistake(key, f"{pattern} matches {len(paths)} files. Name one.")
+    return paths[0]
+
+
+def _paths(tree: WorkingTree | Revision, pattern: Path) -> list[Path]:
+    if tree.exists(pattern):
+        return [pattern]
+    matches = sorted(tree.glob(pattern), key=lambda path: natural_order(str(path)))
+    # Even beside other matches, or a seed or fold would go missing unnoticed.
+    if tracked := _left_to_dvc(tree, pattern):
+        at_revision = isinstance(tree, Revision)
+        absent = "git holds only a pointer to it" if at_revision else "it is not here"
+        raise ReportgenError(
+            f"{tracked} is tracked by DVC, and {absent}. {dvc_remedy(at_revision)}"
+        )
+    if matches:
+        return matches
+    siblings = [path.name for path in tree.glob(Path(glob.escape(str(pattern.parent)), "*"))]
+    hint = did_you_mean(pattern.name, siblings)
+    if isinstance(tree, Revision):
+        where, remedy = f" at the revision {quote(tree.name)}", "Was it committed by then?"
+    else:
+        where, remedy = "", f"Paths are relative to {tree.folder.resolve()}."
+    raise ReportgenError(
+        f"There is no file {pattern}{where}. {hint if hint.startswith('Did') else remedy}"
+    )
+
+
+def _left_to_dvc(tree: WorkingTree | Revision, pattern: Path) -> Path | None:
+    """An absent file that the pattern would match, or an absent folder above it."""
+    wanted = [path for path in (pattern, *pattern.parents) if path.name]
+    pointers = filter(tree.covers, (Path(f"{path}.dvc") for path in wanted))
+    tracked = [own.with_suffix("") for pointer in pointers for own in tree.glob(pointer)]
+    for folder in filter(tree.covers, pattern.parents):
+        if tree.exists(lock := folder / "dvc.lock"):
+            outputs = (folder / output for output in dvc_outputs(tree.read(lock)))
+            tracked += [
+                output
+                for output in outputs
+                if any(len(output.parts) == len(p.parts) and output.match(str(p)) for p in wanted)
+            ]
+    # In results/*/test.csv the star stands for folders, which results/model.pkl is not.
+    possible = (
+        path
+        for path in tracked
+        if path in wanted or path.match(pattern.name) or not path.suffix[1:2].isalpha()
+    )
+    return next((path for path in possible if not tree.exists(path)), None)

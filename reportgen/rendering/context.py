@@ -1,0 +1,56 @@
+"""What sections are built from: the evaluation, each model's look, and a queue of drawings."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from reportgen.evaluation.results import Evaluation, ModelResult
+from reportgen.plots.looks import Look, assign_looks
+from reportgen.rendering.cells import name_cell
+from reportgen.rendering.page import Cell, Panel, Size
+from reportgen.rendering.short_names import ShortNames
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(eq=False)
+class PageContext:
+    evaluation: Evaluation
+    drawings: list[Callable[[], "Figure"]] = field(default_factory=list)
+
+    @cached_property
+    def looks(self) -> dict[str, Look]:
+        return assign_looks(self.evaluation.featured, self.evaluation.baseline)
+
+    @cached_property
+    def short_names(self) -> ShortNames:
+        return ShortNames.of([model.name for model in self.evaluation.models])
+
+    def featured(self, most: int | None = None) -> list[ModelResult]:
+        """The baseline and the leaders, in the config's order."""
+        evaluation = self.evaluation
+        wanted = dict.fromkeys([evaluation.baseline, *evaluation.ranking])
+        kept = [name for name in wanted if name in evaluation.featured][:most]
+        return [model for model in evaluation.models if model.name in kept]
+
+    def only(self, most: int | None = None) -> str:
+        """A caption's last sentence, where some models are left out."""
+        measured = sum(model.rows is not None for model in self.evaluation.models)
+        shown = len(self.featured(most))
+        if shown == measured:
+            return ""
+        leaders = "leaders" if shown > 2 else "leader"
+        return f" Shown: {shown} of {measured} models, the baseline and the {leaders}."
+
+    def name(self, model: ModelResult) -> Cell:
+        return name_cell(self.evaluation, model.name)
+
+    def panel(self, title: Cell | str | None, alt: str, draw: Callable[[], "Figure"]) -> Panel:
+        self.drawings.append(draw)
+        return Panel(Cell(title) if isinstance(title, str) else title, alt, len(self.drawings) - 1)
+
+
+def size_for(panels: int) -> Size:
+    return "half" if panels in (1, 2, 4) else "third"
