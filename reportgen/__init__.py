@@ -7,7 +7,7 @@ from reportgen.errors import ReportgenError
 
 if TYPE_CHECKING:
     from reportgen.api import Report, build, compare
-    from reportgen.metrics.custom import metric
+    from reportgen.tasks.user_metrics import metric
 
 __all__ = ["Report", "ReportgenError", "build", "compare", "metric"]
 
@@ -15,7 +15,7 @@ __all__ = ["Report", "ReportgenError", "build", "compare", "metric"]
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that `reportgen --help` waits for no numerical library.
     if name in __all__:
-        home = "reportgen.metrics.custom" if name == "metric" else "reportgen.api"
+        home = "reportgen.tasks.user_metrics" if name == "metric" else "reportgen.api"
         return getattr(import_module(home), name)
     raise AttributeError(f"module 'reportgen' has no attribute {name!r}")
 

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 from reportgen.config.loading import load_config, make_config
 from reportgen.config.schema import Config
 from reportgen.errors import ReportgenError
-from reportgen.evaluation.verdict import Verdict
-from reportgen.pipeline import evaluated
+from reportgen.evaluation.results import Verdict
+from reportgen.pipeline.run import present, run_study
 from reportgen.rendering.document import Document
 from reportgen.rendering.files import write_all
 from reportgen.rendering.formats.json_report import to_dict
+from reportgen.tasks.registry import vocabulary
 from reportgen.words import FORMATS, join
 
 if TYPE_CHECKING:
@@ -23,16 +24,17 @@ class Report:
     """An evaluated comparison, from `build` or `compare`. Nothing is drawn until it is saved."""
 
     def __init__(self, config: Config) -> None:
-        self._document = Document(evaluated(config))
+        study = run_study(config)
+        self._evaluation, self._document = study.overall, Document(present(study))
 
     @property
     def verdict(self) -> Verdict:
         """Has `outcome`, `leader`, `best`, `beats_baseline` and `text`."""
-        return self._document.evaluation.verdict
+        return self._evaluation.verdict
 
     def to_dict(self) -> dict[str, Any]:
         """What report.json holds."""
-        return to_dict(self._document.evaluation)
+        return to_dict(self._document.presenter)
 
     def to_frame(self) -> "pd.DataFrame":
         """One row a model and metric."""
@@ -40,7 +42,7 @@ class Report:
 
         rows = [
             (model.name, metric, own.value, own.low, own.high, own.method, own.reason)
-            for model in self._document.evaluation.models
+            for model in self._evaluation.models
             for metric, own in model.metrics.items()
         ]
         columns = ["model", "metric", "value", "low", "high", "method", "reason"]
@@ -59,7 +61,7 @@ class Report:
     def _repr_html_(self) -> str:
         from reportgen.rendering.formats.html import framed
 
-        return framed(self._document.html.decode(), self._document.evaluation.config.title)
+        return framed(self._document.html.decode(), self._evaluation.config.title)
 
     def __repr__(self) -> str:
         return f"<Report: {self.verdict.headline!r}>"
@@ -67,7 +69,7 @@ class Report:
 
 def build(config: str | PathLike[str]) -> Report:
     """Evaluate the models that a YAML config names."""
-    return Report(load_config(Path(config).expanduser()))
+    return Report(load_config(Path(config).expanduser(), vocabulary()))
 
 
 def compare(models: Mapping[str, Any] | Iterable[Any], **config: Any) -> Report:
@@ -82,7 +84,7 @@ def compare(models: Mapping[str, Any] | Iterable[Any], **config: Any) -> Report:
         entries = [_entry(source) | {"name": name} for name, source in models.items()]
     else:
         entries = [_entry(source) for source in models]
-    return Report(make_config({**config, "models": entries}))
+    return Report(make_config({**config, "models": entries}, vocabulary()))
 
 
 def _entry(source: Any) -> dict[str, Any]:

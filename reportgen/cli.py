@@ -36,7 +36,9 @@ Formats = Annotated[
     str, typer.Option("--formats", "-f", metavar="LIST", help="The formats to write.")
 ]
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Print only errors.")]
-Task = Annotated[str | None, typer.Option(metavar="T", help="binary, multiclass or regression.")]
+Task = Annotated[
+    str | None, typer.Option(metavar="T", help="Such as binary, multiclass or regression.")
+]
 Context = Annotated[
     str | None, typer.Option(metavar="C", help="precision-first, recall-first or balanced.")
 ]
@@ -93,8 +95,9 @@ def build(
     with pdf_worker(wanted) as make_pdf:
         from reportgen.commands.reporting import write_report
         from reportgen.config.loading import load_config
+        from reportgen.tasks.registry import vocabulary
 
-        settings = load_config(config)
+        settings = load_config(config, vocabulary())
         configured = settings.output and settings.folder / settings.output.expanduser()
         if check and not settings.require:
             raise ReportgenError(f"--check has nothing to check. Add `require` to {config}.")
@@ -127,8 +130,11 @@ def compare(
     with pdf_worker(wanted) as make_pdf:
         from reportgen.commands.reporting import write_report
         from reportgen.config.loading import make_config
+        from reportgen.tasks.registry import vocabulary
 
-        settings = make_config({"models": files, "columns": columns, "slices": slices, **keys})
+        settings = make_config(
+            {"models": files, "columns": columns, "slices": slices, **keys}, vocabulary()
+        )
         write_report(settings, output or Path("reports", "compare"), wanted, make_pdf, quiet)
 
 
@@ -150,10 +156,11 @@ def init(
     """Write a commented config for these files. It never overwrites one."""
     from reportgen.commands.starter import write_starter
     from reportgen.config.loading import make_config
+    from reportgen.tasks.registry import vocabulary
 
     columns = {"id": id_column, "actual": actual, "predicted": predicted, "score": score}
     keys = {"task": task, "context": context, "positive": positive, "truth": truth}
-    write_starter(make_config({"models": files, "columns": columns, **keys}), output)
+    write_starter(make_config({"models": files, "columns": columns, **keys}, vocabulary()), output)
 
 
 @app.command()
@@ -169,9 +176,10 @@ def schema() -> None:
     """Print the config's JSON Schema, for editors."""
     import json
 
-    from reportgen.config.schema import Config
+    from reportgen.config.loading import json_schema
+    from reportgen.tasks.registry import vocabulary
 
-    print(json.dumps(Config.model_json_schema(), indent=2))
+    print(json.dumps(json_schema(vocabulary()), indent=2))
 
 
 def _tune_process() -> None:

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from reportgen.commands.listing import task_of
-from reportgen.metrics.catalogue import CATALOGUE
+from reportgen.commands.listing import metrics_by_heading
 from reportgen.metrics.metric import Metric
 
 PAGE = Path(__file__).parents[1] / "docs" / "metrics.md"
@@ -17,11 +16,11 @@ def row(metric: Metric) -> str:
 
 
 def current_page() -> str:
-    lines = []
-    for task in dict.fromkeys(map(task_of, CATALOGUE.values())):
+    lines, listed = [], metrics_by_heading()
+    for task in dict.fromkeys(heading for heading, _ in listed):
         lines += ["", f"## {task.capitalize()}", ""]
         lines += ["| Name | Best | Range | Meaning | Also accepted |", "| --- " * 5 + "|"]
-        lines += [row(metric) for metric in CATALOGUE.values() if task_of(metric) == task]
+        lines += [row(metric) for heading, metric in listed if heading == task]
     introduction, _ = PAGE.read_text("utf-8").split(MARK)
     return introduction + MARK + "\n".join(lines) + "\n"
 

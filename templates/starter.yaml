@@ -10,7 +10,7 @@ task: {{ task }}
 {% else %}
 # task: binary              # binary, multiclass or regression
 {% endif %}
-{% if task != "regression" %}
+{% if "positive" in keys %}
 {% if positive is not none %}
 positive: {{ positive | scalar }}
 {% else %}
@@ -20,7 +20,7 @@ positive: {{ positive | scalar }}
 # Which mistake costs more? recall-first: a miss. precision-first: a false alarm. balanced: both.
 {{ "# context: recall-first" if config.context == "none" else "context: " ~ config.context }}
 {% endif %}
-{% if task in ("binary", none) %}
+{% if "threshold_for" in keys %}
 # threshold_for: {recall: 0.9}    # give each model the threshold that reaches this
 {% endif %}
 # metrics: all                    # `reportgen metrics` lists them
@@ -34,7 +34,7 @@ columns:
 {% for role, example in {"id": "id", "actual": "y_true", "predicted": "y_pred", "score": "y_score"}.items() %}
 {% if config.columns[role] %}
   {{ role }}: {{ config.columns[role] | scalar }}
-{% elif role != "score" or task != "regression" %}
+{% elif role != "score" or "positive" in keys %}
   # {{ role }}: {{ example }}
 {% endif %}
 {% endfor %}

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import pytest
 
 from reportgen.cli import main
+from reportgen.tasks import user_metrics
+from reportgen.tasks.registry import TASKS
 
 
 @dataclass
@@ -34,3 +36,13 @@ def interruptible():
     earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
     yield
     signal.signal(signal.SIGINT, earlier)
+
+
+@pytest.fixture
+def own_metrics_forgotten(monkeypatch):
+    monkeypatch.setattr(user_metrics, "_declared", set())
+    before = {task.metrics: set(task.metrics.by_name) for task in TASKS.values()}
+    yield
+    for catalogue, names in before.items():
+        for name in set(catalogue.by_name) - names:
+            del catalogue.by_name[name]

@@ -10,12 +10,28 @@ from hypothesis import HealthCheck, settings
 from scipy.special import expit, softmax
 
 import reportgen
-from reportgen.metrics.catalogue import AVERAGES, CATALOGUE
+from reportgen.config import loading
+from reportgen.metrics.metric import AVERAGES
+from reportgen.tasks import registry
 
 TASKS = ("binary", "multiclass", "regression")
 ANIMALS = ["bird", "cat", "dog"]
 ANIMAL_SCORES = {animal: f"p_{animal}" for animal in ANIMALS}
 COSTS = {"false_negative": 5, "false_positive": 1}
+
+
+def make_config(keys):
+    return loading.make_config(keys, registry.vocabulary())
+
+
+def load_config(path):
+    return loading.load_config(path, registry.vocabulary())
+
+
+def every_check():
+    """One for each code, in the order in which findings are given."""
+    checks = [check for task in registry.TASKS.values() for check in task.all_checks]
+    return {check.code: check for check in sorted(checks, key=lambda check: check.priority)}
 
 
 def seeded(examples):
@@ -93,7 +109,7 @@ def rivals(task, rows=120):
 
 def every_metric(task):
     """All but `expected_cost`, which needs `costs` and so moves the threshold."""
-    metrics = [m for m in CATALOGUE.values() if task in m.tasks and m.name != "expected_cost"]
+    metrics = [m for m in registry.TASKS[task].metrics.by_name.values() if not m.needs_key]
     averaged = [f"{m.name}_{average}" for m in metrics if m.per_class for average in AVERAGES]
     return [*(metric.name for metric in metrics), *averaged]
 

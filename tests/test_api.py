@@ -7,7 +7,6 @@ import pytest
 from sklearn.metrics import jaccard_score, mean_pinball_loss
 
 import reportgen
-from reportgen.metrics.catalogue import CATALOGUE
 from tests.helpers import (
     amounts,
     animals,
@@ -20,13 +19,7 @@ from tests.helpers import (
     scored,
 )
 
-
-@pytest.fixture(autouse=True)
-def catalogue_as_it_was():
-    before = set(CATALOGUE)
-    yield
-    for name in set(CATALOGUE) - before:
-        del CATALOGUE[name]
+pytestmark = pytest.mark.usefixtures("own_metrics_forgotten")
 
 
 def test_the_public_names():

@@ -148,7 +148,7 @@ def test_a_file_that_cannot_be_written_leaves_the_others_as_they_were(cli):
 
 
 def test_an_internal_error_exits_2_not_1(cli, monkeypatch):
-    monkeypatch.setattr("reportgen.commands.reporting.evaluated", lambda *_: 1 / 0)
+    monkeypatch.setattr("reportgen.commands.reporting.run_study", lambda *_: 1 / 0)
     done = cli("compare", *two_files())
     assert done.code == 2
     assert "a fault in reportgen" in done.err

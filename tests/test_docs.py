@@ -15,14 +15,12 @@ import typer
 
 import reportgen
 from reportgen.cli import app
-from reportgen.config.loading import load_config
-from reportgen.config.schema import Config, SectionName
-from reportgen.evaluation.findings.review import BY_IMPORTANCE
-from reportgen.evaluation.standings import Outcome
+from reportgen.config.loading import json_schema
+from reportgen.evaluation.leaderboard import Outcome
 from reportgen.reading.columns.column_names import USUAL_NAMES
 from reportgen.rendering import page as printed
-from reportgen.rendering.summary import GRAVE
-from tests.helpers import amounts, scored
+from reportgen.tasks.registry import vocabulary
+from tests.helpers import amounts, every_check, load_config, scored
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "configs/README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -106,9 +104,9 @@ def test_the_table_of_metrics_is_current():
 
 
 def test_every_config_key_is_described():
-    schema = Config.model_json_schema()
+    schema = json_schema(vocabulary())
     keys = [key for own in (schema, *schema["$defs"].values()) for key in own.get("properties", ())]
-    assert not absent([*keys, *get_args(SectionName)], "config.md")
+    assert not absent([*keys, *vocabulary().sections], "config.md")
 
 
 @pytest.mark.parametrize("role", USUAL_NAMES)
@@ -127,7 +125,7 @@ def test_every_command_and_flag_is_described():
 
 def test_findings_are_listed_in_order_with_the_grave_ones_marked():
     listed = re.findall(r"^\| `([\w-]+)`( ●)?", doc("findings.md"), re.MULTILINE)
-    assert listed == [(code, " ●" if code in GRAVE else "") for code in BY_IMPORTANCE]
+    assert listed == [(code, " ●" * check.grave) for code, check in every_check().items()]
 
 
 def test_every_outcome_is_described():

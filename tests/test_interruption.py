@@ -15,8 +15,8 @@ from tests.helpers import scored
 STUCK_IN_A_THREAD = """
 import threading
 from reportgen.cli import main
-from reportgen.evaluation import entrants
-entrants.operate = lambda *_: threading.Event().wait()
+from reportgen.tasks.binary import scoring
+scoring.operate = lambda *_: threading.Event().wait()
 main()
 """
 

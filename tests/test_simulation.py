@@ -6,8 +6,8 @@ import pytest
 
 from benchmarks.simulation.cases import CASES
 from benchmarks.simulation.scoring import COVERS, RARE, Question, Rate, run
-from reportgen.evaluation.contenders import Contender
-from reportgen.evaluation.samples import Sample
+from reportgen.data.design import Design
+from reportgen.tasks.binary.model import BinaryModel
 
 # A few hundred figures are checked, and two standard errors would fail some by luck.
 STANDARD_ERRORS = 3
@@ -44,13 +44,13 @@ def test_false_winners_are_rare_and_real_ones_are_found():
 
 
 def test_it_would_catch_thresholds_taken_as_fixed(monkeypatch):
-    monkeypatch.setattr(Contender, "needs_bootstrap", lambda *_: False)
+    monkeypatch.setattr(BinaryModel, "needs_bootstrap", lambda *_: False)
     name = "winners-recall-validation"
     assert misses(run(name, CASES[name], TRIALS[name]))
 
 
 def test_it_would_catch_grouped_rows_taken_as_independent(monkeypatch):
-    monkeypatch.setattr(Sample, "independent", True)
+    monkeypatch.setattr(Design, "independent", True)
     assert misses(run("coverage-groups", CASES["coverage-groups"], TRIALS["coverage-groups"]))
 
 

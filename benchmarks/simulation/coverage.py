@@ -9,17 +9,15 @@ from numpy.random import Generator
 from benchmarks.simulation.populations import Population
 from benchmarks.simulation.product import evaluated
 from benchmarks.simulation.scoring import COVERS, FOR_THE_RECORD, Answers, Question
-from reportgen.evaluation.findings.regressors import outliers_dominate
+from reportgen.evaluation.leaderboard import Leaderboard
 from reportgen.evaluation.measuring import value_of
-from reportgen.evaluation.standings import Standings
 from reportgen.inference.estimate import Estimate
-from reportgen.metrics.catalogue import AVERAGES, CATALOGUE, resolve
-from reportgen.metrics.metric import Metric
+from reportgen.metrics.metric import AVERAGES, Metric
+from reportgen.tasks.registry import TASKS
+from reportgen.tasks.regression.checks import outliers_dominate
 
 # A trial's sample has 50 times this one's standard error, or more.
 ROWS_PER_ROW = 2500
-# Given to the setting and not the config, so that no threshold is tuned.
-PRICES = {"miss_cost": 5, "alarm_cost": 1}
 AVERAGED = ("precision", "recall", "f1", "roc_auc", "average_precision")
 
 
@@ -41,22 +39,18 @@ class Coverage:
 
     @cached_property
     def metrics(self) -> list[Metric]:
-        setting = self.population.setting
-        names = [
-            name
-            for name, metric in CATALOGUE.items()
-            if setting.task in metric.tasks and metric.interval != "none"
-        ]
-        if setting.task == "multiclass":
+        every = TASKS[self.population.task].metrics.by_name
+        names = [name for name, metric in every.items() if metric.interval != "none"]
+        if self.population.task == "multiclass":
             names.remove("expected_cost")
             names += [f"{name}_{how}" for name in AVERAGED for how in AVERAGES if how != "macro"]
-        return [resolve(name, setting) for name in names]
+        return list(map(self.population.metric, names))
 
     @cached_property
     def truth(self) -> dict[str, list[float]]:
         census = replace(self.population, rows=self.population.rows * ROWS_PER_ROW)
         drawn = census.draw(np.random.default_rng(0), list(self.skills))
-        models = evaluated(replace(census.setting, **PRICES), drawn).standings.models
+        models = evaluated(census, drawn, needs=self.metrics).leaderboard.models
         return {k.name: [value_of(m.first, k).value for m in models] for k in self.metrics}
 
     def __call__(self, generator: Generator) -> Answers:
@@ -65,21 +59,24 @@ class Coverage:
             drawn = population.draw(generator, skills)
         else:
             drawn = [population.draw(generator, [skill])[0] for skill in skills]
-        case = evaluated(replace(population.setting, **PRICES), drawn)
+        regression = population.task == "regression"
+        needs = [*self.metrics, *outliers_dominate.needs * regression]
+        case = evaluated(population, drawn, needs=needs)
         for metric in self.metrics:
-            yield from self._of_metric(case.standings, metric)
-        if population.setting.task == "regression":
+            yield from self._of_metric(case.leaderboard, metric)
+        if regression:
             warned = any(
-                found.model == case.standings.models[1].name for found in outliers_dominate(case)
+                found.model == case.leaderboard.models[1].name
+                for found in outliers_dominate.find(case, None)
             )
             yield Question("`outliers-dominate` raised", "alone", FOR_THE_RECORD), warned
-            rmse = case.standings.models[1].estimate(CATALOGUE["rmse"])
+            rmse = case.leaderboard.models[1].estimate(population.metric("rmse"))
             safe = warned or covers(rmse, self.truth["rmse"][1])
             yield Question("`rmse` covered, or that raised", "alone", FOR_THE_RECORD), safe
 
-    def _of_metric(self, standings: Standings, metric: Metric) -> Answers:
-        (worse, better), (of_worse, of_better) = standings.models, self.truth[metric.name]
+    def _of_metric(self, leaderboard: Leaderboard, metric: Metric) -> Answers:
+        (worse, better), (of_worse, of_better) = leaderboard.models, self.truth[metric.name]
         row, target = f"`{metric.name}`", FOR_THE_RECORD if metric.name in self.exempt else COVERS
-        gap = standings.judge.compare(better, worse, metric).difference
+        gap = leaderboard.comparator.compare(better, worse, metric).difference
         yield Question(row, "alone", target), covers(better.estimate(metric), of_better)
         yield Question(row, "difference", target), covers(gap, of_better - of_worse)

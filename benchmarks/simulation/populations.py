@@ -3,14 +3,22 @@
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 from numpy.random import Generator
 from scipy.special import expit, logit, ndtr, ndtri, softmax
 
 from reportgen.arrays import Array
-from reportgen.metrics.batch import Setting
-from reportgen.reading.predictions import Outputs, Results, Rows
+from reportgen.config.schema import Costs
+from reportgen.data.chunk import Chunk, Outputs
+from reportgen.data.design import Design
+from reportgen.data.setting import Setting
+from reportgen.metrics.metric import Metric
+from reportgen.tasks.binary.classes import TwoClasses
+from reportgen.tasks.multiclass.classes import ManyClasses
+from reportgen.tasks.registry import TASKS
+from reportgen.tasks.regression.metrics import Amounts
 
 # The share of a model's noise variance that all models have in common.
 SHARED = 0.6
@@ -23,8 +31,17 @@ SEED_SPREAD = 0.15
 Skill = float | Array
 
 
+@dataclass(frozen=True, eq=False)
+class Drawn:
+    """One run's outputs, and the rows that they are for."""
+
+    rows: Chunk
+    outputs: Outputs
+
+
 @dataclass(frozen=True, kw_only=True)
 class Population(ABC):
+    task: ClassVar[str]
     rows: int
     group_size: int = 1
     weighted: bool = False
@@ -39,25 +56,29 @@ class Population(ABC):
     @abstractmethod
     def _outputs(self, actual: Array, noise: Array, skill: Skill) -> Outputs: ...
 
-    def draw(self, generator: Generator, skills: list[Skill]) -> list[Results]:
+    @property
+    def design(self) -> Design:
+        return Design(grouped=self.group_size > 1, weighted=self.weighted)
+
+    def metric(self, name: str) -> Metric:
+        return TASKS[self.task].metrics.find(name).resolved(self.setting)
+
+    def draw(self, generator: Generator, skills: list[Skill]) -> list[Drawn]:
         """One model for each skill, all on the same rows."""
         return [runs[0] for runs in self.draw_runs(generator, skills, seeds=1)]
 
-    def draw_runs(
-        self, generator: Generator, skills: list[Skill], seeds: int
-    ) -> list[list[Results]]:
+    def draw_runs(self, generator: Generator, skills: list[Skill], seeds: int) -> list[list[Drawn]]:
         actual = self._actual(self._normal(generator, columns=1))
         shared, keys = self._noise(generator), np.arange(self.rows)
-        rows = Rows(
-            actual,
-            None,
+        rows = Chunk(
             keys,
+            {"actual": actual},
             weight=self._weight(generator, shared) if self.weighted else None,
-            group=keys // self.group_size if self.group_size > 1 else None,
+            attributes={"group": keys // self.group_size} if self.group_size > 1 else {},
         )
         return [
             [
-                Results(rows, self._outputs(actual, _mix(shared, own, SHARED), skill * luck))
+                Drawn(rows, self._outputs(actual, _mix(shared, own, SHARED), skill * luck))
                 for own, luck in self._seeds(generator, seeds)
             ]
             for skill in skills
@@ -95,11 +116,13 @@ def _mix(first: Array, second: Array, share: float) -> Array:
 class Binary(Population):
     """A model sees `skill * actual + noise`, and flags what lies nearer to the positives."""
 
+    task = "binary"
     prevalence: float
 
     @property
     def setting(self) -> Setting:
-        return Setting("binary", classes=2, positive=1, negative=0)
+        # With prices here and none in the config, cost is measured and no threshold is tuned.
+        return TwoClasses(("0", "1"), 1, costs=Costs(false_negative=5, false_positive=1))
 
     def _actual(self, latent: Array) -> Array:
         return (latent < ndtri(self.prevalence)).astype(np.int8)
@@ -107,7 +130,9 @@ class Binary(Population):
     def _outputs(self, actual: Array, noise: Array, skill: Skill) -> Outputs:
         evidence = skill * (skill * (actual - 0.5) + noise)
         scores = expit(evidence + logit(self.prevalence))
-        return Outputs((evidence > 0).astype(np.int8), scores, probabilities=True)
+        return Outputs(
+            {"predicted": (evidence > 0).astype(np.int8), "scores": scores}, probabilities=True
+        )
 
     def cells(self, skill: float, threshold: float | Array) -> tuple[Array, Array, Array, Array]:
         """The exact shares of true positives, false positives, misses and true negatives."""
@@ -121,11 +146,12 @@ class Binary(Population):
 class Multiclass(Population):
     """A model sees noise for each class, plus its skill for the actual one."""
 
+    task = "multiclass"
     shares: tuple[float, ...]
 
     @property
     def setting(self) -> Setting:
-        return Setting("multiclass", classes=len(self.shares))
+        return ManyClasses(tuple(map(str, range(len(self.shares)))), None)
 
     def _actual(self, latent: Array) -> Array:
         return np.cumsum(self.shares)[:-1].searchsorted(ndtr(latent)).astype(np.int8)
@@ -136,18 +162,22 @@ class Multiclass(Population):
     def _outputs(self, actual: Array, noise: Array, skill: Skill) -> Outputs:
         seen = noise + skill * np.eye(len(self.shares))[actual]
         scores = softmax(skill * seen + np.log(self.shares), axis=1)
-        return Outputs(scores.argmax(axis=1).astype(np.int8), scores, probabilities=True)
+        return Outputs(
+            {"predicted": scores.argmax(axis=1).astype(np.int8), "scores": scores},
+            probabilities=True,
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
 class Regression(Population):
     """The target is lognormal around 50. An error's size is 10 / skill, with a slight bias."""
 
+    task = "regression"
     heavy_tails: bool = False
 
     @property
     def setting(self) -> Setting:
-        return Setting("regression")
+        return Amounts()
 
     def _actual(self, latent: Array) -> Array:
         return 50 * np.exp(0.25 * latent)
@@ -156,4 +186,4 @@ class Regression(Population):
         if self.heavy_tails:
             # Tukey's h distribution: like Student's t on four degrees, it has no fourth moment.
             noise = noise * np.exp(0.25 * noise**2 / 2)
-        return Outputs(np.maximum(actual + 10 / skill * (noise + 0.1), 0))
+        return Outputs({"predicted": np.maximum(actual + 10 / skill * (noise + 0.1), 0)})

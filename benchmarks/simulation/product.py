@@ -1,50 +1,66 @@
-"""The evaluator's own steps, from drawn arrays to standings. Drawing and wording are skipped."""
+"""The product's own steps, from drawn arrays to a leaderboard. Reading and wording are skipped."""
 
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from reportgen.config.schema import Config, ModelEntry
-from reportgen.evaluation.comparisons import Judge
-from reportgen.evaluation.entrants import enter, setting_of
-from reportgen.evaluation.findings.finding import Case
-from reportgen.evaluation.metric_choice import choose_metrics
-from reportgen.evaluation.skill import Examiner
-from reportgen.evaluation.standings import Standings
-from reportgen.metrics.batch import Setting
-from reportgen.reading.predictions import Model, Predictions, Results
+from benchmarks.simulation.populations import Drawn, Population
+from reportgen.config.loading import make_config
+from reportgen.config.schema import ModelEntry
+from reportgen.data.design import Design
+from reportgen.data.predictions import Model, Predictions
+from reportgen.engine.memory import in_memory
+from reportgen.evaluation.assessment import Assessment
+from reportgen.evaluation.leaderboard import Leaderboard
+from reportgen.evaluation.model import Need
+from reportgen.pipeline.run import assess
+from reportgen.tasks.registry import TASKS, vocabulary
 
 ENTRY = ModelEntry(file="simulated.csv", features=3)
-POOL = ThreadPoolExecutor(1)
+VOCABULARY = vocabulary()
 
 
 def evaluated(
-    setting: Setting,
-    models: list[Results] | list[list[Results]],
-    validation: list[Results] | None = None,
+    population: Population,
+    models: list[Drawn] | list[list[Drawn]],
+    validation: list[Drawn] | None = None,
+    needs: Iterable[Need] = (),
+    design: Design | None = None,
     **keys: Any,
-) -> Case:
+) -> Assessment:
     """Each model is its results, or a list of them, one a seed. The first is the baseline."""
-    config = Config(models=[ENTRY], **keys)
-    entered = tuple(
-        _model(f"model {index}", runs, validation[index] if validation else None)
-        for index, runs in enumerate(models)
+    config = make_config({"models": [ENTRY], **keys}, VOCABULARY)
+    setting = (
+        replace(population.setting, costs=config.costs) if config.costs else population.setting
     )
-    predictions = Predictions(setting, tuple(map(str, range(setting.classes))), entered, (), ())
-    contenders = enter(config, predictions, POOL, elsewhere=None)
-    judge = Judge(config.confidence_level)
-    choice = choose_metrics(config, predictions, contenders)
-    examiner = Examiner(setting_of(config, predictions), choice.deciding, judge)
-    standings = Standings(contenders, contenders[0], choice, judge, examiner, len(contenders))
-    return Case(config, predictions, standings, changes=[], slices=[])
+    seeds = [each if isinstance(each, list) else [each] for each in models]
+    tested = [drawn for each in seeds for drawn in each]
+    design = replace(
+        design or population.design,
+        paired=len({drawn.rows for drawn in tested}) == 1,
+        seeds=max(map(len, seeds)),
+    )
+    every, runs = [*tested, *(validation or ())], {}
+    for stream, rows in enumerate(dict.fromkeys(drawn.rows for drawn in every)):
+        sharing = [drawn for drawn in every if drawn.rows is rows]
+        chunk = replace(rows, outputs=tuple(drawn.outputs for drawn in sharing))
+        runs |= zip(sharing, in_memory(chunk, design, setting, config, stream), strict=True)
+    entered = tuple(
+        Model(
+            f"model {place}",
+            ENTRY,
+            runs={str(seed): runs[drawn] for seed, drawn in enumerate(each)},
+            validation=runs[validation[place]] if validation else None,
+        )
+        for place, each in enumerate(seeds)
+    )
+    predictions = Predictions(population.task, setting, design, entered)
+    assessment = assess(TASKS[population.task], config, predictions)
+    assessment.tally(needs)
+    return assessment
 
 
-def among(standings: Standings, places: list[int]) -> Standings:
-    """The standings had only these models entered. What is known of each is reused."""
-    models = [standings.models[place] for place in places]
-    return replace(standings, models=models, baseline=models[0], entered=len(models))
-
-
-def _model(name: str, runs: Results | list[Results], validation: Results | None) -> Model:
-    seeds = runs if isinstance(runs, list) else [runs]
-    return Model(name, ENTRY, {}, {str(seed): run for seed, run in enumerate(seeds)}, validation)
+def among(leaderboard: Leaderboard, places: list[int]) -> Leaderboard:
+    """The leaderboard had only these models entered. What is known of each is reused."""
+    models = [leaderboard.models[place] for place in places]
+    return replace(leaderboard, models=models, baseline=models[0], entered=len(models))

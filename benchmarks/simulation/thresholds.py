@@ -13,8 +13,7 @@ from benchmarks.simulation.populations import Binary
 from benchmarks.simulation.product import evaluated
 from benchmarks.simulation.scoring import COVERS, FOR_THE_RECORD, RARE, Answers, Question, Target
 from reportgen.arrays import Array
-from reportgen.evaluation.contenders import Contender
-from reportgen.metrics.catalogue import resolve
+from reportgen.tasks.binary.model import BinaryModel
 
 COSTS = {"false_negative": 5, "false_positive": 1}
 THRESHOLDS = expit(np.linspace(-8, 8, 160_001))
@@ -38,7 +37,7 @@ def exact(population: Binary, skill: float, threshold: float | Array) -> dict[st
     }
 
 
-def _threshold(model: Contender) -> float:
+def _threshold(model: BinaryModel) -> float:
     (point,) = model.points.values()
     assert point.threshold
     return point.threshold.value
@@ -68,18 +67,18 @@ class TunedCoverage:
         population, skills = self.population, list(self.skills)
         tested = population.draw(generator, skills)
         validation = population.draw(generator, skills) if self.on_validation else None
-        standings = evaluated(population.setting, tested, validation, **self.keys).standings
-        worse, better = standings.models
+        leaderboard = evaluated(population, tested, validation, **self.keys).leaderboard
+        worse, better = leaderboard.models
         at_chosen = [
             exact(population, skill, _threshold(model))
-            for skill, model in zip(skills, standings.models, strict=True)
+            for skill, model in zip(skills, leaderboard.models, strict=True)
         ]
         for name in at_chosen[0]:
             if name == "expected_cost" and "costs" not in self.keys:
                 continue
-            metric, row = resolve(name, population.setting), f"`{name}`"
+            metric, row = population.metric(name), f"`{name}`"
             alone = better.estimate(metric)
-            gap = standings.judge.compare(better, worse, metric).difference
+            gap = leaderboard.comparator.compare(better, worse, metric).difference
             truths = [("chosen", at_chosen, COVERS_AT_LEAST)]
             # At the ideal threshold the targeted metric is the target: there is nothing to learn.
             if name not in self.keys.get("threshold_for", ()):
@@ -99,8 +98,8 @@ class SafeThresholds:
     def __call__(self, generator: Generator) -> Answers:
         for population, skill, name, target in self.designs:
             drawn = population.draw(generator, [skill])
-            case = evaluated(population.setting, drawn, threshold_for={name: target})
-            (point,) = case.standings.models[0].points.values()
+            case = evaluated(population, drawn, threshold_for={name: target})
+            (point,) = case.leaderboard.models[0].points.values()
             safe_is_short, plain_is_short = (
                 bool(threshold and exact(population, skill, threshold.value)[name] < target)
                 for threshold in (point.safe, point.threshold)

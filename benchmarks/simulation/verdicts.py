@@ -6,37 +6,32 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from benchmarks.simulation.populations import Population
+from benchmarks.simulation.populations import Drawn, Population, Regression
 from benchmarks.simulation.product import among, evaluated
 from benchmarks.simulation.scoring import FOR_THE_RECORD, RARE, Answers, Question
-from reportgen.evaluation.metric_choice import Choice
-from reportgen.evaluation.skill import Examiner
-from reportgen.evaluation.standings import Standings
-from reportgen.metrics.batch import Setting
-from reportgen.metrics.catalogue import resolve
-from reportgen.reading.predictions import Coded, Outputs, Results, Rows
+from reportgen.data.chunk import Chunk, Outputs
+from reportgen.data.design import Design
+from reportgen.evaluation.leaderboard import Leaderboard, MetricChoice
 
 FIELDS = (2, 4, 10)
 EQUALS = max(FIELDS)
 
 
-def _judged(standings: Standings) -> Answers:
+def _judged(leaderboard: Leaderboard) -> Answers:
     """The last model is the better one. All before it are equal."""
-    row = f"`{standings.choice.deciding.name}`"
+    row = f"`{leaderboard.choice.deciding.name}`"
     for size in FIELDS:
-        named = among(standings, list(range(size))).outcome in ("winner", "trade-off")
+        named = among(leaderboard, list(range(size))).outcome in ("winner", "trade-off")
         yield Question(row, f"false winner of {size}", RARE), named
     for size in FIELDS:
-        found = among(standings, [*range(size - 1), EQUALS]).best == standings.models[-1:]
+        found = among(leaderboard, [*range(size - 1), EQUALS]).best == leaderboard.models[-1:]
         yield Question(row, f"real winner of {size}", FOR_THE_RECORD), found
 
 
-def _deciding_by(standings: Standings, name: str) -> Standings:
-    setting = standings.examiner.setting
-    metric = resolve(name, setting)
-    guard = resolve(metric.guard, setting) if metric.guard else None
-    examiner = Examiner(setting, metric, standings.judge)
-    return replace(standings, choice=Choice(metric, guard, (metric,)), examiner=examiner)
+def _deciding_by(leaderboard: Leaderboard, population: Population, name: str) -> Leaderboard:
+    metric = population.metric(name)
+    guard = population.metric(metric.guard) if metric.guard else None
+    return replace(leaderboard, choice=MetricChoice(metric, guard, (metric,)))
 
 
 @dataclass(frozen=True)
@@ -56,9 +51,10 @@ class Winners:
         if self.first_has_one_seed:
             del tested[0][1:]
         validation = population.draw(generator, skills) if self.on_validation else None
-        standings = evaluated(population.setting, tested, validation, **self.keys).standings
+        needs = map(population.metric, self.deciding)
+        leaderboard = evaluated(population, tested, validation, needs, **self.keys).leaderboard
         for name in self.deciding:
-            yield from _judged(_deciding_by(standings, name))
+            yield from _judged(_deciding_by(leaderboard, population, name))
 
 
 @dataclass(frozen=True)
@@ -71,19 +67,20 @@ class FoldWinners:
 
     def __call__(self, generator: Generator) -> Answers:
         actual, keys = generator.standard_normal(self.rows), np.arange(self.rows)
-        fold = Coded(keys % self.folds, tuple(map(str, range(self.folds))))
-        rows, (usual, better) = Rows(actual, None, keys, fold=fold), self.skills
+        design = Design(folds=tuple(map(str, range(self.folds))))
+        rows = Chunk(keys, {"actual": actual}, attributes={"fold": keys % self.folds})
+        usual, better = self.skills
         models = [
-            Results(rows, self._out_of_fold(generator, rows, skill))
+            Drawn(rows, self._out_of_fold(generator, rows, skill))
             for skill in [usual] * EQUALS + [better]
         ]
-        yield from _judged(evaluated(Setting("regression"), models).standings)
+        yield from _judged(evaluated(Regression(rows=self.rows), models, design=design).leaderboard)
 
-    def _out_of_fold(self, generator: Generator, rows: Rows, skill: float) -> Outputs:
+    def _out_of_fold(self, generator: Generator, rows: Chunk, skill: float) -> Outputs:
         predictors = skill * rows.actual[:, None] + generator.standard_normal((self.rows, 3))
         predicted = np.empty(self.rows)
         for fold in range(self.folds):
             held_out = rows.keys % self.folds == fold
             slopes = np.linalg.lstsq(predictors[~held_out], rows.actual[~held_out])[0]
             predicted[held_out] = predictors[held_out] @ slopes
-        return Outputs(predicted)
+        return Outputs({"predicted": predicted})

@@ -8,7 +8,7 @@ from reportgen.commands.pdf_worker import PdfMaker
 from reportgen.config.schema import Config
 from reportgen.errors import MissingFont, NoPdfLibrary
 from reportgen.evaluation.results import Evaluation
-from reportgen.pipeline import evaluated
+from reportgen.pipeline.run import present, run_study
 from reportgen.rendering.document import Document
 from reportgen.rendering.files import write_all
 from reportgen.rendering.formats.terminal import print_findings, print_summary, say
@@ -22,7 +22,8 @@ def write_report(
     no_pdf = None
     with errors.status("Reading") as progress, warnings.catch_warnings(record=True) as warned:
         warnings.simplefilter("always", MissingFont)
-        document = Document(evaluated(config, progress.update), make_pdf)
+        study = run_study(config, progress.update)
+        document = Document(present(study), make_pdf)
         for suffix in formats:
             progress.update(f"Rendering report.{suffix}")
             try:
@@ -30,8 +31,8 @@ def write_report(
             except NoPdfLibrary as error:
                 no_pdf = error
     write_all(contents)
-    print_summary(out, document.evaluation)
-    print_findings(errors, document.evaluation)
+    print_summary(out, document.presenter)
+    print_findings(errors, study.overall)
     for warning in warned:
         say(console(stderr=True), f"Warning: {warning.message}", "yellow")
     for path in contents:
@@ -41,4 +42,4 @@ def write_report(
         raise NoPdfLibrary(
             f"{no_pdf}\n{stale} is from an earlier run." if stale.exists() else no_pdf
         )
-    return document.evaluation
+    return study.overall

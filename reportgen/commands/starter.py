@@ -7,12 +7,13 @@ from typing import Any
 
 from reportgen.commands.consoles import console
 from reportgen.config.schema import Config
+from reportgen.data.predictions import Predictions
 from reportgen.errors import ReportgenError
 from reportgen.reading.assembly import read_predictions
-from reportgen.reading.predictions import Predictions
 from reportgen.reading.sources.models import name_models
 from reportgen.rendering.formats.environment import text_environment
 from reportgen.rendering.formats.terminal import say
+from reportgen.tasks.registry import TASKS
 from reportgen.words import printable
 
 
@@ -29,8 +30,8 @@ def write_starter(config: Config, target: Path) -> None:
     models = name_models(config)
     predictions: Predictions | None = None
     try:
-        predictions = read_predictions(config)
-        notes = list(predictions.inferred)
+        predictions = read_predictions(config, TASKS)
+        notes = list(predictions.notes)
     except ReportgenError as error:
         notes = [f"To settle before `reportgen build`: {error}"]
     environment = text_environment()
@@ -38,15 +39,15 @@ def write_starter(config: Config, target: Path) -> None:
         "scalar": _scalar,
         "relative": lambda path: Path(os.path.relpath(path, target.parent)).as_posix(),
     }
-    setting = predictions.setting if predictions else None
-    positive = config.positive
-    if predictions and predictions.setting.positive is not None:
-        positive = predictions.classes[predictions.setting.positive]
+    task = predictions.task if predictions else config.task
+    inferred = predictions.setting.config_keys() if predictions else {}
+    possible = [TASKS[task]] if task else TASKS.values()
     text = environment.get_template("starter.yaml").render(
         config=config,
         models=models,
-        task=setting.task if setting else config.task,
-        positive=positive,
+        task=task,
+        keys={key for each in possible for key in each.keys},
+        positive=inferred.get("positive", config.positive),
         notes=list(map(printable, notes)),
     )
     try:

@@ -9,8 +9,6 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
 
 from reportgen.config.address import Address, is_url
-from reportgen.errors import ReportgenError
-from reportgen.metrics.catalogue import find
 from reportgen.words import quote
 
 _SCALAR = {"type": ["string", "number", "boolean"]}
@@ -26,13 +24,6 @@ def listed(value: Any) -> Any:
 
 def _once_each(names: list[str]) -> list[str]:
     return list(dict.fromkeys(names))
-
-
-def _metric_name(written: str) -> str:
-    try:
-        return written if written == "all" else find(written).name
-    except ReportgenError as error:
-        raise ValueError(str(error)) from None
 
 
 def _path_or_frame(value: Any) -> Any:
@@ -99,7 +90,6 @@ def _scheduler(value: Any) -> Address:
 Text = Annotated[str, BeforeValidator(_as_text), WithJsonSchema(_SCALAR)]
 Name = Annotated[Text, Field(min_length=1)]
 RevisionName = Annotated[Name, AfterValidator(_revision)]
-MetricName = Annotated[str, AfterValidator(_metric_name)]
 Source = Annotated[Any, AfterValidator(_path_or_frame), WithJsonSchema({"type": "string"})]
 Scheduler = Annotated[Any, AfterValidator(_scheduler), WithJsonSchema({"type": "string"})]
 Sources = Annotated[

@@ -10,6 +10,7 @@ from pydantic_core import ErrorDetails
 from reportgen.config.cluster import check_cluster
 from reportgen.config.design import check_design
 from reportgen.config.schema import MOST_MODELS, Config, Origin
+from reportgen.config.vocabulary import Vocabulary
 from reportgen.config.yaml_text import Key, read_yaml
 from reportgen.errors import ReportgenError
 from reportgen.words import did_you_mean, quote
@@ -28,17 +29,21 @@ EXPECTED = {
 }
 
 
-def load_config(path: Path) -> Config:
+def load_config(path: Path, vocabulary: Vocabulary) -> Config:
     document = read_yaml(path, str(path))
     if not isinstance(document.data, dict):
         raise ReportgenError(f"{path} is not a config. It needs at least `models: [results.csv]`.")
-    return make_config(document.data, Origin(path.parent, document.name, document.lines))
+    return make_config(
+        document.data, vocabulary, Origin(path.parent, document.name, document.lines)
+    )
 
 
-def make_config(data: dict[str, Any], origin: Origin | None = None) -> Config:
+def make_config(
+    data: dict[str, Any], vocabulary: Vocabulary, origin: Origin | None = None
+) -> Config:
     origin = origin or Origin()
     try:
-        config = Config.model_validate(data)
+        config = Config.model_validate(data, context=vocabulary)
     except ValidationError as error:
         mistakes = error.errors()
         # A misspelt key also leaves the real one missing; the spelling is the cause.
@@ -50,6 +55,13 @@ def make_config(data: dict[str, Any], origin: Origin | None = None) -> Config:
     config._origin = origin
     _check_combinations(config)
     return config
+
+
+def json_schema(vocabulary: Vocabulary) -> dict[str, Any]:
+    schema = Config.model_json_schema()
+    task, sections = (schema["properties"][key]["anyOf"][0] for key in ("task", "sections"))
+    task["enum"], sections["items"]["enum"] = vocabulary.tasks, vocabulary.sections
+    return schema
 
 
 def check_model_count(config: Config, count: int) -> None:

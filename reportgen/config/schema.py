@@ -11,7 +11,6 @@ from reportgen.config.fields import (
     ClassColumns,
     Encoding,
     Labels,
-    MetricName,
     Name,
     Names,
     Params,
@@ -26,26 +25,12 @@ from reportgen.config.fields import (
 )
 from reportgen.config.mlflow_run import MlflowRun
 from reportgen.config.section import Section
+from reportgen.config.vocabulary import MetricName, SectionName, TaskName
 from reportgen.config.yaml_text import Key
 from reportgen.errors import ReportgenError
-from reportgen.metrics.batch import Task
 
 MOST_MODELS = 100
 Context = Literal["precision-first", "recall-first", "balanced", "none"]
-SectionName = Literal[
-    "summary",
-    "confusion",
-    "classes",
-    "curves",
-    "thresholds",
-    "calibration",
-    "fit",
-    "residuals",
-    "changes",
-    "slices",
-    "runs",
-    "appendix",
-]
 Paper = Annotated[
     Literal["A4", "letter"],
     BeforeValidator(lambda name: {"a4": "A4", "letter": "letter"}.get(str(name).lower(), name)),
@@ -220,7 +205,7 @@ class Config(Section):
     """The report's heading."""
     description: Text | None = None
     """Why the experiment was run."""
-    task: Task | None = None
+    task: TaskName | None = None
     """Inferred where the data make it plain."""
     context: Context = "none"
     """Which mistake costs more. It picks the deciding metric and the default metrics."""

@@ -1,1 +1,1 @@
-"""Predictions in, an Evaluation out: thresholds, comparisons, the verdict and findings."""
+"""Estimates, comparisons, the leaderboard, slices and requirements, for any task."""

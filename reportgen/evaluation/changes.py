@@ -1,105 +1,110 @@
-"""Which rows a model fixed and broke, against the baseline on the same rows."""
+"""The rows that a model fixed and broke against the baseline, and its worst rows."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import product
+from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
 
 from reportgen.arrays import Array, take
-from reportgen.evaluation.contenders import Contender
-from reportgen.evaluation.samples import Sample
-from reportgen.metrics.labels import Labels
-from reportgen.metrics.regression import absolute_error, predicted
+from reportgen.data.accumulator import Joined
+from reportgen.data.chunk import Chunk, Outputs
+from reportgen.evaluation.assessment import Assessment
+from reportgen.evaluation.model import EvaluatedModel
+from reportgen.metrics.sums import PerRow
 
 
 @dataclass(frozen=True)
 class Example:
-    row: str
-    actual: float
-    before: float | None
-    after: float
+    """One row: its id or else its position, and its actual and predicted values."""
+
+    id: str | int
+    actual: Any
+    before: Any
+    after: Any
 
 
 @dataclass(frozen=True, eq=False)
 class Change:
-    """In regression, a row is fixed where the error shrank and broken where it grew."""
+    """A row is fixed where its loss fell, and broken where it rose."""
 
     model: str
     against: str
     rows: float
-    # By actual class; one figure in regression.
+    # By stratum.
     fixed: Array
     broken: Array
     fixed_examples: list[Example]
     broken_examples: list[Example]
 
 
-def can_trace(model: Contender, baseline: Contender) -> bool:
-    same_rows = model.sample is baseline.sample and model.first.in_memory
-    return same_rows and model.can(Labels()) and baseline.can(Labels())
+@dataclass(frozen=True, eq=False)
+class Changes:
+    against_baseline: list[Change]
+    worst_rows: dict[str, list[Example]]
 
 
-def change(model: Contender, baseline: Contender, examples: int) -> Change:
-    """With several seeds, the mean over every pair of runs, and no examples."""
-    batch = model.first.batch
-    regression = batch.setting.task == "regression"
-    totals = np.zeros((2, batch.setting.classes or 1))
-    listed: list[list[Example]] = [[], []]
-    pairs = [(a.batch, b.batch) for a in model.runs.values() for b in baseline.runs.values()]
-    for after, before in pairs:
-        if regression:
-            gain = absolute_error(before) - absolute_error(after)
-        else:
-            right = [(predicted(own) == own.actual).view(np.int8) for own in (after, before)]
-            gain = right[0] - right[1]
-        for side, rows in enumerate((np.flatnonzero(gain > 0), np.flatnonzero(gain < 0))):
-            classes = np.zeros(len(rows), np.int8) if regression else batch.actual[rows]
-            totals[side] += np.bincount(classes, take(batch.weight, rows), totals.shape[1])
-            if examples and len(pairs) == 1:
-                listed[side] = [
-                    Example(name, batch.actual[row], predicted(before)[row], predicted(after)[row])
-                    for name, row in _largest(model.sample, rows, np.abs(gain[rows]), examples)
-                ]
-    size = len(batch.actual) if batch.weight is None else float(batch.weight.sum())
-    fixed, broken = totals / len(pairs)
-    return Change(model.name, baseline.name, size, fixed, broken, *listed)
+@dataclass(frozen=True)
+class RowLoss:
+    """How a task judges single rows."""
 
+    # 0 where the row is right.
+    loss: PerRow
+    # How bad each wrong row is, to list the worst first.
+    severity: PerRow
+    # A code for each row, below the Setting's `width`, by which changes are counted.
+    stratum: PerRow
+    # A row's actual or predicted value as the report gives it, from the Setting and the value.
+    shown: Callable[[Any, Any], Any]
+    requires: Callable[[Outputs], str | None] | None = None
 
-def worst_rows(model: Contender, examples: int) -> list[Example]:
-    """The largest errors or, of a classifier, the mistakes that it was surest of."""
-    run = model.first
-    if not (examples and run.in_memory and len(model.runs) == 1 and run.can(Labels())):
-        return []
-    batch = run.batch
-    rows = np.flatnonzero(batch.predicted != batch.actual)
-    wrong = batch.take(rows)
-    if batch.setting.task == "regression":
-        size = absolute_error(wrong)
-    elif wrong.scores is not None and wrong.scores.ndim == 1:
-        centre = 0.5 if batch.probabilities else 0
-        size = np.where(wrong.actual == batch.setting.positive, -1, 1) * (wrong.scores - centre)
-    elif wrong.scores is not None or wrong.confidence is not None:
-        size = wrong.top_class()[1]
-    else:
-        size = np.zeros(len(rows))
-    return [
-        Example(name, batch.actual[row], None, predicted(batch)[row])
-        for name, row in _largest(model.sample, rows, size, examples)
-    ]
+    def __call__(self, assessment: Assessment) -> Changes:
+        most, baseline = assessment.config.examples, assessment.leaderboard.baseline
+        worst = Joined(partial(self._worst, most), self.requires)
+        able = [model for model in assessment.models if model.can(worst)]
+        traced = able if baseline in able and assessment.design.paired else []
+        return Changes(
+            [self._change(m, baseline, most) for m in traced if baseline and m is not baseline],
+            {m.name: m.first.reduce(worst) for m in able if most and m.seeds == 1},
+        )
 
+    def _change(self, model: EvaluatedModel, baseline: EvaluatedModel, most: int) -> Change:
+        """With several seeds, the mean over every pair of runs, and no examples."""
+        pairs = list(product(model.runs.values(), baseline.runs.values()))
+        count = Joined(partial(self._count, most if len(pairs) == 1 else 0))
+        counted = [after.reduce(count, before) for after, before in pairs]
+        fixed, broken = np.mean([totals for totals, _ in counted], axis=0)
+        return Change(model.name, baseline.name, model.test_set.rows, fixed, broken, *counted[0][1])
 
-def _largest(sample: Sample, pieces: Array, size: Array, most: int) -> list[tuple[str, int]]:
-    """Ties go by id, so that the list does not depend on row order."""
-    rows = pieces if sample.source is None else sample.source[pieces]
-    rows, first = np.unique(rows, return_index=True)
-    ids, keys = sample.rows.ids, sample.rows.keys[rows]
-    if ids is not None:
-        keys = np.asarray(pc.rank(ids.take(rows)))
-    order = np.lexsort((keys, -size[first].astype(float)))[:most]
-    if ids is not None:
-        names = [str(own) for own in ids.take(rows[order]).to_pylist()]
-    elif sample.rows.fold is None:
-        names = [f"row {key + 1}" for key in keys[order]]
-    else:
-        return []
-    return list(zip(names, pieces[first[order]].tolist(), strict=True))
+    def _count(self, most: int, chunk: Chunk) -> tuple[Any, list[list[Example]]]:
+        after, before = (self.loss(replace(chunk, outputs=(one,))) for one in chunk.outputs)
+        gain, strata = before - after, self.stratum(chunk)
+        sides = np.flatnonzero(gain > 0), np.flatnonzero(gain < 0)
+        width = chunk.setting.width
+        totals = [np.bincount(strata[rows], take(chunk.weight, rows), width) for rows in sides]
+        examples = [
+            self._largest(chunk.take(rows), np.abs(gain[rows]), most) if most else []
+            for rows in sides
+        ]
+        return np.array(totals, float), examples
+
+    def _worst(self, most: int, chunk: Chunk) -> list[Example]:
+        wrong = chunk.where(self.loss(chunk) > 0)
+        return self._largest(wrong, self.severity(wrong), most)
+
+    def _largest(self, chunk: Chunk, size: Array, most: int) -> list[Example]:
+        """Ties go by id, so that the list does not depend on row order."""
+        if chunk.ids is None and "fold" in chunk.attributes:
+            return []
+        keys, rows = np.unique(chunk.keys, return_index=True)
+        ties = keys if chunk.ids is None else np.asarray(pc.rank(chunk.ids.take(rows)))
+        chosen = chunk.take(rows[np.lexsort((ties, -size[rows].astype(float)))[:most]])
+        ids = chosen.keys.tolist() if chosen.ids is None else map(str, chosen.ids.to_pylist())
+        actual, after, *before = (
+            [self.shown(chunk.setting, value) for value in column]
+            for column in (chosen.actual, *(outputs["predicted"] for outputs in chosen.outputs))
+        )
+        return list(map(Example, ids, actual, before[0] if before else [None] * len(after), after))

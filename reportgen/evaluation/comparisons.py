@@ -2,81 +2,69 @@
 
 from dataclasses import dataclass, field
 
-import numpy as np
-
-from reportgen.evaluation.contenders import Contender
+from reportgen.evaluation.model import EvaluatedModel
 from reportgen.inference.estimate import Estimate
 from reportgen.inference.intervals import difference, difference_in_size
-from reportgen.metrics.labels import LabelTally, tally_labels
 from reportgen.metrics.metric import Metric
-
-Pair = tuple[Contender, Contender]
 
 
 @dataclass(frozen=True)
 class Comparison:
+    """One model less another, on one metric."""
+
     model: str
     against: str
     metric: str
     difference: Estimate
     # The same, signed so that above zero is better.
     gain: Estimate
+    # Whether the difference is clear; and +1 or -1 for a clear gain or loss, else 0.
+    differs: bool
+    clear_gain: int
 
 
 @dataclass(frozen=True, eq=False)
-class Judge:
+class Comparator:
+    """It compares models at one confidence level, and remembers each result."""
+
     level: float
-    _compared: dict[tuple[Pair, str], Comparison] = field(default_factory=dict)
-    _disagreements: dict[Pair, list[LabelTally]] = field(default_factory=dict)
+    _compared: dict[tuple[object, ...], Comparison] = field(default_factory=dict)
 
     @property
     def alpha(self) -> float:
         return 1 - self.level
 
-    def gain(self, model: Contender, against: Contender, metric: Metric) -> Estimate:
+    def gain(self, model: EvaluatedModel, against: EvaluatedModel, metric: Metric) -> Estimate:
         return self.compare(model, against, metric).gain
 
-    def beats(self, model: Contender, against: Contender, metric: Metric, tests: int = 1) -> bool:
+    def beats(
+        self, model: EvaluatedModel, against: EvaluatedModel, metric: Metric, tests: int = 1
+    ) -> bool:
         """Whether it is clearly better, by Bonferroni's correction if there are several tests."""
         return self.gain(model, against, metric).sign(self.alpha / tests) > 0
 
-    def compare(self, model: Contender, against: Contender, metric: Metric) -> Comparison:
-        key = (model, against), metric.name
+    def compare(self, model: EvaluatedModel, against: EvaluatedModel, metric: Metric) -> Comparison:
+        key = model, against, metric
         if key not in self._compared:
-            self._compared[key] = self._compare(model, against, metric)
+            gap, gain = self._gap_and_gain(*key)
+            clear = bool(gap.sign(self.alpha)), gain.sign(self.alpha)
+            names = model.name, against.name, metric.name
+            self._compared[key] = Comparison(*names, gap, gain, *clear)
         return self._compared[key]
 
-    def _compare(self, model: Contender, against: Contender, metric: Metric) -> Comparison:
+    def _gap_and_gain(
+        self, model: EvaluatedModel, against: EvaluatedModel, metric: Metric
+    ) -> tuple[Estimate, Estimate]:
         resampled = model.needs_bootstrap(metric) or against.needs_bootstrap(metric)
-        first, second = (own.evidence(metric, resampled) for own in (model, against))
-        if len(against.runs) == 1 and against.trained:
+        first, second = model.evidence(metric, resampled), against.evidence(metric, resampled)
+        if against.seeds == 1 and against.trained:
             first = first.against_one_seed()
-        if len(model.runs) == 1 and model.trained:
+        if model.seeds == 1 and model.trained:
             second = second.against_one_seed()
-        paired = model.sample is against.sample
-        discordant = None
-        if paired and first.share and second.share and not resampled:
-            discordant = self._discordant((model, against), metric)
+        paired, discordant = model.design.paired or not against.trained, None
+        if paired and first.share and second.share and model.design.independent and not resampled:
+            discordant = metric.discordant(model.first, against.first)
         gap = difference(first, second, metric.range, self.level, paired, discordant)
         if metric.better == "zero":
-            gain = -difference_in_size(first, second, self.level, paired)
-        else:
-            gain = gap if metric.better == "higher" else -gap
-        return Comparison(model.name, against.name, metric.name, gap, gain)
-
-    def _discordant(self, pair: Pair, metric: Metric) -> tuple[float, float] | None:
-        share, run = metric.share, pair[0].first
-        if not (share and share.same_trials and run.sample.independent and run.in_memory):
-            return None
-        if pair not in self._disagreements:
-            batches = [own.first.batch for own in pair]
-            rows = np.flatnonzero(batches[0].predicted != batches[1].predicted)
-            self._disagreements[pair] = [
-                tally_labels(batch.without_scores().take(rows).in_one_block()).total
-                for batch in batches
-            ]
-        first, second = (
-            float(share.count(metric.view(tally, run.setting))[0])
-            for tally in self._disagreements[pair]
-        )
-        return (second, first) if share.complement else (first, second)
+            return gap, -difference_in_size(first, second, self.level, paired)
+        return gap, gap if metric.better == "higher" else -gap

@@ -1,102 +1,133 @@
-"""What evaluation hands to plots and rendering. It holds no rows."""
+"""The finished evaluation, which rendering reads. It holds no rows, and can reach none."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
-from reportgen.arrays import Array
 from reportgen.config.schema import Config
-from reportgen.evaluation.calibration import BrierSplit, ReliabilityCurve
-from reportgen.evaluation.changes import Change, Example
-from reportgen.evaluation.class_details import ClassDetails
+from reportgen.data.design import Design
+from reportgen.data.predictions import InputFile
+from reportgen.evaluation.assessment import Analysis
 from reportgen.evaluation.comparisons import Comparison
-from reportgen.evaluation.curves import Curve, ScoreSpread
-from reportgen.evaluation.findings.finding import Finding
-from reportgen.evaluation.metric_choice import Choice
-from reportgen.evaluation.requirements import Judgement
-from reportgen.evaluation.residuals import Fit
+from reportgen.evaluation.leaderboard import MetricChoice, Outcome
+from reportgen.evaluation.requirements import Status
 from reportgen.evaluation.slices import Slice
-from reportgen.evaluation.thresholds import OperatingPoint
-from reportgen.evaluation.verdict import Verdict
 from reportgen.inference.estimate import Estimate
-from reportgen.metrics.batch import Setting
-from reportgen.reading.predictions import InputFile
 
-
-@dataclass(frozen=True)
-class Part:
-    """One fold, or one seed."""
-
-    name: str
-    metrics: dict[str, Estimate]
-    threshold: float | None
-
-
-@dataclass(frozen=True, eq=False)
-class Pictures:
-    """With several seeds, these are of the median run."""
-
-    curves: dict[int, Curve] = field(default_factory=dict)
-    # For each class with a curve: recall, precision and false positive rate, as it operates now.
-    operating: dict[int, tuple[float | None, ...]] = field(default_factory=dict)
-    threshold: float | None = None
-    scores: ScoreSpread | None = None
-    reliability: ReliabilityCurve | None = None
-    fit: Fit | None = None
+T = TypeVar("T")
+# By the metric's name.
+Estimates = dict[str, Estimate]
 
 
 @dataclass(frozen=True, eq=False)
 class ModelResult:
     name: str
     description: str | None
-    params: dict[str, str]
-    metrics: dict[str, Estimate]
+    params: Mapping[str, str]
+    metrics: Estimates
     # None for a model that has only reported figures.
     rows: int | None = None
-    point: OperatingPoint = field(default_factory=OperatingPoint)
-    details: ClassDetails | None = None
-    calibration: BrierSplit | None = None
-    folds: list[Part] = field(default_factory=list)
-    runs: list[Part] = field(default_factory=list)
-    pictures: Pictures = field(default_factory=Pictures)
-    worst_rows: list[Example] = field(default_factory=list)
+    # The values of each fold, or of each of several seeds, by name.
+    folds: dict[str, Estimates] = field(default_factory=dict)
+    runs: dict[str, Estimates] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
-class Design:
-    """How the test was laid out. Sizes are those of the first model's rows."""
+class Verdict:
+    """Which model to choose. `best` holds the leader and those not shown to be worse."""
 
-    rows: int | None = None
-    paired: bool = True
-    groups: int | None = None
-    weighted: bool = False
-    folds: int = 0
-    in_memory: bool = True
+    outcome: Outcome
+    leader: str | None
+    best: list[str]
+    beats_baseline: list[str]
+    headline: str
+    paragraphs: list[str]
+
+    @property
+    def text(self) -> str:
+        return " ".join([self.headline, *self.paragraphs])
+
+
+@dataclass(frozen=True)
+class RequirementResult:
+    metric: str
+    status: Status
+    # Whether it makes `--check` exit with 1.
+    blocks: bool
+    demand: str
+    evidence: str
+
+    @property
+    def text(self) -> str:
+        return f"{self.demand}. {self.evidence}"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What a check found, about one model or about none. Its Check explains the other fields."""
+
+    code: str
+    model: str | None
+    headline: str
+    detail: str
+    grave: bool
+    about_any_model: bool
+
+    @property
+    def text(self) -> str:
+        return f"{self.headline} {self.detail}"
 
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
+    """All that a report says about the models on one test set.
+
+    What is particular to the task is in its `setting`, and in `evaluation[analysis]` for each of
+    its analyses. `rows` and `groups` are those of the first model that has predictions.
+    """
+
     config: Config
-    setting: Setting
-    classes: tuple[str, ...]
-    support: Array | None
+    task: str
+    setting: Any
     design: Design
-    choice: Choice
+    rows: int | None
+    groups: int | None
+    # Whether the rows were all at hand at once, and not tallied in parts.
+    joined: bool
+    resamples: int
+    choice: MetricChoice
     models: list[ModelResult]
     baseline: str
-    # Model names, best first, and the few of them that figures have room for.
+    candidate: str
+    # Model names, best first, and the few of them that plots have room for.
     ranking: list[str]
     featured: list[str]
-    trivial: dict[str, Estimate]
-    trivial_class: int | None
-    verdict: Verdict
+    trivial: Estimates
     comparisons: list[Comparison]
-    changes: list[Change]
-    ranges: list[Slice]
     slices: list[Slice]
-    candidate: str
-    requirements: list[Judgement]
+    analyses: Mapping[Analysis[Any], Any]
+    verdict: Verdict
+    requirements: list[RequirementResult]
     findings: list[Finding]
     inputs: tuple[InputFile, ...]
-    inferred: tuple[str, ...]
+    notes: tuple[str, ...]
 
     def model(self, name: str) -> ModelResult:
         return next(model for model in self.models if model.name == name)
+
+    def __getitem__(self, analysis: Analysis[T]) -> T:
+        result: T = self.analyses[analysis]
+        return result
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """One Evaluation for each test set, by name. A config describes one test set."""
+
+    evaluations: Mapping[str, Evaluation]
+
+    @property
+    def overall(self) -> Evaluation:
+        """The evaluation that the report is about."""
+        (only,) = self.evaluations.values()
+        return only

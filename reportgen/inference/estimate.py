@@ -1,10 +1,22 @@
+"""A value with its interval."""
+
+import math
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Literal, Self
+
+Range = Literal["0 to 1", "-1 to 1", "0 and up", "up to 1", "any"]
+LIMITS: dict[Range, tuple[float, float]] = {
+    "0 to 1": (0.0, 1.0),
+    "-1 to 1": (-1.0, 1.0),
+    "0 and up": (0.0, math.inf),
+    "up to 1": (-math.inf, 1.0),
+    "any": (-math.inf, math.inf),
+}
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """A figure or a difference. `reason` says why the value, or its interval, is missing."""
+    """A metric's value, or a difference. `reason` says why it, or its interval, is missing."""
 
     value: float | None
     low: float | None = None

@@ -1,7 +1,7 @@
 """A metric's value with all that is known of how it varies."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from reportgen.arrays import Array
 from reportgen.inference import variance
 from reportgen.inference.variance import Variance
+from reportgen.words import quote
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,6 +127,23 @@ def mean_of_runs(runs: Sequence[Evidence]) -> Evidence:
         seeds=variance.of_mean(values),
         optimism=float(np.mean([run.optimism for run in runs])),
         nudges=_largest_nudges(runs),
+    )
+
+
+def mean_of_folds(folds: Mapping[str, Evidence], pooled: Evidence, spread: bool) -> Evidence:
+    """Each fold's value. `spread` says whether their variation makes an interval."""
+    if not pooled.defined:
+        return pooled
+    for name, fold in folds.items():
+        if not fold.defined:
+            return Evidence(math.nan, f"in fold {quote(name)}, {fold.reason}")
+    values = np.array([fold.value for fold in folds.values()])
+    return Evidence(
+        float(values.mean()),
+        bootstrap=pooled.bootstrap,
+        folds=values if spread else None,
+        optimism=pooled.optimism,
+        nudges=pooled.nudges,
     )
 
 

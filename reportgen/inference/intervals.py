@@ -9,10 +9,9 @@ from scipy.special import expit, logit
 
 from reportgen.arrays import Array
 from reportgen.inference import proportions
-from reportgen.inference.estimate import Estimate
+from reportgen.inference.estimate import LIMITS, Estimate, Range
 from reportgen.inference.evidence import Evidence
 from reportgen.inference.variance import Variance, deviation
-from reportgen.metrics.metric import Range
 
 TOO_FEW = "too few rows, or too little variation among them, for an interval"
 NO_METHOD = "this metric has no interval"
@@ -20,13 +19,6 @@ FEWEST_FOR_JACKKNIFE = 5
 # The rule of three holds at 95%. Other levels are in proportion.
 Z_OF_NUDGES = proportions.z_for(0.95)
 FOR_FEW_ROWS = ("wilson", "tango", "newcombe")
-LIMITS: dict[Range, tuple[float, float]] = {
-    "0 to 1": (0.0, 1.0),
-    "-1 to 1": (-1.0, 1.0),
-    "0 and up": (0.0, math.inf),
-    "up to 1": (-math.inf, 1.0),
-    "any": (-math.inf, math.inf),
-}
 
 
 def interval(evidence: Evidence, bounds: Range, level: float) -> Estimate:

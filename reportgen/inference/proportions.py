@@ -6,11 +6,18 @@ from statistics import NormalDist
 
 from reportgen.inference.estimate import Estimate
 
+# The normal deviate for an 80% chance of detection.
+POWER = 0.8416
 Counted = tuple[float, float]
 
 
 def z_for(level: float) -> float:
     return NormalDist().inv_cdf((1 + level) / 2)
+
+
+def detectable_gap(width: float, level: float) -> float:
+    """The smallest gap that an interval of this width would show four times in five."""
+    return width / 2 * (z_for(level) + POWER) / z_for(level)
 
 
 def normal_p(z: float) -> float:

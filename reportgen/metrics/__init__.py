@@ -1,1 +1,1 @@
-"""Tallies of rows, and the metrics computed from them. NumPy only; no I/O."""
+"""What a metric is, and the accumulators that several tasks share. Each task has its own list."""

@@ -1,71 +1,60 @@
-"""Every metric by name."""
+"""Metrics by name."""
 
 import re
-from dataclasses import replace
-from typing import get_args
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 
 from reportgen.errors import ReportgenError
-from reportgen.metrics import labels, probabilities, ranking, regression
-from reportgen.metrics.batch import Setting
-from reportgen.metrics.metric import Average, Metric
+from reportgen.metrics.metric import AVERAGES, Metric
 from reportgen.words import did_you_mean, quote
 
-CATALOGUE: dict[str, Metric] = {
-    metric.name: metric
-    for module in (labels, ranking, probabilities, regression)
-    for metric in module.METRICS
-}
-AVERAGES: tuple[Average, ...] = get_args(Average)
+# It makes a metric whose name holds a number, such as f0.5, or gives None for any other name.
+Pattern = Callable[[str], Metric | None]
 
 
-def _declared(name: str) -> Metric | None:
-    for metric in CATALOGUE.values():
-        if name == metric.name or name in metric.synonyms:
+@dataclass(frozen=True, eq=False)
+class Catalogue:
+    """One task's metrics, under the heading that `reportgen metrics` gives them."""
+
+    title: str
+    by_name: dict[str, Metric]
+    patterns: tuple[Pattern, ...] = ()
+
+    @staticmethod
+    def of(title: str, metrics: Iterable[Metric], *patterns: Pattern) -> "Catalogue":
+        return Catalogue(title, {metric.name: metric for metric in metrics}, patterns)
+
+    @staticmethod
+    def merged(catalogues: list["Catalogue"]) -> "Catalogue":
+        metrics = (metric for catalogue in catalogues for metric in catalogue.by_name.values())
+        return Catalogue.of("", metrics, *(p for each in catalogues for p in each.patterns))
+
+    def _declared(self, name: str) -> Metric | None:
+        for metric in self.by_name.values():
+            if name == metric.name or name in metric.synonyms:
+                return metric
+        return next(filter(None, (pattern(name) for pattern in self.patterns)), None)
+
+    def lookup(self, written: str) -> Metric | None:
+        """The metric that a name or synonym means, however it is capitalised or spaced."""
+        name = re.sub(r"[\s-]+", "_", written.strip().lower())
+        if metric := self._declared(name):
             return metric
-    beta = re.fullmatch(r"f(\d{1,3}(?:\.\d{1,3})?)(?:_score)?", name)
-    return labels.f_beta(float(beta[1])) if beta and float(beta[1]) > 0 else None
+        for average in AVERAGES:
+            base = self._declared(name.removesuffix(f"_{average}").removeprefix(f"{average}_"))
+            if base and base.per_class:
+                guard = base.guard and f"{base.guard}_{average}"
+                return replace(base.averaged(average), name=f"{base.name}_{average}", guard=guard)
+        return None
 
-
-def _averaged(metric: Metric, average: Average) -> Metric:
-    recipe = metric.recipe
-    if isinstance(recipe, ranking.Ranking):
-        recipe = ranking.Ranking("pooled" if average == "micro" else "each class")
-    return replace(metric, label=f"{metric.label} ({average})", average=average, recipe=recipe)
-
-
-def lookup(written: str) -> Metric | None:
-    """The metric that a name or synonym means, however it is capitalised or spaced."""
-    name = re.sub(r"[\s-]+", "_", written.strip().lower())
-    if metric := _declared(name):
-        return metric
-    for average in AVERAGES:
-        base = _declared(name.removesuffix(f"_{average}").removeprefix(f"{average}_"))
-        if base and base.per_class:
-            guard = base.guard and f"{base.guard}_{average}"
-            return replace(_averaged(base, average), name=f"{base.name}_{average}", guard=guard)
-    return None
-
-
-def find(written: str) -> Metric:
-    if metric := lookup(written):
-        return metric
-    spellings = [name for m in CATALOGUE.values() for name in (m.name, *m.synonyms)]
-    spellings += [f"{m.name}_{a}" for m in CATALOGUE.values() if m.per_class for a in AVERAGES]
-    hint = did_you_mean(written, spellings)
-    raise ReportgenError(
-        f"{quote(written)} is not a metric. {hint if hint.startswith('Did') else ''}".strip()
-        + " `reportgen metrics` lists them."
-    )
-
-
-def resolve(written: str, setting: Setting) -> Metric:
-    """The metric as this report computes it: without a positive class, a bare name is macro."""
-    metric = find(written)
-    if setting.task not in metric.tasks:
+    def find(self, written: str) -> Metric:
+        if metric := self.lookup(written):
+            return metric
+        metrics = self.by_name.values()
+        spellings = [name for m in metrics for name in (m.name, *m.synonyms)]
+        spellings += [f"{m.name}_{a}" for m in metrics if m.per_class for a in AVERAGES]
+        hint = did_you_mean(written, spellings)
         raise ReportgenError(
-            f"The metric {quote(metric.name)} is not for a {setting.task} task. Remove it, or set "
-            "`task` if the task is wrong. `reportgen metrics` lists each metric's task."
+            f"{quote(written)} is not a metric. {hint if hint.startswith('Did') else ''}".strip()
+            + " `reportgen metrics` lists them."
         )
-    if metric.per_class and metric.average is None and setting.positive is None:
-        return _averaged(metric, "macro")
-    return metric

@@ -1,65 +1,41 @@
-"""Tallies that feed tables and pictures, not metrics."""
+"""Tallies of how a per-row value is spread, for tables, plots and checks."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Self
+from functools import partial
 
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.metrics.batch import Batch
-from reportgen.metrics.labels import Labels
-from reportgen.metrics.ranking import Ranking, ScoreTally, tally_scores
-from reportgen.metrics.tally import Filler, Tallied, Tally, piecewise
-
-MOST_DENSE_CLASSES = 100
+from reportgen.data.accumulator import Additive
+from reportgen.data.chunk import Chunk, Outputs
+from reportgen.metrics.sums import PerRow
 
 
 @dataclass(frozen=True, eq=False)
-class PairTally(Tally):
-    """Rows for each pair that occurs, coded as actual * classes + predicted."""
+class Extent:
+    """The lowest and highest value, of each column if there are several. Of no rows, infinite."""
 
-    additive = ("rows",)
-    pairs: Array
-    rows: Array
+    low: Array
+    high: Array
 
-    def __add__(self, other: Self) -> Self:
-        pairs, where = np.unique(np.concatenate([self.pairs, other.pairs]), return_inverse=True)
-        return type(self)(pairs, np.bincount(where, np.concatenate([self.rows, other.rows])))
+    def __add__(self, other: "Extent") -> "Extent":
+        return Extent(np.minimum(self.low, other.low), np.maximum(self.high, other.high))
 
-
-def _tally_pairs(batch: Batch) -> Tallied[PairTally]:
-    assert batch.predicted is not None
-    classes = batch.setting.classes
-    codes = batch.actual * np.int64(classes) + batch.predicted
-    if classes <= MOST_DENSE_CLASSES:
-        pairs = np.arange(classes**2)
-    else:
-        pairs, codes = np.unique(codes, return_inverse=True)
-    tally = PairTally(pairs, np.bincount(codes, batch.weight, len(pairs)).astype(float))
-    return Tallied(tally, tally)
+    @property
+    def constant(self) -> bool:
+        return bool((self.low == self.high).all())
 
 
-@dataclass(frozen=True)
-class Pairs(Labels):
-    def plan(self, batch: Batch) -> Filler:
-        return piecewise(_tally_pairs)
+def extent_of(
+    values: PerRow, requires: Callable[[Outputs], str | None] | None = None
+) -> Additive[Extent]:
+    return Additive(partial(_extent, values), requires)
 
 
-def _tally_at_edges(edges: Array, batch: Batch) -> Tallied[ScoreTally]:
-    assert batch.scores is not None
-    event = batch.actual == batch.setting.positive
-    return Tallied.from_blocks(tally_scores(batch, event, batch.scores, edges))
-
-
-@dataclass(frozen=True)
-class ScoresAt(Ranking):
-    """A binary task's scores, cut at the given thresholds."""
-
-    edges: tuple[float, ...] = ()
-
-    def plan(self, batch: Batch) -> Filler:
-        return piecewise(_tally_at_edges, np.array(self.edges))
+def _extent(values: PerRow, chunk: Chunk) -> Extent:
+    column = values(chunk)
+    return Extent(column.min(axis=0, initial=np.inf), column.max(axis=0, initial=-np.inf))
 
 
 @dataclass(frozen=True)
@@ -86,78 +62,43 @@ class Axis:
         return even if self.linear_within is None else np.sinh(even) * self.linear_within
 
 
-@dataclass(frozen=True, eq=False)
-class GridTally(Tally):
-    additive = ("rows",)
-    rows: Array
-
-
-def _tally_support(batch: Batch) -> Tallied[GridTally]:
-    return Tallied.from_blocks(GridTally(batch.count(batch.actual, batch.setting.classes)))
-
-
-@dataclass(frozen=True)
-class Support:
-    """Rows of each actual class."""
-
-    def lacks(self, batch: Batch) -> str | None:
-        return None
-
-    def plan(self, batch: Batch) -> Filler:
-        return piecewise(_tally_support)
-
-
-def _tally_squared_weights(batch: Batch) -> Tallied[GridTally]:
-    squares = batch.count(batch.actual, batch.setting.classes, batch.weight)
-    return Tallied.from_blocks(GridTally(squares))
-
-
-@dataclass(frozen=True)
-class SquaredWeights(Support):
-    def plan(self, batch: Batch) -> Filler:
-        return piecewise(_tally_squared_weights)
-
-
 @dataclass(frozen=True)
 class Grid:
-    """Rows in each cell of a plane: a row for each bin of y, and a column for each of x."""
+    """A plane of two per-row values, cut into cells."""
 
-    x: Callable[[Batch], Array]
+    x: PerRow
     x_axis: Axis
-    y: Callable[[Batch], Array]
+    y: PerRow
     y_axis: Axis
 
-    def lacks(self, batch: Batch) -> str | None:
-        return None
-
-    def plan(self, batch: Batch) -> Filler:
-        return piecewise(self._fill)
-
-    def _fill(self, batch: Batch) -> Tallied[GridTally]:
+    def __call__(self, chunk: Chunk) -> Array:
+        """The rows in each cell: a row for each bin of y, and a column for each of x."""
         shape = self.y_axis.bins, self.x_axis.bins
-        cell = self.y_axis.index(self.y(batch)) * shape[1] + self.x_axis.index(self.x(batch))
-        rows = np.bincount(cell, batch.weight, shape[0] * shape[1]).astype(float)
-        tally = GridTally(rows.reshape(shape))
-        return Tallied(tally, tally)
+        cell = self.y_axis.index(self.y(chunk)) * shape[1] + self.x_axis.index(self.x(chunk))
+        return np.bincount(cell, chunk.weight, shape[0] * shape[1]).astype(float).reshape(shape)
 
 
-@dataclass(frozen=True)
-class SumsByRange:
-    """Rows, and the sums of some per-row terms, in each range of a per-row value."""
+def sums_by_range(value: PerRow, inner_edges: Array, terms: list[PerRow], chunk: Chunk) -> Array:
+    """The rows, then the sum of each term, in each range of a value: a column a range."""
+    key, whole = np.searchsorted(inner_edges, value(chunk)), chunk.in_one_block()
+    summed = (None, *(term(chunk) for term in terms))
+    return np.concatenate([whole.count(key, len(inner_edges) + 1, term) for term in summed])
 
-    value: Callable[[Batch], Array]
-    inner_edges: tuple[float, ...]
-    terms: tuple[Callable[[Batch], Array], ...]
 
-    def lacks(self, batch: Batch) -> str | None:
-        return None
+def weight_in_bins(values: Array, weight: Array | None, edges: Array) -> Array:
+    """Sorting first is several times faster than looking up each value among many edges."""
+    if weight is None:
+        below = np.searchsorted(np.sort(values), edges)
+        return np.diff(below, prepend=0, append=len(values)).astype(float)
+    order = np.argsort(values)
+    bins = np.searchsorted(edges, values[order], side="right")
+    return np.bincount(bins, weight[order], len(edges) + 1).astype(float)
 
-    def plan(self, batch: Batch) -> Filler:
-        return piecewise(self._fill)
 
-    def _fill(self, batch: Batch) -> Tallied[GridTally]:
-        key, whole = np.searchsorted(self.inner_edges, self.value(batch)), batch.in_one_block()
-        terms = (None, *(term(batch) for term in self.terms))
-        ranges = len(self.inner_edges) + 1
-        tally = GridTally(np.concatenate([whole.count(key, ranges, term) for term in terms]))
-        return Tallied(tally, tally)
+def around(ascending: Array, centre: int, most: int) -> Array:
+    """Distinct values, every one near the centre and ever fewer away from it."""
+    if len(ascending) <= most:
+        return np.unique(ascending)
+    steps = np.geomspace(1, len(ascending), most // 2).astype(int)
+    ranks = np.concatenate([centre - steps, [centre], centre + steps])
+    return np.unique(ascending[np.clip(ranks, 0, len(ascending) - 1)])

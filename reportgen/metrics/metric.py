@@ -1,26 +1,27 @@
 """The declaration of a metric. Validation, intervals, the glossary and the docs read it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self, get_args
 
 import numpy as np
 
 from reportgen.arrays import Array, ratio
-from reportgen.metrics.batch import Setting, Task
-from reportgen.metrics.tally import Recipe
+from reportgen.data.accumulator import Accumulator
+from reportgen.data.design import Design
+from reportgen.data.test_set import Run
+from reportgen.inference.estimate import Range
+from reportgen.inference.evidence import Evidence
+from reportgen.metrics.tally import Tallied
 
 Average = Literal["macro", "weighted", "micro"]
+AVERAGES: tuple[Average, ...] = get_args(Average)
 Better = Literal["higher", "lower", "zero"]
-Range = Literal["0 to 1", "-1 to 1", "0 and up", "up to 1", "any"]
-
-CLASSIFICATION: tuple[Task, ...] = ("binary", "multiclass")
-REGRESSION: tuple[Task, ...] = ("regression",)
 
 
 @dataclass(frozen=True)
 class Share:
-    """A metric that is a share of rows, `events / trials`, or one minus that.
+    """A formula that is a share of rows, `events / trials`, or one minus that.
 
     An event needs one particular prediction, so two models that disagree on a row cannot both
     have it. `same_trials` says that the trials are the same rows for every model.
@@ -30,53 +31,82 @@ class Share:
     complement: bool = False
     same_trials: bool = True
 
-    def __call__(self, counts: Any) -> Array:
+    def successes(self, counts: Any) -> tuple[Array, Array]:
+        """The share's numerator and denominator."""
         events, trials = self.count(counts)
-        return ratio(trials - events if self.complement else events, trials)
+        return trials - events if self.complement else events, trials
+
+    def __call__(self, counts: Any) -> Array:
+        return ratio(*self.successes(counts))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Metric:
-    """A function of a tally or, if `per_class`, of the tally's view of each class."""
+    """A named formula of one accumulator's tally. Its identity is its name and its average.
+
+    The formula must allow the tally a leading axis. That is enough for intervals and comparisons;
+    a task overrides the methods below where it knows a better way.
+    """
 
     name: str
     label: str
     meaning: str
-    tasks: tuple[Task, ...]
-    recipe: Recipe
+    accumulator: Accumulator[Tallied[Any]]
     formula: Callable[[Any], Array]
     better: Better = "higher"
     range: Range = "0 to 1"
     undefined: str = "there are no rows"
     synonyms: tuple[str, ...] = ()
     also_called: str = ""
+    interval: Literal["smooth", "bootstrap", "none"] = "smooth"
+    # The metric that would show how a gain in this one was bought.
+    guard: str | None = None
+    # A config key without which it has no meaning.
+    needs_key: str | None = None
+    uses_scores: bool = False
+    # Whether it is defined for each class, and so takes an average.
     per_class: bool = False
     average: Average | None = None
-    undefined_counts_as_zero: bool = False
-    interval: Literal["smooth", "delong", "bootstrap", "none"] = "smooth"
-    guard: str | None = None
-    in_target_units: bool = False
-    uses_scores: bool = False
+
+    def __eq__(self, other: object) -> bool:
+        same_name = isinstance(other, Metric) and self.name == other.name
+        return same_name and self.average == getattr(other, "average", None)
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.average))
 
     @property
     def share(self) -> Share | None:
         """The share that this metric is. Averages over classes are not shares of rows."""
-        plain = isinstance(self.formula, Share) and self.average is None
-        return self.formula if plain and isinstance(self.formula, Share) else None
+        return self.formula if isinstance(self.formula, Share) and not self.average else None
 
-    def view(self, tally: Any, setting: Setting) -> Any:
-        """What the formula takes: the tally, or its positive class against the rest."""
-        return tally.of_class(setting.positive) if self.per_class else tally
+    def averaged(self, average: Average) -> Self:
+        return replace(self, label=f"{self.label} ({average})", average=average)
 
-    def compute(self, tally: Any, setting: Setting) -> Array:
+    def resolved(self, setting: Any) -> Self:
+        """The metric as a report with this Setting computes it."""
+        return self
+
+    def view(self, tally: Any) -> Any:
+        """The part of the tally that the formula takes."""
+        return tally
+
+    def compute(self, tally: Any) -> Array:
         with np.errstate(invalid="ignore", over="ignore"):
-            if self.average is None:
-                return np.asarray(self.formula(self.view(tally, setting)))
-            if self.average == "micro":
-                return np.asarray(self.formula(tally.pooled()))
-            classes = tally.each_class()
-            values = self.formula(classes)
-        if self.undefined_counts_as_zero:
-            values = np.nan_to_num(values)
-        weights = classes.support if self.average == "weighted" else classes.support > 0
-        return ratio(np.where(weights > 0, values * weights, 0).sum(-1), weights.sum(-1))
+            return np.asarray(self.formula(self.view(tally)))
+
+    def needs(self, design: Design) -> list[Accumulator[Any]]:
+        """The tallies behind its value and its interval."""
+        return [self.accumulator]
+
+    def refined(self, run: Run, evidence: Evidence) -> Evidence:
+        """The jackknife's evidence, with whatever else is known of how the value varies."""
+        return evidence
+
+    def trials(self, run: Run) -> Array | None:
+        """The rows that it rests on in each block, if those are only some of the rows."""
+        return None
+
+    def discordant(self, run: Run, other: Run) -> tuple[float, float] | None:
+        """For a share: the rows on which only the one run succeeds, and only the other."""
+        return None

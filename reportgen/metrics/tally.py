@@ -6,17 +6,18 @@ over it, so one function gives the estimate, the jackknife and the bootstrap.
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial, reduce
-from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
+from functools import cached_property
+from typing import ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 
-from reportgen.arrays import Array, pieces
-from reportgen.metrics.batch import Batch
+from reportgen.arrays import Array
 
 
 @dataclass(frozen=True, eq=False)
 class Tally:
+    """The fields named in `additive` are sums. Any other is the same for every chunk."""
+
     additive: ClassVar[tuple[str, ...]]
 
     def map(self, function: Callable[..., Array], *others: Self) -> Self:
@@ -31,9 +32,6 @@ class Tally:
 
     def summed(self) -> Self:
         return self.map(lambda sums: sums.sum(axis=0))
-
-    def leaving_out_each(self) -> Self:
-        return self.map(lambda sums: sums.sum(axis=0) - sums)
 
     def resampled(self, times_drawn: Array) -> Self:
         return self.map(lambda sums: np.tensordot(times_drawn, sums, axes=1))
@@ -56,24 +54,7 @@ class Tallied(Generic[T]):
     def __add__(self, other: "Tallied[T]") -> "Tallied[T]":
         return Tallied(self.total + other.total, self.blocks + other.blocks)
 
-
-Filler = Callable[[Batch], Tallied[Any]]
-
-
-def piecewise(fill: Callable[..., Tallied[Any]], *fixed: Any) -> Filler:
-    """A filler that takes some rows at a time, so that its temporary arrays stay small."""
-    return partial(_fill_pieces, partial(fill, *fixed))
-
-
-def _fill_pieces(fill: Filler, batch: Batch) -> Tallied[Any]:
-    return reduce(Tallied.__add__, (fill(batch.take(rows)) for rows in pieces(len(batch.actual))))
-
-
-class Recipe(Protocol):
-    """A kind of tally. Metrics with equal recipes share one tally."""
-
-    def lacks(self, batch: Batch) -> str | None:
-        """Why these outputs cannot give this tally, if they cannot."""
-
-    def plan(self, batch: Batch) -> Filler:
-        """Fix bin edges and centres from these rows. Tallies filled by the result add up."""
+    @cached_property
+    def left_out(self) -> T:
+        """The tally with each block left out in turn."""
+        return self.blocks.map(lambda sums: sums.sum(axis=0) - sums)

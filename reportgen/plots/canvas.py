@@ -6,21 +6,23 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise, product
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-import matplotlib
-import matplotlib.style
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.font_manager import fontManager
-from matplotlib.ticker import MaxNLocator
 
 from reportgen.arrays import Array
 from reportgen.metrics.distributions import Axis
 from reportgen.plots.lettering import text_width, tick_text
 from reportgen.plots.looks import INK, MUTED, RULE, Look
 from reportgen.plots.svg import compacted
+
+if TYPE_CHECKING:
+    import matplotlib.axes
+    import matplotlib.figure
+
+# Matplotlib is slow to import, so plots import it only as they draw, and use these names for types.
+Drawing: TypeAlias = "matplotlib.figure.Figure"
+Axes: TypeAlias = "matplotlib.axes.Axes"
 
 FONT_SIZE = 7.5
 TICK_ROOM = 5.0
@@ -30,6 +32,8 @@ FONTS = ("Liberation Sans", "Arial", "Helvetica", "DejaVu Sans")
 
 @cache
 def _settings() -> dict[str, Any]:
+    from matplotlib.font_manager import fontManager
+
     installed = {font.name for font in fontManager.ttflist}
     return {
         "font.family": [next(name for name in FONTS if name in installed)],
@@ -53,8 +57,10 @@ def _settings() -> dict[str, Any]:
     }
 
 
-def to_svg(draw: Callable[[], Figure]) -> str:
+def to_svg(draw: Callable[[], Drawing]) -> str:
     """Drawn in the report's own style, which leaves a notebook's style as it was."""
+    import matplotlib.style
+
     with matplotlib.style.context(_settings(), after_reset=True), warnings.catch_warnings():
         # The viewer sets the text, with any font that has the glyph.
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
@@ -86,6 +92,8 @@ def unit_scale(title: str, step: float = 0.2) -> Scale:
 
 def linear_scale(low: float, high: float, title: str, length: float) -> Scale:
     """As many round ticks as have room along `length` points."""
+    from matplotlib.ticker import MaxNLocator
+
     if not high - low > 1e-12 * max(abs(low), abs(high)):
         margin = abs(high) * 0.1 or 1
         low, high = low - margin, high + margin
@@ -124,11 +132,13 @@ def _has_room(scale: Scale, length: float) -> bool:
     return all(gap >= scale.label_width + 5 for gap in gaps)
 
 
-def new_figure(width: float, height: float) -> Figure:
-    return Figure((width / 72, height / 72))
+def new_figure(width: float, height: float) -> Drawing:
+    import matplotlib.figure
+
+    return matplotlib.figure.Figure((width / 72, height / 72))
 
 
-def add_axes(figure: Figure, left: float, bottom: float, width: float, height: float) -> Axes:
+def add_axes(figure: Drawing, left: float, bottom: float, width: float, height: float) -> Axes:
     across, up = figure.get_size_inches() * 72
     return figure.add_axes((left / across, bottom / up, width / across, height / up))
 
@@ -153,7 +163,7 @@ def label_axes(axes: Axes, x: Scale, y: Scale, width: float, height: float) -> N
     axes.set_title("", y=1)
 
 
-def panel(width: float, x: Scale, y: Scale, height: float | None = None) -> tuple[Figure, Axes]:
+def panel(width: float, x: Scale, y: Scale, height: float | None = None) -> tuple[Drawing, Axes]:
     """`height` is that of the plotting area, which is otherwise square."""
     left, bottom, right = margins(x, y)
     inner = width - left - right

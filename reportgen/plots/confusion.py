@@ -4,14 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
-from matplotlib import colormaps
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.patches import PathPatch
-from matplotlib.path import Path
 
 from reportgen.arrays import Array, ratio
-from reportgen.plots.canvas import FONT_SIZE, LABEL_ROOM, add_axes, new_figure
+from reportgen.plots.canvas import FONT_SIZE, LABEL_ROOM, Axes, Drawing, add_axes, new_figure
 from reportgen.plots.lettering import shortened, text_width, wrapped
 from reportgen.plots.looks import FAINT, INK, MUTED
 from reportgen.words import percent, whole
@@ -24,7 +19,7 @@ TALLEST = 243
 
 def heatmap(
     matrix: Array, labels: Sequence[str], width: float, cell_names: dict[tuple[int, int], str]
-) -> Figure:
+) -> Drawing:
     classes = len(labels)
     size = FONT_SIZE if classes <= 12 else 6.5
     fitted = wrapped if classes <= 5 else shortened
@@ -77,6 +72,10 @@ def _middle(text: str) -> str:
 
 def _paint(axes: Axes, shades: Array) -> None:
     """One path a shade, since a path a cell makes a large matrix slow to print."""
+    from matplotlib import colormaps
+    from matplotlib.patches import PathPatch
+    from matplotlib.path import Path
+
     gap = 0.012 if len(shades) <= 4 else 0.04
     square = np.array([(gap, gap), (1 - gap, gap), (1 - gap, 1 - gap), (gap, 1 - gap)])
     cells: dict[int, list[Array]] = defaultdict(list)

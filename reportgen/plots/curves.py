@@ -1,62 +1,78 @@
 """ROC and precision-recall curves, with each model's operating point."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+import numpy as np
 
-from reportgen.evaluation.curves import Curve
+from reportgen.arrays import Array
 from reportgen.plots import canvas
+from reportgen.plots.canvas import Axes, Drawing
 from reportgen.plots.looks import Look
 
 
-@dataclass(frozen=True)
-class Traced:
-    """A model's curve, and its figures where it operates now, if it has labels."""
+class Rates(NamedTuple):
+    """At each threshold, or at one. NaN is undefined."""
 
-    look: Look
-    curve: Curve
-    recall: float | None
-    precision: float | None
-    false_positive_rate: float | None
+    recall: Array
+    precision: Array
+    false_positive_rate: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """Points in order of rising threshold. The first threshold is minus infinity."""
+
+    thresholds: Array
+    rates: Rates
+    flagged: Array
+    # Where the model operates now, if it has labels.
+    operating: Rates
+    prevalence: float
+    roc_auc: float
+    average_precision: float
+
+
+Traced = tuple[Curve, Look]
+
+
+def _mark(axes: Axes, x: Array, y: Array, look: Look) -> None:
+    if not np.isnan([x, y]).any():
+        canvas.mark(axes, x, y, look)
 
 
 def _draw_roc(axes: Axes, models: list[Traced]) -> None:
     canvas.guide(axes, [0, 1], [0, 1])
-    for model in models:
-        curve = model.curve
-        canvas.line(axes, [*curve.false_positive_rate, 0], [*curve.recall, 0], model.look)
-        if model.recall is not None and model.false_positive_rate is not None:
-            canvas.mark(axes, model.false_positive_rate, model.recall, model.look)
+    for curve, look in models:
+        canvas.line(axes, [*curve.rates.false_positive_rate, 0], [*curve.rates.recall, 0], look)
+        _mark(axes, curve.operating.false_positive_rate, curve.operating.recall, look)
 
 
 def _draw_precision_recall(axes: Axes, models: list[Traced]) -> None:
-    for prevalence in sorted({model.curve.prevalence for model in models}):
+    for prevalence in sorted({curve.prevalence for curve, _ in models}):
         canvas.guide(axes, [0, 1], [prevalence] * 2)
-    for model in models:
-        curve = model.curve
+    for curve, look in models:
+        recall, precision, _ = curve.rates
         # Steps, as average precision counts them: a straight line between points would flatter.
-        points = [*curve.recall, 0], [*curve.precision, curve.precision[-1]]
-        canvas.line(axes, *points, model.look, drawstyle="steps-post")
-        if model.recall is not None and model.precision is not None:
-            canvas.mark(axes, model.recall, model.precision, model.look)
+        canvas.line(axes, [*recall, 0], [*precision, precision[-1]], look, drawstyle="steps-post")
+        _mark(axes, curve.operating.recall, curve.operating.precision, look)
 
 
-def roc(models: list[Traced], width: float) -> Figure:
+def roc(models: list[Traced], width: float) -> Drawing:
     scales = canvas.unit_scale("False positive rate"), canvas.unit_scale("Recall")
     figure, axes = canvas.panel(width, *scales, height=width * 0.66)
     _draw_roc(axes, models)
     return figure
 
 
-def precision_recall(models: list[Traced], width: float) -> Figure:
+def precision_recall(models: list[Traced], width: float) -> Drawing:
     scales = canvas.unit_scale("Recall"), canvas.unit_scale("Precision")
     figure, axes = canvas.panel(width, *scales, height=width * 0.66)
     _draw_precision_recall(axes, models)
     return figure
 
 
-def both(models: list[Traced], width: float) -> Figure:
+def both(models: list[Traced], width: float) -> Drawing:
     """The two small, side by side, for one class of many."""
     height = 68
     figure = canvas.new_figure(width, height + 30)

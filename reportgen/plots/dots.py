@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 
-from matplotlib.figure import Figure
-
 from reportgen.plots import canvas
+from reportgen.plots.canvas import Drawing
 from reportgen.plots.lettering import shortened, text_width, wrapped
 from reportgen.plots.looks import FAINT, MUTED, Look
 
@@ -43,7 +42,7 @@ def dot_rows(
     zero_line: bool,
     width: float,
     most: int = 1,
-) -> Figure:
+) -> Drawing:
     """Each row has room for `most` dots, so that panels side by side line up."""
     worded = any(dot.text or dot.parts for row in rows for dot in row.dots)
     pitch = 19 if worded else max(13, 5.5 * most + 6)

@@ -1,20 +1,49 @@
 """Predicted against actual values, and residuals."""
 
-import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.colors import to_rgb
-from matplotlib.figure import Figure
+from dataclasses import dataclass
 
-from reportgen.evaluation.residuals import Cloud, Fit
+import numpy as np
+
+from reportgen.arrays import Array
+from reportgen.metrics.distributions import Axis
 from reportgen.plots import canvas
+from reportgen.plots.canvas import Axes, Drawing
 from reportgen.plots.looks import INK, Look
 
 ERROR = "Predicted − actual"
 
 
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    """Rows in each cell and, where they are few, the points themselves: x, y and weight."""
+
+    x_axis: Axis
+    y_axis: Axis
+    cells: Array
+    points: tuple[Array, Array, Array] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Trend:
+    """The mean error in each range of the prediction."""
+
+    rows: Array
+    predicted: Array
+    error: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    against_actual: Cloud
+    residuals: Cloud
+    trend: Trend
+
+
 def _cloud(
     cloud: Cloud, titles: tuple[str, str], look: Look, width: float, height: float | None
-) -> tuple[Figure, Axes]:
+) -> tuple[Drawing, Axes]:
+    from matplotlib.colors import to_rgb
+
     x = canvas.binned_scale(cloud.x_axis, titles[0], width - 55)
     y = canvas.binned_scale(cloud.y_axis, titles[1], width - 55)
     figure, axes = canvas.panel(width, x, y, height)
@@ -42,13 +71,13 @@ def _cloud(
     return figure, axes
 
 
-def predicted_against_actual(fit: Fit, look: Look, width: float) -> Figure:
+def predicted_against_actual(fit: Fit, look: Look, width: float) -> Drawing:
     figure, axes = _cloud(fit.against_actual, ("Actual", "Predicted"), look, width, None)
     axes.plot(axes.get_xlim(), axes.get_ylim(), color=INK, linewidth=0.6)
     return figure
 
 
-def residuals(fit: Fit, look: Look, width: float) -> Figure:
+def residuals(fit: Fit, look: Look, width: float) -> Drawing:
     cloud, trend = fit.residuals, fit.trend
     figure, axes = _cloud(cloud, ("Predicted", ERROR), look, width, 105)
     canvas.guide(axes, axes.get_xlim(), [0, 0])
@@ -57,7 +86,7 @@ def residuals(fit: Fit, look: Look, width: float) -> Figure:
     return figure
 
 
-def error_distribution(models: list[tuple[Fit, Look]], width: float) -> Figure:
+def error_distribution(models: list[tuple[Fit, Look]], width: float) -> Drawing:
     axis = models[0][0].residuals.y_axis
     cells_in_a_bar = 6 if models[0][0].residuals.points else 2
     edges = canvas.straightened(axis, axis.edges()[::cells_in_a_bar])

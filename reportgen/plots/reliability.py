@@ -1,13 +1,22 @@
 """The reliability diagram."""
 
-from matplotlib.figure import Figure
+from dataclasses import dataclass
 
-from reportgen.evaluation.calibration import ReliabilityCurve
+from reportgen.arrays import Array
 from reportgen.plots import canvas
+from reportgen.plots.canvas import Drawing
 from reportgen.plots.looks import Look
 
 
-def diagram(curve: ReliabilityCurve, look: Look, width: float) -> Figure:
+@dataclass(frozen=True, eq=False)
+class ReliabilityCurve:
+    """Steps: from each stated probability to the next, how often the event happened."""
+
+    stated: Array
+    observed: Array
+
+
+def diagram(curve: ReliabilityCurve, look: Look, width: float) -> Drawing:
     scales = canvas.unit_scale("Stated probability"), canvas.unit_scale("Observed share")
     figure, axes = canvas.panel(width, *scales, height=min(width * 0.68, 125))
     canvas.guide(axes, [0, 1], [0, 1])

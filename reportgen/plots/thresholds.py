@@ -1,20 +1,31 @@
-"""A figure against the threshold, and the scores of each actual class."""
+"""A metric against the threshold, and the scores of each actual class."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from reportgen.arrays import Array, ratio
-from reportgen.evaluation.curves import ScoreSpread
+from reportgen.metrics.tally import Tally
 from reportgen.plots import canvas
+from reportgen.plots.canvas import Drawing
 from reportgen.plots.lettering import wrapped
 from reportgen.plots.looks import INK, RULE, Look
 
 
+@dataclass(frozen=True, eq=False)
+class ScoreSpread(Tally):
+    """The rows of each actual class between each two edges."""
+
+    additive = ("negatives", "positives")
+    edges: Array
+    negatives: Array
+    positives: Array
+
+
 @dataclass(frozen=True)
 class Sweep:
-    look: Look
+    """A metric at each threshold, and the threshold and value at which the model operates."""
+
     thresholds: Array
     values: Array
     operating: tuple[float, float] | None
@@ -27,33 +38,37 @@ def _score_scale(low: float, high: float, title: str, width: float) -> canvas.Sc
 
 
 def against_threshold(
-    sweeps: list[Sweep], span: tuple[float, float], target: float | None, share: bool, width: float
-) -> Figure:
+    sweeps: list[tuple[Sweep, Look]],
+    span: tuple[float, float],
+    target: float | None,
+    share: bool,
+    width: float,
+) -> Drawing:
     low, high = span
     y = canvas.unit_scale("")
     if not share:
         # Flagging every row can cost so much that it would flatten the part worth seeing.
-        costs = np.concatenate([sweep.values for sweep in sweeps])
-        ends = min(max(sweep.values[end] for sweep in sweeps) for end in (0, -1))
-        marked = [sweep.operating[1] for sweep in sweeps if sweep.operating]
+        costs = np.concatenate([sweep.values for sweep, _ in sweeps])
+        ends = min(max(sweep.values[end] for sweep, _ in sweeps) for end in (0, -1))
+        marked = [sweep.operating[1] for sweep, _ in sweeps if sweep.operating]
         y = canvas.linear_scale(0, max([min(costs.max(), 1.5 * ends), *marked]) * 1.05, "", 150)
     figure, axes = canvas.panel(width, _score_scale(low, high, "Threshold", width), y, height=100)
     if target is not None:
         canvas.guide(axes, [low, high], [target] * 2)
-    for sweep in sweeps:
+    for sweep, look in sweeps:
         x, values = np.clip(sweep.thresholds, low, high), sweep.values
         if sweep.operating and low <= sweep.operating[0] <= high:
-            canvas.mark(axes, *sweep.operating, sweep.look)
+            canvas.mark(axes, *sweep.operating, look)
             place = x.searchsorted(sweep.operating[0])
             x, values = np.insert([x, values], place, sweep.operating, axis=1)
         style = "steps-pre" if sweep.stepped else "default"
-        canvas.line(axes, x, values, sweep.look, drawstyle=style)
+        canvas.line(axes, x, values, look, drawstyle=style)
     return figure
 
 
 def scores_by_class(
     spread: ScoreSpread, name: str, threshold: float | None, look: Look, width: float
-) -> Figure:
+) -> Drawing:
     """Each class on its own scale, since one often piles up in a single bar."""
     negatives, positives = (
         np.nan_to_num(ratio(rows, rows.max())) for rows in (spread.negatives, spread.positives)

@@ -1,1 +1,1 @@
-"""Files and frames in, aligned Predictions out. No statistics."""
+"""Files and frames in, Predictions out. It computes no statistic."""

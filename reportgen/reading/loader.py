@@ -10,13 +10,21 @@ from typing import Any
 
 from reportgen.config.schema import Config
 from reportgen.config.yaml_text import Key
+from reportgen.data.predictions import InputFile, Model
 from reportgen.reading.columns.column_names import known_names
 from reportgen.reading.columns.labels import spelling
 from reportgen.reading.columns.result_file import ResultFile
-from reportgen.reading.columns.roles import MissingColumn, model_layout, truth_layout
+from reportgen.reading.columns.roles import (
+    MissingColumn,
+    loaded,
+    model_roles,
+    require_actual,
+    truth_roles,
+)
+from reportgen.reading.columns.stray_rows import refuse_stray_rows
 from reportgen.reading.formats.metrics_file import flatten, known_metrics, read_map, read_metrics
 from reportgen.reading.formats.readers import frame_table, open_table, sha256
-from reportgen.reading.predictions import InputFile
+from reportgen.reading.parser import Tasks, all_metrics
 from reportgen.reading.sources.git import Revision
 from reportgen.reading.sources.lfs_dvc import refuse_pointers
 from reportgen.reading.sources.mlflow_runs import LoggedRun, fetch_runs
@@ -26,10 +34,12 @@ from reportgen.reading.table import Table
 
 
 class Loader:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, tasks: Tasks) -> None:
         self.config = config
+        self._metrics = all_metrics(tasks)
+        self._needs_actual = not config.task or tasks[config.task].parser.needs_actual
         self._tables: dict[LocalFile | int, Table] = {}
-        self._figure_files: list[LocalFile] = []
+        self._side_files: list[LocalFile] = []
         self._files: dict[tuple[Path, Revision | None], LocalFile] = {}
         self._cleanup = ExitStack()
         self.runs: dict[Key, LoggedRun] = {}
@@ -56,8 +66,8 @@ class Loader:
         return [replace(m, sources={m.name: files[m.key]}) if m.key in files else m for m in models]
 
     def _checked(self, file: ResultFile) -> ResultFile:
-        file.refuse_stray_rows(self._listed)
-        file.layout.table.share_equal_columns(next(iter(self._tables.values())))
+        refuse_stray_rows(file, self._listed)
+        file.table.share_equal_columns(next(iter(self._tables.values())))
         return file
 
     @cached_property
@@ -67,9 +77,7 @@ class Loader:
             return None
         table = self._table(config.truth, ("truth",), "the truth table", None)
         try:
-            return self._checked(
-                ResultFile(truth_layout(table, config.columns, config.slices), is_truth=True)
-            )
+            return self._checked(loaded(truth_roles(table, config.columns, config.slices)))
         except MissingColumn as error:
             raise config.mistake(("columns", error.role), str(error)) from None
 
@@ -77,50 +85,58 @@ class Loader:
         """A model's predictions, or those of one of its runs or folds."""
         name = f"the table of {model.name}" + (f", {part}" if part != model.name else "")
         key = (*model.key, model.entry.source_key)
-        in_truth = set(self.truth.layout.roles if self.truth else ())
+        in_truth = set(self.truth.roles if self.truth else ())
         table = self._table(model.sources[part], key, name, model.revision)
-        return self._results(model, table, self.config.slices, in_truth)
+        return self._checked(self.with_roles(model, table, self.config.slices, in_truth))
 
     def validation(self, model: ModelSource) -> ResultFile:
         name = f"the validation table of {model.name}"
         key = (*model.key, "validation")
         table = self._table(model.entry.validation, key, name, model.revision)
-        return self._results(model, table, [], set())
+        return self._checked(self.with_roles(model, table, [], set()))
 
-    def _results(
+    def with_roles(
         self, model: ModelSource, table: Table, slices: list[str], elsewhere: set[str]
     ) -> ResultFile:
         entry, config = model.entry, self.config
         try:
-            layout = model_layout(table, entry.columns.over(config.columns), slices, elsewhere)
+            file = model_roles(table, entry.columns.over(config.columns), slices, elsewhere)
         except MissingColumn as error:
             owner = model.key if getattr(entry.columns, error.role, None) else ()
             raise config.mistake((*owner, "columns", error.role), str(error)) from None
-        return self._checked(ResultFile(layout, entry.transform))
+        if self._needs_actual and "actual" not in elsewhere:
+            require_actual(file)
+        return loaded(replace(file, transform=entry.transform))
 
-    def params(self, model: ModelSource) -> dict[str, str]:
+    def model(self, source: ModelSource) -> Model:
+        """With its parameters and any reported figures, and no runs yet."""
+        return Model(source.name, source.entry, self._params(source), self._reported(source))
+
+    def _params(self, model: ModelSource) -> dict[str, str]:
         logged = self.runs[model.key].params if model.key in self.runs else {}
         params = model.entry.params
         if not isinstance(params, Path):
             return logged | flatten(params or {})
         file = self._file(params, (*model.key, "params"), model.revision)
-        self._figure_files.append(file)
+        self._side_files.append(file)
         return logged | read_map(file.location, file.name)
 
-    def reported(self, model: ModelSource) -> dict[str, float]:
+    def _reported(self, model: ModelSource) -> dict[str, float]:
         if (run := self.runs.get(model.key)) and not run.predictions:
             if not run.metrics:
                 raise self.config.mistake(
                     (*model.key, "mlflow"),
                     f"{run.name} has neither predictions nor metrics. Log them, or name another.",
                 )
-            return known_metrics([(n, str(value)) for n, value in run.metrics.items()], run.name)
+            return known_metrics(
+                [(n, str(value)) for n, value in run.metrics.items()], run.name, self._metrics
+            )
         path = model.entry.metrics_file
         if path is None:
             return {}
         file = self._file(path, (*model.key, "metrics_file"), model.revision)
-        self._figure_files.append(file)
-        return read_metrics(file.location, file.name, self.config.encoding)
+        self._side_files.append(file)
+        return read_metrics(file.location, file.name, self.config.encoding, self._metrics)
 
     def _file(self, pattern: Path, key: Key, revision: Revision | None) -> LocalFile:
         path = only_file(self.config, pattern, key, revision)
@@ -172,7 +188,7 @@ class Loader:
         ]
         figures = [
             InputFile(names[file.name], sha256(file.location), None)
-            for file in dict.fromkeys(self._figure_files)
+            for file in dict.fromkeys(self._side_files)
         ]
         runs = [InputFile(r.name, None, None) for r in self.runs.values() if not r.predictions]
         return (*tables, *figures, *runs)

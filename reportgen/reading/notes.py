@@ -4,12 +4,13 @@ from collections import defaultdict
 
 from reportgen.config.schema import Config
 from reportgen.config.yaml_text import Key
-from reportgen.reading.classes import Classes
 from reportgen.reading.columns.result_file import ResultFile
+from reportgen.reading.parser import Parser
 from reportgen.reading.sources.mlflow_runs import LoggedRun
 from reportgen.reading.sources.models import ModelSource
 from reportgen.words import join, quote
 
+NOT_PAIRED = "The models were tested on different rows, so comparisons are not paired."
 ROLE_WORDS = {
     "actual": "actual value",
     "predicted": "prediction",
@@ -18,29 +19,24 @@ ROLE_WORDS = {
 }
 
 
-def describe_task(config: Config, classes: Classes | None) -> str:
-    task = classes.setting.task if classes else "regression"
-    sentence = f"Task: {task}{'' if config.task else ' (inferred)'}."
-    if classes and classes.setting.positive is not None:
-        positive = classes.setting.positive
-        value, name = classes.values[positive], classes.names[positive]
-        written = f", written {quote(value)}" if value != name else ""
-        sentence += f" Positive class: {quote(name)}{written}"
-        sentence += "." if config.positive else " (inferred)."
-    return sentence
+def describe_files(
+    config: Config, task: str, parser: Parser, files: list[ResultFile], names: dict[str, str]
+) -> list[str]:
+    """The task and the columns. `names` are the files' names as a report may show them."""
+    settled = f"Task: {task}{'' if config.task else ' (inferred)'}. {parser.describe(config)}"
+    return [settled.strip(), *_describe_columns(files, names)]
 
 
-def describe_columns(files: list[ResultFile], names: dict[str, str]) -> list[str]:
+def _describe_columns(files: list[ResultFile], names: dict[str, str]) -> list[str]:
     alike: dict[str, list[str]] = defaultdict(list)
     for file in files:
-        layout = file.layout
         parts = [
             f"{ROLE_WORDS.get(role, role)} {quote(name)}"
-            for role, name in layout.roles.items()
-            if not (role == "id" and layout.only_row_numbers)
+            for role, name in file.roles.items()
+            if not (role == "id" and file.only_row_numbers)
         ]
-        if layout.class_columns:
-            bound = (f"{quote(name)} for {label}" for label, name in layout.class_columns.items())
+        if file.class_columns:
+            bound = (f"{quote(name)} for {label}" for label, name in file.class_columns.items())
             parts.append(f"class scores {join(bound, most=4)}")
         alike[", ".join(parts)].append(names.get(file.name, file.name))
     if len(alike) == 1:
@@ -65,7 +61,7 @@ def describe_origins(models: list[ModelSource], runs: dict[Key, LoggedRun]) -> l
 
 def describe_first_lines(files: list[ResultFile]) -> list[str]:
     """Beside any other file, the number of rows shows whether a first 0 is a value."""
-    if not all(file.layout.table.starts_with_zero for file in files):
+    if not all(file.table.starts_with_zero for file in files):
         return []
     return [
         "Every file starts with the line “0”, which was read as a value. If it is the header that "
@@ -75,7 +71,7 @@ def describe_first_lines(files: list[ResultFile]) -> list[str]:
 
 def describe_matching(paired: bool, by_id: bool, files: int, folds: bool) -> list[str]:
     if not paired:
-        return ["The models were tested on different rows, so comparisons are not paired."]
+        return [NOT_PAIRED]
     if files < 2:
         return []
     matched = "Rows matched within each fold" if folds else "Rows matched"

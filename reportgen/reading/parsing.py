@@ -1,108 +1,105 @@
 """One file's values as arrays, with blanks marked."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import pyarrow as pa
 
-from reportgen.arrays import Array, take
-from reportgen.errors import ReportgenError
+from reportgen.arrays import Array
+from reportgen.data.chunk import Columns, Outputs, take_columns
 from reportgen.reading.arrow import from_numpy, to_mask
-from reportgen.reading.classes import BLANK, Classes
 from reportgen.reading.columns.attributes import is_blank, slice_key, to_attribute
 from reportgen.reading.columns.ids import to_ids
+from reportgen.reading.columns.labels import BLANK
 from reportgen.reading.columns.numbers import to_numbers
-from reportgen.reading.columns.result_file import ResultFile
-from reportgen.reading.columns.roles import SCORE_ROLES
-from reportgen.reading.outputs import Excerpt, classifier_outputs, no_predictions
-from reportgen.reading.predictions import Outputs
+from reportgen.reading.columns.result_file import SCORE_ROLES, ResultFile
+from reportgen.reading.parser import Parser
 from reportgen.words import counted
-
-TO_ORIGINAL_UNITS: dict[str, Callable[[Array], Array]] = {
-    "log": np.exp,
-    "log1p": np.expm1,
-    "log10": lambda values: 10.0**values,
-    "sqrt": np.square,
-}
 
 
 @dataclass(frozen=True, eq=False)
 class ParsedFile:
+    """A file's rows before they are aligned with other files', and where each stands in it.
+
+    Every file that has a column of `target`, `amounts` or `attributes` must agree on it.
+    """
+
     name: str
     place: Callable[[int], str]
-    # The file's row number for each row here, once rows have been dropped or reordered.
-    source_rows: Array | None
-    length: int
     ids: pa.Array | None
-    only_row_numbers: bool
-    # What describes the rows themselves, by role. Every file that has one must agree on it.
-    facts: dict[str, Array]
-    # The same, for the group, the fold and the slices.
+    target: Columns
+    # The count and the weight.
+    amounts: Columns
+    # The group, the fold and the slices, as they were written.
     attributes: dict[str, pa.Array]
     outputs: Outputs
     blank: Array
+    only_row_numbers: bool
     transformed: bool
     is_truth: bool
     starts_with_zero: bool
+    # The file's row number for each row here, once rows have been dropped or reordered.
+    source_rows: Array | None = None
+
+    @property
+    def length(self) -> int:
+        return len(self.blank)
 
     @property
     def has_actual(self) -> Array:
-        if "actual" not in self.facts:
-            return np.zeros(self.length, bool)
-        return ~_is_blank(self.facts["actual"])
+        return self._filled(self.target) & bool(self.target)
 
     @property
     def has_prediction(self) -> Array:
-        given = np.ones(self.length, bool)
-        for values in (self.outputs.predicted, self.outputs.scores, self.outputs.confidence):
-            if values is not None:
-                given &= ~_is_blank(values).reshape(self.length, -1).any(1)
-        return given
+        return self._filled(self.outputs.columns)
+
+    def _filled(self, columns: Columns) -> Array:
+        blanks = [np.zeros(self.length, bool), *map(_blank_rows, columns.values())]
+        return np.asarray(~np.logical_or.reduce(blanks))
 
     def where(self, row: int) -> str:
         return self.place(int(row if self.source_rows is None else self.source_rows[row]))
 
     def take(self, rows: Array) -> Self:
-        outputs = replace(
-            self.outputs,
-            predicted=take(self.outputs.predicted, rows),
-            scores=take(self.outputs.scores, rows),
-            confidence=take(self.outputs.confidence, rows),
-        )
+        places = from_numpy(rows)
         return replace(
             self,
             source_rows=rows if self.source_rows is None else self.source_rows[rows],
-            length=len(rows),
-            ids=None if self.ids is None else self.ids.take(from_numpy(rows)),
-            facts={role: values[rows] for role, values in self.facts.items()},
-            attributes={
-                key: values.take(from_numpy(rows)) for key, values in self.attributes.items()
-            },
-            outputs=outputs,
+            ids=None if self.ids is None else self.ids.take(places),
+            target=take_columns(self.target, rows),
+            amounts=take_columns(self.amounts, rows),
+            attributes={key: values.take(places) for key, values in self.attributes.items()},
+            outputs=self.outputs.take(rows),
             blank=self.blank[rows],
         )
 
 
+@dataclass(frozen=True)
+class Excerpt:
+    """Says that a file is only some of a model's rows, and what is known of the others."""
+
+    # False where the scores of some other rows are not probabilities.
+    probabilities: bool = True
+
+
 def parse(
-    file: ResultFile, classes: Classes | None, refuse_blanks: bool, excerpt: Excerpt | None = None
+    file: ResultFile, parser: Parser, refuse_blanks: bool, excerpt: Excerpt | None = None
 ) -> ParsedFile:
-    facts: dict[str, Array] = {}
-    if file.has("actual"):
-        actual = classes.encode(file.labels("actual")) if classes else _amounts(file, "actual")
-        facts["actual"] = actual
-    if file.has("count"):
-        facts["count"] = _counts(file)
-    if file.has("weight"):
-        facts["weight"] = _weights(file)
-    attributes = _attributes(file)
-    outputs = Outputs() if file.is_truth else _outputs(file, classes, excerpt)
+    target = parser.target(file) if file.has("actual") else {}
+    readers = {"count": _counts, "weight": _weights}
+    amounts = {role: read(file) for role, read in readers.items() if file.has(role)}
+    attributes, outputs = _attributes(file), Outputs()
+    if not file.is_truth:
+        outputs = parser.outputs(file, excerpt is None or excerpt.probabilities)
+        if excerpt is None:
+            parser.check_outputs(file, outputs)
     ids = to_ids(file.column("id")) if file.has("id") else None
-    table = file.layout.table
+    table = file.table
     assert table.rows is not None
     blank = np.zeros(table.rows, bool)
-    for name, blanks in _blanks(file, facts, attributes, outputs, ids):
+    for name, blanks in _blanks(file, target, amounts, attributes, ids, outputs):
         if refuse_blanks and blanks.any():
             problem = (
                 f"{table.blank}. Fill in the blanks, or remove such rows for every model."
@@ -113,42 +110,19 @@ def parse(
             raise table.column(name).fault(int(blanks.argmax()), problem)
         blank |= blanks
     return ParsedFile(
-        name=table.name,
-        place=table.place,
-        source_rows=None,
-        length=table.rows,
-        ids=ids,
-        only_row_numbers=file.layout.only_row_numbers,
-        facts=facts,
-        attributes=attributes,
-        outputs=outputs,
-        blank=blank,
+        table.name,
+        table.place,
+        ids,
+        target,
+        amounts,
+        attributes,
+        outputs,
+        blank,
+        only_row_numbers=file.only_row_numbers,
         transformed=file.transform is not None,
         is_truth=file.is_truth,
         starts_with_zero=table.starts_with_zero,
     )
-
-
-def _outputs(file: ResultFile, classes: Classes | None, excerpt: Excerpt | None) -> Outputs:
-    if classes:
-        return classifier_outputs(file, classes, excerpt)
-    if not file.has("predicted"):
-        raise no_predictions(file)
-    for role in ("score", "scores", "confidence"):
-        if file.has(role) and role not in file.layout.guessed:
-            raise ReportgenError(f"Regression has no use for `columns.{role}`. Remove it.")
-        file.layout.roles.pop(role, None)
-    return Outputs(_amounts(file, "predicted"))
-
-
-def _amounts(file: ResultFile, role: str) -> Array:
-    values = to_numbers(file.column(role))
-    with np.errstate(over="ignore"):
-        restored = TO_ORIGINAL_UNITS[file.transform](values) if file.transform else values
-    if (huge := np.abs(restored) > 1e70).any():
-        remedy = f"Is it on the {file.transform} scale?" if file.transform else "Correct the row."
-        raise file.column(role).bad_value(int(huge.argmax()), f"is too large to use. {remedy}")
-    return restored
 
 
 def _counts(file: ResultFile) -> Array:
@@ -168,8 +142,10 @@ def _weights(file: ResultFile) -> Array:
 
 
 def _attributes(file: ResultFile) -> dict[str, pa.Array]:
-    table, slices = file.layout.table, file.layout.slices
-    attributes = {slice_key(name): to_attribute(table.column(own)) for name, own in slices.items()}
+    table, slices = file.table, file.slices
+    attributes = {
+        slice_key(name): to_attribute(table.column(column)) for name, column in slices.items()
+    }
     if file.has("group"):
         attributes["group"] = to_ids(file.column("group"))
     if file.has("fold"):
@@ -177,30 +153,30 @@ def _attributes(file: ResultFile) -> dict[str, pa.Array]:
     return attributes
 
 
-def _is_blank(values: Array) -> Array:
-    return np.asarray(np.isnan(values) if values.dtype.kind == "f" else values == BLANK)
+def _blank_rows(values: Array) -> Array:
+    blanks = np.isnan(values) if values.dtype.kind == "f" else values == BLANK
+    return np.asarray(blanks.any(axis=1) if blanks.ndim > 1 else blanks)
 
 
 def _blanks(
     file: ResultFile,
-    facts: dict[str, Array],
+    target: Columns,
+    amounts: Columns,
     attributes: dict[str, pa.Array],
-    outputs: Outputs,
     ids: pa.Array | None,
-) -> list[tuple[str, Array]]:
-    roles = file.layout.roles
-    found = [(roles[role], _is_blank(values)) for role, values in facts.items() if role in roles]
-    found += [
-        (roles[role], is_blank(values)) for role, values in attributes.items() if role in roles
-    ]
+    outputs: Outputs,
+) -> Iterator[tuple[str, Array]]:
+    """Each column that may have blanks, and the rows that do."""
+    roles = file.roles
+    yield from ((roles["actual"], _blank_rows(values)) for values in target.values())
+    yield from ((roles[role], _blank_rows(values)) for role, values in amounts.items())
+    yield from ((roles[r], is_blank(values)) for r, values in attributes.items() if r in roles)
     if ids is not None and ids.null_count:
-        found.append((roles["id"], to_mask(ids.is_null())))
-    if file.has("predicted") and outputs.predicted is not None:
-        found.append((roles["predicted"], _is_blank(outputs.predicted)))
-    scores = outputs.confidence if outputs.scores is None else outputs.scores
-    if scores is not None and (blanks := np.isnan(scores).reshape(len(scores), -1).any(1)).any():
-        table = file.layout.table
-        for name in file.layout.class_columns.values():
-            found.append((name, np.isnan(to_numbers(table.column(name)))))
-        found += [(roles[role], np.asarray(blanks)) for role in SCORE_ROLES if role in roles]
-    return found
+        yield roles["id"], to_mask(ids.is_null())
+    for name, values in outputs.columns.items():
+        if (blanks := _blank_rows(values)).any():
+            # An output that is not named for a role was made from other columns.
+            for column in () if name in roles else file.class_columns.values():
+                yield column, np.isnan(to_numbers(file.table.column(column)))
+            sources = (roles[r] for r in (name, *SCORE_ROLES, "predicted") if r in roles)
+            yield next(sources, file.table.names[0]), blanks

@@ -1,13 +1,14 @@
-"""Figures as table cells."""
+"""Estimates and counts as table cells."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import SupportsFloat, TypeVar
 
-from reportgen.evaluation import phrases
+from reportgen.evaluation.changes import Example
 from reportgen.evaluation.comparisons import Comparison
 from reportgen.evaluation.results import Evaluation
 from reportgen.inference.estimate import Estimate
 from reportgen.rendering.page import Cell, Mark
+from reportgen.text import phrases
 from reportgen.words import level, number, whole
 
 NOTHING = Cell("–", muted=True)
@@ -23,11 +24,15 @@ def name_cell(evaluation: Evaluation, name: str) -> Cell:
     return Cell(name, "baseline" if is_baseline else "", model=name)
 
 
+def row_name(example: Example) -> str:
+    return example.id if isinstance(example.id, str) else f"row {example.id + 1}"
+
+
 def count_cell(count: SupportsFloat) -> Cell:
     return Cell(whole(float(count)))
 
 
-def figure_cell(estimate: Estimate | None, places: int, mark: Mark | None = None) -> Cell:
+def estimate_cell(estimate: Estimate | None, places: int, mark: Mark | None = None) -> Cell:
     if estimate is None or estimate.value is None:
         return NOTHING
     bounds = ""
@@ -36,8 +41,8 @@ def figure_cell(estimate: Estimate | None, places: int, mark: Mark | None = None
     return Cell(number(estimate.value, places), bounds, mark, strong=True)
 
 
-def mark_of(comparison: Comparison | None, evaluation: Evaluation) -> Mark | None:
-    sign = comparison.gain.sign(1 - evaluation.config.confidence_level) if comparison else 0
+def mark_of(comparison: Comparison | None) -> Mark | None:
+    sign = comparison.clear_gain if comparison else 0
     return None if not sign else "better" if sign > 0 else "worse"
 
 

@@ -1,24 +1,24 @@
 """What sections are built from: the evaluation, each model's look, and a queue of drawings."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TypeVar
 
 from reportgen.evaluation.results import Evaluation, ModelResult
+from reportgen.plots.canvas import Drawing
 from reportgen.plots.looks import Look, assign_looks
 from reportgen.rendering.cells import name_cell
 from reportgen.rendering.page import Cell, Panel, Size
 from reportgen.rendering.short_names import ShortNames
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+T = TypeVar("T")
 
 
 @dataclass(eq=False)
 class PageContext:
     evaluation: Evaluation
-    drawings: list[Callable[[], "Figure"]] = field(default_factory=list)
+    drawings: list[Callable[[], Drawing]] = field(default_factory=list)
 
     @cached_property
     def looks(self) -> dict[str, Look]:
@@ -35,6 +35,10 @@ class PageContext:
         kept = [name for name in wanted if name in evaluation.featured][:most]
         return [model for model in evaluation.models if model.name in kept]
 
+    def featured_in(self, results: Mapping[str, T], most: int | None = None) -> dict[str, T]:
+        """The results, by model name, of those featured models that have one."""
+        return {m.name: results[m.name] for m in self.featured(most) if m.name in results}
+
     def only(self, most: int | None = None) -> str:
         """A caption's last sentence, where some models are left out."""
         measured = sum(model.rows is not None for model in self.evaluation.models)
@@ -44,10 +48,19 @@ class PageContext:
         leaders = "leaders" if shown > 2 else "leader"
         return f" Shown: {shown} of {measured} models, the baseline and the {leaders}."
 
-    def name(self, model: ModelResult) -> Cell:
-        return name_cell(self.evaluation, model.name)
+    def drawn_from(self) -> str:
+        """The same, after a sentence on which of a model's rows a plot shows."""
+        design, rows = self.evaluation.design, ""
+        if design.seeds > 1:
+            rows = " A model with several seeds is drawn from its median run."
+        elif design.folds:
+            rows = " All folds are pooled."
+        return rows + self.only()
 
-    def panel(self, title: Cell | str | None, alt: str, draw: Callable[[], "Figure"]) -> Panel:
+    def name(self, model: str) -> Cell:
+        return name_cell(self.evaluation, model)
+
+    def panel(self, title: Cell | str | None, alt: str, draw: Callable[[], Drawing]) -> Panel:
         self.drawings.append(draw)
         return Panel(Cell(title) if isinstance(title, str) else title, alt, len(self.drawings) - 1)
 

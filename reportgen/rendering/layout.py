@@ -1,56 +1,47 @@
 """The sections of a report, in order, and the Page that holds them."""
 
-from reportgen.evaluation.results import Evaluation
+from collections.abc import Iterable
+
 from reportgen.plots.canvas import to_svg
 from reportgen.rendering.context import PageContext
-from reportgen.rendering.formats.environment import data_uri
+from reportgen.rendering.formats.markup import data_uri
 from reportgen.rendering.page import Page, Section
-from reportgen.rendering.sections import (
-    appendix,
-    calibration,
-    changes,
-    classes,
-    confusion,
-    curves,
-    differences,
-    regression,
-    runs,
-    slices,
-    thresholds,
-)
+from reportgen.rendering.presenter import Presenter, SectionBuilder
+from reportgen.rendering.sections import appendix, differences, runs, slices
 from reportgen.rendering.summary import summarise
 
-SECTIONS = {
-    "summary": ("Summary", differences.build),
-    "confusion": ("Where each model goes wrong", confusion.build),
-    "classes": ("Class by class", classes.build),
-    "curves": ("Across all thresholds", curves.build),
-    "thresholds": ("Choosing a threshold", thresholds.build),
-    "calibration": ("Can the probabilities be believed?", calibration.build),
-    "fit": ("Predicted against actual", regression.build_fit),
-    "residuals": ("Errors", regression.build_residuals),
-    "changes": ("What changed", changes.build),
-    "slices": ("Slices", slices.build),
-    "runs": ("Folds and seeds", runs.build),
-    "appendix": ("Appendix", appendix.build),
-}
+CLOSING_SECTIONS = ("changes", "slices", "runs", "appendix")
 
 
-def lay_out(evaluation: Evaluation) -> Page:
-    config, context = evaluation.config, PageContext(evaluation)
-    sections = []
-    for key in dict.fromkeys(config.sections or SECTIONS):
-        title, build = SECTIONS[key]
-        if key == "runs":
-            title = "Fold by fold" if evaluation.design.folds else "Seed by seed"
-        if (parts := build(context)) or key == "summary":
-            sections.append(Section(key, title, parts))
+def section_keys(presenters: Iterable[type[Presenter]]) -> list[str]:
+    of_tasks = (section.key for presenter in presenters for section in presenter.sections)
+    return list(dict.fromkeys(["summary", *of_tasks, *CLOSING_SECTIONS]))
+
+
+def _builders(presenter: Presenter) -> list[SectionBuilder]:
+    folds = presenter.evaluation.design.folds
+    return [
+        SectionBuilder("summary", "Summary", differences.build),
+        *presenter.sections,
+        SectionBuilder("changes", "What changed", presenter.changes),
+        SectionBuilder("slices", "Slices", slices.build),
+        SectionBuilder("runs", "Fold by fold" if folds else "Seed by seed", runs.build),
+        SectionBuilder("appendix", "Appendix", lambda context: appendix.build(context, presenter)),
+    ]
+
+
+def lay_out(presenter: Presenter) -> Page:
+    config, context = presenter.evaluation.config, PageContext(presenter.evaluation)
+    builders, sections = {builder.key: builder for builder in _builders(presenter)}, []
+    for key in filter(builders.__contains__, dict.fromkeys(config.sections or builders)):
+        if (parts := builders[key].build(context)) or key == "summary":
+            sections.append(Section(key, builders[key].title, parts))
     paragraphs = (" ".join(text.split()) for text in (config.description or "").split("\n\n"))
     return Page(
         title=config.title.strip(),
         description=list(filter(None, paragraphs)),
         paper=config.paper,
-        summary=context.short_names.applied(summarise(evaluation, context.short_names)),
+        summary=context.short_names.applied(summarise(presenter, context.short_names)),
         sections=context.short_names.applied(sections),
         looks=context.looks,
         images=[data_uri(to_svg(draw).encode(), "image/svg+xml") for draw in context.drawings],

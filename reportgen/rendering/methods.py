@@ -1,7 +1,6 @@
 """The methods that this report used, in a few sentences."""
 
 from reportgen.evaluation.results import Evaluation
-from reportgen.inference.resampling import resamples_for
 from reportgen.words import join, level
 
 NAMES = {
@@ -18,8 +17,8 @@ NAMES = {
 
 
 def methods(evaluation: Evaluation) -> list[str]:
-    config, design = evaluation.config, evaluation.design
-    if design.rows is None:
+    config = evaluation.config
+    if evaluation.rows is None:
         return ["The figures are as their files report them. Nothing was computed or checked."]
     used = {own.method for model in evaluation.models for own in model.metrics.values()}
     used |= {comparison.difference.method for comparison in evaluation.comparisons}
@@ -31,18 +30,18 @@ def methods(evaluation: Evaluation) -> list[str]:
             "each one’s method. They show the luck of the test rows, not a change in the data "
             "after release."
         )
-    if design.groups:
+    if evaluation.design.grouped:
         sentences.append(
             "Whole groups are left out or resampled, since their rows are not independent."
         )
-    if not design.in_memory:
+    if not evaluation.joined:
         sentences.append(
             "The rows were tallied in parts, with Dask, and never joined. So differences are "
             "paired by blocks of rows, and the input files were not hashed."
         )
     if "bootstrap" in used:
         sentences.append(
-            f"The bootstrap has {resamples_for(config.confidence_level):,} resamples (seed "
+            f"The bootstrap has {evaluation.resamples:,} resamples (seed "
             f"{config.seed}). A tuned threshold is chosen again in each, so that its noise counts."
         )
     if evaluation.comparisons:

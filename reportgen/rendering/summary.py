@@ -2,38 +2,26 @@
 
 from collections import defaultdict
 
-from reportgen.evaluation.findings.finding import Finding
-from reportgen.evaluation.results import Evaluation
+from reportgen.evaluation.results import Evaluation, Finding
 from reportgen.rendering.metrics_table import metrics_tables
 from reportgen.rendering.page import Cell, Point, Points, Row, Summary, Table
+from reportgen.rendering.presenter import Presenter
 from reportgen.rendering.short_names import ShortNames
-from reportgen.words import counted, join, percent, quote, whole
+from reportgen.words import counted, join, whole
 
 MAIN_FINDINGS = 3
-# These cast doubt on the verdict itself, so none is left off page one.
-GRAVE = (
-    "scores-inverted",
-    "suspiciously-perfect",
-    "slice-regression",
-    "rows-dropped",
-    "target-unreachable",
-)
 MOST_OF_A_KIND = 3
-CONTEXTS = {
-    "recall-first": "recall-first: a miss costs more than a false alarm",
-    "precision-first": "precision-first: a false alarm costs more than a miss",
-    "balanced": "balanced: misses and false alarms both count",
-}
 
 
-def summarise(evaluation: Evaluation, short_names: ShortNames | None = None) -> Summary:
+def summarise(presenter: Presenter, short_names: ShortNames | None = None) -> Summary:
+    evaluation = presenter.evaluation
     verdict, main = evaluation.verdict, main_findings(evaluation)
     return Summary(
-        facts=_facts(evaluation),
+        facts=_facts(presenter),
         outcome=verdict.outcome,
         headline=verdict.headline,
         paragraphs=verdict.paragraphs,
-        tables=metrics_tables(evaluation, short_names or ShortNames({})),
+        tables=metrics_tables(presenter, short_names or ShortNames({})),
         findings=Points([Point(finding.headline, finding.detail) for finding in main]),
         requirements=_requirements(evaluation),
     )
@@ -76,10 +64,10 @@ def main_findings(evaluation: Evaluation) -> list[Finding]:
     relevant |= {evaluation.candidate} if evaluation.requirements else set()
     firsts: dict[str, Finding] = {}
     for finding in evaluation.findings:
-        if finding.model in relevant or finding.code in (*GRAVE, "no-skill"):
+        if finding.model in relevant or finding.about_any_model:
             firsts.setdefault(finding.code, finding)
     ordered = list(firsts.values())
-    return [f for place, f in enumerate(ordered) if place < MAIN_FINDINGS or f.code in GRAVE]
+    return [f for place, f in enumerate(ordered) if place < MAIN_FINDINGS or f.grave]
 
 
 def other_findings(evaluation: Evaluation, said: list[Finding]) -> list[Point]:
@@ -97,8 +85,8 @@ def other_findings(evaluation: Evaluation, said: list[Finding]) -> list[Point]:
     return points
 
 
-def _facts(evaluation: Evaluation) -> list[str]:
-    design, config, support = evaluation.design, evaluation.config, evaluation.support
+def _facts(presenter: Presenter) -> list[str]:
+    evaluation, design = presenter.evaluation, presenter.evaluation.design
     sizes = [model.rows for model in evaluation.models if model.rows is not None]
     models = counted(len(evaluation.models), "model")
     if not sizes:
@@ -115,28 +103,8 @@ def _facts(evaluation: Evaluation) -> list[str]:
         facts = [f"{models} on different rows, {each} each"]
     else:
         facts = [f"{models} on {'the same ' if sizes[1:] else ''}{rows}"]
-        if design.groups:
-            facts[0] += f" in {counted(design.groups, 'group')}"
-    facts += [counted(design.folds, "fold")] if design.folds else []
+        if evaluation.groups:
+            facts[0] += f" in {counted(evaluation.groups, 'group')}"
+    facts += [counted(len(design.folds), "fold")] if design.folds else []
     facts += ["weighted"] if design.weighted else []
-    positive = evaluation.setting.positive
-    if evaluation.setting.task == "multiclass":
-        facts.append(counted(len(evaluation.classes), "class", "classes"))
-    if support is not None and positive is not None:
-        label, share = (
-            quote(evaluation.classes[positive]),
-            percent(support[positive] / support.sum()),
-        )
-        verb = "is" if round(support[positive]) == 1 else "are"
-        counts = f"{whole(support[positive])} {verb} {label} ({share})"
-        facts.append(counts if design.paired else f"the positive class is {label}")
-    if config.costs:
-        prices = config.costs.false_negative, config.costs.false_positive
-        facts.append("a miss costs {:,.12g} and a false alarm {:,.12g}".format(*prices))
-    elif config.threshold_for:
-        facts.append(
-            f"thresholds aim for {config.threshold_for.metric} {config.threshold_for.target:g}"
-        )
-    elif config.context in CONTEXTS:
-        facts.append(CONTEXTS[config.context])
-    return facts
+    return facts + presenter.facts()

@@ -1,6 +1,6 @@
 import pytest
 
-from reportgen.cluster.engine import local_cluster
+from reportgen.engine.cluster import local_cluster
 from tests.cluster.support import Runner
 
 

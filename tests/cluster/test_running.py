@@ -15,22 +15,18 @@ import psutil
 import pytest
 
 import reportgen
-from reportgen import pipeline
-from reportgen.cluster import capacity, engine
-from reportgen.config.loading import make_config
-from reportgen.metrics import custom
-from reportgen.metrics.catalogue import CATALOGUE
+from reportgen.engine import capacity
+from reportgen.engine import cluster as engine
+from reportgen.pipeline import run as pipeline
 from tests.cluster.support import SHARES_THE_CLUSTER, write_parts
-from tests.helpers import amounts, flagging, report, scored
+from tests.helpers import amounts, flagging, make_config, report, scored
 
 pytestmark = SHARES_THE_CLUSTER
 
 
 @pytest.fixture
-def own_metric(monkeypatch):
-    monkeypatch.setattr(custom, "_declared", set())
-    yield reportgen.metric("own")
-    del CATALOGUE["own"]
+def own_metric(own_metrics_forgotten):
+    return reportgen.metric("own")
 
 
 def test_a_worker_killed_in_mid_run_changes_nothing(on, cluster, own_metric):
@@ -103,7 +99,7 @@ def test_a_part_that_changes_between_passes(on):
 
     config = make_config({"models": [folder], "scheduler": on.address})
     with pytest.raises(reportgen.ReportgenError, match="changed while it was read"):
-        pipeline.evaluated(config, meddle)
+        pipeline.run_study(config, meddle)
 
 
 class Files(http.server.SimpleHTTPRequestHandler):
@@ -183,7 +179,7 @@ def test_input_too_large_for_memory_points_to_the_scheduler(tmp_path, monkeypatc
 
 
 def test_running_out_of_memory_points_to_the_scheduler(monkeypatch):
-    def exhausted(config):
+    def exhausted(config, tasks):
         raise MemoryError
 
     monkeypatch.setattr(pipeline, "read_predictions", exhausted)

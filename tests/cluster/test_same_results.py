@@ -5,7 +5,9 @@ import pytest
 from scipy.special import expit, softmax
 from sklearn import metrics as sklearn
 
-from reportgen.cluster import sketch
+from reportgen.data.blocks import scramble
+from reportgen.data.sample import SAMPLE_ROWS
+from reportgen.tasks.classification.classes import ROWS_A_CLASS
 from tests.cluster.support import SHARES_THE_CLUSTER, assert_same_report, write_parts
 from tests.helpers import (
     COSTS,
@@ -68,8 +70,8 @@ def test_thresholds_from_validation_rows_and_the_config(on):
 
 @pytest.fixture(scope="module")
 def many(tmp_path_factory):
-    """Three times as many positives as the sketch holds."""
-    frame = scored(1.2, 0, 6 * sketch.ROWS_A_CLASS)
+    """Three times as many positives as the sample holds."""
+    frame = scored(1.2, 0, 6 * ROWS_A_CLASS)
     return frame, {"a": write_parts(tmp_path_factory.mktemp("many") / "a", frame, seed=1)}
 
 
@@ -122,8 +124,8 @@ def test_binned_class_scores(on):
         assert values(ours)[name] == pytest.approx(reference, abs=1e-4)
 
 
-def test_regression_beyond_the_sketch(on):
-    frame = amounts(rows=3 * sketch.REGRESSION_ROWS)
+def test_regression_beyond_the_sample(on):
+    frame = amounts(rows=3 * SAMPLE_ROWS)
     frame["y_pred"] += np.random.default_rng(1).standard_t(2, len(frame))
     ours, expected = on.both(on.written({"a": frame}), metrics="all")
     found, pair = values(ours), (frame.y_true, frame.y_pred)
@@ -137,8 +139,8 @@ def test_regression_beyond_the_sketch(on):
 def test_only_models_that_agree_on_every_row_are_called_identical(on):
     actual = np.arange(200_000) % 2
     a = table(actual, np.where(np.arange(len(actual)) % 7, actual, 1 - actual))
-    # The sketch holds the rows whose hashes are lowest, so not this one.
-    unseen = sketch.scramble(a.id.to_numpy()).argmax()
+    # The sample holds the rows whose hashes are lowest, so not this one.
+    unseen = scramble(a.id.to_numpy()).argmax()
     almost = a.assign(y_pred=a.y_pred ^ (a.id == unseen))
     ours = on.cluster(on.written({"a": a, "almost": almost, "twin": a}))
     assert said(ours, "identical-models").startswith("a and twin give")

@@ -7,9 +7,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from reportgen import ReportgenError
-from reportgen.cluster import scan as scan
-from reportgen.cluster.hashes import Lowest
-from reportgen.cluster.numbering import check_none_lost
+from reportgen.data.blocks import LowestHashes
+from reportgen.reading.parts import scan
+from reportgen.reading.parts.numbering import check_none_lost
 from tests.cluster.support import SHARES_THE_CLUSTER, write_parts
 from tests.helpers import amounts, scored
 
@@ -112,7 +112,7 @@ def test_validation_rows_must_be_held_out(on, first_id, shared):
 
 
 def test_the_lowest_hashes_add_up():
-    one, other = Lowest.of(np.array([9, 1, 1]), 3), Lowest.of(np.array([1, 4, 12]), 3)
+    one, other = LowestHashes.of(np.array([9, 1, 1]), 3), LowestHashes.of(np.array([1, 4, 12]), 3)
     assert one.complete
     assert (one + other).hashes.tolist() == [1, 4, 9]
     assert not (one + other).complete

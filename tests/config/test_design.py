@@ -1,7 +1,7 @@
 import pytest
 
-from reportgen.config.loading import make_config
 from reportgen.errors import ReportgenError
+from tests.helpers import make_config
 
 FILE, RUNS, FOLDS = {"file": "a.csv"}, {"runs": "s*.csv"}, {"folds": "f*.csv"}
 VALIDATION = {"validation": "v.csv"}

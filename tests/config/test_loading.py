@@ -3,9 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from reportgen.config.loading import load_config, make_config
-from reportgen.config.schema import Config
+from reportgen.config.loading import json_schema
 from reportgen.errors import ReportgenError
+from reportgen.tasks.registry import vocabulary
+from tests.helpers import load_config, make_config
 
 MODELS = "models: [a.csv]\n"
 
@@ -111,6 +112,6 @@ def test_python_values_become_labels():
 
 
 def test_the_schema_describes_every_key():
-    schema = json.loads(json.dumps(Config.model_json_schema()))
+    schema = json.loads(json.dumps(json_schema(vocabulary())))
     for section in (schema, *schema["$defs"].values()):
         assert all("description" in key for key in section["properties"].values())

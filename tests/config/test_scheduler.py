@@ -4,7 +4,7 @@ import pytest
 from reportgen import ReportgenError
 from reportgen.config.address import Address
 from reportgen.config.cluster import REASONS
-from reportgen.config.loading import make_config
+from tests.helpers import make_config
 
 REFUSED = {
     "truth": {"truth": "t.parquet"},

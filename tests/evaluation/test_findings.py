@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-from reportgen.evaluation.findings.review import BY_IMPORTANCE
 from tests.helpers import (
     ANIMAL_SCORES,
     TASKS,
@@ -11,6 +10,7 @@ from tests.helpers import (
     animals,
     codes,
     confused,
+    every_check,
     flagging,
     report,
     said,
@@ -215,7 +215,7 @@ def test_a_finding_is_raised_only_where_it_applies(code, raises, text, quiet):
 
 
 def test_every_code_has_a_case():
-    assert {own[0] for own in CASES} == set(BY_IMPORTANCE) - {"scores-binned"}
+    assert {own[0] for own in CASES} == set(every_check()) - {"scores-binned"}
 
 
 @pytest.mark.parametrize("task", TASKS)

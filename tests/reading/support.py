@@ -1,14 +1,20 @@
 """Ways to read files and to look at what was read."""
 
+from dataclasses import replace
+
 import pytest
 
-from reportgen.config.loading import make_config
+from reportgen.data.chunk import slice_column
 from reportgen.errors import ReportgenError
 from reportgen.reading.assembly import read_predictions
+from reportgen.reading.columns.slices import Coded
+from reportgen.tasks.registry import TASKS
+from tests.helpers import make_config
 
 
 def read(*models, **keys):
-    return read_predictions(make_config({"models": list(models), **keys}))
+    # Ids are kept only for `examples`.
+    return read_predictions(make_config({"models": list(models), "examples": 1, **keys}), TASKS)
 
 
 def refusal(*models, **keys):
@@ -17,36 +23,52 @@ def refusal(*models, **keys):
     return str(caught.value)
 
 
-def results(predictions, model=0):
+def run_of(predictions, model=0):
     (only,) = predictions.models[model].runs.values()
     return only
 
 
+def listed(run):
+    """The run's rows and outputs, as its files list them."""
+    rows = run.test_set.listed
+    return replace(rows, outputs=(rows.outputs[run.place],))
+
+
+def rows_of(predictions, model=0):
+    return listed(run_of(predictions, model))
+
+
+def slice_of(predictions, name, model=0):
+    codes = rows_of(predictions, model).attributes[slice_column(name)]
+    return Coded(codes, predictions.design.slices[name])
+
+
 def _named(predictions, values):
-    if values is None or not predictions.classes:
+    names = getattr(predictions.setting, "names", None)
+    if values is None or not names:
         return None if values is None else values.tolist()
-    return [predictions.classes[code] for code in values]
+    return [names[code] for code in values]
 
 
 def actual(predictions, model=0):
-    return _named(predictions, results(predictions, model).rows.actual)
+    return _named(predictions, rows_of(predictions, model).actual)
 
 
 def predicted(predictions, model=0):
-    return _named(predictions, results(predictions, model).outputs.predicted)
+    return _named(predictions, rows_of(predictions, model).output.columns.get("predicted"))
 
 
 def scores(predictions, model=0):
-    values = results(predictions, model).outputs.scores
-    return None if values is None else values.tolist()
+    output = rows_of(predictions, model).output
+    return output["scores"].tolist() if "scores" in output else None
 
 
 def ids(predictions, model=0):
-    return results(predictions, model).rows.ids.to_pylist()
+    return rows_of(predictions, model).ids.to_pylist()
 
 
 def positive(predictions):
-    return predictions.classes[predictions.setting.positive]
+    return predictions.setting.names[predictions.setting.positive]
 
 
 def csv(**columns):

@@ -3,7 +3,19 @@
 import pandas as pd
 import pytest
 
-from tests.reading.support import actual, csv, ids, read, refusal, results, scores
+from tests.reading.support import (
+    actual,
+    csv,
+    ids,
+    listed,
+    predicted,
+    read,
+    refusal,
+    rows_of,
+    run_of,
+    scores,
+    slice_of,
+)
 
 FOUR = {"y_true": [1, 0, 1, 0], "y_score": [0.9, 0.2, 0.6, 0.4]}
 RECALL = {"threshold_for": {"recall": 0.9}}
@@ -19,7 +31,7 @@ def with_column(values):
 
 
 def sliced(write, values):
-    return results(read(write(with_column(values)), slices="x")).rows.slices["x"]
+    return slice_of(read(write(with_column(values)), slices="x"), "x")
 
 
 @pytest.mark.parametrize(
@@ -69,14 +81,13 @@ def test_a_slice_may_be_in_any_one_file(write):
     frame = pd.DataFrame({"id": list("cba"), "y_pred": [1, 0, 0], "dose": [0.3, None, 0.1]})
     second = {"file": frame.astype({"dose": "float32"})}
     got = read(write(csv(id="bca", y_pred=[0, 1, 1])), second, truth=truth, slices=["site", "dose"])
-    slices = results(got).rows.slices
-    assert (ids(got), spelled_out(slices["site"])) == (list("abc"), list("NNS"))
-    assert spelled_out(slices["dose"]) == ["0.1", "(blank)", "0.3"]
+    assert (ids(got), spelled_out(slice_of(got, "site"))) == (list("abc"), list("NNS"))
+    assert spelled_out(slice_of(got, "dose")) == ["0.1", "(blank)", "0.3"]
 
 
 def test_a_slice_keeps_the_role_that_it_is_named_for_and_gains_no_other(write):
-    got = results(read(write(csv(**FOUR, label="aabb")), slices=["y_true", "label"]))
-    assert (spelled_out(got.rows.slices["y_true"]), got.outputs.predicted) == (list("1010"), None)
+    got = read(write(csv(**FOUR, label="aabb")), slices=["y_true", "label"])
+    assert (spelled_out(slice_of(got, "y_true")), predicted(got)) == (list("1010"), None)
 
 
 def test_a_missing_slice(write):
@@ -88,8 +99,8 @@ def test_a_missing_slice(write):
 def test_unpaired_models_are_cut_at_the_same_edges(write):
     files = write(with_column(range(1, 51))), write(with_column(range(51, 101)), "b.csv")
     got = read(*files, slices="x", paired=False)
-    assert results(got, 0).rows.slices["x"].names == ("up to 25", "over 25 to 50")
-    assert results(got, 1).rows.slices["x"].names == ("over 50 to 75", "over 75")
+    assert spelled_out(slice_of(got, "x", 0)) == ["up to 25"] * 25 + ["over 25 to 50"] * 25
+    assert spelled_out(slice_of(got, "x", 1)) == ["over 50 to 75"] * 25 + ["over 75"] * 25
 
 
 @pytest.mark.parametrize("other", [[1, 1, 2, 3], [1, 1, 2, "two"]])
@@ -103,12 +114,16 @@ def test_files_must_agree_on_the_design(write, keys, other):
 
 def test_weights_groups_and_folds_are_read_only_when_named(write):
     file = write(csv(**FOUR, weight=[0.5, 0, 2, 1], group=["07", "07", 7, 8], fold=[10, 10, 2, 2]))
-    rows = results(read(file)).rows
-    assert (rows.weight, rows.group, rows.fold) == (None, None, None)
-    rows = results(read(file, columns={role: role for role in ("weight", "group", "fold")})).rows
+    rows = rows_of(read(file))
+    assert (rows.weight, rows.attributes) == (None, {})
+    got = read(file, columns={role: role for role in ("weight", "group", "fold")})
+    rows = rows_of(got)
     assert rows.weight.tolist() == [0.5, 0, 2, 1]
-    assert (rows.group.dtype, pd.factorize(rows.group)[0].tolist()) == ("int64", [0, 0, 1, 2])
-    assert (rows.fold.names, rows.fold.codes.tolist()) == (("2", "10"), [1, 1, 0, 0])
+    assert (rows.attributes["group"].dtype, pd.factorize(rows.attributes["group"])[0].tolist()) == (
+        "int64",
+        [0, 0, 1, 2],
+    )
+    assert (got.design.folds, rows.attributes["fold"].tolist()) == (("2", "10"), [1, 1, 0, 0])
 
 
 @pytest.mark.parametrize(
@@ -131,8 +146,9 @@ def test_bad_design_columns(write, roles, values, says):
 
 def test_dropped_rows_leave_no_empty_slice(write):
     file = write(csv(**FOUR, g=["a", "", "b", "b"], site="NESS"))
-    rows = results(read(file, columns={"group": "g"}, slices="site", missing="drop")).rows
-    assert (rows.slices["site"].names, len(rows.group)) == (("N", "S"), 3)
+    got = read(file, columns={"group": "g"}, slices="site", missing="drop")
+    rows = rows_of(got)
+    assert (got.design.slices["site"], len(rows.attributes["group"])) == (("N", "S"), 3)
 
 
 def test_a_group_may_not_span_folds(write):
@@ -149,8 +165,12 @@ def test_validation_files_carry_weights_and_groups_but_no_slices(write):
     }
     keys = RECALL | {"columns": {"weight": "w", "group": "g"}, "slices": "site"}
     write(csv(**held_out, g=[3, 4]), "v.csv")
-    rows = read(model, **keys).models[0].validation.rows
-    assert (rows.weight.tolist(), rows.group.tolist(), rows.slices) == ([3, 4], [3, 4], {})
+    rows = listed(read(model, **keys).models[0].validation)
+    assert (rows.weight.tolist(), rows.attributes["group"].tolist(), list(rows.attributes)) == (
+        [3, 4],
+        [3, 4],
+        ["group"],
+    )
     write(csv(**held_out, g=["x", 2]), "v.csv")
     assert "shares 1 group with the test rows, such as “2”" in refusal(model, **keys)
     write(csv(**held_out), "v.csv")
@@ -168,8 +188,8 @@ def test_runs_share_their_rows(write):
     got = read({"runs": "v2/seed*.csv"}, {"name": "one", "file": "v2/seed2.csv"})
     runs = got.models[0].runs
     assert (got.models[0].name, list(runs)) == ("v2", ["seed2", "seed10"])
-    assert runs["seed10"].outputs.scores.tolist() == [0.8, 0.2]
-    assert runs["seed2"].rows is runs["seed10"].rows is results(got, 1).rows
+    assert listed(runs["seed10"]).output["scores"].tolist() == [0.8, 0.2]
+    assert runs["seed2"].test_set is runs["seed10"].test_set is run_of(got, 1).test_set
     assert "same file twice" in refusal({"runs": ["v2/seed2.csv", "v2/*.csv"]})
 
 
@@ -189,12 +209,12 @@ def test_folds_are_stacked_and_paired_by_name(write, named):
                 f"v{model}_fold{fold}.csv",
             )
     got = read({"folds": "v1_*.csv"}, {"folds": ["v2_fold2.csv", "v2_fold1.csv"]}, slices="s")
-    rows = results(got).rows
+    rows = rows_of(got)
     assert [model.name for model in got.models] == ["v1", "v2"]
     assert scores(got, 1) == pytest.approx([0.21, 0.5, 0.22, 0.5])
-    assert (rows.fold.codes.tolist(), len(set(rows.keys))) == ([0, 0, 1, 1], 4)
-    assert spelled_out(rows.slices["s"]) == ["1", "(blank)", "2", "x"]
-    assert rows is results(got, 1).rows
+    assert (rows.attributes["fold"].tolist(), len(set(rows.keys))) == ([0, 0, 1, 1], 4)
+    assert spelled_out(slice_of(got, "s")) == ["1", "(blank)", "2", "x"]
+    assert run_of(got).test_set is run_of(got, 1).test_set
 
 
 def test_folds_take_their_rows_from_a_truth_file(write):

@@ -27,4 +27,4 @@ def test_labels_are_read_and_any_doubt_is_stated(write, labels, header):
     lines = "\n".join(labels)
     got = read(write(lines), truth=write(header + lines, "y.txt"))
     assert predicted(got) == list(labels)
-    assert any("unnamed Series" in sentence for sentence in got.inferred) == (not header)
+    assert any("unnamed Series" in sentence for sentence in got.notes) == (not header)

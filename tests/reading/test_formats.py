@@ -157,8 +157,9 @@ def test_files_are_read_without_importing_pandas(write):
         "import sys\n"
         "from reportgen.config.loading import make_config\n"
         "from reportgen.reading.assembly import read_predictions\n"
+        "from reportgen.tasks.registry import TASKS, vocabulary\n"
         f"for files in ({['a.csv', *names]}, ['b.csv']):\n"
-        "    read_predictions(make_config({'models': files}))\n"
+        "    read_predictions(make_config({'models': files}, vocabulary()), TASKS)\n"
         "print('pandas' in sys.modules)"
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)

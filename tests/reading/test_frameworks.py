@@ -2,7 +2,16 @@
 
 import pytest
 
-from tests.reading.support import actual, ids, positive, predicted, read, refusal, results, scores
+from tests.reading.support import (
+    actual,
+    ids,
+    positive,
+    predicted,
+    read,
+    refusal,
+    rows_of,
+    scores,
+)
 
 
 def test_h2o_keeps_its_own_threshold(write):
@@ -75,4 +84,4 @@ def test_autogluon(write, no, yes):
     file = write(f"{no},{yes}\n0.3,0.7\n0.9,0.1\n")
     got = read(file, truth=write(f"class\n{yes}\n{no}\n", "y.csv"), positive=yes)
     assert (positive(got), scores(got)) == (yes.strip(), [0.7, 0.1])
-    assert results(got).outputs.probabilities
+    assert rows_of(got).output.probabilities

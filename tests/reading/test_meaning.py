@@ -4,7 +4,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.reading.support import actual, csv, positive, predicted, read, refusal, results, scores
+from tests.reading.support import (
+    actual,
+    csv,
+    positive,
+    predicted,
+    read,
+    refusal,
+    rows_of,
+    scores,
+)
 
 
 @pytest.mark.parametrize(
@@ -70,7 +79,7 @@ def test_a_lookalike_label_does_not_become_a_third_class(write, stray):
     labels = ["cat", "dog", stray]
     file = write(csv(y_true=labels, y_pred=["cat", "dog", "cat"]))
     assert f"line 4, column “y_true”: “{stray}” and “cat” differ only" in refusal(file)
-    assert list(read(file, labels=labels).classes) == labels
+    assert list(read(file, labels=labels).setting.names) == labels
 
 
 def test_predictions_in_another_vocabulary_are_refused(write):
@@ -83,7 +92,7 @@ def test_predictions_in_another_vocabulary_are_refused(write):
 def test_the_positive_class_is_inferred_from_usual_pairs(write, pair):
     got = read(write(csv(y_true=pair, y_score=[0.9, 0.1])))
     assert (positive(got), scores(got)) == (pair[1], [0.9, 0.1])
-    assert f"Positive class: “{pair[1]}” (inferred)" in got.inferred[0]
+    assert f"Positive class: “{pair[1]}” (inferred)" in got.notes[0]
 
 
 @pytest.mark.parametrize("pair", [("1", "2"), ("bad", "good")])
@@ -101,7 +110,7 @@ def test_any_other_positive_class_is_asked_for(write, pair):
     ],
 )
 def test_the_task_where_it_is_plain(write, truth, guess, task):
-    assert read(write(csv(target=truth, prediction=guess))).setting.task == task
+    assert read(write(csv(target=truth, prediction=guess))).task == task
 
 
 def test_many_whole_numbers_could_be_either_task(write):
@@ -153,28 +162,28 @@ def test_names_of_scores(write, name):
 )
 def test_scores_stay_as_they_are(write, values, probabilities):
     got = read(write(csv(y_true=[1, 0], y_score=values)))
-    assert (scores(got), results(got).outputs.probabilities) == (values, probabilities)
+    assert (scores(got), rows_of(got).output.probabilities) == (values, probabilities)
 
 
 def test_rounded_class_probabilities_are_probabilities(write):
     thirds = {f"p{label}": [0.333] * 3 for label in range(3)}
-    assert results(read(write(csv(y_true=[0, 1, 2], **thirds)))).outputs.probabilities
+    assert rows_of(read(write(csv(y_true=[0, 1, 2], **thirds)))).output.probabilities
 
 
 def test_one_class_list_serves_every_model(write):
     first = write(csv(y_true=["a", "b", "c"], y_pred=["a", "a", "a"]))
     got = read(first, write(csv(y_true=["a", "b", "c"], y_pred=["a", "d", "c"]), "b.csv"))
-    assert (got.classes, got.unknown_classes) == (("a", "b", "c", "d"), (3,))
-    assert read(write(csv(y_true=[0, 0], y_pred=[0, 0]))).classes == ("1", "0")
+    assert (got.setting.names, got.setting.unknown) == (("a", "b", "c", "d"), (3,))
+    assert read(write(csv(y_true=[0, 0], y_pred=[0, 0]))).setting.names == ("1", "0")
 
 
 def test_numbers_become_float64():
     small = pd.DataFrame({"y_true": np.uint8([3, 200]), "y_pred": np.uint8([5, 100])})
-    got = results(read({"file": small}, task="regression"))
-    assert (got.rows.actual - got.outputs.predicted).tolist() == [-2, 100]
+    got = rows_of(read({"file": small}, task="regression"))
+    assert (got.actual - got.output["predicted"]).tolist() == [-2, 100]
     single = pd.DataFrame({"y_true": [0, 1], "y_score": np.float32([0.2, 0.7])})
-    outputs = results(read({"file": single})).outputs
-    assert (outputs.scores.dtype, outputs.single_precision) == (np.float64, True)
+    outputs = rows_of(read({"file": single})).output
+    assert (outputs["scores"].dtype, outputs.single_precision) == (np.float64, True)
 
 
 @pytest.mark.parametrize(

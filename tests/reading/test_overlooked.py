@@ -25,4 +25,4 @@ def test_a_column_that_shows_no_other_order_is_left_alone(write, first, second):
 def test_scores_that_name_no_class_are_said_to_be_unused(write):
     labels = {"y_true": ["stay", "churn"], "y_pred": ["stay", "churn"]}
     got = read(write(csv(**labels, prob_0=[0.2, 0.7], prob_1=[0.8, 0.3])), positive="churn")
-    assert any(own.startswith("Not used: “prob_0” and “prob_1”.") for own in got.inferred)
+    assert any(own.startswith("Not used: “prob_0” and “prob_1”.") for own in got.notes)

@@ -12,7 +12,14 @@ import pandas as pd
 import pytest
 
 import reportgen
-from tests.reading.support import csv, ids, predicted, read, refusal, results
+from tests.reading.support import (
+    csv,
+    ids,
+    listed,
+    predicted,
+    read,
+    refusal,
+)
 
 OLD = csv(id="abcd", y_true=[1, 1, 0, 0], y_pred=[1, 0, 0, 0])
 NEW = csv(id="abcd", y_true=[1, 1, 0, 0], y_pred=[1, 1, 0, 1])
@@ -59,7 +66,7 @@ def test_one_path_at_three_times(commit, write):
         ("r.csv@main~1", hashlib.sha256(OLD.encode()).hexdigest()),
         ("r.csv@main", hashlib.sha256(NEW.encode()).hexdigest()),
     ]
-    assert f"The revision “main” is commit {git('rev-parse', 'main')[:12]}." in got.inferred
+    assert f"The revision “main” is commit {git('rev-parse', 'main')[:12]}." in got.notes
     assert (git("status", "--porcelain", "--ignored"), git("diff")) == before
 
 
@@ -82,7 +89,7 @@ def test_globs_match_what_was_committed(commit, write, pattern):
     write(OLD, "s/seed3/p.csv")
     assert [model.name for model in read(at(pattern)).models] == ["seed2@main", "seed10@main"]
     assert list(read(at(pattern, key="runs")).models[0].runs) == ["seed2", "seed10"]
-    assert results(read(at(pattern, key="folds"))).rows.fold.names == ("seed2", "seed10")
+    assert read(at(pattern, key="folds")).design.folds == ("seed2", "seed10")
 
 
 def test_a_parquet_folder(commit):
@@ -108,7 +115,7 @@ def test_the_models_other_files_are_of_the_revision_too(commit, write):
         write("changed", name)
     model = at("t.csv") | {"validation": "v.csv", "params": "p.yaml"}
     got = read(model, at("m.json", key="metrics_file"), threshold_for={"recall": 0.5})
-    assert got.models[0].validation.outputs.scores.tolist() == [0.8, 0.3]
+    assert listed(got.models[0].validation).output["scores"].tolist() == [0.8, 0.3]
     assert (got.models[0].params, got.models[1].reported) == ({"depth": "6"}, {"recall": 0.7})
     assert [file.file for file in got.inputs] == [f"{name}@main" for name in files]
 

@@ -7,10 +7,21 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from reportgen.config.loading import load_config
 from reportgen.errors import ReportgenError
 from reportgen.reading.assembly import read_predictions
-from tests.reading.support import actual, csv, ids, predicted, read, refusal, results, scores
+from reportgen.tasks.registry import TASKS
+from tests.helpers import load_config
+from tests.reading.support import (
+    actual,
+    csv,
+    ids,
+    predicted,
+    read,
+    refusal,
+    rows_of,
+    run_of,
+    scores,
+)
 
 A = csv(id=[1, 2, 3], y_true=[1, 0, 1], y_score=[0.9, 0.2, 0.6])
 
@@ -21,7 +32,7 @@ def test_files_and_frames_are_joined_on_id(write):
     got = read(write(A), "b.parquet", {"name": "c", "file": frame.set_index("id")})
     assert [model.name for model in got.models] == ["a", "b", "c"]
     assert scores(got, 1) == scores(got, 2) == [0.1, 0.2, 0.3]
-    assert results(got, 0).rows is results(got, 2).rows
+    assert run_of(got, 0).test_set is run_of(got, 2).test_set
     assert (got.inputs[0].sha256, got.inputs[0].rows) == (hashlib.sha256(A.encode()).hexdigest(), 3)
 
 
@@ -42,7 +53,7 @@ def test_ids_stay_as_written(write, written):
     got = read(first, second)
     assert list(map(str, ids(got))) == written
     assert scores(got, 1) == [0.4, 0.5, 0.6]
-    assert len(set(results(got).rows.keys)) == 3
+    assert len(set(rows_of(got).keys)) == 3
 
 
 @pytest.mark.parametrize(
@@ -78,7 +89,7 @@ def test_bad_input_is_refused_with_its_cause(write, other, says):
 def test_a_missing_file_or_column_points_at_the_config(write, config, says):
     write(A, "sub/a.csv")
     with pytest.raises(ReportgenError, match=says):
-        read_predictions(load_config(Path(write(config, "sub/c.yaml"))))
+        read_predictions(load_config(Path(write(config, "sub/c.yaml"))), TASKS)
 
 
 def test_ids_that_a_float_has_rounded_are_refused():
@@ -154,8 +165,8 @@ def test_separate_confusion_matrices_are_not_paired(write):
     cells = {"y_true": [1, 1, 0, 0], "y_pred": [1, 0, 1, 0]}
     files = write(csv(**cells, n=[5, 1, 2, 9])), write(csv(**cells, n=[4, 2, 0, 11]), "b.csv")
     got = read(*files, columns={"count": "n"})
-    assert results(got, 1).rows.count.tolist() == [4, 2, 0, 11]
-    assert results(got, 0).rows is not results(got, 1).rows
+    assert rows_of(got, 1).attributes["count"].tolist() == [4, 2, 0, 11]
+    assert run_of(got, 0).test_set is not run_of(got, 1).test_set
 
 
 def test_a_count_is_whole_and_is_never_skipped(write):

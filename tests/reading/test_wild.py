@@ -7,7 +7,11 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from tests.reading.support import read, refusal, results
+from tests.reading.support import (
+    read,
+    refusal,
+    rows_of,
+)
 
 pytestmark = pytest.mark.skipif(
     not os.environ.get("REPORTGEN_REFERENCE_DATA"), reason="REPORTGEN_REFERENCE_DATA is not set"
@@ -20,9 +24,9 @@ def _among_the_files(monkeypatch):
 
 
 def figure(name, predictions, model):
-    own, setting = results(predictions, model), predictions.setting
-    truth, guess, scores = own.rows.actual, own.outputs.predicted, own.outputs.scores
-    if setting.task == "binary":
+    own, setting = rows_of(predictions, model), predictions.setting
+    truth, guess, scores = own.actual, *map(own.output.columns.get, ("predicted", "scores"))
+    if predictions.task == "binary":
         truth = truth == setting.positive
         guess = scores >= 0.5 if guess is None else guess == setting.positive
     ranks = name in ("roc_auc_score", "average_precision_score", "log_loss")
@@ -106,7 +110,7 @@ def test_known_values(files, keys, expected):
 
 def test_a_file_a_fold():
     got = read({"folds": "automlbenchmark/iris_h2o/*/predictions.csv"})
-    assert (got.models[0].name, results(got).rows.fold.names) == ("iris_h2o", tuple("0123456789"))
+    assert (got.models[0].name, got.design.folds) == ("iris_h2o", tuple("0123456789"))
     own = [figure(name, got, 0) for name in ("accuracy_score", "log_loss")]
     assert own == pytest.approx([0.973333, 0.079927], abs=1e-6)
 
@@ -121,9 +125,9 @@ def test_house_prices_that_disagree_are_shown():
 def test_confidences_give_the_published_calibration_error():
     got = read("top_label_confidence/*.csv")
     for model, published in enumerate([0.055003, 0.047504]):
-        own = results(got, model)
-        gaps = (own.rows.actual == own.outputs.predicted) - own.outputs.confidence
-        bins = np.digitize(own.outputs.confidence, np.linspace(0, 1, 11), right=True)
+        own = rows_of(got, model)
+        gaps = (own.actual == own.output["predicted"]) - own.output["confidence"]
+        bins = np.digitize(own.output["confidence"], np.linspace(0, 1, 11), right=True)
         assert np.abs(np.bincount(bins, gaps)).sum() / 10_000 == pytest.approx(published, abs=1e-6)
 
 

@@ -1,6 +1,7 @@
 """Aligned files must say the same about each row."""
 
 from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +11,8 @@ from reportgen.arrays import Array
 from reportgen.errors import ReportgenError
 from reportgen.reading.arrow import to_mask, to_numpy
 from reportgen.reading.columns.attributes import as_labels, of_one_type
-from reportgen.reading.parsing import TO_ORIGINAL_UNITS, ParsedFile
+from reportgen.reading.parser import Parser
+from reportgen.reading.parsing import ParsedFile
 from reportgen.words import counted, quote
 
 EXAMPLES = 3
@@ -24,17 +26,19 @@ REMEDY_BY_POSITION = (
 )
 
 
-def check_consistency(
-    files: list[ParsedFile], by_id: bool, class_names: list[str] | None
-) -> dict[str, Array]:
-    """Each fact about the rows, taken from a file in the original units where there is one."""
+def agreed_values(
+    files: list[ParsedFile], by_id: bool, parser: Parser
+) -> tuple[dict[str, Array], dict[str, Array]]:
+    """The target and the amounts, each from a file in the original units where there is one."""
     holders: dict[str, ParsedFile] = {}
+    target: dict[str, Array] = {}
+    amounts: dict[str, Array] = {}
     for file in sorted(files, key=lambda file: file.transformed):
-        for role in file.facts:
-            holder = holders.setdefault(role, file)
-            if holder is not file:
-                _compare(role, holder, file, by_id, class_names if role == "actual" else None)
-    return {role: holder.facts[role] for role, holder in holders.items()}
+        for role in (*file.target, *file.amounts):
+            if (holder := holders.setdefault(role, file)) is not file:
+                _compare(role, holder, file, by_id, parser)
+        target, amounts = {**file.target, **target}, {**file.amounts, **amounts}
+    return target, amounts
 
 
 def agreed_attributes(files: list[ParsedFile], by_id: bool) -> dict[str, pa.Array]:
@@ -62,7 +66,7 @@ def _compare_attributes(key: str, first: ParsedFile, second: ParsedFile, by_id: 
     raise _disagreement(key, first, second, np.flatnonzero(~same), values, by_id)
 
 
-def _differ(one: Array, other: Array, tolerance: float) -> Array:
+def differ(one: Array, other: Array, tolerance: float) -> Array:
     different: Array = one != other
     if tolerance and one.dtype.kind == "f" and different.any():
         # The floor forgives noise around zero, such as that left by scaling and unscaling.
@@ -71,19 +75,23 @@ def _differ(one: Array, other: Array, tolerance: float) -> Array:
     return different
 
 
-def _compare(
-    role: str, first: ParsedFile, second: ParsedFile, by_id: bool, names: list[str] | None
-) -> None:
-    one, other = first.facts[role], second.facts[role]
+def _compare(role: str, first: ParsedFile, second: ParsedFile, by_id: bool, parser: Parser) -> None:
+    one, other = ({**file.target, **file.amounts}[role] for file in (first, second))
     tolerance = AFTER_TRANSFORM if first.transformed or second.transformed else FLOAT32_ROUNDING
-    rows = np.flatnonzero(_differ(one, other, 0 if role == "count" else tolerance))
+    rows = np.flatnonzero(differ(one, other, 0 if role == "count" else tolerance))
     if not len(rows):
         return
+    show: Callable[[Any], str] = "{:.8g}".format
+    remedy = None
+    if role in first.target:
+        show, remedy = (
+            parser.show,
+            parser.explain_mismatch([(f.name, f.target) for f in (first, second)]),
+        )
 
     def values(row: int) -> Iterable[str]:
-        return (quote(names[own[row]]) if names else f"{own[row]:.8g}" for own in (one, other))
+        return show(one[row]), show(other[row])
 
-    remedy = _transform_between(first, second) if role == "actual" and not names else None
     raise _disagreement(f"{role} value", first, second, rows, values, by_id, remedy)
 
 
@@ -105,21 +113,4 @@ def _disagreement(
         f"{counted(len(rows), 'row')} of {first.length:,}: "
         f"{'; '.join(example(int(row)) for row in rows[:EXAMPLES])}. "
         + (remedy or (REMEDY_BY_ID if by_id else REMEDY_BY_POSITION))
-    )
-
-
-def _transform_between(first: ParsedFile, second: ParsedFile) -> str | None:
-    guesses = []
-    for scaled, plain in ((first, second), (second, first)):
-        for name, restore in TO_ORIGINAL_UNITS.items():
-            with np.errstate(over="ignore", invalid="ignore"):
-                restored, wanted = restore(scaled.facts["actual"]), plain.facts["actual"]
-                if not _differ(wanted, restored, 0.01).any():
-                    guesses.append((float(np.abs(restored - wanted).sum()), scaled.name, name))
-    if not guesses:
-        return None
-    _, file, name = min(guesses)
-    return (
-        f"The values in {file} are the {name} of the other file's: give that model "
-        f"`transform: {name}` to compare in the original units."
     )

@@ -1,55 +1,67 @@
-"""The test design: aligned rows with their groups, folds and slices."""
+"""Aligned rows as chunks with their groups, folds and slices, and the Design that they share."""
 
 from dataclasses import replace
 
 import numpy as np
 
+from reportgen.arrays import Array
 from reportgen.config.schema import Config
+from reportgen.data.chunk import Chunk, slice_column
+from reportgen.data.design import Design
 from reportgen.errors import ReportgenError
 from reportgen.reading.align.join import Aligned
 from reportgen.reading.columns.attributes import slice_key, stacked
 from reportgen.reading.columns.ids import integer_keys
-from reportgen.reading.columns.slices import by_value, in_use, to_slices
-from reportgen.reading.predictions import Coded, Rows
+from reportgen.reading.columns.slices import Coded, by_value, to_slices
 from reportgen.words import counted, quote, quote_all
 
 
 def with_design(
     config: Config, tests: list[Aligned], validations: list[Aligned]
-) -> dict[Aligned, Rows]:
-    _check_same_design(config, [*tests, *validations])
-    slices = {name: _slices(config, name, tests) for name in config.slices}
-    designed = {}
-    for aligned in (*tests, *validations):
-        groups = aligned.attributes.get("group")
-        rows = replace(
-            aligned.rows,
-            group=None if groups is None else integer_keys(groups),
-            fold=aligned.rows.fold or _fold_column(aligned),
-            slices={name: coded[aligned] for name, coded in slices.items() if aligned in coded},
-        )
-        _check_groups_within_folds(aligned, rows)
-        designed[aligned] = rows
-    return designed
-
-
-def _check_same_design(config: Config, every: list[Aligned]) -> None:
-    """A model's own `columns` could leave one set of rows weighted and another not."""
-    lacking = {
-        "weight": [own.name for own in every if own.rows.weight is None],
-        "group": [own.name for own in every if "group" not in own.attributes],
+) -> tuple[Design, dict[Aligned, Chunk]]:
+    every = [*tests, *validations]
+    check_same_design(config, "weight", [(a.name, a.rows.weight is not None) for a in every])
+    check_same_design(config, "group", [(a.name, "group" in a.attributes) for a in every])
+    columns = {aligned: dict(aligned.rows.attributes) for aligned in every}
+    slices, folds = {}, tests[0].folds
+    for name in config.slices:
+        slices[name], by_test = _slices(config, name, tests)
+        for aligned, codes in zip(tests, by_test, strict=True):
+            columns[aligned][slice_column(name)] = codes
+    for aligned, named in columns.items():
+        if "group" in aligned.attributes:
+            named["group"] = integer_keys(aligned.attributes["group"])
+        if "fold" in aligned.attributes:
+            named["fold"], folds = _fold_column(aligned)
+        if "group" in named and "fold" in named:
+            _check_groups_within_folds(aligned, named["group"], Coded(named["fold"], folds))
+    design = Design(
+        paired=len(tests) == 1,
+        grouped="group" in tests[0].attributes,
+        weighted=tests[0].rows.weight is not None,
+        folds=folds,
+        slices=slices,
+    )
+    # Only `examples` shows ids, and they are slow to carry along.
+    return design, {
+        a: replace(a.rows, attributes=columns[a], ids=a.rows.ids if config.examples else None)
+        for a in every
     }
-    for role, files in lacking.items():
-        if 0 < len(files) < len(every):
-            raise config.mistake(
-                ("columns",),
-                f"`columns.{role}` is given for some files, but not for {files[0]}. "
-                "Name it in the shared `columns`.",
-            )
 
 
-def _slices(config: Config, name: str, tests: list[Aligned]) -> dict[Aligned, Coded]:
-    """Models tested on different rows are cut at the same edges."""
+def check_same_design(config: Config, role: str, has_role: list[tuple[str, bool]]) -> None:
+    """A model's own `columns` could leave one set of rows weighted and another not."""
+    lacking = [file for file, has in has_role if not has]
+    if 0 < len(lacking) < len(has_role):
+        raise config.mistake(
+            ("columns",),
+            f"`columns.{role}` is given for some files, but not for {lacking[0]}. "
+            "Name it in the shared `columns`.",
+        )
+
+
+def _slices(config: Config, name: str, tests: list[Aligned]) -> tuple[tuple[str, ...], list[Array]]:
+    """The slice's values, and each test set's codes. All sets are cut at the same edges."""
     key = slice_key(name)
     for aligned in tests:
         if key not in aligned.attributes:
@@ -59,16 +71,13 @@ def _slices(config: Config, name: str, tests: list[Aligned]) -> dict[Aligned, Co
                 "gives it for the same rows. Add the column.",
             )
     every = [aligned.rows for aligned in tests]
-    counts = [np.ones(len(r.keys), np.int8) if r.count is None else r.count for r in every]
+    counts = [rows.attributes.get("count", np.ones(rows.size, np.int8)) for rows in every]
     values = stacked([aligned.attributes[key] for aligned in tests])
-    coded = to_slices(values, f"The {key}", np.concatenate(counts))
-    parts = np.split(coded.codes, np.cumsum([len(rows.keys) for rows in every])[:-1])
-    return {own: in_use(codes, coded.names) for own, codes in zip(tests, parts, strict=True)}
+    codes, names = to_slices(values, f"The {key}", np.concatenate(counts))
+    return names, np.split(codes, np.cumsum([rows.size for rows in every])[:-1])
 
 
-def _fold_column(aligned: Aligned) -> Coded | None:
-    if "fold" not in aligned.attributes:
-        return None
+def _fold_column(aligned: Aligned) -> Coded:
     fold = by_value(aligned.attributes["fold"], "`columns.fold`")
     if len(fold.names) < 2:
         raise ReportgenError(
@@ -83,14 +92,12 @@ def _fold_column(aligned: Aligned) -> Coded | None:
     return fold
 
 
-def _check_groups_within_folds(aligned: Aligned, rows: Rows) -> None:
-    if rows.group is None or rows.fold is None:
-        return
-    _, first, inverse = np.unique(rows.group, return_index=True, return_inverse=True)
-    strays = np.flatnonzero(rows.fold.codes != rows.fold.codes[first][inverse])
+def _check_groups_within_folds(aligned: Aligned, group: Array, fold: Coded) -> None:
+    _, first, inverse = np.unique(group, return_index=True, return_inverse=True)
+    strays = np.flatnonzero(fold.codes != fold.codes[first][inverse])
     if len(strays):
         row = int(strays[0])
-        folds = [rows.fold.names[rows.fold.codes[own]] for own in (first[inverse[row]], row)]
+        folds = [fold.names[fold.codes[place]] for place in (first[inverse[row]], row)]
         raise ReportgenError(
             f"{counted(len(set(inverse[strays])), 'group spans', 'groups span')} folds, such as "
             f"{quote(aligned.attributes['group'][row].as_py())} in {quote_all(folds)}. The models "

@@ -6,12 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.arrays import Array
+from reportgen.data.chunk import Chunk, Outputs
 from reportgen.errors import ReportgenError
 from reportgen.reading.align.join import EXAMPLES, Aligned, tested_rows
 from reportgen.reading.columns.attributes import stacked
 from reportgen.reading.parsing import ParsedFile
-from reportgen.reading.predictions import Coded, Outputs, Rows
 from reportgen.words import counted, quote_all
+
+PLURALS = {"predicted": "predictions", "confidence": "confidences"}
 
 
 def pair_folds(folds: dict[str, list[str]]) -> list[tuple[str, ...]]:
@@ -44,20 +46,22 @@ def _distinguishing(names: list[str]) -> dict[str, str]:
 def stack_folds(folds: dict[str, Aligned], models: list[str]) -> Aligned:
     parts = list(folds.values())
     every = [part.rows for part in parts]
-    codes = np.repeat(np.arange(len(parts), dtype=np.int32), [len(rows.keys) for rows in every])
+    codes = np.repeat(np.arange(len(parts), dtype=np.int32), [rows.size for rows in every])
     ids = [rows.ids for rows in every]
-    rows = Rows(
-        actual=np.concatenate([rows.actual for rows in every]),
-        ids=None if any(own is None for own in ids) else stacked(ids),
+    rows = Chunk(
         # The same id, or position, in two folds is two rows.
         keys=np.concatenate([rows.keys for rows in every]) * len(parts) + codes,
+        target={
+            name: np.concatenate([rows.target[name] for rows in every]) for name in every[0].target
+        },
         weight=_all_or_none([rows.weight for rows in every], "weights"),
-        fold=Coded(codes, tuple(folds)),
+        outputs=tuple(
+            _stack_outputs([rows.outputs[place] for rows in every], model)
+            for place, model in enumerate(models)
+        ),
+        attributes={"fold": codes},
+        ids=None if any(each is None for each in ids) else stacked(ids),
     )
-    outputs = [
-        _stack_outputs([part.outputs[place] for part in parts], model)
-        for place, model in enumerate(models)
-    ]
     attributes = {}
     for key in dict.fromkeys(key for part in parts for key in part.attributes):
         if lacking := [part.name for part in parts if key not in part.attributes]:
@@ -68,7 +72,7 @@ def stack_folds(folds: dict[str, Aligned], models: list[str]) -> Aligned:
         np.arange(sum(len(part.unanswered[place]) for part in parts))
         for place in range(len(models))
     ]
-    return Aligned(parts[0].name, rows, attributes, outputs, by_id, dropped, unanswered)
+    return Aligned(parts[0].name, rows, attributes, by_id, dropped, unanswered, tuple(folds))
 
 
 def with_rows_in_no_fold(
@@ -97,10 +101,10 @@ def _all_or_none(parts: list[Array | None], what: str) -> Array | None:
 
 
 def _stack_outputs(parts: list[Outputs], model: str) -> Outputs:
-    return Outputs(
-        predicted=_all_or_none([part.predicted for part in parts], f"predictions of {model}"),
-        scores=_all_or_none([part.scores for part in parts], f"scores of {model}"),
-        probabilities=all(part.probabilities for part in parts),
-        confidence=_all_or_none([part.confidence for part in parts], f"confidences of {model}"),
-        single_precision=any(part.single_precision for part in parts),
-    )
+    columns = {}
+    for name in dict.fromkeys(name for part in parts for name in part.columns):
+        what = f"{PLURALS.get(name, name)} of {model}"
+        if (values := _all_or_none([part.columns.get(name) for part in parts], what)) is not None:
+            columns[name] = values
+    probabilities = all(part.probabilities for part in parts)
+    return Outputs(columns, probabilities, any(part.single_precision for part in parts))

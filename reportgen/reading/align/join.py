@@ -8,13 +8,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.arrays import Array
+from reportgen.data.chunk import Chunk, Outputs
 from reportgen.errors import ReportgenError
-from reportgen.reading.align.consistency import agreed_attributes, check_consistency
+from reportgen.reading.align.consistency import agreed_attributes, agreed_values
 from reportgen.reading.align.missing import unanswered_rows
 from reportgen.reading.arrow import from_numpy, to_mask, to_numpy
 from reportgen.reading.columns.ids import IdMatcher, comparable, integer_keys
+from reportgen.reading.parser import Parser
 from reportgen.reading.parsing import ParsedFile
-from reportgen.reading.predictions import Outputs, Rows
 from reportgen.words import counted, quote, quote_all
 
 EXAMPLES = 3
@@ -24,28 +25,40 @@ DIFFERENT_ROWS = "or, if the models were tested on different rows, set `paired: 
 
 @dataclass(frozen=True, eq=False)
 class Aligned:
-    """`name` is one of the files, for messages. `outputs` has an entry for each model's file."""
+    """Files in one row order. `rows` has the outputs of each model's file."""
 
+    # One of the files, for messages.
     name: str
-    rows: Rows
+    rows: Chunk
+    # The group, the fold and the slices, as they were written.
     attributes: dict[str, pa.Array]
-    outputs: list[Outputs]
     by_id: bool
     dropped: int
-    # Beside each of `outputs`, the dropped rows that it left unanswered.
+    # Beside each of the outputs, the dropped rows that it left unanswered.
     unanswered: list[Array]
+    # The names of the folds, if it was stacked from a file for each.
+    folds: tuple[str, ...] = ()
 
     def placed(self) -> list["Placed"]:
-        return [Placed(self, *own) for own in zip(self.outputs, self.unanswered, strict=True)]
+        return [Placed(self, place) for place in range(len(self.rows.outputs))]
 
 
 class Placed(NamedTuple):
+    """One model's file among the aligned ones."""
+
     among: Aligned
-    outputs: Outputs
-    unanswered: Array
+    place: int
+
+    @property
+    def outputs(self) -> Outputs:
+        return self.among.rows.outputs[self.place]
+
+    @property
+    def unanswered(self) -> Array:
+        return self.among.unanswered[self.place]
 
 
-def align(files: list[ParsedFile], drop: bool, class_names: list[str] | None) -> Aligned:
+def align(files: list[ParsedFile], drop: bool, parser: Parser) -> Aligned:
     given = files = _without_mere_row_numbers(files)
     by_id = all(file.ids is not None for file in files)
     if by_id:
@@ -62,17 +75,18 @@ def align(files: list[ParsedFile], drop: bool, class_names: list[str] | None) ->
             f"No row is complete in {quote_all(file.name for file in files)}. Check that the "
             "files hold the same ids, and that the right columns are named."
         )
-    facts = check_consistency(files, by_id, class_names)
-    ids = next((file.ids for file in files if file.ids is not None), None)
-    for role in ("count", "weight"):
-        if role in facts and not facts[role].any():
+    target, amounts = agreed_values(files, by_id, parser)
+    for role, values in amounts.items():
+        if not values.any():
             raise ReportgenError(f"Every {role} for {files[-1].name} is 0. Check the column.")
-    rows = Rows(facts["actual"], ids, keys, facts.get("count"), facts.get("weight"))
-    outputs = [file.outputs for file in files if not file.is_truth]
+    ids = next((file.ids for file in files if file.ids is not None), None)
+    outputs = tuple(file.outputs for file in files if not file.is_truth)
+    weight = amounts.pop("weight", None)
+    rows = Chunk(keys, target, outputs, amounts, weight, ids)
     attributes = agreed_attributes(files, by_id)
     dropped = everyone - len(keys)
     unanswered = unanswered_rows(given, by_id) if dropped else [np.arange(0)] * len(outputs)
-    return Aligned(files[-1].name, rows, attributes, outputs, by_id, dropped, unanswered)
+    return Aligned(files[-1].name, rows, attributes, by_id, dropped, unanswered)
 
 
 def _rising(keys: Array) -> bool:

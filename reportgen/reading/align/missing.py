@@ -8,7 +8,6 @@ from reportgen.arrays import Array
 from reportgen.reading.arrow import from_numpy, to_mask
 from reportgen.reading.columns.ids import comparable
 from reportgen.reading.parsing import ParsedFile
-from reportgen.reading.predictions import Rows
 
 
 def unanswered_rows(files: list[ParsedFile], by_id: bool) -> list[Array]:
@@ -40,9 +39,3 @@ def unanswered_rows(files: list[ParsedFile], by_id: bool) -> list[Array]:
 def _answers(file: ParsedFile, complete_somewhere: Array) -> Array:
     """A blank weight or actual value drops a row as surely as a blank prediction does."""
     return np.asarray(file.has_prediction & ~(file.blank & complete_somewhere))
-
-
-def short_of_the_others(matrices: list[Rows], classes: int) -> list[int]:
-    """For counts that should be of the same rows: how many each lacks, class by class."""
-    totals = np.array([np.bincount(own.actual, own.count, classes) for own in matrices])
-    return [round(lacking) for lacking in (totals.max(axis=0) - totals).sum(axis=1)]

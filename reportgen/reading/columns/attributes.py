@@ -9,10 +9,11 @@ import pyarrow.compute as pc
 from reportgen.arrays import Array
 from reportgen.errors import ReportgenError
 from reportgen.reading.arrow import from_numpy, from_texts, to_mask, to_numpy, whole
-from reportgen.reading.classes import COULD_BE_A_WORD, MOST_CLASSES
 from reportgen.reading.columns.ids import comparable
 from reportgen.reading.columns.labels import (
     BOOLEANS,
+    COULD_BE_A_WORD,
+    MOST_LABELS,
     LabelColumn,
     looks_numeric,
     spelling,
@@ -47,7 +48,7 @@ def to_attribute(column: Column) -> pa.Array:
     coded = to_labels(column)
     if (numbers := _as_numbers(coded)) is not None:
         return from_numpy(numbers[coded.codes])
-    if len(coded.distinct) > MOST_CLASSES:
+    if len(coded.distinct) > MOST_LABELS:
         raise too_many(f"In {column.table.name}, {quote(column.name)}", len(coded.distinct))
     plain = all(looks_numeric(own) or own.lower() in {*MISSING, *BOOLEANS} for own in coded.labels)
     blanks = MISSING if plain else MISSING - COULD_BE_A_WORD

@@ -17,19 +17,19 @@ from reportgen.reading.columns.column_names import (
 )
 from reportgen.reading.columns.labels import spelling
 from reportgen.reading.columns.numbers import PLAIN_NUMBER, missing_as_null
-from reportgen.reading.columns.roles import Layout
+from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.table import Column
 from reportgen.words import quote_all
 
 
-def named_for_classes(layout: Layout, *spellings: dict[int, str]) -> dict[int, str]:
+def named_for_classes(file: ResultFile, *spellings: dict[int, str]) -> dict[int, str]:
     """The family of columns, such as p_cat and p_dog, that names the most classes."""
     exact = {label: index for names in spellings for index, label in names.items()}
     alike: dict[str, set[int]] = defaultdict(set)
     for label, index in exact.items():
         alike[folded(label)].add(index)
     families: dict[str, dict[int, str]] = defaultdict(dict)
-    for name in layout.unused:
+    for name in file.unused:
         prefix, suffix = CLASS_PREFIX.match(name), CLASS_SUFFIX.search(name)
         readings = [("", name)]
         readings += [(prefix[0], name[prefix.end() :])] if prefix else []
@@ -49,17 +49,17 @@ def named_for_classes(layout: Layout, *spellings: dict[int, str]) -> dict[int, s
     ranked = sorted(families.values(), key=len, reverse=True)
     if len(ranked) > 1 and len(ranked[0]) == len(ranked[1]):
         raise ReportgenError(
-            f"In {layout.table.name}, the class scores could be {quote_all(ranked[0].values())} "
+            f"In {file.name}, the class scores could be {quote_all(ranked[0].values())} "
             f"or {quote_all(ranked[1].values())}. Choose with `columns.scores`."
         )
     return ranked[0] if ranked else {}
 
 
-def named_by_position(layout: Layout, values: list[str]) -> dict[int, str]:
+def named_by_position(file: ResultFile, values: list[str]) -> dict[int, str]:
     """mljar's layout, where the classes 0, 1, 2 are places among named probability columns."""
-    columns = [name for name in layout.unused if name.startswith(POSITIONAL_PREFIX)]
+    columns = [name for name in file.unused if name.startswith(POSITIONAL_PREFIX)]
     places = [str(place) for place in range(len(columns))]
-    if layout.roles.get("actual") != "target" or sorted(places) != sorted(values):
+    if file.roles.get("actual") != "target" or sorted(places) != sorted(values):
         return {}
     return {values.index(place): name for place, name in zip(places, columns, strict=True)}
 

@@ -15,6 +15,11 @@ from reportgen.reading.arrow import from_numpy, to_numpy, whole
 from reportgen.reading.columns.numbers import PLAIN_NUMBER
 from reportgen.reading.table import Column
 
+# The code of a missing label.
+BLANK = -1
+MOST_LABELS, MOST_LABELS_IN_PARTS = 50_000, 1000
+# Among other words, these spellings of a missing value may be labels.
+COULD_BE_A_WORD = {"na", "none", "null", "n/a"}
 BOOLEANS = {"true": "True", "false": "False"}
 _WHOLE_AS_FLOAT = re.compile(r"[+-]?(0|[1-9]\d*)([.,]0{1,2}|\.0*|(\.\d+)?[eE][+-]\d{1,2})?")
 _NUMBER = re.compile(PLAIN_NUMBER)

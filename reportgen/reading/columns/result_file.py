@@ -1,94 +1,98 @@
 """One file with its columns' roles, before their values are interpreted."""
 
-import re
-from collections.abc import Collection
 from dataclasses import dataclass, field, replace
+from typing import Self
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.config.schema import Transform
-from reportgen.reading.arrow import is_text
-from reportgen.reading.columns import stray_rows
+from reportgen.reading.columns.column_names import WEKA_HEADER, folded
 from reportgen.reading.columns.labels import LabelColumn, to_labels
-from reportgen.reading.columns.roles import Layout, is_weka
-from reportgen.reading.table import Column
+from reportgen.reading.columns.summary import NumberSummary, summarise_numbers
+from reportgen.reading.table import Column, Table
 
-_PRINTED_LIST = re.compile(r"\s*(\[|\(|array\(|tensor\()")
+SCORE_ROLES = ("score", "scores", "confidence")
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class ResultFile:
-    layout: Layout
+    """A table, and which of its columns plays each role. Giving a role makes a new ResultFile."""
+
+    table: Table
+    roles: dict[str, str] = field(default_factory=dict)
+    # The roles that the config did not name.
+    guessed: frozenset[str] = frozenset()
+    # The column of each class's scores.
+    class_columns: dict[str, str] = field(default_factory=dict)
+    # The config's name for each slice that this file has, and its column.
+    slices: dict[str, str] = field(default_factory=dict)
+    only_row_numbers: bool = False
     transform: Transform | None = None
     is_truth: bool = False
+    # Where the table only stands in for a folder of parts: the columns with too many values for it.
+    overflowing: frozenset[str] = frozenset()
+    # By column. Copies share them.
     _labels: dict[str, LabelColumn] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        layout = self.layout
-        naming = [layout.roles[role] for role in ("id", "group", "fold") if self.has(role)]
-        naming += layout.slices.values()
-        layout.table.keep_as_written(naming)
-        layout.table.load(
-            [*layout.roles.values(), *layout.class_columns.values(), *naming, *layout.table.margin]
-        )
-        for role in ("predicted", "score"):
-            if self.has(role) and not self.has("scores") and _holds_lists(self.column(role)):
-                layout.recast(role, "scores")
-
-    def refuse_stray_rows(self, listed: Collection[str]) -> None:
-        table, roles = self.layout.table, self.layout.roles
-        values = [role for role in ("actual", "predicted", "score") if self.has(role)]
-        columns = [self.column(role) for role in values]
-        if columns:
-            stray_rows.check_repeated_header(columns)
-        naming = [roles[role] for role in ("id", "actual", "predicted") if self.has(role)]
-        for name in dict.fromkeys([*table.margin, *naming]):
-            stray_rows.check_named_totals(table.column(name), listed)
-        for column in columns:
-            stray_rows.check_second_header(column, listed)
-        if columns:
-            stray_rows.check_unnamed_totals(columns)
+    _numbers: dict[str, NumberSummary | None] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
-        return self.layout.table.name
+        return self.table.name
+
+    @property
+    def unused(self) -> list[str]:
+        used = {*self.roles.values(), *self.class_columns.values()}
+        return [name for name in self.table.names if name not in used]
+
+    @property
+    def spare(self) -> list[str]:
+        """A slice may also play a role that it is plainly named for, but no other."""
+        return [name for name in self.unused if name not in self.slices.values()]
 
     @property
     def scored(self) -> bool:
-        return bool(self.layout.class_columns) or any(
-            map(self.has, ("score", "scores", "confidence"))
-        )
+        return bool(self.class_columns) or any(map(self.has, SCORE_ROLES))
+
+    @property
+    def is_weka(self) -> bool:
+        return tuple(map(folded, self.table.names[:5])) == WEKA_HEADER
 
     def has(self, role: str) -> bool:
-        return role in self.layout.roles
+        return role in self.roles
+
+    def guessing(self, role: str, name: str | None) -> Self:
+        if name is None:
+            return self
+        return replace(self, roles=self.roles | {role: name}, guessed=self.guessed | {role})
+
+    def without(self, *roles: str) -> Self:
+        return replace(self, roles={r: name for r, name in self.roles.items() if r not in roles})
+
+    def recast(self, role: str, as_role: str) -> Self:
+        return self.without(role).guessing(as_role, self.roles[role])
 
     def column(self, role: str) -> Column:
-        column = self.layout.table.column(self.layout.roles[role])
-        if role in ("actual", "predicted") and is_weka(column.table):
+        column = self.table.column(self.roles[role])
+        if role in ("actual", "predicted") and self.is_weka:
             text = column.values.cast(pa.string())
             return replace(column, values=pc.replace_substring_regex(text, r"^\s*\d+:(\?$)?", ""))
         return column
 
+    def labels(self, role: str) -> LabelColumn:
+        name = self.roles[role]
+        if name not in self._labels:
+            self.table.keep_as_written([name])
+            self._labels[name] = to_labels(self.column(role))
+        return self._labels[name]
+
+    def numbers(self, role: str) -> NumberSummary | None:
+        """What the column holds, if that is numbers."""
+        name = self.roles[role]
+        if name not in self._numbers:
+            self._numbers[name] = summarise_numbers(self.column(role), lambda: self.labels(role))
+        return self._numbers[name]
+
     def release(self) -> None:
         self._labels.clear()
-        self.layout.table.release()
-
-    def labels(self, role: str) -> LabelColumn:
-        if role not in self._labels:
-            self.layout.table.keep_as_written([self.layout.roles[role]])
-            self._labels[role] = to_labels(self.column(role))
-        return self._labels[role]
-
-
-def _holds_lists(column: Column) -> bool:
-    if pa.types.is_nested(column.values.type):
-        return True
-    first = list(filter(None, column.values[:100].to_pylist())) if is_text(column.values) else []
-    # "(0, 5]" is a class that names a range.
-    return bool(
-        first
-        and _PRINTED_LIST.match(first[0])
-        and first[0].count("[") == first[0].count("]")
-        and re.search(r"\d\.|\de-", first[0])
-    )
+        self.table.release()

@@ -1,15 +1,20 @@
 """Which column plays which role, from the config and the columns' names."""
 
-from dataclasses import dataclass, field
+import re
+from dataclasses import replace
+
+import pyarrow as pa
 
 from reportgen.config.schema import Columns
 from reportgen.errors import ReportgenError
+from reportgen.reading.arrow import is_text
 from reportgen.reading.columns import column_names
 from reportgen.reading.columns.column_names import folded
-from reportgen.reading.table import Table
+from reportgen.reading.columns.result_file import SCORE_ROLES, ResultFile
+from reportgen.reading.table import Column, Table
 from reportgen.words import did_you_mean, quote, quote_all
 
-SCORE_ROLES = ("score", "scores", "confidence")
+_PRINTED_LIST = re.compile(r"\s*(\[|\(|array\(|tensor\()")
 FLAGS = ("id", "actual", "predicted", "score")
 
 
@@ -27,55 +32,27 @@ class MissingColumn(ReportgenError):
         self.role = role
 
 
-@dataclass
-class Layout:
-    table: Table
-    roles: dict[str, str] = field(default_factory=dict)
-    guessed: set[str] = field(default_factory=set)
-    class_columns: dict[str, str] = field(default_factory=dict)
-    only_row_numbers: bool = False
-    # The config's name for each slice that this file has, and its column.
-    slices: dict[str, str] = field(default_factory=dict)
+def _usual(file: ResultFile, role: str) -> str | None:
+    # Beside a column named False, one named True holds a class's scores.
+    classes = {"true"} if _spare(file, "false") else set()
+    for tier in column_names.tiers(role):
+        found = list(dict.fromkeys(n for n in file.unused if folded(n) in tier - classes))
+        if len(found) > 1:
+            raise ReportgenError(
+                f"In {file.name}, {quote_all(found)} could each be the `{role}` column. "
+                f"Choose with {setting_for(role)}."
+            )
+        if found:
+            return found[0]
+    return None
 
-    @staticmethod
-    def with_slices(table: Table, slices: list[str]) -> "Layout":
-        found = {name: own for name in slices if (own := find_column(table, name)) is not None}
-        return Layout(table, slices=found)
 
-    @property
-    def unused(self) -> list[str]:
-        used = {*self.roles.values(), *self.class_columns.values()}
-        return [name for name in self.table.names if name not in used]
+def _with_usual(file: ResultFile, role: str) -> ResultFile:
+    return file if file.has(role) else file.guessing(role, _usual(file, role))
 
-    @property
-    def spare(self) -> list[str]:
-        """A slice may also play a role that it is plainly named for, but no other."""
-        return [name for name in self.unused if name not in self.slices.values()]
 
-    def guess(self, role: str, name: str | None) -> None:
-        if name is not None:
-            self.roles[role] = name
-            self.guessed.add(role)
-
-    def recast(self, role: str, as_role: str) -> None:
-        self.guess(as_role, self.roles.pop(role))
-
-    def usual(self, role: str) -> str | None:
-        # Beside a column named False, one named True holds a class's scores.
-        classes = {"true"} if self.among_unused(("false",)) else set()
-        for tier in column_names.tiers(role):
-            found = list(dict.fromkeys(n for n in self.unused if folded(n) in tier - classes))
-            if len(found) > 1:
-                raise ReportgenError(
-                    f"In {self.table.name}, {quote_all(found)} could each be the `{role}` column. "
-                    f"Choose with {setting_for(role)}."
-                )
-            if found:
-                return found[0]
-        return None
-
-    def among_unused(self, names: tuple[str, ...]) -> str | None:
-        return next((name for name in self.spare if folded(name) in names), None)
+def _spare(file: ResultFile, *names: str) -> str | None:
+    return next((name for name in file.spare if folded(name) in names), None)
 
 
 def find_column(table: Table, name: str) -> str | None:
@@ -93,97 +70,119 @@ def _required(table: Table, role: str, name: str) -> str:
     return found
 
 
-def _name_columns(layout: Layout, columns: Columns, optional: set[str]) -> None:
-    table = layout.table
+def _as_named(table: Table, columns: Columns, slices: list[str], optional: set[str]) -> ResultFile:
+    """With the roles that the config names, and an id."""
+    roles, class_columns = {}, {}
     for role, name in columns.model_dump(exclude_none=True).items():
         if isinstance(name, dict):
-            layout.class_columns = {c: _required(table, role, own) for c, own in name.items()}
+            class_columns = {label: _required(table, role, each) for label, each in name.items()}
         elif role not in optional or find_column(table, name) is not None:
-            layout.roles[role] = _required(table, role, name)
+            roles[role] = _required(table, role, name)
     for role in ("predicted", *SCORE_ROLES):
-        if role in layout.roles and layout.roles[role] == layout.roles.get("actual"):
+        if role in roles and roles[role] == roles.get("actual"):
             raise ReportgenError(
-                f"In {table.name}, {quote(layout.roles[role])} is named as both `actual` and "
+                f"In {table.name}, {quote(roles[role])} is named as both `actual` and "
                 f"`{role}`. Correct one of them."
             )
+    found = {name: column for name in slices if (column := find_column(table, name)) is not None}
+    return _with_id(ResultFile(table, roles, class_columns=class_columns, slices=found))
 
 
-def _guess_id(layout: Layout) -> None:
-    if "id" in layout.roles:
-        return
-    if layout.among_unused(("config",)) and (row := layout.among_unused(("row",))):
-        layout.guess("id", row)  # tidymodels calls its resample `id`.
-        return
-    layout.guess("id", layout.usual("id"))
-    if "id" not in layout.roles and len(layout.table.names) > 1:
-        layout.guess("id", layout.among_unused(column_names.ROW_NUMBERS))
-        layout.only_row_numbers = "id" in layout.roles
+def _with_id(file: ResultFile) -> ResultFile:
+    if not file.has("id") and _spare(file, "config") and (row := _spare(file, "row")):
+        return file.guessing("id", row)  # tidymodels calls its resample `id`.
+    file = _with_usual(file, "id")
+    if file.has("id") or len(file.table.names) < 2:
+        return file
+    numbers = _spare(file, *column_names.ROW_NUMBERS)
+    return replace(file.guessing("id", numbers), only_row_numbers=numbers is not None)
 
 
-def truth_layout(table: Table, columns: Columns, slices: list[str]) -> Layout:
-    layout = Layout.with_slices(table, slices)
+def truth_roles(table: Table, columns: Columns, slices: list[str]) -> ResultFile:
     outputs = dict.fromkeys(("predicted", *SCORE_ROLES))
     optional = set(Columns.model_fields) - ({"actual"} if len(table.names) > 1 else set())
-    _name_columns(layout, columns.model_copy(update=outputs), optional - {"id"})
-    _guess_id(layout)
-    if "actual" not in layout.roles:
-        only = layout.spare[0] if len(layout.spare) == 1 else None
-        layout.guess("actual", layout.usual("actual") or only)
-    _require_actual(layout)
-    return layout
+    file = _as_named(table, columns.model_copy(update=outputs), slices, optional - {"id"})
+    file = _with_usual(file, "actual")
+    if not file.has("actual") and len(file.spare) == 1:
+        file = file.guessing("actual", file.spare[0])
+    require_actual(file)
+    return replace(file, is_truth=True)
 
 
-def model_layout(table: Table, columns: Columns, slices: list[str], elsewhere: set[str]) -> Layout:
+def model_roles(
+    table: Table, columns: Columns, slices: list[str], elsewhere: set[str]
+) -> ResultFile:
     """The model's own file need not have the roles that are `elsewhere`, in a truth file."""
-    layout = Layout.with_slices(table, slices)
-    has_truth = "actual" in elsewhere
-    _name_columns(layout, columns, elsewhere - {"id"})
-    _guess_id(layout)
-    named_scores = bool(layout.class_columns or layout.roles.keys() & set(SCORE_ROLES))
-    if is_weka(table) and not named_scores:
-        layout.guess("confidence", layout.among_unused(("prediction",)))
-        named_scores = True
-    if "actual" not in layout.roles:
-        layout.guess("actual", layout.usual("actual"))
-    if "predicted" not in layout.roles:
-        layout.guess("predicted", layout.usual("predicted"))
-    if not named_scores:
-        layout.guess("score", layout.usual("score"))
-        if "score" not in layout.roles:
-            layout.guess("confidence", layout.usual("confidence"))
-    if "predicted" not in layout.roles:
-        _find_unnamed_prediction(layout, has_truth)
-    if not has_truth:
-        _require_actual(layout)
-    return layout
+    file = _as_named(table, columns, slices, elsewhere - {"id"})
+    scores_known = file.scored or file.is_weka
+    if file.is_weka and not file.scored:
+        file = file.guessing("confidence", _spare(file, "prediction"))
+    file = _with_usual(_with_usual(file, "actual"), "predicted")
+    if not scores_known:
+        file = _with_usual(file, "score")
+        file = file if file.has("score") else _with_usual(file, "confidence")
+    return file if file.has("predicted") else _with_prediction(file, "actual" in elsewhere)
 
 
-def is_weka(table: Table) -> bool:
-    return tuple(map(folded, table.names[:5])) == column_names.WEKA_HEADER
-
-
-def _find_unnamed_prediction(layout: Layout, has_truth: bool) -> None:
-    actual = layout.roles.get("actual", "") if "actual" in layout.guessed else ""
-    scored = layout.class_columns or layout.roles.keys() & set(SCORE_ROLES)
+def _with_prediction(file: ResultFile, has_truth: bool) -> ResultFile:
+    """For a file in which no column has a prediction's usual name."""
+    actual = file.roles.get("actual", "") if "actual" in file.guessed else ""
     vague = folded(actual) in column_names.COULD_BE_OUTPUT
-    if has_truth and actual and (vague or not (scored or layout.spare)):
-        layout.recast("actual", "predicted")
-    elif vague and "score" in layout.guessed and folded(layout.roles["score"]) == "score":
+    if has_truth and actual and (vague or not (file.scored or file.spare)):
+        return file.recast("actual", "predicted")
+    if vague and "score" in file.guessed and folded(file.roles["score"]) == "score":
         raise ReportgenError(
-            f"In {layout.table.name}, {quote(actual)} beside {quote(layout.roles['score'])} could "
+            f"In {file.name}, {quote(actual)} beside {quote(file.roles['score'])} could "
             f"be the actual value or the model's own label. If it is the actual value, name it "
             f"with {setting_for('actual')}; if not, give the actual values with `truth` (--truth)."
         )
-    elif label := layout.among_unused(("label", "labels")):
-        layout.guess("predicted", label)
-    elif has_truth and not scored and len(layout.spare) == 1:
-        layout.guess("predicted", layout.spare[0])
+    if label := _spare(file, "label", "labels"):
+        return file.guessing("predicted", label)
+    only = has_truth and not file.scored and len(file.spare) == 1
+    return file.guessing("predicted", file.spare[0] if only else None)
 
 
-def _require_actual(layout: Layout) -> None:
-    if "actual" not in layout.roles:
+def loaded(file: ResultFile) -> ResultFile:
+    """Read its columns in one pass. One that proves to hold lists holds `scores`."""
+    naming = [file.roles[role] for role in ("id", "group", "fold") if file.has(role)]
+    naming += file.slices.values()
+    file.table.keep_as_written(naming)
+    file.table.load(
+        [*file.roles.values(), *file.class_columns.values(), *naming, *file.table.margin]
+    )
+    for role in ("predicted", "score"):
+        if file.has(role) and not file.has("scores") and _holds_lists(file.column(role)):
+            file = file.recast(role, "scores")
+    return file
+
+
+def _holds_lists(column: Column) -> bool:
+    if pa.types.is_nested(column.values.type):
+        return True
+    first = list(filter(None, column.values[:100].to_pylist())) if is_text(column.values) else []
+    # "(0, 5]" is a class that names a range.
+    return bool(
+        first
+        and _PRINTED_LIST.match(first[0])
+        and first[0].count("[") == first[0].count("]")
+        and re.search(r"\d\.|\de-", first[0])
+    )
+
+
+def require_actual(file: ResultFile) -> None:
+    if not file.has("actual"):
         raise ReportgenError(
-            f"{layout.table.name} has no column that is plainly the actual values; it has "
-            f"{quote_all(layout.table.names)}. Name one with {setting_for('actual')}, or give "
+            f"{file.name} has no column that is plainly the actual values; it has "
+            f"{quote_all(file.table.names)}. Name one with {setting_for('actual')}, or give "
             "a file of them with `truth` (--truth)."
         )
+
+
+def no_predictions(file: ResultFile) -> ReportgenError:
+    if file.has("scores"):
+        return file.column("scores").bad_value(0, "is a list. Save one number a row.")
+    return ReportgenError(
+        f"{file.name} has no column that is plainly the predictions; it has "
+        f"{quote_all(file.table.names)}. Name one with {setting_for('predicted')} or "
+        f"{setting_for('score')}."
+    )

@@ -1,6 +1,7 @@
 """A slice or fold column as codes, with its names in the order in which they are shown."""
 
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +16,6 @@ from reportgen.reading.columns.attributes import (
     too_many,
 )
 from reportgen.reading.columns.labels import natural_order
-from reportgen.reading.predictions import Coded
 from reportgen.words import MINUS
 
 BLANK_SLICE = "(blank)"
@@ -24,12 +24,19 @@ QUARTILES = (0.25, 0.5, 0.75)
 LEEWAY = 0.02
 
 
+class Coded(NamedTuple):
+    """Each row's code indexes `names`."""
+
+    codes: Array
+    names: tuple[str, ...]
+
+
 def by_value(attribute: pa.Array, what: str) -> Coded:
     labelled = as_labels(attribute)
     labels = [label or BLANK_SLICE for label in labelled.dictionary.to_pylist()]
     names = sorted(set(labels), key=lambda name: (name == BLANK_SLICE, natural_order(name)))
     index = {name: code for code, name in enumerate(names)}
-    coded = in_use(np.array([index[own] for own in labels])[to_numpy(labelled.indices)], names)
+    coded = _in_use(np.array([index[own] for own in labels])[to_numpy(labelled.indices)], names)
     if len(coded.names) > MOST_VALUES:
         raise too_many(what, len(coded.names))
     return coded
@@ -39,7 +46,7 @@ def to_slices(attribute: pa.Array, what: str, count: Array) -> Coded:
     edges = range_edges(attribute, count)
     if edges is None:
         return by_value(attribute, what)
-    return in_use(range_codes(to_numpy(attribute), edges), range_names(edges))
+    return _in_use(range_codes(to_numpy(attribute), edges), range_names(edges))
 
 
 def range_edges(attribute: pa.Array, count: Array) -> list[float] | None:
@@ -79,7 +86,7 @@ def _edges(distinct: Array, share_up_to: Array) -> list[float]:
     return sorted(set(map(rounded, places)))
 
 
-def in_use(codes: Array, names: list[str] | tuple[str, ...]) -> Coded:
+def _in_use(codes: Array, names: list[str]) -> Coded:
     used = np.bincount(codes, minlength=len(names)) > 0
     renumbered = (np.cumsum(used) - 1).astype(np.int32)[codes]
     return Coded(renumbered, tuple(name for name, kept in zip(names, used, strict=True) if kept))

@@ -10,6 +10,7 @@ from reportgen.errors import ReportgenError
 from reportgen.reading.arrow import is_text, matches, text_scalar, to_mask
 from reportgen.reading.columns.labels import BOOLEANS, is_number, looks_numeric, spelling
 from reportgen.reading.columns.numbers import MISSING, PLAIN_NUMBER, to_numbers
+from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.table import Column
 
 # Such rows come from spreadsheets, which hold no more than this. It keeps long files quick.
@@ -24,7 +25,21 @@ _SUMMARY = (
 _REMOVE_TOTALS = "Remove the row: totals are not predictions."
 
 
-def check_repeated_header(columns: list[Column]) -> None:
+def refuse_stray_rows(file: ResultFile, listed: Collection[str]) -> None:
+    """`listed` are the config's labels, which are never taken for anything else."""
+    columns = [file.column(role) for role in ("actual", "predicted", "score") if file.has(role)]
+    if columns:
+        _check_repeated_header(columns)
+    naming = [file.roles[role] for role in ("id", "actual", "predicted") if file.has(role)]
+    for name in dict.fromkeys([*file.table.margin, *naming]):
+        _check_named_totals(file.table.column(name), listed)
+    for column in columns:
+        _check_second_header(column, listed)
+    if columns:
+        _check_unnamed_totals(columns)
+
+
+def _check_repeated_header(columns: list[Column]) -> None:
     if not all(is_text(column.values) for column in columns):
         return
     repeated = np.ones(len(columns[0].values), bool)
@@ -37,7 +52,7 @@ def check_repeated_header(columns: list[Column]) -> None:
         raise columns[0].bad_value(int(repeated.argmax()), "is the header again. Remove the row.")
 
 
-def check_named_totals(column: Column, listed: Collection[str]) -> None:
+def _check_named_totals(column: Column, listed: Collection[str]) -> None:
     """A word such as Total is taken for a label or an id unless it stands out in its column."""
     if not is_text(column.values):
         return
@@ -63,7 +78,7 @@ def check_named_totals(column: Column, listed: Collection[str]) -> None:
         )
 
 
-def check_unnamed_totals(columns: list[Column]) -> None:
+def _check_unnamed_totals(columns: list[Column]) -> None:
     """The last row holds the sum of the rows above in every column, or their mean."""
     if not FEWEST_SUMMED < len(columns[0].values) <= SPREADSHEET_ROWS:
         return
@@ -93,7 +108,7 @@ def check_unnamed_totals(columns: list[Column]) -> None:
         raise column.bad_value(len(column.values) - 1, problem)
 
 
-def check_second_header(column: Column, listed: Collection[str]) -> None:
+def _check_second_header(column: Column, listed: Collection[str]) -> None:
     """The first row holds the only word above numbers or booleans."""
     if not is_text(column.values) or len(column.values) <= FEWEST_SUMMED:
         return

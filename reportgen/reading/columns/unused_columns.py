@@ -21,12 +21,12 @@ LIKE_A_SCORE = re.compile(r"prob|score|logit|^p[\W_]?\d+$", re.IGNORECASE)
 
 def check_unused_ids(files: list[ResultFile]) -> None:
     """Files sorted by actual value agree row by row, though their rows are different ones."""
-    if all(file.has("id") and not file.layout.only_row_numbers for file in files):
+    if all(file.has("id") and not file.only_row_numbers for file in files):
         return
     holders: dict[str, dict[Table, None]] = defaultdict(dict)
     for file in files:
-        for name in filter(LIKE_AN_ID.search, file.layout.unused):
-            holders[name][file.layout.table] = None
+        for name in filter(LIKE_AN_ID.search, file.unused):
+            holders[name][file.table] = None
     for name, (first, *others) in holders.items():
         for other in others:
             if _reordered(_texts(first, name), _texts(other, name)):
@@ -49,9 +49,7 @@ def _reordered(ours: pa.Array, theirs: pa.Array) -> bool:
 
 def describe_unused_scores(files: list[ResultFile]) -> list[str]:
     unscored = (file for file in files if not file.scored)
-    names = dict.fromkeys(
-        n for file in unscored for n in file.layout.spare if LIKE_A_SCORE.search(n)
-    )
+    names = dict.fromkeys(n for file in unscored for n in file.spare if LIKE_A_SCORE.search(n))
     if not names:
         return []
     return [

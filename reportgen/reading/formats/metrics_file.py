@@ -7,7 +7,7 @@ from typing import Any
 
 from reportgen.config.yaml_text import MOST_BYTES, read_yaml
 from reportgen.errors import ReportgenError
-from reportgen.metrics.catalogue import lookup
+from reportgen.metrics.catalogue import Catalogue
 from reportgen.reading.columns.numbers import MISSING, to_numbers
 from reportgen.reading.formats.readers import open_table
 from reportgen.reading.table import unreadable
@@ -52,22 +52,22 @@ def read_map(path: Path, name: str) -> dict[str, str]:
     return flatten(data)
 
 
-def read_metrics(path: Path, name: str, encoding: str) -> dict[str, float]:
+def read_metrics(path: Path, name: str, encoding: str, known: Catalogue) -> dict[str, float]:
     if path.suffix.lower() in (".json", ".yaml", ".yml"):
-        return known_metrics(list(read_map(path, name).items()), name)
+        return known_metrics(list(read_map(path, name).items()), name, known)
     table = open_table(path, name, encoding, {"metric": "name", "value": "value"})
     table.load(table.names)
-    if table.rows == 1 and any(map(lookup, table.names)):
-        pairs = [(n, to_numbers(table.column(n))[0]) for n in table.names if lookup(n)]
+    if table.rows == 1 and any(map(known.lookup, table.names)):
+        pairs = [(n, to_numbers(table.column(n))[0]) for n in table.names if known.lookup(n)]
     elif len(table.names) == 2:
         labels, values = map(table.column, table.names)
         pairs = list(zip(labels.values.to_pylist(), to_numbers(values), strict=True))
     else:
         raise ReportgenError(f"{name} should have two columns: a metric's name and its value.")
-    return known_metrics([(str(label), str(value)) for label, value in pairs], name)
+    return known_metrics([(str(label), str(value)) for label, value in pairs], name, known)
 
 
-def known_metrics(figures: list[tuple[str, str]], name: str) -> dict[str, float]:
+def known_metrics(figures: list[tuple[str, str]], name: str, known: Catalogue) -> dict[str, float]:
     """The figures whose names are in the catalogue, from the split that comes first."""
     by_split: dict[str, dict[str, float]] = {}
     for written, text in figures:
@@ -75,7 +75,7 @@ def known_metrics(figures: list[tuple[str, str]], name: str) -> dict[str, float]
         for split in SPLITS:
             rest = key[len(split) + 1 :] if split else key
             if (not split or key[: len(split) + 1] in (f"{split}_", f"{split}.")) and (
-                metric := lookup(rest)
+                metric := known.lookup(rest)
             ):
                 value = _figure(text, written, name)
                 if by_split.setdefault(split, {}).setdefault(metric.name, value) is not value:

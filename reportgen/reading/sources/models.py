@@ -18,6 +18,8 @@ from reportgen.words import quote
 
 @dataclass(frozen=True, eq=False)
 class ModelSource:
+    """A model before its files are read. `key` is its place in the config."""
+
     name: str
     entry: ModelEntry
     key: Key
@@ -140,3 +142,12 @@ def _file_names(models: list[tuple[ModelEntry, dict[str, Any]]]) -> list[str]:
         short = dict(zip(distinct, short_names(list(distinct)), strict=True))
         names = [short[path] for path in paths]
     return [name + version for name, version in zip(names, versions, strict=True)]
+
+
+def check_validation_has_test(config: Config, models: list[ModelSource]) -> None:
+    for model in models:
+        if model.entry.validation is not None and not model.sources:
+            raise config.mistake(
+                (*model.key, "validation"),
+                f"{model.name} has no predictions to apply a threshold to. Remove `validation`.",
+            )

@@ -1,6 +1,5 @@
 """Jinja, sandboxed, with a team's templates in front of the built-in ones."""
 
-import base64
 import mimetypes
 import traceback
 from dataclasses import dataclass
@@ -21,13 +20,10 @@ from markupsafe import Markup
 
 from reportgen.config.schema import Config
 from reportgen.errors import ReportgenError
+from reportgen.rendering.formats.markup import data_uri
 from reportgen.words import printable, quote
 
 LARGEST_ASSET = 5_000_000
-
-
-def data_uri(content: bytes, media_type: str) -> str:
-    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,12 @@
 
 from markupsafe import Markup
 
-from reportgen.evaluation.results import Evaluation
 from reportgen.plots.lettering import shortened
-from reportgen.rendering.formats.environment import HouseStyle, data_uri, html_environment
+from reportgen.rendering.formats.environment import HouseStyle, html_environment
 from reportgen.rendering.formats.json_report import to_dict
-from reportgen.rendering.formats.markup import prose_and_keys
+from reportgen.rendering.formats.markup import data_uri, prose_and_keys
 from reportgen.rendering.layout import lay_out
+from reportgen.rendering.presenter import Presenter
 
 FILTERS = {
     "prose_and_keys": prose_and_keys,
@@ -16,14 +16,14 @@ FILTERS = {
 }
 
 
-def to_html(evaluation: Evaluation) -> str:
-    house = HouseStyle.of(evaluation.config)
-    environment, page = html_environment(house), lay_out(evaluation)
+def to_html(presenter: Presenter) -> str:
+    house = HouseStyle.of(presenter.evaluation.config)
+    environment, page = html_environment(house), lay_out(presenter)
     environment.filters |= FILTERS
     if house is None:
         return environment.get_template("report.html").render(page=page)
     try:
-        return environment.get_template("report.html").render(page=page, report=to_dict(evaluation))
+        return environment.get_template("report.html").render(page=page, report=to_dict(presenter))
     except Exception as error:
         raise house.blamed(error) from None
 

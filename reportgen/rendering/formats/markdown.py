@@ -2,11 +2,11 @@
 
 import re
 
-from reportgen.evaluation.results import Evaluation
 from reportgen.rendering.formats.environment import text_environment
 from reportgen.rendering.formats.markup import prose_and_keys
 from reportgen.rendering.page import Point, Points
 from reportgen.rendering.parameters import parameters_table
+from reportgen.rendering.presenter import Presenter
 from reportgen.rendering.summary import main_findings, other_findings, summarise
 from reportgen.words import printable
 
@@ -35,14 +35,14 @@ def _keeping_spaces(piece: str) -> str:
     return f"{' ' * piece.startswith(' ')}{as_text(piece)}{' ' * piece.endswith(' ')}"
 
 
-def to_markdown(evaluation: Evaluation) -> str:
-    summary = summarise(evaluation)
+def to_markdown(presenter: Presenter) -> str:
+    evaluation, summary = presenter.evaluation, summarise(presenter)
     others = other_findings(evaluation, main_findings(evaluation))
     folded = {
         "More metrics": summary.tables[1:],
         "Further findings": [Points(others)] if others else [],
         "Parameters": list(filter(None, [parameters_table(evaluation)])),
-        "How the files were read": [Points([Point("", own) for own in evaluation.inferred])],
+        "How the files were read": [Points([Point("", note) for note in evaluation.notes])],
     }
     environment = text_environment()
     environment.filters |= {"text": as_text, "prose": as_prose}

@@ -1,5 +1,6 @@
-"""Config keys that a sentence names are set as code. Nothing else in it is markup."""
+"""The only markup in a report's text: config keys set as code, and embedded files."""
 
+import base64
 import re
 
 from reportgen.config.schema import Columns, Config, ModelEntry
@@ -10,6 +11,10 @@ _KEYS = {
     *(f"columns.{role}" for role in Columns.model_fields),
 }
 _KEY_IN_BACKTICKS = re.compile(f"`({'|'.join(map(re.escape, sorted(_KEYS)))})`")
+
+
+def data_uri(content: bytes, media_type: str) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
 
 
 def prose_and_keys(sentence: str) -> list[str]:

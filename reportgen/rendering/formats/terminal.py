@@ -7,6 +7,7 @@ from rich.text import Text
 
 from reportgen.evaluation.results import Evaluation
 from reportgen.rendering.page import Cell, Table
+from reportgen.rendering.presenter import Presenter
 from reportgen.rendering.summary import other_findings, summarise
 from reportgen.words import printable
 
@@ -42,8 +43,8 @@ def print_table(console: Console, table: Table) -> None:
     console.print(_table(table, stacked=not fits))
 
 
-def print_summary(console: Console, evaluation: Evaluation) -> None:
-    summary = summarise(evaluation)
+def print_summary(console: Console, presenter: Presenter) -> None:
+    summary = summarise(presenter)
     say(console, summary.headline, "bold")
     for paragraph in summary.paragraphs:
         say(console, paragraph)
@@ -54,7 +55,7 @@ def print_summary(console: Console, evaluation: Evaluation) -> None:
         print_table(console, table)
         say(console, table.caption, "dim")
     console.line()
-    for sentence in (" · ".join(summary.facts), *evaluation.inferred):
+    for sentence in (" · ".join(summary.facts), *presenter.evaluation.notes):
         say(console, sentence, "dim")
 
 

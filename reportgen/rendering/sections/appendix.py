@@ -9,6 +9,7 @@ from reportgen.rendering.context import PageContext
 from reportgen.rendering.methods import methods
 from reportgen.rendering.page import Cell, Item, Point, Points, Row, Table, Together
 from reportgen.rendering.parameters import parameters_table
+from reportgen.rendering.presenter import Presenter
 from reportgen.rendering.short_names import Verbatim
 from reportgen.rendering.summary import main_findings, other_findings
 from reportgen.words import join, whole
@@ -25,12 +26,12 @@ AVERAGES = {
 }
 
 
-def build(context: PageContext) -> list[Item]:
+def build(context: PageContext, presenter: Presenter) -> list[Item]:
     evaluation = context.evaluation
     summarised = "summary" in (evaluation.config.sections or ["summary"])
     others = other_findings(evaluation, main_findings(evaluation) if summarised else [])
     described = [Point(f"{m.name}:", m.description) for m in evaluation.models if m.description]
-    inferred = [Point("", sentence) for sentence in evaluation.inferred[:MOST_INFERRED]]
+    inferred = [Point("", sentence) for sentence in evaluation.notes[:MOST_INFERRED]]
     about_these_models: list[Item | None] = [
         Points(others, "Further findings") if others else None,
         _full_names(context),
@@ -40,7 +41,7 @@ def build(context: PageContext) -> list[Item]:
     ]
     reference = [
         Points(inferred, "How the files were read"),
-        _glossary(evaluation),
+        Points([*_glossary(evaluation), *presenter.terms()], "Terms"),
         Points(
             [Point("", sentence) for sentence in (*methods(evaluation), _versions())], "Methods"
         ),
@@ -62,21 +63,13 @@ def _versions() -> str:
     return f"Made with reportgen {version('reportgen')}, {join([python, *libraries])}."
 
 
-def _glossary(evaluation: Evaluation) -> Points:
+def _glossary(evaluation: Evaluation) -> list[Point]:
     points = []
     for metric in evaluation.choice.shown:
         other_names = f" Also called {metric.also_called}." if metric.also_called else ""
         text = f"{metric.meaning}{AVERAGES[metric.average]} {BETTER[metric.better]}{other_names}"
         points.append(Point(f"{metric.label}.", text))
-    if evaluation.classes:
-        points += [
-            Point(
-                "Miss.",
-                "A row of the class that is not flagged: a false negative, or Type II error.",
-            ),
-            Point("False alarm.", "A row flagged wrongly: a false positive, or Type I error."),
-        ]
-    return Points(points, "Terms")
+    return points
 
 
 def _inputs(evaluation: Evaluation) -> Table | None:

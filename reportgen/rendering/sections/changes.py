@@ -1,120 +1,65 @@
-"""What changed from the baseline, row by row."""
+"""The tables from which a task builds “What changed”."""
 
-import numpy as np
+from collections.abc import Callable
 
-from reportgen.evaluation.changes import Change, Example
-from reportgen.evaluation.results import Evaluation
-from reportgen.metrics.catalogue import CATALOGUE
+from reportgen.evaluation.changes import Change, Changes, Example
 from reportgen.rendering import cells
 from reportgen.rendering.context import PageContext
 from reportgen.rendering.page import Cell, Item, Point, Points, Row, Table
-from reportgen.rendering.sections.slices import slice_figure
-from reportgen.words import percent, whole
+from reportgen.words import whole
 
-CLASSES_NAMED = 3
 MOST_EXAMPLES = 40
 
 
-def build(context: PageContext) -> list[Item]:
+def _featured(context: PageContext, changes: Changes) -> list[Change]:
+    return [each for each in changes.against_baseline if each.model in context.evaluation.featured]
+
+
+def changes_table(
+    context: PageContext,
+    changes: Changes,
+    head: list[str],
+    cells_of: Callable[[Change], list[Cell]],
+    caption: str,
+    text_columns: int = 1,
+) -> list[Item]:
     evaluation = context.evaluation
-    changes = [change for change in evaluation.changes if change.model in evaluation.featured]
-    parts: list[Item] = []
-    if changes:
-        table = {"binary": _binary, "multiclass": _multiclass, "regression": _regression}
-        head, figures, caption = table[evaluation.setting.task](evaluation, changes)
-        rows = [
-            Row([Cell(change.model, model=change.model), *own])
-            for change, own in zip(changes, figures, strict=True)
-        ]
-        if any(model.runs for model in evaluation.models):
-            caption += " Counts are means over pairs of seeds."
-        text_columns = 3 if evaluation.setting.task == "multiclass" else 1
-        parts.append(
-            Table(cells.words("Model", *head), rows, caption + context.only(), text_columns)
-        )
-    elif not evaluation.design.in_memory and len(evaluation.featured) > 1:
-        note = "Rows fixed and broken need a join, so a cluster leaves them out."
-        parts.append(Points([Point("", note)]))
-    if evaluation.ranges:
-        heading = "Error by range of the actual value"
-        parts.append(slice_figure(context, evaluation.ranges, CATALOGUE["mae"], heading))
-    return [*parts, *_examples(context, changes)]
+    rows = [Row([Cell(c.model, model=c.model), *cells_of(c)]) for c in _featured(context, changes)]
+    if rows:
+        caption += " Counts are means over pairs of seeds." * (evaluation.design.seeds > 1)
+        return [Table(cells.words("Model", *head), rows, caption + context.only(), text_columns)]
+    note = "Rows fixed and broken need a join, so a cluster leaves them out."
+    return [Points([Point("", note)])] if not evaluation.joined and evaluation.featured[1:] else []
 
 
-Built = tuple[list[str], list[list[Cell]], str]
-
-
-def _binary(evaluation: Evaluation, changes: list[Change]) -> Built:
-    classes = evaluation.setting.positive, evaluation.setting.negative
-    figures = [
-        [cells.count_cell(side[label]) for label in classes for side in (c.fixed, c.broken)]
-        for c in changes
-    ]
-    head = ["Newly caught", "Newly missed", "False alarms removed", "False alarms added"]
-    return head, figures, f"Rows on which each model and {evaluation.baseline} disagree."
-
-
-def _multiclass(evaluation: Evaluation, changes: list[Change]) -> Built:
-    def most(change: Change, sign: int) -> Cell:
-        net = sign * (change.fixed - change.broken)
-        labels = [i for i in np.argsort(-net, kind="stable")[:CLASSES_NAMED] if net[i] > 0]
-        named = (
-            f"{evaluation.classes[i]} (+{whole(change.fixed[i])} −{whole(change.broken[i])})"
-            for i in labels
-        )
-        return Cell(", ".join(named)) if labels else cells.NOTHING
-
-    figures = [
-        [most(c, 1), most(c, -1), cells.count_cell(c.fixed.sum()), cells.count_cell(c.broken.sum())]
-        for c in changes
-    ]
-    caption = (
-        f"Fixed (+): {evaluation.baseline} was wrong and this model is right. Broken (−): the "
-        "reverse. report.json has every class."
-    )
-    return ["Classes that gain most", "Classes that lose most", "Fixed", "Broken"], figures, caption
-
-
-def _regression(evaluation: Evaluation, changes: list[Change]) -> Built:
-    figures = [
-        [Cell(whole(side[0]), percent(side[0] / c.rows)) for side in (c.fixed, c.broken)]
-        for c in changes
-    ]
-    caption = (
-        f"Rows on which each model’s error is smaller, or larger, than {evaluation.baseline}’s."
-    )
-    return ["Rows improved", "Rows made worse"], figures, caption
-
-
-def _examples(context: PageContext, changes: list[Change]) -> list[Item]:
-    evaluation = context.evaluation
-    first = evaluation.model(evaluation.ranking[0])
-    changed = min(changes, key=lambda change: evaluation.ranking.index(change.model), default=None)
-
-    def value(written: float | None) -> list[str]:
-        if written is None:
-            return []
-        if evaluation.classes:
-            return [evaluation.classes[int(written)]]
-        return [whole(written) if 1e5 <= abs(written) < 1e12 else f"{written:,.6g}"]
-
-    def table(heading: str, examples: list[Example], names: list[str]) -> list[Item]:
-        rows = [
-            Row(cells.words(own.row, *value(own.actual), *value(own.before), *value(own.after)))
-            for own in examples[:MOST_EXAMPLES]
-        ]
-        head = [*cells.words("Id", "Actual"), *(Cell(name, model=name) for name in names)]
-        more = "report.json lists more." if len(examples) > MOST_EXAMPLES else ""
-        return (
-            [Table(head, rows, more, len(head) if evaluation.classes else 1, heading)]
-            if rows
-            else []
-        )
-
-    if changed is None:
-        return table(f"The worst rows of {first.name}", first.worst_rows, [first.name])
-    pair = [changed.against, changed.model]
+def example_tables(context: PageContext, changes: Changes) -> list[Item]:
+    ranking = context.evaluation.ranking
+    best = min(_featured(context, changes), key=lambda c: ranking.index(c.model), default=None)
+    if best is None:
+        worst = changes.worst_rows.get(ranking[0], [])
+        return _examples(f"The worst rows of {ranking[0]}", worst, ranking[:1])
+    pair = [best.against, best.model]
     return [
-        *table(f"Rows that {changed.model} made worse", changed.broken_examples, pair),
-        *table(f"Rows that {changed.model} improved", changed.fixed_examples, pair),
+        *_examples(f"Rows that {best.model} made worse", best.broken_examples, pair),
+        *_examples(f"Rows that {best.model} improved", best.fixed_examples, pair),
     ]
+
+
+def _examples(heading: str, examples: list[Example], models: list[str]) -> list[Item]:
+    if not examples:
+        return []
+    rows = []
+    for example in examples[:MOST_EXAMPLES]:
+        values = (example.actual, example.before, example.after)
+        texts = (_text(value) for value in values if value is not None)
+        rows.append(Row(cells.words(cells.row_name(example), *texts)))
+    head = [*cells.words("Id", "Actual"), *(Cell(name, model=name) for name in models)]
+    more = "report.json lists more." if len(examples) > MOST_EXAMPLES else ""
+    text_columns = len(head) if isinstance(examples[0].after, str) else 1
+    return [Table(head, rows, more, text_columns, heading)]
+
+
+def _text(value: str | float) -> str:
+    if isinstance(value, str):
+        return value
+    return whole(value) if 1e5 <= abs(value) < 1e12 else f"{value:,.6g}"

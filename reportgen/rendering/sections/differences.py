@@ -2,12 +2,12 @@
 
 from functools import partial
 
-from reportgen.evaluation import phrases
 from reportgen.evaluation.comparisons import Comparison
 from reportgen.metrics.metric import Metric
 from reportgen.plots import dots
 from reportgen.rendering.context import PageContext, size_for
 from reportgen.rendering.page import WIDTHS, Cell, Figure, Item
+from reportgen.text import phrases
 from reportgen.words import level
 
 MOST_METRICS = 3
@@ -24,7 +24,7 @@ def change_dot(
         context.looks[comparison.model],
         gap.value * scale,
         None if gap.low is None or gap.high is None else (gap.low * scale, gap.high * scale),
-        hollow=not gap.sign(1 - context.evaluation.config.confidence_level),
+        hollow=not comparison.differs,
         text=phrases.change(metric, gap.value, gap, sign=True) if worded else "",
     )
 

@@ -2,12 +2,12 @@
 
 from functools import partial
 
-from reportgen.evaluation import phrases
 from reportgen.plots import dots
 from reportgen.rendering import cells
 from reportgen.rendering.context import PageContext
 from reportgen.rendering.page import WIDTHS, Cell, Figure, Item, Row, Table
 from reportgen.rendering.sections.slices import value_dot
+from reportgen.text import phrases
 from reportgen.words import level
 
 MOST_LISTED = 25
@@ -21,7 +21,7 @@ def build(context: PageContext) -> list[Item]:
     for metric in evaluation.choice.shown[:2]:
         rows = []
         for model in models:
-            each = (part.metrics[metric.name].value for part in model.folds or model.runs)
+            each = (part[metric.name].value for part in (model.folds or model.runs).values())
             values = [value for value in each if value is not None]
             rows.append(
                 dots.Row(
@@ -43,14 +43,14 @@ def build(context: PageContext) -> list[Item]:
 def _table(context: PageContext, unit: str) -> Table:
     metric = context.evaluation.choice.deciding
     models = [model for model in context.featured() if model.folds or model.runs]
-    values = [{p.name: p.metrics[metric.name] for p in m.folds or m.runs} for m in models]
+    values = [{n: p[metric.name] for n, p in (m.folds or m.runs).items()} for m in models]
     places = max(phrases.decimals(metric, (model.metrics[metric.name] for model in models)), 0) + 1
     names = list(dict.fromkeys(name for own in values for name in own))
     rows = [
-        Row([Cell(name), *(cells.figure_cell(own.get(name), places) for own in values)])
+        Row([Cell(name), *(cells.estimate_cell(own.get(name), places) for own in values)])
         for name in names[:MOST_LISTED]
     ]
     caption = (
         f"The {phrases.spoken(metric)} of each {unit}. report.json has every {unit} and metric."
     )
-    return Table([Cell(unit.capitalize()), *map(context.name, models)], rows, caption)
+    return Table([Cell(unit.capitalize()), *(context.name(m.name) for m in models)], rows, caption)

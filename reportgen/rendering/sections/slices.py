@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from reportgen.evaluation import phrases
 from reportgen.evaluation.results import ModelResult
 from reportgen.evaluation.slices import FEWEST_BEHIND_METRIC, FEWEST_ROWS, Slice
 from reportgen.inference.estimate import Estimate
@@ -13,6 +12,7 @@ from reportgen.rendering import cells
 from reportgen.rendering.context import PageContext
 from reportgen.rendering.page import WIDTHS, Cell, Figure, Item, Row, Table
 from reportgen.rendering.sections.differences import HOLLOW, change_dot, direction, unit_note
+from reportgen.text import phrases
 from reportgen.words import counted, level
 
 MOST_MODELS = 4
@@ -43,6 +43,10 @@ def value_dot(
     return [dots.Dot(look, estimate.value, ends, parts=parts or [])]
 
 
+def _label(part: Slice) -> str:
+    return f"{len(part.gathers):,} rarer values" if part.gathers else part.value
+
+
 def _estimate(part: Slice, model: ModelResult, metric: Metric) -> Estimate | None:
     return part.metrics.get(model.name, {}).get(metric.name)
 
@@ -60,8 +64,8 @@ def slice_figure(context: PageContext, parts: list[Slice], metric: Metric, headi
         gaps = list(filter(None, (change_dot(context, each, metric, False) for each in compared)))
         if part.too_small:
             own, gaps = [], []
-        values.append(dots.Row(part.value, own, TOO_SMALL * part.too_small))
-        changes.append(dots.Row(part.value, gaps))
+        values.append(dots.Row(_label(part), own, TOO_SMALL * part.too_small))
+        changes.append(dots.Row(_label(part), gaps))
     about = f"{phrases.spoken(metric)} of each model by {parts[0].column}"
     draw = partial(
         dots.dot_rows, values, dots.extent(values, False), metric.label, False, width, len(models)
@@ -89,7 +93,7 @@ def slice_figure(context: PageContext, parts: list[Slice], metric: Metric, headi
         )
         chance = level(round(1 - evaluation.config.confidence_level, 9))
         caption += f" {HOLLOW} Among many intervals, {chance} may exclude it by chance."
-    legend = [context.name(model) for model in models]
+    legend = [context.name(model.name) for model in models]
     return Figure(panels, "half", caption + context.only(MOST_MODELS), legend, heading)
 
 
@@ -102,16 +106,14 @@ def _table(context: PageContext, parts: list[Slice], heading: str) -> Table:
     ]
     rows = []
     for part in parts:
-        label = Cell(part.value, counted(part.rows, "row"))
+        label = Cell(_label(part), counted(part.rows, "row"))
         if part.too_small:
             rows.append(Row([label, Cell(TOO_SMALL, muted=True), *[cells.NOTHING] * len(models)]))
             continue
         for place, metric in enumerate(metrics):
             estimates = [_estimate(part, model, metric) for model in models]
-            marks = (
-                cells.mark_of(part.comparison(m.name, metric.name), evaluation) for m in models
-            )
-            figures = map(cells.figure_cell, estimates, [places[place]] * len(models), marks)
+            marks = (cells.mark_of(part.comparison(m.name, metric.name)) for m in models)
+            figures = map(cells.estimate_cell, estimates, [places[place]] * len(models), marks)
             rows.append(
                 Row(
                     [Cell("") if place else label, Cell(metric.label), *figures],
@@ -125,5 +127,8 @@ def _table(context: PageContext, parts: list[Slice], heading: str) -> Table:
             f"{phrases.spoken(metrics[0])} rests on."
         )
     caption += " report.json has every metric and value."
-    head = [*cells.words(parts[0].column, "Metric"), *(context.name(model) for model in models)]
+    head = [
+        *cells.words(parts[0].column, "Metric"),
+        *(context.name(model.name) for model in models),
+    ]
     return Table(head, rows, caption.strip(), text_columns=2, heading=heading)

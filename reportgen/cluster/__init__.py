@@ -1,1 +1,0 @@
-"""Parquet parts tallied where they lie, with Dask. Only `engine` imports it."""

@@ -1,0 +1,72 @@
+"""Which block each row belongs to. Intervals leave out, or resample, whole blocks."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.arrays import Array
+
+MOST_BLOCKS = 1000
+FEWEST_BLOCKS = 50
+
+
+def block_limit(width: int) -> int:
+    """Fewer blocks where each keeps many sums, so that tallies stay small."""
+    return int(np.clip(30_000 // max(width, 1), FEWEST_BLOCKS, MOST_BLOCKS))
+
+
+def scramble(keys: Array) -> Array:
+    """SplitMix64's finaliser: a one-to-one hash, so that neighbouring ids part ways."""
+    bits: Array = keys.astype(np.uint64)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        bits ^= bits >> np.uint64(shift)
+        bits *= np.uint64(factor)
+    bits ^= bits >> np.uint64(31)
+    return bits
+
+
+def assign_blocks(keys: Array, limit: int) -> tuple[Array, int]:
+    """Blocks from one integer key a row: a block a key if there are few, else by hash."""
+    hashed = scramble(keys)
+    if len(np.unique(hashed[: 4 * limit])) <= limit:
+        distinct, block = np.unique(hashed, return_inverse=True)
+        if len(distinct) <= limit:
+            return block.astype(np.int16), len(distinct)
+    hashed %= np.uint64(limit)
+    return without_empty(hashed.astype(np.int16))
+
+
+def without_empty(block: Array) -> tuple[Array, int]:
+    used = np.bincount(block) > 0
+    if used.all():
+        return block, len(used)
+    return (np.cumsum(used) - 1).astype(np.int16)[block], int(used.sum())
+
+
+def mixed(hashes: Array, values: Array) -> Array:
+    """Each row's hash, with its value folded in."""
+    if values.dtype.kind == "f":
+        # Adding zero makes −0 and 0 the same bits.
+        values = (values + 0).view(f"u{values.itemsize}")
+    return scramble(hashes + values.astype(np.uint64))
+
+
+@dataclass(frozen=True, eq=False)
+class LowestHashes:
+    """The lowest distinct hashes: all of them, unless there are `most`."""
+
+    hashes: Array
+    most: int
+
+    @staticmethod
+    def of(hashes: Array, most: int) -> "LowestHashes":
+        ordered = np.sort(hashes)
+        first = np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)]
+        return LowestHashes(ordered[first][:most], most)
+
+    def __add__(self, other: "LowestHashes") -> "LowestHashes":
+        return LowestHashes.of(np.concatenate([self.hashes, other.hashes]), self.most)
+
+    @property
+    def complete(self) -> bool:
+        return len(self.hashes) < self.most

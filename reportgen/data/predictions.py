@@ -1,0 +1,47 @@
+"""What reading hands to evaluation."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from reportgen.config.schema import ModelEntry
+from reportgen.data.design import Design
+from reportgen.data.test_set import Run
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A model as it was read. It has either runs, one a seed, or only the figures it reported."""
+
+    name: str
+    entry: ModelEntry
+    params: Mapping[str, str] = field(default_factory=dict)
+    reported: Mapping[str, float] = field(default_factory=dict)
+    runs: Mapping[str, Run] = field(default_factory=dict)
+    validation: Run | None = None
+    # Rows that `missing: drop` left out because this model gave no prediction for them.
+    unanswered: int = 0
+
+
+@dataclass(frozen=True)
+class InputFile:
+    file: str
+    sha256: str | None
+    rows: int | None
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """Every model's results on one test set. `setting` is the task's own kind of Setting."""
+
+    task: str
+    setting: Any
+    design: Design
+    models: tuple[Model, ...]
+    inputs: tuple[InputFile, ...] = ()
+    # What was inferred, in sentences, so that a reader can check it.
+    notes: tuple[str, ...] = ()
+    dropped_rows: int = 0
+
+    def model(self, name: str) -> Model:
+        return next(model for model in self.models if model.name == name)

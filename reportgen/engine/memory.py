@@ -1,0 +1,143 @@
+"""A test set whose rows are one chunk in memory."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from reportgen.arrays import Array, rows_by_code, take
+from reportgen.config.schema import Config
+from reportgen.data.accumulator import Accumulator
+from reportgen.data.blocks import assign_blocks, block_limit, without_empty
+from reportgen.data.chunk import Chunk
+from reportgen.data.design import Design, Grouping
+from reportgen.data.sample import Sample
+from reportgen.data.setting import Setting
+from reportgen.data.test_set import Request, Run, TestSet
+from reportgen.errors import ReportgenError
+
+MOST_PIECES = 50_000_000
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class MemoryTestSet(TestSet):
+    """It is made of pieces: rows or, where rows carry counts, the part of one in each block."""
+
+    joined = True
+    # The rows as the files list them, and each piece's place among them unless they are the same.
+    listed: Chunk
+    places: Array | None
+    block: Array | None
+    weight: Array | None
+
+    def reduce(self, requests: Sequence[Request]) -> list[Any]:
+        tallies = []
+        for runs, together in groupby(requests, key=lambda request: request.runs):
+            part = runs[0].test_set
+            assert isinstance(part, MemoryTestSet)
+            tallies += part._tally(runs, [request.accumulator for request in together])
+        return tallies
+
+    def _tally(self, runs: Sequence[Run], accumulators: list[Accumulator[Any]]) -> list[Any]:
+        chunk = self._chunk(runs)
+        sample = Sample(chunk, complete=True, listed=self.listed)
+        return [accumulator.plan(sample)(chunk) for accumulator in accumulators]
+
+    def _chunk(self, runs: Sequence[Run] = ()) -> Chunk:
+        wanted = tuple(self.listed.outputs[run.place] for run in runs)
+        chunk = replace(self.listed, outputs=wanted, weight=None)
+        chunk = chunk if self.places is None else chunk.take(self.places)
+        ruled = zip((run.rule for run in runs), chunk.outputs, strict=True)
+        return replace(
+            chunk,
+            outputs=tuple(rule(outputs) if rule else outputs for rule, outputs in ruled),
+            weight=self.weight,
+            block=self.block,
+            blocks=self.blocks,
+            setting=runs[0].setting if runs else None,
+        )
+
+    def split(self, by: Grouping) -> dict[str, TestSet]:
+        parts = rows_by_code(by.codes(self._chunk()), len(by.names))
+        named = zip(by.names, parts, strict=False)
+        return {name: self._part(pieces, by.in_blocks) for name, pieces in named if len(pieces)}
+
+    def _part(self, pieces: Array, in_blocks: bool) -> "MemoryTestSet":
+        block, blocks = None, 1
+        if in_blocks and self.block is not None:
+            block, blocks = without_empty(self.block[pieces])
+        weight, rows = _weights(take(self.weight, pieces), len(pieces), self.design)
+        places = pieces if self.places is None else self.places[pieces]
+        return replace(self, places=places, block=block, blocks=blocks, weight=weight, rows=rows)
+
+    def count_groups(self) -> int:
+        return len(np.unique(self._chunk().units))
+
+
+def in_memory(
+    listed: Chunk, design: Design, setting: Setting, config: Config, stream: int = 0
+) -> list[Run]:
+    """A run for each of the chunk's outputs. `stream` parts its resamples from other sets'."""
+    limit, seed = block_limit(setting.width), (config.seed, stream)
+    count = listed.attributes.get("count")
+    if count is not None and not design.grouped:
+        places, block, amount = _spread(listed.keys, count, limit, seed)
+        block, blocks = without_empty(block)
+    else:
+        amount = count if listed.weight is None else listed.weight
+        places = None if amount is None or amount.all() else np.flatnonzero(amount)
+        kept = slice(None) if places is None else places
+        amount, (block, blocks) = take(amount, kept), assign_blocks(listed.units[kept], limit)
+    weight, rows = _weights(amount, len(block), design)
+    test_set = MemoryTestSet(
+        design=design,
+        rows=rows,
+        blocks=blocks,
+        seed=seed,
+        confidence_level=config.confidence_level,
+        listed=listed,
+        places=places,
+        block=block,
+        weight=weight,
+    )
+    return [Run.on(test_set, *placed, setting) for placed in enumerate(listed.outputs)]
+
+
+def _weights(amount: Array | None, pieces: int, design: Design) -> tuple[Array | None, int]:
+    """From weights or counts: what each piece weighs, and how many rows they stand for."""
+    if amount is None:
+        return None, pieces
+    if not design.weighted:
+        return amount, round(float(amount.sum()))
+    # So that scaling all weights changes nothing, and weighted counts add up to the rows.
+    relative = amount / amount.max()
+    return relative / relative.mean(), pieces
+
+
+def _spread(
+    keys: Array, count: Array, limit: int, seed: tuple[int, ...]
+) -> tuple[Array | None, Array, Array | None]:
+    """A counted row's copies fall into blocks one by one, as separate rows would."""
+    order = np.argsort(keys, kind="stable")
+    counts = count[order].astype(np.int64)
+    if np.minimum(counts, limit).sum() > MOST_PIECES:
+        raise ReportgenError(
+            f"{len(counts):,} counted rows that stand for {counts.sum():,} are past the limit. "
+            "Round the scores and add up the counts of equal rows."
+        )
+    generator, few = np.random.default_rng((*seed, 1)), counts <= limit
+    copies = np.repeat(order[few], counts[few])
+    if counts.sum() <= limit:
+        return copies, np.arange(len(copies), dtype=np.int16), None
+    block = generator.integers(limit, size=len(copies), dtype=np.int16)
+    if few.all():
+        return copies, block, None
+    shares = generator.multinomial(counts[~few], np.full(limit, 1 / limit))
+    row, its_block = np.nonzero(shares)
+    return (
+        np.concatenate([copies, order[~few][row]]),
+        np.concatenate([block, its_block.astype(np.int16)]),
+        np.concatenate([np.ones(len(copies)), shares[row, its_block]]),
+    )

@@ -1,0 +1,135 @@
+"""An evaluation in progress, and the analyses that a task adds to it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import Any, Generic, TypeVar
+
+from reportgen.config.schema import Config
+from reportgen.data.design import Design
+from reportgen.data.predictions import Predictions
+from reportgen.data.test_set import Run
+from reportgen.evaluation import identical
+from reportgen.evaluation.comparisons import Comparator, Comparison
+from reportgen.evaluation.leaderboard import Leaderboard, MetricChoice
+from reportgen.evaluation.model import EvaluatedModel, Need, tally_needs
+from reportgen.evaluation.requirements import Judgement, judge
+from reportgen.evaluation.scorer import Scorer
+from reportgen.evaluation.slices import Slice, named_slices
+from reportgen.metrics.metric import Metric
+
+T = TypeVar("T")
+MOST_FEATURED = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis(Generic[T]):
+    """Something that a task works out besides its metrics, and the tallies that it takes."""
+
+    compute: Callable[["Assessment"], T]
+    needs: tuple[Need, ...]
+
+
+def analysis(*needs: Need) -> Callable[[Callable[["Assessment"], T]], Analysis[T]]:
+    """Declare an Analysis. Its result is kept in the Evaluation, so it holds no Run."""
+    return partial(Analysis, needs=needs)
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    """The models of one evaluation, while their rows can still be reached.
+
+    After `tally`, each result is worked out when it is first asked for.
+    """
+
+    scorer: Scorer
+    # Those that have predictions, in the config's order.
+    models: list[EvaluatedModel]
+    choice: MetricChoice
+    baseline: str
+    candidate: str
+    # The metric of each of the config's requirements.
+    required: Sequence[Metric] = ()
+    # The built-in `map`, or one that works in threads.
+    each: Callable[..., Iterable[Any]] = map
+    _results: dict[Analysis[Any], Any] = field(default_factory=dict, init=False)
+
+    @property
+    def config(self) -> Config:
+        return self.scorer.config
+
+    @property
+    def predictions(self) -> Predictions:
+        return self.scorer.predictions
+
+    @property
+    def setting(self) -> Any:
+        return self.predictions.setting
+
+    @property
+    def design(self) -> Design:
+        return self.predictions.design
+
+    @property
+    def metrics(self) -> list[Metric]:
+        """Those that are shown or required."""
+        return list(dict.fromkeys([*self.choice.shown, *self.required]))
+
+    def tally(self, needs: Iterable[Need]) -> None:
+        """Read each run once, for its metrics and for all that is declared to be needed."""
+        wanted = [*self.metrics, *self.scorer.needs, identical.FIRST_BLOCK, *needs]
+        self.per_model(lambda model: tally_needs([model], wanted))
+
+    def per_model(
+        self, work: Callable[[Any], T], models: Sequence[EvaluatedModel] | None = None
+    ) -> dict[str, T]:
+        """The result for each of these models, or else for all, by name."""
+        models = self.models if models is None else models
+        return dict(zip((model.name for model in models), self.each(work, models), strict=True))
+
+    def __getitem__(self, wanted: Analysis[T]) -> T:
+        if wanted not in self._results:
+            self._results[wanted] = wanted.compute(self)
+        result: T = self._results[wanted]
+        return result
+
+    def median_run(self, model: EvaluatedModel) -> Run:
+        """The run that stands for a model in plots."""
+        return model.runs[model.median_run(self.choice.deciding)]
+
+    @cached_property
+    def leaderboard(self) -> Leaderboard:
+        baseline = next((model for model in self.models if model.name == self.baseline), None)
+        comparator, entered = Comparator(self.config.confidence_level), len(self.predictions.models)
+        return Leaderboard(self.models, baseline, self.choice, comparator, self.scorer, entered)
+
+    @property
+    def ranked(self) -> list[EvaluatedModel]:
+        return self.leaderboard.ranked
+
+    @cached_property
+    def featured(self) -> list[EvaluatedModel]:
+        """The baseline and the leaders that plots have room for, in the config's order."""
+        wanted = dict.fromkeys(filter(None, [self.leaderboard.baseline, *self.ranked]))
+        return [model for model in self.models if model in list(wanted)[:MOST_FEATURED]]
+
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        """Each model with the baseline on every metric, and the leader with the rest."""
+        baseline, leader = self.leaderboard.baseline, self.leaderboard.leader
+        others = [model for model in self.models if model is not baseline]
+        wanted = [(m, baseline, metric) for m in others if baseline for metric in self.choice.shown]
+        wanted += [(leader, m, self.choice.deciding) for m in others if leader and m is not leader]
+        return [self.leaderboard.comparator.compare(*each) for each in wanted]
+
+    @cached_property
+    def slices(self) -> list[Slice]:
+        return list(named_slices(self.models, self.leaderboard.baseline, self.metrics))
+
+    @cached_property
+    def judgements(self) -> list[Judgement]:
+        candidate = self.predictions.model(self.candidate)
+        return [
+            judge(requirement, metric, candidate, self.baseline, self.leaderboard, self.slices)
+            for requirement, metric in zip(self.config.require, self.required, strict=True)
+        ]

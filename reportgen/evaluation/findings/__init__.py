@@ -1,1 +1,0 @@
-"""What a reviewer should know before deciding. Each check yields findings with a stable code."""

@@ -1,0 +1,114 @@
+"""A model under evaluation: its runs, and each metric's Evidence across folds or seeds."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from reportgen.data.accumulator import Accumulator
+from reportgen.data.design import Design, Grouping
+from reportgen.data.test_set import Run, TestSet, gather
+from reportgen.evaluation.measuring import bootstrap_moves, measure, rows_behind, value_of
+from reportgen.inference.estimate import Estimate
+from reportgen.inference.evidence import Evidence, mean_of_folds, mean_of_runs
+from reportgen.inference.intervals import interval
+from reportgen.metrics.metric import Metric
+
+# What some code will read of every run: a tally, or all that a metric's estimate takes.
+Need = Accumulator[Any] | Metric
+
+
+@dataclass(frozen=True, eq=False)
+class EvaluatedModel:
+    """A model with its runs, one a seed, all on one test set.
+
+    A task that tunes something after training, such as a threshold, says so in a subclass.
+    """
+
+    name: str
+    runs: Mapping[str, Run]
+    # A constant answer has no luck in training, and is always made on its rival's rows.
+    trained: bool = True
+    misses_target: bool = False
+    tuned_on_test_rows: bool = False
+    _evidence: dict[tuple[Metric, bool], Evidence] = field(default_factory=dict, init=False)
+
+    @property
+    def first(self) -> Run:
+        return next(iter(self.runs.values()))
+
+    @property
+    def test_set(self) -> TestSet:
+        return self.first.test_set
+
+    @property
+    def design(self) -> Design:
+        return self.test_set.design
+
+    @property
+    def seeds(self) -> int:
+        return len(self.runs)
+
+    @cached_property
+    def folds(self) -> dict[str, Run]:
+        if not self.design.folds:
+            return {}
+        parts = self.test_set.split(Grouping.by("fold", self.design.folds, in_blocks=False))
+        return {name: self.first.within(part) for name, part in parts.items()}
+
+    def can(self, accumulator: Accumulator[Any]) -> bool:
+        return all(run.can(accumulator) for run in self.runs.values())
+
+    def within(self, part: TestSet) -> Self:
+        return replace(self, runs={name: run.within(part) for name, run in self.runs.items()})
+
+    def rows_behind(self, metric: Metric) -> float:
+        return min(rows_behind(run, metric) for run in self.runs.values())
+
+    def median_run(self, metric: Metric) -> str:
+        """The name of the run with the median value. Ties go by name, not by the runs' order."""
+        names = sorted(self.runs, key=lambda name: (len(name), name))
+        values = [value_of(self.runs[name], metric).value for name in names]
+        return names[int(np.argsort(values, kind="stable")[(len(values) - 1) // 2])]
+
+    def needs_bootstrap(self, metric: Metric) -> bool:
+        return metric.interval == "bootstrap" and not self.design.folds
+
+    def estimate(self, metric: Metric) -> Estimate:
+        return interval(self.evidence_alone(metric), metric.range, self.test_set.confidence_level)
+
+    def evidence_alone(self, metric: Metric) -> Evidence:
+        """For its own interval, where no rival's method has to be matched."""
+        return self.evidence(metric, self.needs_bootstrap(metric))
+
+    def evidence(self, metric: Metric, resampled: bool) -> Evidence:
+        if (metric, resampled) not in self._evidence:
+            evidence = mean_of_runs([self._of_run(name, metric, resampled) for name in self.runs])
+            if self.folds:
+                folds = {name: value_of(fold, metric) for name, fold in self.folds.items()}
+                evidence = mean_of_folds(folds, evidence, spread=metric.interval != "none")
+            self._evidence[metric, resampled] = evidence
+        return self._evidence[metric, resampled]
+
+    def _of_run(self, name: str, metric: Metric, resampled: bool) -> Evidence:
+        evidence = measure(self.runs[name], metric)
+        if not resampled or evidence.reason:
+            return evidence
+        return self.bootstrapped(name, metric, evidence)
+
+    def bootstrapped(self, name: str, metric: Metric, evidence: Evidence) -> Evidence:
+        return replace(evidence, bootstrap=bootstrap_moves(self.runs[name], metric))
+
+
+def tally_needs(models: Sequence[EvaluatedModel], needs: Iterable[Need]) -> None:
+    """One round that makes these tallies for one model, or for its slices."""
+    design, setting = models[0].design, models[0].first.setting
+    listed = list(needs)
+    metrics = [need.resolved(setting) for need in listed if isinstance(need, Metric)]
+    accumulators = [each for metric in metrics for each in metric.needs(design)]
+    accumulators += [need for need in listed if isinstance(need, Accumulator)]
+    gather([run for model in models for run in model.runs.values()], accumulators)
+    folds = [fold for model in models for fold in model.folds.values()]
+    gather(folds, (metric.accumulator for metric in metrics))

@@ -1,0 +1,72 @@
+"""What evaluation asks of a task."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+from reportgen.config.schema import Config
+from reportgen.data.predictions import Model, Predictions
+from reportgen.evaluation.comparisons import Comparator
+from reportgen.evaluation.model import EvaluatedModel, Need
+from reportgen.inference.estimate import Estimate
+from reportgen.metrics.metric import Metric
+
+Skill = Literal["yes", "no", "constant", "too few rows", "not measured"]
+# On a scale where chance is 0 and perfect is 1, an interval this wide that reaches this high
+# leaves room for a useful model.
+WIDE, USEFUL = 0.45, 0.25
+
+
+def skill_from(lift: Estimate) -> Skill:
+    """From an interval on that scale."""
+    if lift.low is None or lift.high is None:
+        return "too few rows"
+    if lift.low > 0:
+        return "yes"
+    return "too few rows" if lift.high > USEFUL and lift.high - lift.low > WIDE else "no"
+
+
+@dataclass(frozen=True, eq=False)
+class Scorer(ABC):
+    """A task's rules for judging models. One is made for each evaluation."""
+
+    # What its methods read of every run, besides the metrics that are shown.
+    needs: ClassVar[tuple[Need, ...]] = ()
+    config: Config
+    predictions: Predictions
+
+    def prepare(self, model: Model) -> EvaluatedModel:
+        """The model as it is to be judged, such as at its threshold."""
+        return EvaluatedModel(model.name, model.runs)
+
+    @abstractmethod
+    def default_metrics(self) -> list[str]:
+        """The names to show where the config lists none. Those that no model has are dropped."""
+
+    @abstractmethod
+    def deciding_metric(self, models: Sequence[EvaluatedModel], listed: str | None) -> str:
+        """The name that decides without `decide_by`. `listed` is the first of the config's."""
+
+    @abstractmethod
+    def skill(self, model: EvaluatedModel, deciding: Metric, comparator: Comparator) -> Skill:
+        """Whether it does clearly better than a trivial model."""
+
+    @abstractmethod
+    def trivial(
+        self, models: Sequence[EvaluatedModel], metrics: Sequence[Metric]
+    ) -> dict[str, Estimate]:
+        """What a model that ignores its input scores on the first one's rows, by metric name."""
+
+    def second_chance(
+        self, model: EvaluatedModel, deciding: Metric, plainly_out: bool
+    ) -> Metric | None:
+        """The metric on which the leader must clearly beat this disqualified model to rule it out.
+
+        None rules it out at once. It is `plainly_out` if it is constant or has no deciding value.
+        """
+        return None if plainly_out else deciding
+
+    def errs_more(self, model: EvaluatedModel, other: EvaluatedModel) -> bool:
+        """Whether its clear loss on the guard costs more than its lead gains."""
+        return True

@@ -1,0 +1,1 @@
+"""What a reviewer should know before deciding. These checks apply to every task."""

@@ -1,0 +1,68 @@
+"""The declaration of a finding."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from reportgen.evaluation.assessment import Assessment
+from reportgen.evaluation.model import Need
+from reportgen.evaluation.results import Finding
+from reportgen.text.wording import Wording
+
+
+class Found(NamedTuple):
+    """What a check says, and the name of the model that it is about, if any."""
+
+    model: str | None
+    headline: str
+    detail: str
+
+
+# It takes the Assessment and the task's Wording.
+Find = Callable[[Assessment, Any], Iterable[Found]]
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    """A kind of finding, and the function that looks for it. A lower `priority` is said first."""
+
+    find: Find
+    code: str
+    priority: int
+    needs: tuple[Need, ...]
+    # It casts doubt on the verdict itself, so it is never left off page one.
+    grave: bool
+    # Page one may give it even for a model that will not be chosen.
+    about_any_model: bool
+
+
+def check(
+    code: str,
+    *needs: Need,
+    priority: int,
+    grave: bool = False,
+    about_any_model: bool = False,
+) -> Callable[[Find], Check]:
+    return lambda find: Check(find, code, priority, needs, grave, about_any_model or grave)
+
+
+# Kinds that each task looks for in a way of its own.
+check_perfection = partial(check, "suspiciously-perfect", priority=20, grave=True)
+check_skill = partial(check, "no-skill", priority=50, about_any_model=True)
+check_test_size = partial(check, "few-examples", priority=91)
+check_binning = partial(check, "scores-binned", priority=200)
+
+
+def checks_in(*modules: ModuleType) -> list[Check]:
+    return [each for module in modules for each in vars(module).values() if isinstance(each, Check)]
+
+
+def find_all(checks: Sequence[Check], assessment: Assessment, wording: Wording) -> list[Finding]:
+    return [
+        Finding(each.code, *found, each.grave, each.about_any_model)
+        for each in sorted(checks, key=lambda each: each.priority)
+        if assessment.models
+        for found in each.find(assessment, wording)
+    ]

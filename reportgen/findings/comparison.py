@@ -1,0 +1,95 @@
+"""Findings about how models differ."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from reportgen.evaluation.assessment import Assessment
+from reportgen.evaluation.identical import FIRST_BLOCK, same_outputs
+from reportgen.evaluation.leaderboard import Leaderboard, merit
+from reportgen.evaluation.model import EvaluatedModel
+from reportgen.findings.check import Found, check
+from reportgen.inference.multiplicity import benjamini_hochberg
+from reportgen.text.phrases import compared, spoken
+from reportgen.text.wording import Wording
+from reportgen.words import counted, join, quote
+
+
+@check("identical-models", FIRST_BLOCK, priority=60)
+def identical_models(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    alike: list[list[EvaluatedModel]] = []
+    for model in assessment.models:
+        if twins := next((models for models in alike if same_outputs(models[0], model)), None):
+            twins.append(model)
+        else:
+            alike.append([model])
+    for twins in alike:
+        if len(twins) > 1:
+            yield Found(
+                None,
+                f"{join(model.name for model in twins)} give the same results on every row.",
+                "Check that one file, or one column, was not named twice.",
+            )
+
+
+@check("metrics-disagree", priority=130)
+def metrics_disagree(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    board, choice = assessment.leaderboard, assessment.choice
+    leader, rivals = board.leader, board.eligible[1:]
+    if leader is None or not rivals:
+        return
+    # The verdict speaks of the guard, and a bias has a finding of its own.
+    others = [
+        m for m in choice.shown if m not in (choice.deciding, choice.guard) and m.better != "zero"
+    ]
+    preferred: dict[str, list[str]] = defaultdict(list)
+    for metric in others:
+        top = max(rivals, key=lambda model: merit(metric, model.estimate(metric).value))
+        if board.comparator.beats(top, leader, metric, tests=len(others) * len(rivals)):
+            preferred[top.name].append(spoken(metric))
+    if preferred:
+        wins = [f"{name} on {join(metrics, most=4)}" for name, metrics in preferred.items()]
+        yield Found(
+            leader.name,
+            f"{leader.name} leads on {spoken(choice.deciding)}, but not on everything.",
+            f"It clearly loses to {join(wins, 'and to', most=3)}. Check that "
+            f"{spoken(choice.deciding)} is what matters.",
+        )
+
+
+def _winners_and_losers(board: Leaderboard) -> list[tuple[EvaluatedModel, EvaluatedModel]]:
+    baseline = board.baseline
+    if baseline is None:
+        return []
+    if board.best == [baseline]:
+        return [(baseline, other) for other in board.eligible[1:]]
+    winners = dict.fromkeys([*board.best, *board.beats_baseline])
+    return [(model, baseline) for model in winners if model is not baseline]
+
+
+@check("slice-regression", priority=30, grave=True)
+def slice_regressions(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    board, metric = assessment.leaderboard, assessment.choice.deciding
+    tests = []
+    for winner, loser in _winners_and_losers(board):
+        for part in assessment.slices:
+            found = part.comparison(
+                (loser if winner is board.baseline else winner).name, metric.name
+            )
+            if found and not (part.too_small or part.gathers) and found.gain.p_value is not None:
+                gain = -found.gain if winner is board.baseline else found.gain
+                tests.append((winner, loser, part, gain))
+    p_values = [gain.p_value or 0 if (gain.value or 0) < 0 else 1 for *_, gain in tests]
+    passed = benjamini_hochberg(p_values, board.comparator.alpha)
+    for index in np.argsort(p_values, kind="stable"):
+        winner, loser, part, gain = tests[index]
+        if passed[index]:
+            yield Found(
+                winner.name,
+                f"{winner.name} is clearly worse than {loser.name} "
+                f"where {part.column} is {quote(part.value)}.",
+                f"On those {counted(part.rows, 'row')} its {spoken(metric)} is "
+                f"{compared(metric, gain, assessment.config.confidence_level)}. Decide "
+                "whether those rows can bear it.",
+            )

@@ -1,0 +1,1 @@
+"""The steps from a config to a Study, in order."""

@@ -1,0 +1,122 @@
+"""What the config asks of these predictions, checked: which models, and which metrics."""
+
+from glob import has_magic
+from pathlib import Path
+
+from reportgen.config.schema import Config, ModelEntry
+from reportgen.config.yaml_text import Key
+from reportgen.data.predictions import Model, Predictions
+from reportgen.errors import ReportgenError
+from reportgen.evaluation.leaderboard import MetricChoice
+from reportgen.evaluation.model import EvaluatedModel
+from reportgen.evaluation.scorer import Scorer
+from reportgen.inference.estimate import LIMITS
+from reportgen.metrics.metric import Metric
+from reportgen.tasks.task import Task
+from reportgen.words import did_you_mean, quote
+
+
+def baseline_and_candidate(config: Config, predictions: Predictions) -> tuple[str, str]:
+    names = [model.name for model in predictions.models]
+    measured = [model.name for model in predictions.models if model.runs]
+    baseline, candidate = config.baseline or (measured or names)[0], config.candidate or names[-1]
+    for key, name in (("baseline", baseline), ("candidate", candidate)):
+        if name not in names:
+            problem = f"No model is named {quote(name)}. {did_you_mean(name, names)}"
+            raise config.mistake((key,), problem)
+    if config.require and candidate != baseline:
+        _check_candidate(config, predictions.model(candidate), predictions.model(baseline))
+    return baseline, candidate
+
+
+def _check_candidate(config: Config, candidate: Model, baseline: Model) -> None:
+    """Two slips that would open the gate to any change."""
+    if candidate.entry.revision and not baseline.entry.revision and not config.candidate:
+        raise config.mistake(
+            ("require",),
+            f"`require` judges the last model, and {candidate.name} is read from an earlier "
+            f"revision. List it before {baseline.name}, or set `candidate` and `baseline`.",
+        )
+    ours, theirs = _source_keys(candidate), _source_keys(baseline)
+    relative = any(requirement.max_drop is not None for requirement in config.require)
+    if relative and ours and theirs and repr(ours) == repr(theirs):
+        raise config.mistake(
+            ("require",),
+            f"{candidate.name} and {baseline.name} name the same file, so `max_drop` would always "
+            f"pass. Give {baseline.name} a `revision`, or its own file.",
+        )
+
+
+def _source_keys(model: Model) -> ModelEntry | None:
+    """All that makes its results, if they come from one path."""
+    labels = dict.fromkeys(("name", "description", "params"))
+    plain = isinstance(model.entry.file, Path) and not has_magic(str(model.entry.file))
+    return model.entry.model_copy(update=labels) if plain else None
+
+
+def _metric(task: Task, scorer: Scorer, name: str, key: Key = ()) -> Metric:
+    if metric := task.metrics.lookup(name):
+        return metric.resolved(scorer.predictions.setting)
+    problem = (
+        f"The metric {quote(name)} is not for a {task.name} task. Remove it, or set "
+        "`task` if the task is wrong. `reportgen metrics` lists each metric's task."
+    )
+    raise scorer.config.mistake(key, problem) if key else ReportgenError(problem)
+
+
+def required_metrics(task: Task, scorer: Scorer, one_model: bool) -> list[Metric]:
+    config, metrics = scorer.config, []
+    for index, requirement in enumerate(config.require):
+        key = "require", index
+        metric = _metric(task, scorer, requirement.metric, key)
+        if requirement.max_drop is not None and one_model:
+            raise config.mistake(
+                key,
+                "`max_drop` compares the candidate with the baseline, and they are one model. "
+                "Add a model, or set `baseline` and `candidate`.",
+            )
+        low, high = LIMITS[metric.range]
+        bounds = [bound for bound in (requirement.min, requirement.max) if bound is not None]
+        outside = any(not low <= bound <= high for bound in bounds)
+        if outside or (requirement.max_drop or 0) >= high - low:
+            raise config.mistake(
+                key,
+                f"`{metric.name}` runs from {metric.range}, so this bound decides nothing. "
+                "Write a share as a fraction: 0.9, not 90.",
+            )
+        metrics.append(metric)
+    return metrics
+
+
+def choose_metrics(task: Task, scorer: Scorer, models: list[EvaluatedModel]) -> MetricChoice:
+    config = scorer.config
+    every = [
+        name
+        for name, metric in task.metrics.by_name.items()
+        if not metric.needs_key or getattr(config, metric.needs_key)
+    ]
+    listed = [
+        _metric(task, scorer, name, ("metrics", index))
+        for index, written in enumerate(config.metrics or [])
+        for name in (every if written == "all" else [written])
+    ]
+    usual = _usual_metrics(task, scorer, models)
+    listed = listed or [_metric(task, scorer, name) for name in usual]
+    first = None if models else usual[0]
+    if config.metrics and config.metrics[0] != "all":
+        first = config.metrics[0]
+    name = config.decide_by or scorer.deciding_metric(models, first)
+    deciding = _metric(task, scorer, name, ("decide_by",))
+    guard = _metric(task, scorer, deciding.guard) if deciding.guard else None
+    shown = dict.fromkeys(filter(None, (deciding, guard, *listed)))
+    return MetricChoice(deciding, guard, tuple(shown))
+
+
+def _usual_metrics(task: Task, scorer: Scorer, models: list[EvaluatedModel]) -> list[str]:
+    reported = [name for model in scorer.predictions.models for name in model.reported]
+    usual = [
+        name
+        for name in scorer.default_metrics()
+        if name in reported or any(m.can(_metric(task, scorer, name).accumulator) for m in models)
+    ]
+    return usual if models else [*usual, *reported]

@@ -1,0 +1,81 @@
+"""From an Assessment to the Evaluation that outlives the rows."""
+
+import math
+
+from reportgen.data.predictions import Model
+from reportgen.data.test_set import Run
+from reportgen.evaluation.assessment import Assessment
+from reportgen.evaluation.leaderboard import merit
+from reportgen.evaluation.measuring import mean_value, value_of
+from reportgen.evaluation.model import EvaluatedModel
+from reportgen.evaluation.results import Estimates, Evaluation, ModelResult
+from reportgen.findings.check import find_all
+from reportgen.inference.estimate import Estimate
+from reportgen.inference.resampling import resamples_for
+from reportgen.metrics.metric import Metric
+from reportgen.tasks.task import Task
+from reportgen.text.requirements import worded
+from reportgen.text.verdict import VerdictWriter
+
+
+def record(task: Task, assessment: Assessment) -> Evaluation:
+    predictions, choice, models = assessment.predictions, assessment.choice, assessment.models
+    measured = assessment.per_model(
+        lambda model: _measured(predictions.model(model.name), model, choice.shown)
+    )
+    results = [measured.get(m.name) or _reported(m, choice.shown) for m in predictions.models]
+    reported = sorted(
+        (result for result in results if result.name not in measured),
+        key=lambda result: -merit(choice.deciding, result.metrics[choice.deciding.name].value),
+    )
+    first, wording = models[0].test_set if models else None, task.wording(assessment)
+    return Evaluation(
+        config=assessment.config,
+        task=task.name,
+        setting=predictions.setting,
+        design=predictions.design,
+        rows=first.rows if first else None,
+        groups=first.count_groups() if first and predictions.design.grouped else None,
+        joined=first is None or first.joined,
+        resamples=resamples_for(assessment.config.confidence_level),
+        choice=choice,
+        models=results,
+        baseline=assessment.baseline,
+        candidate=assessment.candidate,
+        ranking=[*(model.name for model in assessment.ranked), *(r.name for r in reported)],
+        featured=[model.name for model in assessment.featured],
+        trivial=assessment.scorer.trivial(models, choice.shown) if models else {},
+        comparisons=assessment.comparisons,
+        slices=assessment.slices,
+        analyses={analysis: assessment[analysis] for analysis in task.analyses},
+        verdict=VerdictWriter(assessment, wording).verdict(),
+        requirements=[worded(judged, assessment) for judged in assessment.judgements],
+        findings=find_all(task.all_checks, assessment, wording),
+        inputs=predictions.inputs,
+        notes=predictions.notes,
+    )
+
+
+def _measured(model: Model, evaluated: EvaluatedModel, shown: tuple[Metric, ...]) -> ModelResult:
+    def values(run: Run) -> Estimates:
+        return {metric.name: mean_value([value_of(run, metric)]) for metric in shown}
+
+    return ModelResult(
+        model.name,
+        model.entry.description,
+        model.params,
+        {metric.name: evaluated.estimate(metric) for metric in shown},
+        evaluated.test_set.rows,
+        folds={name: values(run) for name, run in evaluated.folds.items()},
+        runs={name: values(run) for name, run in evaluated.runs.items() if evaluated.seeds > 1},
+    )
+
+
+def _reported(model: Model, shown: tuple[Metric, ...]) -> ModelResult:
+    def estimate(value: float) -> Estimate:
+        if math.isfinite(value):
+            return Estimate(value, reason="the model has only reported figures")
+        return Estimate(None, reason="it was not reported")
+
+    metrics = {metric.name: estimate(model.reported.get(metric.name, math.nan)) for metric in shown}
+    return ModelResult(model.name, model.entry.description, model.params, metrics)

@@ -1,0 +1,86 @@
+"""Read, tally, record: the task and the engine are chosen here, and handed to the other layers."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec
+from typing import Any
+
+from reportgen.config.schema import Config
+from reportgen.data.predictions import Predictions
+from reportgen.engine.capacity import INSTALL, check_fits, out_of_memory
+from reportgen.errors import ReportgenError
+from reportgen.evaluation.assessment import Assessment
+from reportgen.evaluation.results import Evaluation, Study
+from reportgen.pipeline.plan import baseline_and_candidate, choose_metrics, required_metrics
+from reportgen.pipeline.record import record
+from reportgen.reading.assembly import read_predictions
+from reportgen.rendering.presenter import Presenter
+from reportgen.tasks.keys import check_keys
+from reportgen.tasks.registry import TASKS
+from reportgen.tasks.task import Task
+
+Progress = Callable[[str], None]
+ROWS_WORTH_THREADS = 50_000
+MOST_THREADS = 4
+
+
+def run_study(config: Config, progress: Progress = lambda status: None) -> Study:
+    """`progress` is told of each step in a few words."""
+    on_cluster = config.scheduler and any(model.file is not None for model in config.models)
+    return Study({"test": (_on_cluster if on_cluster else _in_memory)(config, progress)})
+
+
+def present(study: Study) -> Presenter:
+    return TASKS[study.overall.task].presenter(study.overall)
+
+
+def _in_memory(config: Config, progress: Progress) -> Evaluation:
+    check_fits(config)
+    try:
+        progress("Reading")
+        predictions = read_predictions(config, TASKS)
+        progress("Evaluating")
+        return evaluate(config, predictions)
+    except (MemoryError, ReportgenError) as error:
+        # Arrow's lack of memory arrives as a file that could not be read.
+        if isinstance(error, MemoryError) or isinstance(error.__context__, MemoryError):
+            raise out_of_memory() from None
+        raise
+
+
+def _on_cluster(config: Config, progress: Progress) -> Evaluation:
+    if not all(map(find_spec, ("distributed", "fsspec"))):
+        raise config.mistake(("scheduler",), f"`scheduler` needs Dask. {INSTALL}")
+    from reportgen.engine.cluster import connected
+    from reportgen.reading.parts.assembly import read_parts
+
+    assert config.scheduler is not None
+    with connected(config.scheduler, progress) as cluster:
+        return evaluate(config, read_parts(cluster, config, TASKS))
+
+
+def evaluate(config: Config, predictions: Predictions) -> Evaluation:
+    task = TASKS[predictions.task]
+    test_sets = (run.test_set for model in predictions.models for run in model.runs.values())
+    large = any(each.joined and each.rows >= ROWS_WORTH_THREADS for each in test_sets)
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS) if large else 1)
+    try:
+        assessment = assess(task, config, predictions, pool.map)
+        assessment.tally(task.needs)
+        return record(task, assessment)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def assess(
+    task: Task, config: Config, predictions: Predictions, each: Callable[..., Iterable[Any]] = map
+) -> Assessment:
+    """Check the config against the predictions, prepare the models and choose the metrics."""
+    scorer = task.scorer(config, predictions)
+    baseline, candidate = baseline_and_candidate(config, predictions)
+    required = required_metrics(task, scorer, baseline == candidate)
+    check_keys(task, config, predictions)
+    models = list(each(scorer.prepare, [model for model in predictions.models if model.runs]))
+    choice = choose_metrics(task, scorer, models)
+    return Assessment(scorer, models, choice, baseline, candidate, required, each)

@@ -1,0 +1,98 @@
+"""What reading asks of a task."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+from reportgen.config.schema import Config
+from reportgen.data.chunk import Chunk, Columns, Outputs
+from reportgen.data.setting import Setting
+from reportgen.errors import ReportgenError
+from reportgen.metrics.catalogue import Catalogue
+from reportgen.reading.columns.result_file import ResultFile
+
+
+@dataclass(frozen=True, eq=False)
+class Parser(ABC):
+    """How one task reads these files. It changes nothing that it is given.
+
+    A missing value is NaN in a column of floats, and BLANK in one of whole numbers.
+    """
+
+    # These two matter where the config names the task; else both are taken to hold.
+    needs_actual: ClassVar[bool] = True
+    reads_labels: ClassVar[bool] = False
+    setting: Setting
+
+    @classmethod
+    @abstractmethod
+    def settle(
+        cls, config: Config, files: list[ResultFile]
+    ) -> tuple[Self, list[ResultFile]] | None:
+        """A parser, and the same files with their final roles; or None if they are another task's.
+
+        Where the config names a task, only that one is asked, and it raises if they do not suit it.
+        """
+
+    @abstractmethod
+    def target(self, file: ResultFile) -> Columns:
+        """The truth, from a file that has the role `actual`."""
+
+    @abstractmethod
+    def outputs(self, file: ResultFile, probabilities: bool) -> Outputs:
+        """`probabilities` is false where other parts have shown that its scores are not."""
+
+    @classmethod
+    def setting_without_rows(cls, config: Config) -> Setting:
+        """For models that have only reported figures."""
+        return Setting()
+
+    def check_outputs(self, file: ResultFile, outputs: Outputs) -> None:
+        """Raise for a fault that takes all of a model's rows to see, or else their extremes."""
+        return
+
+    def describe(self, config: Config) -> str:
+        """What it settled, to follow the sentence that names the task."""
+        return ""
+
+    def describe_unused(self, files: list[ResultFile]) -> list[str]:
+        """Sentences on columns that it might have used."""
+        return []
+
+    def show(self, value: Any) -> str:
+        """A value of the target, for a message."""
+        return f"{value:.8g}"
+
+    def explain_mismatch(self, targets: Sequence[tuple[str, Columns]]) -> str | None:
+        """A remedy, from the names and targets of two files that disagree."""
+        return None
+
+    def rows_lacking(self, counted: Sequence[Chunk]) -> list[int]:
+        """For tables of counts that should be of the same rows: how many each lacks."""
+        return [0] * len(counted)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ReadableTask:
+    """The part of a Task that reading uses."""
+
+    name: str
+    metrics: Catalogue
+    parser: type[Parser]
+
+
+Tasks = Mapping[str, ReadableTask]
+
+
+def all_metrics(tasks: Tasks) -> Catalogue:
+    return Catalogue.merged([task.metrics for task in tasks.values()])
+
+
+def settle_task(
+    config: Config, tasks: Tasks, files: list[ResultFile]
+) -> tuple[str, Parser, list[ResultFile]]:
+    for name in [config.task] if config.task else reversed(list(tasks)):
+        if settled := tasks[name].parser.settle(config, files):
+            return name, *settled
+    raise ReportgenError("The task of these files is not plain. Set `task` (or --task).")

@@ -1,0 +1,1 @@
+"""Folders of Parquet parts, checked where they lie and never joined."""

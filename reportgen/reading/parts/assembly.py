@@ -1,0 +1,170 @@
+"""From a config to Predictions whose rows stay on the cluster."""
+
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from reportgen.config.address import Address
+from reportgen.config.schema import Config
+from reportgen.data.design import Design
+from reportgen.data.predictions import InputFile, Predictions
+from reportgen.data.test_set import Run
+from reportgen.engine.cluster import Cluster
+from reportgen.engine.partitioned import Blocking, PartitionedTestSet
+from reportgen.errors import ReportgenError
+from reportgen.reading import notes
+from reportgen.reading.align.design import check_same_design
+from reportgen.reading.align.validation import not_held_out
+from reportgen.reading.columns.result_file import ResultFile
+from reportgen.reading.loader import Loader
+from reportgen.reading.parser import Parser, Tasks, settle_task
+from reportgen.reading.parts.checks import check_no_repeats, difference, shared_with
+from reportgen.reading.parts.datasets import Dataset, open_dataset
+from reportgen.reading.parts.folder import Folder
+from reportgen.reading.parts.reader import Reader
+from reportgen.reading.parts.scan import Scanned, scan_dataset
+from reportgen.reading.parts.slicing import slicers
+from reportgen.reading.sources.models import (
+    ModelSource,
+    check_validation_has_test,
+    name_models,
+    short_names,
+)
+from reportgen.reading.sources.paths import only_file
+
+# A model, and the key that names the folder: `file` or `validation`.
+Use = tuple[ModelSource, str]
+
+
+def read_parts(cluster: Cluster, config: Config, tasks: Tasks) -> Predictions:
+    sources, labels = name_models(config), not config.task or tasks[config.task].parser.reads_labels
+    with closing(Loader(config, tasks)) as loader:
+        models = {source: loader.model(source) for source in sources}
+        side_files = loader.inputs()
+        check_validation_has_test(config, sources)
+        folders = _folders(config, sources)
+        datasets = {
+            (m, key): open_dataset(
+                cluster, loader, m, folder, config.slices * (key == "file"), labels
+            )
+            for (m, key), folder in folders.items()
+        }
+    outlines = [dataset.outline for dataset in datasets.values()]
+    for role in ("weight", "group"):
+        check_same_design(config, role, [(file.name, file.has(role)) for file in outlines])
+    task, parser, files = settle_task(config, tasks, outlines)
+    scanned = _scan_all(cluster, config, parser, datasets, files)
+    sharing, first = _with_the_same_rows(config, scanned), next(iter(scanned.values())).reader
+    design = Design(
+        paired=sum(uses[0][1] == "file" for uses in sharing) == 1,
+        grouped="group" in first.roles,
+        weighted="weight" in first.roles,
+        slices={name: slicer.names for name, slicer in first.slicers.items()},
+    )
+    for stream, uses in enumerate(sharing):
+        test_set = _test_set(cluster, config, design, [scanned[use] for use in uses], stream)
+        for place, (source, key) in enumerate(uses):
+            run = Run.on(test_set, place, scanned[source, key].outputs, parser.setting)
+            given: Any = {"runs": {source.name: run}} if key == "file" else {"validation": run}
+            models[source] = replace(models[source], **given)
+
+    public = _public_names(list(folders.values()))
+    tested = {dataset.name for (_, key), dataset in datasets.items() if key == "file"}
+    matching = "Rows matched by checksums of their ids and actual values."
+    inferred = (
+        *notes.describe_files(config, task, parser, files, public),
+        *parser.describe_unused([each.reader.file(each.dataset.head) for each in scanned.values()]),
+        *[matching if config.paired else notes.NOT_PAIRED] * (len(tested) > 1),
+    )
+    parts = dict.fromkeys(InputFile(public[d.name], None, d.rows) for d in datasets.values())
+    inputs = *parts, *side_files
+    return Predictions(task, parser.setting, design, (*models.values(),), inputs, inferred)
+
+
+def _folders(config: Config, models: list[ModelSource]) -> dict[Use, Folder]:
+    """All the test rows come first."""
+
+    def folder(model: ModelSource, key: str, given: Any) -> Folder:
+        if isinstance(given, Address):
+            return Folder(str(given), given)
+        path = only_file(config, given, (*model.key, key), None)
+        return Folder(str(path), (config.folder / path).resolve())
+
+    return {
+        (model, key): folder(model, key, given)
+        for key in ("file", "validation")
+        for model in models
+        if (given := getattr(model.entry, key)) is not None
+    }
+
+
+def _public_names(folders: list[Folder]) -> dict[str, str]:
+    """Reports get passed around, so they name no folder above those that they used."""
+    names = {folder.name: folder.name for folder in folders}
+    absolute = [name for name in names if Path(name).is_absolute()]
+    return names | dict(zip(absolute, short_names([Path(name) for name in absolute]), strict=True))
+
+
+def _scan_all(
+    cluster: Cluster,
+    config: Config,
+    parser: Parser,
+    datasets: dict[Use, Dataset],
+    files: list[ResultFile],
+) -> dict[Use, Scanned]:
+    tested = [dataset for (_, key), dataset in datasets.items() if key == "file"]
+    by_slice = {name: slicers(name, tested) for name in config.slices}
+    text_roles = frozenset(role for dataset in datasets.values() for role in dataset.text_roles)
+    scanned = {}
+    for (use, dataset), file in zip(datasets.items(), files, strict=True):
+        cut = {name: each[dataset] for name, each in by_slice.items() if dataset in each}
+        reader = Reader(file.roles, file.guessed, file.class_columns, parser, cut, text_roles)
+        scanned[use] = scan_dataset(cluster, dataset, reader)
+        check_no_repeats(cluster, scanned[use])
+    return scanned
+
+
+def _with_the_same_rows(config: Config, scanned: dict[Use, Scanned]) -> list[list[Use]]:
+    """Each list makes one test set, which pairs its runs."""
+    sharing: list[list[Use]] = []
+    for (model, key), folder in scanned.items():
+        alike = [uses for uses in sharing if uses[0][1] == key]
+        if key == "validation":
+            if shared := shared_with(scanned[model, "file"], folder):
+                raise not_held_out(config, model, f"shares {shared} with the test rows")
+            alike = [uses for uses in alike if not difference(scanned[uses[0]], folder)]
+        elif not config.paired:
+            alike = []
+        elif alike and (problem := difference(scanned[alike[0][0]], folder)):
+            raise ReportgenError(problem)
+        if alike:
+            alike[0].append((model, key))
+        else:
+            sharing.append([(model, key)])
+    return sharing
+
+
+def _test_set(
+    cluster: Cluster, config: Config, design: Design, folders: list[Scanned], stream: int
+) -> PartitionedTestSet:
+    scan = folders[0].scan
+    assert scan.units is not None
+    assert scan.by_block is not None
+    rows, units = int(scan.by_block.sum()), scan.units.hashes
+    blocking = Blocking(None, scan.by_block, (scan.weight or rows) / rows)
+    if len(units) <= len(scan.by_block):
+        blocking = replace(blocking, few=units, by_block=np.ones(len(units), int))
+    return PartitionedTestSet(
+        design=design,
+        rows=rows,
+        blocks=blocking.blocks,
+        seed=(config.seed, stream),
+        confidence_level=config.confidence_level,
+        cluster=cluster,
+        partitions=[folder.partitions for folder in folders],
+        blocking=blocking,
+        groups=scan.units,
+    )

@@ -1,0 +1,1 @@
+"""One package a task. `classification` holds what `binary` and `multiclass` share."""

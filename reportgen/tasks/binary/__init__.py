@@ -1,0 +1,49 @@
+"""Two classes, one of which is to be detected, with a threshold on each model's scores."""
+
+import numpy as np
+from numpy.random import Generator
+
+from reportgen.arrays import Array
+from reportgen.findings.check import checks_in
+from reportgen.tasks.binary import analyses
+from reportgen.tasks.binary import checks as threshold_checks
+from reportgen.tasks.binary.page import BinaryPresenter
+from reportgen.tasks.binary.parsing import BinaryParser
+from reportgen.tasks.binary.scoring import BinaryScorer, user_metric
+from reportgen.tasks.binary.wording import BinaryWording
+from reportgen.tasks.classification import checks as class_checks
+from reportgen.tasks.classification import score_checks
+from reportgen.tasks.classification.analyses.changes import changes
+from reportgen.tasks.classification.analyses.class_details import class_details, class_sizes
+from reportgen.tasks.classification.metrics.catalogue import classification_metrics
+from reportgen.tasks.task import Task
+
+
+def _example(rows: int, skill: float, noise: Generator) -> dict[str, Array]:
+    actual = (np.arange(rows) % 3 == 0).astype(int)
+    log_odds = skill * noise.normal(skill * (actual - 0.5)) - np.log(2)
+    return {"y_true": actual, "y_score": 1 / (1 + np.exp(-log_odds))}
+
+
+TASK = Task(
+    name="binary",
+    metrics=classification_metrics(),
+    parser=BinaryParser,
+    scorer=BinaryScorer,
+    analyses=(
+        class_sizes,
+        class_details,
+        changes,
+        analyses.calibration,
+        analyses.curves,
+        analyses.operation,
+    ),
+    checks=checks_in(class_checks, score_checks, threshold_checks),
+    wording=BinaryWording,
+    presenter=BinaryPresenter,
+    example=_example,
+    keys=frozenset(
+        {"context", "costs", "labels", "positive", "threshold_for", "threshold", "validation"}
+    ),
+    user_metric=user_metric,
+)

@@ -1,0 +1,137 @@
+"""Curves, and where each model operates on them."""
+
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import numpy as np
+
+from reportgen.arrays import Array
+from reportgen.config.schema import Costs
+from reportgen.data.accumulator import Accumulator, Fill, piecewise
+from reportgen.data.chunk import Chunk, Outputs
+from reportgen.data.sample import Sample
+from reportgen.data.test_set import Run
+from reportgen.evaluation.assessment import Assessment, analysis
+from reportgen.metrics.distributions import Axis, Grid, extent_of
+from reportgen.plots.curves import Curve, Rates
+from reportgen.plots.thresholds import ScoreSpread, Sweep
+from reportgen.tasks.binary.candidates import FEWEST_FLAGS
+from reportgen.tasks.binary.model import BinaryModel
+from reportgen.tasks.binary.thresholds import OperatingPoint
+from reportgen.tasks.classification.analyses.calibration import calibration_of
+from reportgen.tasks.classification.analyses.curves import curve_of
+from reportgen.tasks.classification.metrics.base import needs_labels, needs_scores
+from reportgen.tasks.classification.metrics.counts import LABELS
+from reportgen.tasks.classification.metrics.histogram import POSITIVE_SCORES, scores_of
+
+MOST_POINTS = 400
+SCORE_BINS = 40
+
+calibration = calibration_of(classes=POSITIVE_SCORES, forecast=POSITIVE_SCORES)
+
+
+@analysis(POSITIVE_SCORES, LABELS)
+def curves(assessment: Assessment) -> dict[str, Curve]:
+    runs = {model.name: assessment.median_run(model) for model in assessment.featured}
+    found = {
+        name: curve_of(
+            run, run.setting.positive, run.tally(POSITIVE_SCORES).total.of_positive(), MOST_POINTS
+        )
+        for name, run in runs.items()
+        if run.can(POSITIVE_SCORES)
+    }
+    return {name: curve for name, curve in found.items() if curve}
+
+
+@dataclass(frozen=True)
+class ScoresByClass(Accumulator[ScoreSpread]):
+    def lacks(self, outputs: Outputs) -> str | None:
+        return needs_scores(outputs)
+
+    def plan(self, sample: Sample) -> Fill[ScoreSpread]:
+        low, high, output = 0.0, 1.0, sample.rows.output
+        if not output.probabilities:
+            low, high = float(output["scores"].min()), float(output["scores"].max())
+        margin = (abs(low) or 1) / 2 if low == high else 0
+        return piecewise(partial(_spread, Axis(low - margin, high + margin, SCORE_BINS)))
+
+
+def _is_positive(chunk: Chunk) -> Array:
+    return np.asarray(chunk.actual == chunk.setting.positive, float)
+
+
+def _spread(axis: Axis, chunk: Chunk) -> ScoreSpread:
+    return ScoreSpread(axis.edges(), *Grid(scores_of, axis, _is_positive, Axis(0, 1, 2))(chunk))
+
+
+def _scores_where(flagged: bool, chunk: Chunk) -> Array:
+    wanted = (chunk.output["predicted"] == chunk.setting.positive) == flagged
+    return np.asarray(scores_of(chunk)[wanted])
+
+
+def _needs_both(outputs: Outputs) -> str | None:
+    return needs_labels(outputs) or needs_scores(outputs)
+
+
+FLAGGED, CLEARED = (extent_of(partial(_scores_where, side), _needs_both) for side in (True, False))
+
+
+@dataclass(frozen=True, eq=False)
+class Operation:
+    """Where a model operates. One that has a curve also has what moving its threshold would do."""
+
+    point: OperatingPoint
+    # By the run's name.
+    thresholds: dict[str, float | None]
+    # That of the run that is drawn, or the one that its own labels amount to.
+    drawn_threshold: float | None = None
+    spread: ScoreSpread | None = None
+    # By the metric's name.
+    sweeps: dict[str, Sweep] = field(default_factory=dict)
+
+
+@analysis(ScoresByClass(), FLAGGED, CLEARED)
+def operation(assessment: Assessment) -> dict[str, Operation]:
+    def of_model(model: BinaryModel) -> Operation:
+        median = model.median_run(assessment.choice.deciding)
+        run, point = model.runs[median], model.points[median]
+        values = {n: p.threshold.value if p.threshold else None for n, p in model.points.items()}
+        # Seeds that were each tuned have no threshold in common.
+        plain = Operation(OperatingPoint() if model.seeds > 1 and model.tunings else point, values)
+        if model.name not in drawn:
+            return plain
+        threshold = point.threshold.value if point.threshold else _cut_behind_labels(run)
+        sweeps = _sweeps(drawn[model.name], threshold, assessment.config.costs)
+        spread = run.tally(ScoresByClass())
+        return replace(plain, drawn_threshold=threshold, spread=spread, sweeps=sweeps)
+
+    drawn = assessment[curves]
+    return assessment.per_model(of_model)
+
+
+def _cut_behind_labels(run: Run) -> float | None:
+    """The threshold that a model's own labels amount to, if they follow its scores."""
+    if not run.can(FLAGGED):
+        return None
+    lowest = float(run.tally(FLAGGED).low)
+    return lowest if run.tally(CLEARED).high < lowest < np.inf else None
+
+
+def _sweeps(curve: Curve, threshold: float | None, costs: Costs | None) -> dict[str, Sweep]:
+    def values(rates: Rates) -> dict[str, Array]:
+        found = {"recall": rates.recall, "precision": rates.precision}
+        if costs:
+            missed = curve.prevalence * (1 - rates.recall)
+            alarmed = (1 - curve.prevalence) * rates.false_positive_rate
+            found["expected_cost"] = costs.false_negative * missed + costs.false_positive * alarmed
+        return found
+
+    across = values(curve.rates)
+    if curve.flagged[0] >= 5 * FEWEST_FLAGS:
+        # On the last few rows precision only jumps about.
+        across["precision"] = np.where(curve.flagged >= FEWEST_FLAGS, across["precision"], np.nan)
+    sweeps = {}
+    for name, now in values(curve.operating).items():
+        operating = None if threshold is None or np.isnan(now) else (threshold, float(now))
+        sweeps[name] = Sweep(curve.thresholds, across[name], operating, stepped=name == "recall")
+    return sweeps

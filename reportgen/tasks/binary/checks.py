@@ -1,0 +1,98 @@
+"""Findings about how thresholds were chosen."""
+
+from collections.abc import Iterator
+
+from reportgen.config.schema import ThresholdFor
+from reportgen.evaluation.assessment import Assessment
+from reportgen.findings.check import Found, check, check_test_size
+from reportgen.inference.guarantees import rows_needed
+from reportgen.tasks.binary.model import BinaryModel, as_binary
+from reportgen.tasks.binary.thresholds import OperatingPoint, can_guarantee
+from reportgen.tasks.binary.wording import BinaryWording, falls_short
+from reportgen.tasks.classification.metrics.catalogue import METRIC
+from reportgen.tasks.classification.metrics.counts import LABELS
+from reportgen.text import phrases
+from reportgen.words import agree, counted, join, level, whole
+
+
+@check("threshold-from-test-rows", priority=100)
+def from_test_rows(assessment: Assessment, wording: BinaryWording) -> Iterator[Found]:
+    models, design = list(map(as_binary, assessment.ranked)), assessment.design
+    if tuned := [m.name for m in models if any(p.origin == "test" for p in m.points.values())]:
+        # Folds and seeds take no validation file.
+        retrained = design.folds or design.seeds > 1
+        remedy = "Confirm it on other rows" if retrained else "Give each model a `validation` file"
+        whose = "" if len(tuned) == len(models) else f" of {join(tuned, most=4)}"
+        yield Found(
+            None,
+            f"The {agree(tuned, 'threshold', 'thresholds')}{whose} "
+            f"{agree(tuned, 'was', 'were')} chosen on the test rows.",
+            f"Figures at such a threshold tend to be better than new rows will give. {remedy}.",
+        )
+
+
+@check("target-unreachable", LABELS, priority=40, grave=True)
+def target_unreachable(assessment: Assessment, wording: BinaryWording) -> Iterator[Found]:
+    aim = assessment.config.threshold_for
+    for model in map(as_binary, assessment.ranked):
+        if aim and model.misses_target:
+            yield Found(model.name, *_shortfall(assessment, model, aim))
+        elif aim and (at_safe := model.at_safe_threshold) and falls_short(at_safe[aim.metric], aim):
+            confidence = assessment.config.confidence_level
+            reached = phrases.with_interval(METRIC[aim.metric], at_safe[aim.metric], confidence)
+            yield Found(
+                model.name,
+                f"The test rows contradict the safe threshold of {model.name}.",
+                f"Its {aim.metric} there is {reached}, for a target of {aim.target:g}. Check that "
+                "the validation rows are like the test rows, and were not trained on.",
+            )
+
+
+def _shortfall(assessment: Assessment, model: BinaryModel, aim: ThresholdFor) -> tuple[str, str]:
+    point = next(point for point in model.points.values() if point.shortfall)
+    metric, target = METRIC[aim.metric], f"{aim.metric} {aim.target:g}"
+    surely = f"{target} with {level(assessment.config.confidence_level)} confidence"
+    reached = phrases.beside_target(metric, model.estimate(metric), aim.target)
+    headline = f"{model.name} cannot reach {target}."
+    if point.shortfall == "out of reach":
+        return headline, f"Its most precise threshold gives {reached} on the test rows. Aim lower."
+    if point.shortfall == "no guarantee":
+        why = _why_no_guarantee(assessment, point, aim)
+        return f"No threshold of {model.name} meets {surely}.", why
+    detail = f"Its {aim.metric} is {reached}, and it has no scores to tune on. Save its scores."
+    if point.origin == "config":
+        headline = f"{model.name} does not reach {target}."
+        detail = f"Its own `threshold` gives {reached}. Remove that key to have one chosen."
+    elif "scores" in model.first.schema:
+        positive = assessment.setting.label(assessment.setting.positive)
+        detail = f"There is no {positive} row to choose a threshold on."
+    return f"{model.name} is not shown to meet {surely}." if aim.guarantee else headline, detail
+
+
+@check_test_size(priority=93)
+def no_safe_threshold(assessment: Assessment, wording: BinaryWording) -> Iterator[Found]:
+    aim = assessment.config.threshold_for
+    if aim is None:
+        return
+    unsafe: dict[str, list[str]] = {}
+    for model in map(as_binary, assessment.ranked):
+        could = model.seeds == 1 and not model.misses_target and can_guarantee(model.first)
+        if could and model.point.positives and model.point.safe is None:
+            unsafe.setdefault(_why_no_guarantee(assessment, model.point, aim), []).append(
+                model.name
+            )
+    for why, names in unsafe.items():
+        whose = join(names, "or") if len(names) < 4 else counted(len(names), "model")
+        target = f"{aim.metric} {aim.target:g}"
+        headline = f"No threshold of {whose} is sure to meet {target} on new rows."
+        yield Found(names[0] if len(names) == 1 else None, headline, why)
+
+
+def _why_no_guarantee(assessment: Assessment, point: OperatingPoint, aim: ThresholdFor) -> str:
+    if aim.target == 1:
+        return "No number of rows can guarantee a target of 1. Lower it."
+    if aim.metric == "precision":
+        return "Too few rows are flagged that precisely. Lower the target, or add rows."
+    needed = whole(rows_needed(aim.target, 1 - assessment.config.confidence_level))
+    positive = assessment.setting.label(assessment.setting.positive)
+    return f"Choosing one takes {needed} {positive} rows, not {whole(point.positives)}."

@@ -1,0 +1,129 @@
+"""Sentences about thresholds, and about the price of a miss against a false alarm."""
+
+from reportgen.arrays import ratio
+from reportgen.config.schema import ThresholdFor
+from reportgen.evaluation.model import EvaluatedModel
+from reportgen.inference.estimate import Estimate
+from reportgen.tasks.binary.candidates import ROUNDING
+from reportgen.tasks.binary.model import BinaryModel, as_binary
+from reportgen.tasks.binary.scoring import COUNTERPART
+from reportgen.tasks.classification.metrics.catalogue import METRIC
+from reportgen.tasks.classification.metrics.counts import LABELS, labels_of
+from reportgen.tasks.classification.wording import ClassWording
+from reportgen.text import phrases
+from reportgen.words import level, number
+
+AVERAGE_PRECISION = METRIC["average_precision"]
+CHOSEN_ON = {"validation": ", chosen on validation rows", "test": ", chosen on the test rows"}
+
+
+def falls_short(estimate: Estimate, aim: ThresholdFor) -> bool:
+    return estimate.high is not None and estimate.high < aim.target
+
+
+class BinaryWording(ClassWording):
+    needs = (LABELS, AVERAGE_PRECISION)
+    if_never_predicted = "Precision there is undefined. Check its threshold and its training data."
+
+    def how_to_use_skill(self, model: EvaluatedModel) -> str:
+        config = self.assessment.config
+        if any(point.origin == "config" for point in as_binary(model).points.values()):
+            return "Change its `threshold`, or have one chosen with `threshold_for` instead"
+        if config.costs:
+            return "At these `costs`, the cheapest threshold is close to a constant answer"
+        return "Try another target" if config.threshold_for else "Try `threshold_for`"
+
+    def how_to_add_rows(self) -> str:
+        own_flags = self.assessment.choice.deciding.name == "precision"
+        return "Lower its threshold, or add test rows." if own_flags else super().how_to_add_rows()
+
+    def if_inverted(self) -> str:
+        positive = self.classes.label(self.classes.positive)
+        return f"A higher score must mean {positive}: check `positive` and the column"
+
+    def if_imbalanced(self, rarest: str) -> str:
+        # Where the positive class is the common one, its own values flatter as accuracy does.
+        return f"Judge by the precision and recall of {rarest}."
+
+    def forecast_event(self) -> str:
+        return f"are {self.classes.label(self.classes.positive)}"
+
+    def break_even(self, model: EvaluatedModel, other: EvaluatedModel) -> str | None:
+        ours, theirs = labels_of(model).of_positive(), labels_of(other).of_positive()
+        # The other's rates are applied to this model's rows, in case it was tested on others.
+        misses = float(ours.fn - theirs.fn * ratio(ours.support, theirs.support))
+        alarms = float(ours.fp - theirs.fp * ratio(ours.fp + ours.tn, theirs.fp + theirs.tn))
+        if misses < 0 < alarms:
+            price = f"a miss costs more than {number(alarms / -misses, 1)} false alarms"
+        elif alarms < 0 < misses:
+            price = f"a false alarm costs more than {number(misses / -alarms, 1)} misses"
+        else:
+            return None
+        return f"That is worth it if {price}."
+
+    def flaw(self, leader: EvaluatedModel) -> str | None:
+        aim = self.assessment.config.threshold_for
+        if aim and falls_short(leader.estimate(METRIC[aim.metric]), aim):
+            return f"falls clearly short of the {aim.metric} target"
+        return super().flaw(leader)
+
+    def caveats(self) -> list[str | None]:
+        if (leader := self.assessment.leaderboard.leader) is None:
+            return super().caveats()
+        about_threshold = self._only_the_threshold(leader), self._operating_point(as_binary(leader))
+        return [*super().caveats(), *about_threshold]
+
+    def _only_the_threshold(self, leader: EvaluatedModel) -> str | None:
+        """A lead in recall or precision, paid for by the other, may be no better model."""
+        board = self.assessment.leaderboard
+        if len(board.best) > 1 or self.assessment.config.threshold_for:
+            return None
+        ranking = {
+            m: board.comparator.compare(leader, m, AVERAGE_PRECISION)
+            for m in board.guard_losses(leader)
+        }
+        alike = [other for other, gap in ranking.items() if gap.gain.width and gap.clear_gain <= 0]
+        if not alike:
+            return None
+        return (
+            f"The scores of {leader.name} do not rank rows clearly better than those of "
+            f"{phrases.names(alike, 'or')}, so its lead may come from the threshold alone. Set "
+            f"`threshold_for` to compare them at one {board.choice.deciding.name.split('_')[0]}."
+        )
+
+    def _operating_point(self, leader: BinaryModel) -> str | None:
+        point, aim = leader.point, self.assessment.config.threshold_for
+        if point.threshold is None or point.origin in (None, "default"):
+            return None
+        if leader.seeds > 1 and point.origin != "config":
+            return f"Each run of {leader.name} has its own threshold, chosen on the test rows."
+        alone = len(self.assessment.leaderboard.best) == 1
+        opening = f"Run {leader.name}" if alone else f"{leader.name} operates"
+        sentence = (
+            f"{opening} at threshold {point.threshold.text}{CHOSEN_ON.get(point.origin, '')}."
+        )
+        if aim is None:
+            return sentence
+        estimate = leader.estimate(METRIC[aim.metric])
+        short = estimate.value is not None and estimate.value < aim.target * ROUNDING
+        reached = phrases.beside_target(METRIC[aim.metric], estimate, aim.target * ROUNDING)
+        return (
+            f"{sentence} Its {aim.metric} on the test rows is {reached}, "
+            f"{'short of the' if short else 'for a'} target of {aim.target:g}."
+            + self._safe_threshold(leader, aim)
+        )
+
+    def _safe_threshold(self, leader: BinaryModel, aim: ThresholdFor) -> str:
+        point, at_safe = leader.point, leader.at_safe_threshold
+        if point.safe is None or at_safe is None:
+            return ""
+        if falls_short(at_safe[aim.metric], aim):
+            return " The validation and test rows disagree, so no threshold is sure to meet it."
+        confidence = f"{level(self.assessment.config.confidence_level)} confidence"
+        if aim.guarantee and point.origin != "config":
+            return f" On new rows, that threshold meets the target with {confidence}."
+        other = METRIC[COUNTERPART[aim.metric]]
+        return (
+            f" To meet it on new rows with {confidence}, use {point.safe.text}, where its "
+            f"{other.name} is {phrases.value(other, at_safe[other.name])}."
+        )

@@ -1,0 +1,1 @@
+"""What the binary and multiclass tasks share. It is not a task itself."""

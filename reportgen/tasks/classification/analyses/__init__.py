@@ -1,0 +1,1 @@
+"""What is worked out about classifiers besides their metrics."""

@@ -1,0 +1,216 @@
+"""One class list for all files: which labels are the same, and which are missing values."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from reportgen.config.schema import Config
+from reportgen.errors import ReportgenError
+from reportgen.reading.columns.column_names import POSITIVE_OF_PAIR
+from reportgen.reading.columns.labels import (
+    BOOLEANS,
+    COULD_BE_A_WORD,
+    MOST_LABELS,
+    MOST_LABELS_IN_PARTS,
+    LabelColumn,
+    is_number,
+    natural_order,
+    spelling,
+)
+from reportgen.reading.columns.numbers import MISSING
+from reportgen.reading.columns.result_file import ResultFile
+from reportgen.words import did_you_mean, quote, quote_all
+
+SPREADSHEET_ERROR = re.compile(r"#(DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC!|ERROR!?)")
+AS_DIGIT = {"True": "1", "False": "0"}
+AS_BOOLEAN = {digit: word for word, digit in AS_DIGIT.items()}
+
+
+@dataclass(frozen=True, eq=False)
+class ClassList:
+    """The classes as they are written in the files, in order."""
+
+    known: list[str]
+    # Those that only predictions hold.
+    unknown: list[str]
+    # Each spelling that is not a missing value, and the class that it means.
+    meaning: dict[str, str]
+    # The name of each class in `labels`, if that is given.
+    display: dict[str, str]
+
+    @property
+    def values(self) -> list[str]:
+        return self.known + self.unknown
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self.display.get(label, label) for label in self.values)
+
+    @property
+    def unknown_places(self) -> tuple[int, ...]:
+        return tuple(range(len(self.known), len(self.values)))
+
+    def places(self) -> dict[str, int]:
+        """Each spelling's place among the values."""
+        index = {label: place for place, label in enumerate(self.values)}
+        return index | {label: index[means] for label, means in self.meaning.items()}
+
+    def named_positive(self, config: Config) -> str | None:
+        if config.positive is None:
+            return None
+        by_name = {name: label for label, name in self.display.items()}
+        found = _same(spelling(config.positive), self.known) or by_name.get(config.positive)
+        if found is None:
+            raise config.mistake(
+                ("positive",),
+                f"The positive class {quote(config.positive)} is not among the labels. "
+                + did_you_mean(config.positive, dict.fromkeys([*self.known, *by_name])),
+            )
+        return found
+
+
+def list_classes(config: Config, files: list[ResultFile]) -> ClassList:
+    for file in files:
+        _check_all_labels_seen(file)
+    actuals = [file.labels("actual") for file in files if file.has("actual")]
+    predictions = [file.labels("predicted") for file in files if file.has("predicted")]
+    listed = {spelling(value): name for value, name in (config.labels or {}).items()}
+    for column in (*actuals, *predictions):
+        _check_holds_labels(column, listed)
+    meaning = _meanings([*actuals, *predictions], listed)
+    _check_lookalikes([*actuals, *predictions], meaning, listed)
+    display = {meaning[label]: name for label, name in listed.items()}
+    if listed:
+        _check_listed(actuals, meaning, display)
+    scored = (spelling(label) for file in files for label in file.class_columns)
+    known = list(display) or _in_order(meaning, actuals)
+    if not known:
+        raise actuals[0].column.fault(0, "every actual value is blank. Check the column.")
+    for column in predictions:
+        _check_same_vocabulary(column, meaning, known)
+    if not listed:
+        known += [label for label in dict.fromkeys(scored) if _same(label, known) is None]
+    in_known = set(known)
+    unknown = [label for label in _in_order(meaning, predictions) if label not in in_known]
+    if len(known) == 1:
+        known.append(unknown.pop(0) if unknown else _missing_partner(known[0], config))
+    _check_count(len(known) + len(unknown), actuals[0])
+    classes = ClassList(known, unknown, meaning, display)
+    if len(set(classes.names)) < len(classes.names):
+        raise config.mistake(("labels",), "Two classes have the same display name. Change one.")
+    return classes
+
+
+def _check_all_labels_seen(file: ResultFile) -> None:
+    for column in filter(
+        file.overflowing.__contains__, map(file.roles.get, ("actual", "predicted"))
+    ):
+        raise ReportgenError(
+            f"{file.name}, column {quote(column)}: with `scheduler`, the limit is "
+            f"{MOST_LABELS_IN_PARTS:,} classes, and there are more labels. If these are ids, name "
+            "another column; if they are amounts, set `task: regression`."
+        )
+
+
+def _in_order(meaning: dict[str, str], columns: list[LabelColumn]) -> list[str]:
+    found = {meaning[label] for column in columns for label in column.labels if label in meaning}
+    return sorted(found, key=natural_order)
+
+
+def _same(label: str, known: list[str]) -> str | None:
+    return next(
+        (own for own in (label, AS_DIGIT.get(label), AS_BOOLEAN.get(label)) if own in known), None
+    )
+
+
+def _check_count(classes: int, column: LabelColumn) -> None:
+    if classes > MOST_LABELS:
+        raise ReportgenError(
+            f"{column.column.table.name}, column {quote(column.column.name)}: {classes:,} "
+            f"different labels are more than the limit of {MOST_LABELS:,} classes. If these are "
+            "ids, name another column; if they are amounts, set `task: regression`."
+        )
+
+
+def _check_holds_labels(column: LabelColumn, listed: dict[str, str]) -> None:
+    distinct, rows = len(column.distinct), len(column.codes)
+    _check_count(distinct, column)
+    fractions = sum(is_number(label) and float(label) % 1 != 0 for label in column.labels)
+    if not listed and distinct > 50 and (distinct > 0.9 * rows or fractions > distinct / 2):
+        raise ReportgenError(
+            f"{column.column.table.name}, column {quote(column.column.name)}: {distinct:,} "
+            f"different values in {rows:,} rows look like ids or amounts, not classes. Name "
+            "another column, or set `task: regression`; if they are classes, list them in `labels`."
+        )
+    for label in column.labels:
+        if label not in listed and SPREADSHEET_ERROR.fullmatch(label):
+            problem = "is a spreadsheet's error, not a label. Correct the cell."
+            raise column.column.bad_value(column.first_row(label), problem)
+
+
+def _meanings(columns: list[LabelColumn], listed: dict[str, str]) -> dict[str, str]:
+    """Each label that is not a missing value, and the class that it means."""
+    seen = {label for column in columns for label in column.labels} | listed.keys()
+    doubtful = {label for label in seen if label.lower() in MISSING} - listed.keys()
+    sure = seen - doubtful
+    if not listed and any(
+        not is_number(label) and label not in BOOLEANS.values() for label in sure
+    ):
+        words = {label for label in doubtful if label.lower() in COULD_BE_A_WORD}
+        if len(sure) != 2 or words != {"NA"}:
+            sure |= words
+    mixed = sure <= {*AS_DIGIT, *AS_BOOLEAN} and sure & AS_BOOLEAN.keys()
+    return {label: AS_DIGIT.get(label, label) if mixed else label for label in sure}
+
+
+def _loosely(label: str) -> str:
+    return unicodedata.normalize("NFKC", label).casefold().removesuffix(".")
+
+
+def _check_lookalikes(
+    columns: list[LabelColumn], meaning: dict[str, str], listed: dict[str, str]
+) -> None:
+    first = {_loosely(label): label for label in listed}
+    for column in columns:
+        for label in filter(meaning.__contains__, column.labels):
+            other = first.setdefault(_loosely(label), label)
+            if other != label and not (label in listed and other in listed):
+                raise column.column.fault(
+                    column.first_row(label),
+                    f"{quote(label)} and {quote(other)} differ only in letter case, width or a "
+                    "full stop. Spell them alike or, if they are two classes, list both in "
+                    "`labels`.",
+                )
+
+
+def _check_listed(
+    actuals: list[LabelColumn], meaning: dict[str, str], display: dict[str, str]
+) -> None:
+    for column in actuals:
+        for label in column.labels:
+            if label in meaning and meaning[label] not in display:
+                raise column.column.fault(
+                    column.first_row(label),
+                    f"{quote(label)} is not in `labels`, which has {quote_all(display)}. "
+                    "Add it there, or correct the row.",
+                )
+
+
+def _check_same_vocabulary(column: LabelColumn, meaning: dict[str, str], known: list[str]) -> None:
+    own = set(_in_order(meaning, [column]))
+    renamed = len(known) == 2 and len(own) == 2 and len(own & set(known)) == 1
+    if len(known) > 1 and own and (renamed or own.isdisjoint(known)):
+        raise ReportgenError(
+            f"{column.column.table.name}, column {quote(column.column.name)}: the predictions "
+            f"are {quote_all(sorted(own, key=natural_order))}, but the classes are "
+            f"{quote_all(known)}. Write both with the same labels."
+        )
+
+
+def _missing_partner(label: str, config: Config) -> str:
+    if config.positive and _same(spelling(config.positive), [label]) is None:
+        return spelling(config.positive)
+    for pair in POSITIVE_OF_PAIR:
+        if label.lower() in pair:
+            return spelling(min(pair - {label.lower()}))
+    raise ReportgenError(f"Every row is {quote(label)}. List all the classes in `labels`.")

@@ -1,0 +1,96 @@
+"""The classes of a task, and what its scores mean."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+from reportgen.arrays import Array, rows_by_code
+from reportgen.config.schema import Context, Costs
+from reportgen.data.chunk import Chunk
+from reportgen.data.sample import Sample, bottom_k, extremes
+from reportgen.data.setting import Setting
+from reportgen.words import quote
+
+ROWS_A_CLASS = 50_000
+
+
+@dataclass(frozen=True, eq=False)
+class Classes(Setting, ABC):
+    """A classifier's Setting. Rows hold a class as its place in `names`.
+
+    A run has some of the outputs `predicted`, `scores` and `confidence`. The shape of `scores`
+    is the task's own, so code that the tasks share reads them through the methods here.
+    """
+
+    names: tuple[str, ...]
+    positive: int | None
+    # Those that a model predicts, but that neither the actual values nor `labels` hold.
+    unknown: tuple[int, ...] = ()
+    costs: Costs | None = None
+
+    @property
+    def width(self) -> int:
+        return len(self.names)
+
+    def label(self, index: int | None) -> str:
+        assert index is not None
+        return quote(self.names[index])
+
+    def config_keys(self) -> dict[str, str]:
+        return {} if self.positive is None else {"positive": self.names[self.positive]}
+
+    @abstractmethod
+    def class_scores(self, chunk: Chunk, label: int) -> Array:
+        """Scores that rise with this class."""
+
+    def pooled_scores(self, chunk: Chunk, label: int) -> Array:
+        """The same, on one scale for all classes."""
+        return self.class_scores(chunk, label)
+
+    @abstractmethod
+    def probability_of_actual(self, chunk: Chunk) -> Array: ...
+
+    @abstractmethod
+    def brier(self, chunk: Chunk) -> Array: ...
+
+    @abstractmethod
+    def forecast(self, chunk: Chunk) -> tuple[Array, Array]:
+        """The event that calibration is judged on: whether it happened, and its stated chance."""
+
+    @abstractmethod
+    def sureness(self, mistakes: Chunk) -> Array:
+        """How sure the model was of each of these wrong answers."""
+
+    @abstractmethod
+    def constant_scores(self, shares: Array, rows: int) -> Array:
+        """The scores of a model that gives every row the classes' shares."""
+
+    @abstractmethod
+    def fewest_rows(self, label: int) -> int:
+        """How many test rows of the class are enough to need no warning."""
+
+    def class_at_risk(self, context: Context, guarded: bool, worse: int | None) -> int | None:
+        """The class whose new errors to point out, given any that clearly got `worse`."""
+        return worse
+
+    def sample(self, chunk: Chunk) -> Sample:
+        most = ROWS_A_CLASS if "scores" in chunk.output else max(ROWS_A_CLASS // self.width, 1)
+        return Sample(chunk, most=most, thin=self.thin).thinned()
+
+    def thin(self, chunk: Chunk, most: int) -> Chunk:
+        """For one score a row. It keeps the extremes within each actual and predicted class."""
+        output = chunk.output
+        always = extremes(output[name] for name in ("predicted", "confidence") if name in output)
+        if "scores" in output:
+            labels = [chunk.actual, *([output["predicted"]] if "predicted" in output else [])]
+            for rows in (rows for each in labels for rows in rows_by_code(each, self.width)):
+                always += rows[extremes([output["scores"][rows]])].tolist() if len(rows) else []
+        return self.by_class(chunk, most, always)
+
+    def by_class(self, chunk: Chunk, most: int, always: list[int]) -> Chunk:
+        # Edges must be close together where the weight is, which may not be where the rows are.
+        return bottom_k(chunk, most, rows_by_code(chunk.actual, self.width), always, by_weight=True)
+
+
+def classes_of(chunk: Chunk) -> Classes:
+    classes: Classes = chunk.setting
+    return classes

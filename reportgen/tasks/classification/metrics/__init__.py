@@ -1,0 +1,1 @@
+"""The metrics of labels, of ranking and of probabilities."""

@@ -1,0 +1,200 @@
+"""A classifier's labels and scores, read so that no score is taken for what it is not."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from reportgen.arrays import Array
+from reportgen.config.schema import Config
+from reportgen.data.chunk import Chunk, Columns, Outputs
+from reportgen.errors import ReportgenError
+from reportgen.reading.columns.class_scores import named_by_position, named_for_classes, to_matrix
+from reportgen.reading.columns.labels import BLANK, spelling
+from reportgen.reading.columns.numbers import to_numbers
+from reportgen.reading.columns.result_file import ResultFile
+from reportgen.reading.columns.roles import no_predictions, setting_for
+from reportgen.reading.columns.summary import NumberSummary
+from reportgen.reading.columns.unused_columns import describe_unused_scores
+from reportgen.reading.parser import Parser
+from reportgen.tasks.classification.class_list import ClassList
+from reportgen.tasks.classification.classes import Classes
+from reportgen.words import quote, quote_all
+
+ROUNDING = 1e-3
+
+
+@dataclass(frozen=True, eq=False)
+class ClassParser(Parser):
+    reads_labels = True
+    setting: Classes
+    written: ClassList
+    # Each spelling of a class, and its place.
+    places: dict[str, int]
+
+    @abstractmethod
+    def from_class_scores(
+        self, file: ResultFile, by_class: dict[int, Array], labels: Outputs, probabilities: bool
+    ) -> Outputs:
+        """The predicted labels, if there are any, with scores from a column or a place a class."""
+
+    @abstractmethod
+    def from_one_column(self, file: ResultFile, labels: Outputs, probabilities: bool) -> Outputs:
+        """The same, from the file's `score` or `confidence`."""
+
+    def target(self, file: ResultFile) -> Columns:
+        return {"actual": self._encoded(file, "actual")}
+
+    def _encoded(self, file: ResultFile, role: str) -> Array:
+        column = file.labels(role)
+        places = [self.places.get(label, BLANK) for label in column.labels]
+        return np.array(places, np.min_scalar_type(-self.setting.width - 1))[column.codes]
+
+    def _place(self, written: str) -> int | None:
+        """The class that a config means, by its value or its display name."""
+        names = self.setting.names
+        return self.places.get(
+            spelling(written), names.index(written) if written in names else None
+        )
+
+    def with_class_columns(self, file: ResultFile) -> ResultFile:
+        """With each class's column of scores, if it has them, under the class's display name."""
+        if file.is_truth or file.has("scores"):
+            return file
+        named: dict[int, str] = {}
+        for label, column in file.class_columns.items():
+            if (place := self._place(label)) is None:
+                raise ReportgenError(
+                    f"`columns.scores` names the class {quote(label)}, but the classes are "
+                    f"{quote_all(self.setting.names)}. Correct it, or add it to `labels`."
+                )
+            named[place] = column
+        if not named and not {"score", "confidence"} & file.roles.keys() - file.guessed:
+            values = self.written.values
+            spellings = dict(enumerate(values)), dict(enumerate(self.setting.names))
+            named = named_for_classes(file, *spellings) or named_by_position(file, values)
+            if len(named) < 1 + file.scored:
+                return file
+            file = replace(file, guessed=file.guessed | {"scores"})
+        columns = {self.setting.names[place]: column for place, column in named.items()}
+        return (
+            replace(file.without("score", "confidence"), class_columns=columns) if named else file
+        )
+
+    def outputs(self, file: ResultFile, probabilities: bool) -> Outputs:
+        predicted = {"predicted": self._encoded(file, "predicted")} if file.has("predicted") else {}
+        outputs = Outputs(predicted)
+        if by_class := self._scores_by_class(file):
+            outputs = self.from_class_scores(file, by_class, outputs, probabilities)
+        elif file.scored:
+            outputs = self.from_one_column(file, outputs, probabilities)
+        elif not predicted:
+            raise no_predictions(file)
+        columns = [*file.class_columns.values(), *map(file.roles.get, ("score", "scores"))]
+        types = [file.table.column(name).values.type for name in columns if name is not None]
+        single = any(getattr(kind, "value_type", kind) == pa.float32() for kind in types)
+        return replace(outputs, single_precision=single)
+
+    def _scores_by_class(self, file: ResultFile) -> dict[int, Array]:
+        if file.has("scores"):
+            return self.bind_by_position(file, to_matrix(file.column("scores")))
+        file.table.load(file.class_columns.values())
+        return {
+            place: to_numbers(file.table.column(file.class_columns[name]))
+            for place, name in enumerate(self.setting.names)
+            if name in file.class_columns
+        }
+
+    def bind_by_position(self, file: ResultFile, matrix: Array) -> dict[int, Array]:
+        width, known = matrix.shape[1], list(range(len(self.written.known)))
+        order = known if self.written.display else [self._place(str(i)) for i in range(width)]
+        if len(order) != width or not set(known) <= set(order) or None in order:
+            raise ReportgenError(
+                f"In {file.name}, {quote(file.roles['scores'])} holds {width} scores a row "
+                "and does not say whose they are; the classes are "
+                f"{quote_all(self.written.values)}. List every class in `labels`, in the order of "
+                "the scores. For amounts, save one number a row."
+            )
+        return {place: matrix[:, at] for at, place in enumerate(order) if place is not None}
+
+    def describe(self, config: Config) -> str:
+        if self.setting.positive is None:
+            return ""
+        value, name = (
+            each[self.setting.positive] for each in (self.written.values, self.setting.names)
+        )
+        written = f", written {quote(value)}" if value != name else ""
+        return f"Positive class: {quote(name)}{written}{'' if config.positive else ' (inferred)'}."
+
+    def describe_unused(self, files: list[ResultFile]) -> list[str]:
+        return describe_unused_scores(files)
+
+    def show(self, value: Any) -> str:
+        return self.setting.label(value)
+
+    def rows_lacking(self, counted: Sequence[Chunk]) -> list[int]:
+        """Class by class, against the table that has the most."""
+        width = self.setting.width
+        totals = np.array(
+            [np.bincount(c.actual, c.attributes.get("count"), width) for c in counted]
+        )
+        return [round(lacking) for lacking in (totals.max(axis=0) - totals).sum(axis=1)]
+
+
+def with_fractions_as_scores(files: list[ResultFile], allowed: bool) -> list[ResultFile]:
+    """A `prediction` column of fractions beside actual classes holds a binary model's scores."""
+    actual = _numbers(next(file for file in files if file.has("actual")), "actual")
+
+    def recast(file: ResultFile) -> ResultFile:
+        predicted = _numbers(file, "predicted") if file.has("predicted") else None
+        if not (predicted and predicted.fractional) or (actual and actual.fractional):
+            return file
+        if file.scored or not allowed:
+            raise ReportgenError(
+                f"In {file.name}, {quote(file.roles['predicted'])} holds fractions, not "
+                "labels. Name the right column with `columns.predicted` (or --predicted), or set "
+                "`task: regression`."
+            )
+        return file.recast("predicted", "score")
+
+    return list(map(recast, files))
+
+
+def _numbers(file: ResultFile, role: str) -> NumberSummary | None:
+    """Classes may be codes such as 1.2.3, or numbers with an `other` among them."""
+    try:
+        return file.numbers(role)
+    except ReportgenError:
+        return None
+
+
+def in_unit_range(scores: Array) -> bool:
+    return not ((scores < -ROUNDING).any() or (scores > 1 + ROUNDING).any())
+
+
+def sum_to_one(matrix: Array) -> bool:
+    # Each of k probabilities rounded to two decimals may be off by 0.005.
+    slack = min(0.005 * matrix.shape[1], 0.1) + 1e-9
+    return in_unit_range(matrix) and not (np.abs(matrix.sum(axis=1) - 1) > slack).any()
+
+
+def which_reading(file: ResultFile, role: str, evidence: str) -> ReportgenError:
+    return ReportgenError(
+        f"In {file.name}, {quote(file.roles[role])} {evidence}. If it is the probability "
+        f"of whichever class was predicted, name it with `columns.confidence`; if higher always "
+        f"means the positive class, with {setting_for('score')}."
+    )
+
+
+def to_confidence(file: ResultFile, labels: Outputs) -> Array:
+    column = file.column("confidence")
+    if "predicted" not in labels:
+        raise which_reading(file, "confidence", "stands beside no predicted label")
+    confidence = to_numbers(column)
+    if not in_unit_range(confidence):
+        row = int(np.nanargmax(np.abs(confidence - 0.5)))
+        raise column.bad_value(row, "is not a probability. A confidence lies between 0 and 1.")
+    return confidence

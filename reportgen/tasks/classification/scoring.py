@@ -1,0 +1,127 @@
+"""How classifiers are judged: their default metrics, their skill, and the trivial model."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from reportgen.arrays import ratio
+from reportgen.data.chunk import Chunk, Outputs
+from reportgen.data.test_set import Run
+from reportgen.evaluation.comparisons import Comparator
+from reportgen.evaluation.measuring import mean_value, value_from
+from reportgen.evaluation.model import EvaluatedModel
+from reportgen.evaluation.scorer import Scorer, Skill
+from reportgen.inference.estimate import Estimate
+from reportgen.inference.evidence import Evidence
+from reportgen.metrics.metric import Metric
+from reportgen.tasks.classification.classes import Classes
+from reportgen.tasks.classification.metrics.counts import LABELS, SUPPORT, labels_of, support_of
+from reportgen.tasks.classification.metrics.histogram import SCORE_RANGE
+from reportgen.tasks.classification.skill import (
+    BALANCED_ACCURACY,
+    ROC_AUC,
+    above_chance,
+    has_scores,
+    skill_of_scores,
+)
+
+BY_CONTEXT = {
+    "recall-first": ("recall", "precision", "f2"),
+    "precision-first": ("precision", "recall", "f0.5"),
+    "balanced": ("f1", "precision", "recall"),
+    "none": ("f1", "precision", "recall"),
+}
+EXTRAS = ("average_precision", "roc_auc", "accuracy", "log_loss")
+
+
+class ClassScorer(Scorer):
+    needs = (SUPPORT, SCORE_RANGE, ROC_AUC, BALANCED_ACCURACY)
+
+    @property
+    def classes(self) -> Classes:
+        classes: Classes = self.predictions.setting
+        return classes
+
+    def default_metrics(self) -> list[str]:
+        return [*BY_CONTEXT[self.config.context], *EXTRAS]
+
+    def deciding_metric(self, models: Sequence[EvaluatedModel], listed: str | None) -> str:
+        config, labelled = self.config, [model.can(LABELS) for model in models]
+        if config.costs:
+            return "expected_cost"
+        if config.context != "none" and (any(labelled) or not models):
+            return BY_CONTEXT[config.context][0]
+        return listed or ("roc_auc" if not all(labelled) and all(map(has_scores, models)) else "f1")
+
+    def skill(self, model: EvaluatedModel, deciding: Metric, comparator: Comparator) -> Skill:
+        # With only a confidence, its labels are all that can be judged.
+        if deciding.uses_scores and has_scores(model):
+            return skill_of_scores(model)
+        if not model.can(LABELS):
+            return "not measured"
+        answers = (run.tally(LABELS).total.predicted for run in model.runs.values())
+        if all(np.count_nonzero(given) < 2 for given in answers):
+            return "constant"
+        present = int(np.count_nonzero(labels_of(model).actual))
+        skill = self.skill_of_labels(model, present) if present > 1 else "too few rows"
+        # A threshold tuned on the test rows can find a pattern in noise.
+        return skill_of_scores(model) if skill == "yes" and model.tuned_on_test_rows else skill
+
+    def skill_of_labels(self, model: EvaluatedModel, classes_present: int) -> Skill:
+        return above_chance(model, BALANCED_ACCURACY, 1 / classes_present)
+
+    def second_chance(
+        self, model: EvaluatedModel, deciding: Metric, plainly_out: bool
+    ) -> Metric | None:
+        metric = ROC_AUC if deciding.uses_scores else BALANCED_ACCURACY
+        return None if plainly_out else metric.resolved(self.classes)
+
+    def errs_more(self, model: EvaluatedModel, other: EvaluatedModel) -> bool:
+        """The other's rates are applied to this model's rows, in case it was tested on others."""
+        ours, theirs = labels_of(model), labels_of(other)
+        gaps = ratio(theirs.correct * ours.actual, theirs.actual) - ours.correct
+        return bool(np.nansum(gaps) > 1e-9 * ours.rows)
+
+    def trivial(
+        self, models: Sequence[EvaluatedModel], metrics: Sequence[Metric]
+    ) -> dict[str, Estimate]:
+        like, scored = models[0], any(map(has_scores, models))
+        parts = like.folds.values() or [like.first]
+        values = [_always_one_class(like.first, part, scored, metrics) for part in parts]
+        return {m.name: mean_value(each) for m, *each in zip(metrics, *values, strict=True)}
+
+
+def trivial_class(run: Run) -> int:
+    """The commonest class or, where errors have prices, the cheapest answer."""
+    support, costs, positive = support_of(run), run.setting.costs, run.setting.positive
+    if costs is None:
+        return int(support.argmax())
+    others, positives = (
+        np.where(np.arange(len(support)) == positive, -1, support),
+        support[positive],
+    )
+    alarms, misses = (
+        costs.false_positive * (support.sum() - positives),
+        costs.false_negative * positives,
+    )
+    return int(positive if alarms < misses else others.argmax())
+
+
+def _always_one_class(
+    whole: Run, part: Run, scored: bool, metrics: Sequence[Metric]
+) -> list[Evidence]:
+    """One weighted row a class stands for all rows. The scores are the classes' shares."""
+    overall, support = support_of(whole), part.reduce(SUPPORT).sum(axis=0)
+    present = np.flatnonzero(support)
+    outputs = Outputs(
+        {"predicted": np.full_like(present, trivial_class(whole))}, probabilities=True
+    )
+    if scored:
+        scores = whole.setting.constant_scores(overall / overall.sum(), len(present))
+        outputs = outputs.having(scores=scores)
+    chunk = Chunk(
+        present, {"actual": present}, (outputs,), {}, support[present], setting=whole.setting
+    )
+    tally = cache(lambda accumulator: accumulator.over(chunk))
+    return [value_from(outputs, tally, metric) for metric in metrics]

@@ -1,0 +1,1 @@
+"""The sections that show those analyses."""

@@ -1,0 +1,35 @@
+"""Config keys that only some tasks honour. Any other task refuses them, and never ignores one."""
+
+from reportgen.config.schema import Config
+from reportgen.config.yaml_text import Key
+from reportgen.data.predictions import Model, Predictions
+from reportgen.tasks.task import Task
+
+CLASSIFICATION_KEYS = ("context", "costs", "labels", "positive", "threshold_for")
+# A model's keys, and what each is for.
+MODEL_KEYS = {"threshold": "two classes", "validation": "two classes", "transform": "regression"}
+
+
+def check_keys(task: Task, config: Config, predictions: Predictions) -> None:
+    given = config.model_dump(include=set(CLASSIFICATION_KEYS), exclude_defaults=True)
+    for key in CLASSIFICATION_KEYS:
+        if given.get(key) and key not in task.keys:
+            usual = (
+                f"`{key}` is for classification, and this task is {task.name}. Remove it, or set "
+                "`task` if the task is wrong."
+            )
+            raise config.mistake((key,), task.refusals.get(key, usual))
+    for model in filter(lambda model: model.runs, predictions.models):
+        for key, purpose in MODEL_KEYS.items():
+            if getattr(model.entry, key) is not None and key not in task.keys:
+                subject = f"`{key}`" if key == "transform" else f"The `{key}` of {model.name}"
+                problem = f"{subject} is for {purpose}, and this task is {task.name}. Remove it."
+                raise config.mistake(place_of(config, model, key), problem)
+
+
+def place_of(config: Config, model: Model, key: str) -> Key:
+    """Where the config gives a model this key."""
+    for index, entry in enumerate(config.models):
+        if entry.name == model.entry.name and getattr(entry, key) is not None:
+            return "models", index, key
+    return ("models",)

@@ -1,0 +1,45 @@
+"""Any number of classes, of which each row has one, with a score for each."""
+
+import numpy as np
+from numpy.random import Generator
+
+from reportgen.arrays import Array
+from reportgen.findings.check import checks_in
+from reportgen.tasks.classification import checks, score_checks
+from reportgen.tasks.classification.analyses.changes import changes
+from reportgen.tasks.classification.analyses.class_details import class_details, class_sizes
+from reportgen.tasks.classification.metrics.catalogue import (
+    classification_metrics,
+    metric_of_counts,
+)
+from reportgen.tasks.classification.scoring import ClassScorer
+from reportgen.tasks.multiclass.analyses import calibration, curves
+from reportgen.tasks.multiclass.page import MulticlassPresenter
+from reportgen.tasks.multiclass.parsing import MulticlassParser
+from reportgen.tasks.multiclass.wording import MulticlassWording
+from reportgen.tasks.task import Task
+
+
+def _example(rows: int, skill: float, noise: Generator) -> dict[str, Array]:
+    actual = np.arange(rows) % 3
+    odds = np.exp(skill * noise.normal(skill * np.eye(3)[actual]))
+    return {"y_true": actual} | {f"p_{k}": odds[:, k] / odds.sum(axis=1) for k in range(3)}
+
+
+TASK = Task(
+    name="multiclass",
+    metrics=classification_metrics(),
+    parser=MulticlassParser,
+    scorer=ClassScorer,
+    analyses=(class_sizes, class_details, changes, calibration, curves),
+    checks=checks_in(checks, score_checks),
+    wording=MulticlassWording,
+    presenter=MulticlassPresenter,
+    example=_example,
+    keys=frozenset({"context", "costs", "labels", "positive"}),
+    refusals={
+        "threshold_for": "`threshold_for` is for two classes, and this task is multiclass. Remove "
+        "it, or write the labels as the class that matters against the rest."
+    },
+    user_metric=metric_of_counts,
+)

@@ -1,0 +1,79 @@
+"""What a multiclass report shows: curves class by class, and the classes that changed."""
+
+from functools import partial
+
+import numpy as np
+
+from reportgen.evaluation.changes import Change
+from reportgen.plots.curves import both
+from reportgen.rendering import cells
+from reportgen.rendering.context import PageContext
+from reportgen.rendering.page import WIDTHS, Cell, Figure, Item
+from reportgen.rendering.presenter import SectionBuilder
+from reportgen.rendering.sections.changes import changes_table, example_tables
+from reportgen.tasks.classification.analyses.changes import changes
+from reportgen.tasks.classification.analyses.class_details import class_sizes
+from reportgen.tasks.classification.page import ClassPresenter
+from reportgen.tasks.classification.sections.calibration import calibration_section
+from reportgen.tasks.classification.sections.classes import CLASSES
+from reportgen.tasks.classification.sections.confusion import confusion_section
+from reportgen.tasks.classification.sections.curves import TITLE, alt_texts, caption
+from reportgen.tasks.multiclass import analyses
+from reportgen.words import counted, whole
+
+CLASSES_NAMED = 3
+
+
+def _curves(context: PageContext) -> list[Item]:
+    evaluation, panels = context.evaluation, []
+    drawn, sizes = evaluation[analyses.curves], evaluation[class_sizes]
+    for label, curves in drawn.items():
+        name, lines = (
+            evaluation.setting.names[label],
+            [(c, context.looks[n]) for n, c in curves.items()],
+        )
+        draw = partial(both, lines, WIDTHS["half"])
+        panels.append(context.panel(f"Class {name}", " ".join(alt_texts(name, curves)), draw))
+    text = f"Each class against the rest: ROC, then precision–recall. {caption(context)}"
+    if sizes and len(drawn) < np.count_nonzero(sizes.support):
+        text += " Only the classes that the leader ranks worst are drawn."
+    shown = [name for name in evaluation.featured if any(name in each for each in drawn.values())]
+    return [Figure(panels, "half", text, list(map(context.name, shown)))] if panels else []
+
+
+class MulticlassPresenter(ClassPresenter):
+    calibration = analyses.calibration
+    sections = (
+        confusion_section(),
+        CLASSES,
+        SectionBuilder("curves", TITLE, _curves),
+        calibration_section(calibration, "the likeliest class was right"),
+    )
+
+    def facts(self) -> list[str]:
+        return [counted(self.classes.width, "class", "classes"), *super().facts()]
+
+    def changes(self, context: PageContext) -> list[Item]:
+        changed = self.evaluation[changes]
+        table = changes_table(
+            context,
+            changed,
+            ["Classes that gain most", "Classes that lose most", "Fixed", "Broken"],
+            lambda change: [
+                *(self._changed_most(change, sign) for sign in (1, -1)),
+                *(cells.count_cell(side.sum()) for side in (change.fixed, change.broken)),
+            ],
+            f"Fixed (+): {self.evaluation.baseline} was wrong and this model is right. Broken (−): "
+            "the reverse. report.json has every class.",
+            text_columns=3,
+        )
+        return [*table, *example_tables(context, changed)]
+
+    def _changed_most(self, change: Change, sign: int) -> Cell:
+        net = sign * (change.fixed - change.broken)
+        named = [
+            f"{self.classes.names[i]} (+{whole(change.fixed[i])} −{whole(change.broken[i])})"
+            for i in np.argsort(-net, kind="stable")[:CLASSES_NAMED]
+            if net[i] > 0
+        ]
+        return Cell(", ".join(named)) if named else cells.NOTHING

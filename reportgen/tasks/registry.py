@@ -1,0 +1,16 @@
+"""Every task. One that is listed later is asked first whether some files are of its kind."""
+
+from reportgen.config.vocabulary import Vocabulary
+from reportgen.reading.parser import all_metrics
+from reportgen.rendering.layout import section_keys
+from reportgen.tasks import binary, multiclass, regression
+from reportgen.tasks.task import Task
+
+TASKS: dict[str, Task] = {t.name: t for t in (binary.TASK, multiclass.TASK, regression.TASK)}
+
+
+def vocabulary() -> Vocabulary:
+    """The names that a config may use."""
+    metrics = all_metrics(TASKS)
+    sections = section_keys(task.presenter for task in TASKS.values())
+    return Vocabulary(list(TASKS), sections, lambda written: metrics.find(written).name)

@@ -1,0 +1,190 @@
+"""Findings about regressors."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from reportgen.arrays import Array
+from reportgen.data.accumulator import Accumulator, Fill, FromSample, piecewise
+from reportgen.data.chunk import Chunk
+from reportgen.data.sample import Sample, preview
+from reportgen.evaluation.assessment import Assessment
+from reportgen.evaluation.model import EvaluatedModel
+from reportgen.findings.check import (
+    Found,
+    check,
+    check_binning,
+    check_perfection,
+    check_skill,
+    check_test_size,
+)
+from reportgen.findings.data import FEW_ROWS, LEAK, TOO_NARROW, least_tested
+from reportgen.metrics.distributions import sums_by_range, weight_in_bins
+from reportgen.tasks.regression.analyses import ErrorTrend
+from reportgen.tasks.regression.metrics import BIAS, MAE, R2, RMSE, absolute_error, squared_error
+from reportgen.tasks.regression.wording import off_by
+from reportgen.text import phrases
+from reportgen.text.wording import Wording
+from reportgen.words import counted, number, percent
+
+FEWEST_ROWS = 20
+NOTABLE_BIAS = 0.2
+HIGH_R2 = 0.7
+SYSTEMATIC_SHARE = 0.3
+ERROR_RANGES = 2000
+
+
+@check_skill(R2)
+def no_skill(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    for model in assessment.ranked:
+        skill, r2 = assessment.leaderboard.skills[model], model.estimate(R2)
+        if skill == "constant":
+            why = "It predicts the same value for every row."
+        elif skill == "no":
+            why = f"Its error is not clearly below a constant’s (R² {phrases.value(R2, r2)})."
+        else:
+            continue
+        headline = f"{model.name} does no better than a trivial model."
+        yield Found(model.name, headline, f"{why} Check its training and its units.")
+
+
+@check_test_size()
+def few_rows(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    if (rows := least_tested(assessment).test_set.rows) < FEW_ROWS:
+        headline = f"The test set has only {counted(rows, 'row')}."
+        yield Found(None, headline, f"{TOO_NARROW} Test on more.")
+
+
+def _with_enough_rows(assessment: Assessment) -> list[EvaluatedModel]:
+    return [model for model in assessment.ranked if model.test_set.rows >= FEWEST_ROWS]
+
+
+@check_perfection(R2)
+def suspiciously_perfect(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    for model in _with_enough_rows(assessment):
+        if (model.estimate(R2).value or 0) > 1 - 1e-6:
+            rows = counted(model.test_set.rows, "row")
+            yield Found(model.name, f"{model.name} predicts all {rows} almost exactly.", LEAK)
+
+
+@check("biased", BIAS, RMSE, priority=150)
+def biased(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    for model in _with_enough_rows(assessment):
+        bias, size = model.estimate(BIAS), model.estimate(RMSE).value
+        if not bias.value or not size or abs(bias.value) < NOTABLE_BIAS * size:
+            continue
+        # Half again the interval's reach keeps chance from raising this on one of many models.
+        if bias.width is not None and abs(bias.value) < 0.75 * bias.width:
+            continue
+        level = assessment.config.confidence_level
+        amount = phrases.with_interval(BIAS, bias if bias.value > 0 else -bias, level)
+        yield Found(
+            model.name,
+            f"{model.name} predicts too {'high' if bias.value > 0 else 'low'}.",
+            f"On average it does so by {amount}, and that adds up in any total. Check for a "
+            "shift since training, or a transform that was undone without correction.",
+        )
+
+
+@dataclass(frozen=True)
+class SquaresBySize(Accumulator[Array]):
+    """Rows, and their squared error, at each size of error from the smallest up."""
+
+    def plan(self, sample: Sample) -> Fill[Array]:
+        sizes = np.sort(absolute_error(sample.rows))
+        if sample.complete:
+            return partial(_squares_at, np.unique(sizes))
+        # A bin's edge alone would understate a long tail, so each bin sums its own squares.
+        edges = np.unique(sizes[:: max(len(sizes) // ERROR_RANGES, 1)])
+        return piecewise(partial(sums_by_range, absolute_error, edges, [squared_error]))
+
+
+def _squares_at(sizes: Array, chunk: Chunk) -> Array:
+    rows = weight_in_bins(absolute_error(chunk), chunk.weight, sizes[1:])
+    return np.array([rows, rows * sizes**2])
+
+
+@check("outliers-dominate", SquaresBySize(), RMSE, priority=110)
+def outliers_dominate(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    for model in _with_enough_rows(assessment):
+        rows = model.test_set.rows
+        worst = max(rows // 100, 1)
+        counts, squares = model.runs[model.median_run(RMSE)].tally(SquaresBySize())[:, ::-1]
+        among_worst = np.diff(np.minimum(np.cumsum(counts), worst), prepend=0)
+        used, total = among_worst > 0, float(squares.sum())
+        share = total and float(among_worst[used] @ (squares[used] / counts[used])) / total
+        # The worst hundredth of normal errors makes 8% of the total, and one row in 20 up to half.
+        if share > (0.2 if rows >= 100 else 0.5):
+            yield Found(
+                model.name,
+                f"{counted(worst, 'row makes', 'rows make')} {percent(share)} "
+                f"of the squared error of {model.name}.",
+                "RMSE, R² and the like hang on a few rows, so their intervals are too narrow. "
+                "Judge by MAE, and list the worst rows with `examples`.",
+            )
+
+
+def _quartiles(sample: Sample) -> Array:
+    return np.asarray(np.quantile(preview(sample.rows.actual), [0.25, 0.75]))
+
+
+QUARTILES = FromSample(_quartiles)
+
+
+@check("r2-misleads", R2, RMSE, MAE, ErrorTrend(), QUARTILES, priority=160)
+def r2_misleads(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    if not any(metric.name in ("r2", "adjusted_r2") for metric in assessment.choice.shown):
+        return
+    if assessment.choice.deciding.name in ("r2", "adjusted_r2"):
+        leader = assessment.ranked[0]
+        yield Found(
+            None,
+            "R² does not say how far off a prediction will be.",
+            f"It rises with the spread of the target. {leader.name} is off by {off_by(leader)} "
+            "on average: check that this will do.",
+        )
+    if len({model.entry.transform for model in assessment.predictions.models if model.runs}) > 1:
+        yield Found(
+            None,
+            "The models were fitted on different scales.",
+            "The R² that each showed in training cannot be compared. Use the figures here, "
+            "which are all in the original units.",
+        )
+    for model in assessment.ranked:
+        r2 = model.estimate(R2).value
+        if r2 is not None and HIGH_R2 <= r2 <= 1 - 1e-6 and (why := _hidden_by_r2(model)):
+            yield Found(model.name, f"The R² of {model.name}, {number(r2, 3)}, flatters it.", why)
+
+
+def _hidden_by_r2(model: EvaluatedModel) -> str | None:
+    run = model.runs[model.median_run(R2)]
+    rows, _, errors = run.tally(ErrorTrend())
+    rmse, used = model.estimate(RMSE).value or 0, rows > 0
+    systematic = float((errors[used] ** 2 / rows[used]).sum() / rows.sum()) / rmse**2
+    if used.sum() > 2 and systematic > SYSTEMATIC_SHARE + 2 * used.sum() / rows.sum():
+        return (
+            f"{percent(min(systematic, 1))} of its squared error is systematic: too high or too "
+            "low across whole ranges of the prediction. See its residuals."
+        )
+    quartiles = run.tally(QUARTILES)
+    low, high = quartiles.value
+    if rmse > high - low:
+        about = "" if quartiles.exact else "about "
+        return (
+            f"A few far targets inflate it: its RMSE, {number(rmse)}, is wider than the middle "
+            f"half of the actual values ({about}{number(low)} to {number(high)}). Judge by MAE."
+        )
+    return None
+
+
+@check_binning()
+def errors_binned(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    median = any(metric.name == "median_absolute_error" for metric in assessment.metrics)
+    if median and not assessment.models[0].test_set.joined:
+        yield Found(
+            None,
+            "Errors were binned to be tallied on the cluster.",
+            "The median error is a close approximation. The other metrics are exact.",
+        )

@@ -1,0 +1,95 @@
+"""What a regression report shows: predicted against actual values, errors, and their changes."""
+
+from collections.abc import Callable
+from functools import partial
+
+from reportgen.plots import fit as plots
+from reportgen.plots.canvas import Drawing
+from reportgen.plots.looks import Look
+from reportgen.rendering.context import PageContext
+from reportgen.rendering.formats.json_report import Json, add_changes, one_slice
+from reportgen.rendering.page import WIDTHS, Cell, Figure, Item, Size
+from reportgen.rendering.presenter import Presenter, SectionBuilder
+from reportgen.rendering.sections.changes import changes_table, example_tables
+from reportgen.rendering.sections.slices import slice_figure
+from reportgen.tasks.regression.analyses import changes, fits, target_ranges
+from reportgen.tasks.regression.metrics import MAE
+from reportgen.words import percent, whole
+
+Draw = Callable[[plots.Fit, Look, float], Drawing]
+
+
+def _a_panel_a_model(context: PageContext, draw: Draw, alt: str, caption: str) -> list[Item]:
+    drawn = context.evaluation[fits]
+    if not drawn:
+        return []
+    size: Size = "half" if len(drawn) < 3 else "quarter" if len(drawn) == 4 else "third"
+    panels = [
+        context.panel(
+            context.name(name),
+            f"{alt}, for {name}",
+            partial(draw, fit, context.looks[name], WIDTHS[size]),
+        )
+        for name, fit in drawn.items()
+    ]
+    cloud = next(iter(drawn.values())).residuals
+    if cloud.points is None:
+        caption += " Darker cells hold more rows, and every cell with a row shows."
+    elif context.evaluation.design.weighted:
+        caption += " Larger dots weigh more."
+    if cloud.x_axis.linear_within or (cloud.y_axis.linear_within and draw is plots.residuals):
+        caption += " An axis with a long tail is logarithmic away from zero."
+    return [Figure(panels, size, caption + context.drawn_from())]
+
+
+def _fit(context: PageContext) -> list[Item]:
+    alt = "Predicted against actual values"
+    caption = (
+        "A perfect model puts every row on the diagonal. Above it, the prediction is too high."
+    )
+    return _a_panel_a_model(context, plots.predicted_against_actual, alt, caption)
+
+
+def _residuals(context: PageContext) -> list[Item]:
+    caption = (
+        "The line is the mean error in each range of the prediction, and should stay near zero. "
+        "A slope or a bend is a pattern that the model missed; a funnel means that errors grow."
+    )
+    parts = _a_panel_a_model(context, plots.residuals, "Errors against the prediction", caption)
+    if not parts:
+        return []
+    drawn = context.evaluation[fits]
+    lines = [(fit, context.looks[name]) for name, fit in drawn.items()]
+    draw = partial(plots.error_distribution, lines, WIDTHS["full"])
+    panel = context.panel(None, "The distribution of each model’s errors", draw)
+    caption = "How the errors are spread. Narrow, and centred on zero, is best."
+    return [*parts, Figure([panel], "full", caption, list(map(context.name, drawn)))]
+
+
+class RegressionPresenter(Presenter):
+    sections = (
+        SectionBuilder("fit", "Predicted against actual", _fit),
+        SectionBuilder("residuals", "Errors", _residuals),
+    )
+
+    def trivial_name(self) -> str:
+        return "always the mean"
+
+    def changes(self, context: PageContext) -> list[Item]:
+        changed, baseline = self.evaluation[changes], self.evaluation.baseline
+        parts = changes_table(
+            context,
+            changed,
+            ["Rows improved", "Rows made worse"],
+            lambda c: [
+                Cell(whole(rows), percent(rows / c.rows)) for (rows,) in (c.fixed, c.broken)
+            ],
+            f"Rows on which each model’s error is smaller, or larger, than {baseline}’s.",
+        )
+        if ranges := self.evaluation[target_ranges]:
+            parts.append(slice_figure(context, ranges, MAE, "Error by range of the actual value"))
+        return [*parts, *example_tables(context, changed)]
+
+    def add_to_json(self, report: Json) -> None:
+        add_changes(report, self.evaluation[changes], strata=())
+        report["target_ranges"] = list(map(one_slice, self.evaluation[target_ranges]))

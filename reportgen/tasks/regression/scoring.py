@@ -1,0 +1,142 @@
+"""How regressors are judged: against a constant."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import numpy as np
+
+from reportgen.data.accumulator import FromSample
+from reportgen.data.chunk import Outputs
+from reportgen.data.predictions import Model
+from reportgen.data.sample import Sample, preview
+from reportgen.data.test_set import Run, TestSet, gather
+from reportgen.evaluation.comparisons import Comparator
+from reportgen.evaluation.measuring import mean_value, value_of
+from reportgen.evaluation.model import EvaluatedModel, tally_needs
+from reportgen.evaluation.scorer import Scorer, Skill, skill_from
+from reportgen.inference.estimate import Estimate
+from reportgen.metrics.distributions import extent_of, weight_in_bins
+from reportgen.metrics.metric import Metric
+from reportgen.metrics.sums import Mean
+from reportgen.tasks.regression.metrics import (
+    MAE,
+    MSE,
+    RMSE,
+    Amounts,
+    ErrorTally,
+    actual,
+    predicted,
+)
+
+ABSOLUTE_ERRORS = ("mae", "median_absolute_error", "mape")
+ACTUAL_RANGE, PREDICTED_RANGE, MEAN_ACTUAL = extent_of(actual), extent_of(predicted), Mean(actual)
+
+
+@dataclass(frozen=True, eq=False)
+class RegressionScorer(Scorer):
+    needs = (MSE, MAE, ACTUAL_RANGE, PREDICTED_RANGE, MEAN_ACTUAL)
+    _constants: dict[tuple[TestSet, Metric], EvaluatedModel] = field(default_factory=dict)
+
+    def prepare(self, model: Model) -> EvaluatedModel:
+        setting = Amounts(model.entry.features)
+        return EvaluatedModel(
+            model.name, {n: run.with_setting(setting) for n, run in model.runs.items()}
+        )
+
+    def default_metrics(self) -> list[str]:
+        has_features = any(model.entry.features is not None for model in self.predictions.models)
+        return ["rmse", "mae", "bias", "r2", *["adjusted_r2"] * has_features]
+
+    def deciding_metric(self, models: Sequence[EvaluatedModel], listed: str | None) -> str:
+        return listed or "rmse"
+
+    def skill(self, model: EvaluatedModel, deciding: Metric, comparator: Comparator) -> Skill:
+        def gain(loss: Metric) -> Estimate:
+            return comparator.gain(model, self._constant(model, loss), loss)
+
+        if all(run.tally(PREDICTED_RANGE).constant for run in model.runs.values()):
+            return "constant"
+        usual, other = _losses(deciding)
+        if gain(usual).sign(comparator.alpha) > 0:
+            return "yes"
+        # A model fitted to another loss may do badly on these two, and well on its own.
+        own_loss = deciding.better == "lower" and deciding not in (MSE, RMSE, MAE)
+        if own_loss and gain(deciding).sign(comparator.alpha) > 0:
+            return "yes"
+        # A few huge errors blur squared error, where absolute error is still plain.
+        if (gain(usual).value or 0) > 0 and gain(other).sign(comparator.alpha) > 0:
+            return "yes"
+        squared, variance = gain(MSE), self._constant(model, MSE).estimate(MSE).value
+        if squared.low is None or squared.high is None or not variance:
+            return "too few rows" if (squared.value or 0) > 0 else "no"
+        return skill_from(Estimate(None, min(squared.low, 0) / variance, squared.high / variance))
+
+    def second_chance(
+        self, model: EvaluatedModel, deciding: Metric, plainly_out: bool
+    ) -> Metric | None:
+        # One wild prediction leaves a regressor far behind, yet widens its every interval. Under
+        # heavy tails, luck alone often leaves a sound model a little behind the constant.
+        loss, _ = _losses(deciding)
+        error = MAE if loss == MAE else RMSE
+        ours, constants = (
+            m.estimate(error).value or 0 for m in (model, self._constant(model, loss))
+        )
+        return None if plainly_out or ours > 2 * constants else loss
+
+    def _constant(self, like: EvaluatedModel, loss: Metric) -> EvaluatedModel:
+        """The constant answer that does best on this loss, on that model's rows."""
+        key, run = (like.test_set, loss), like.first
+        if key not in self._constants:
+            best = _median if loss == MAE else partial(_best_percentile, loss)
+            value = _mean(run) if loss == MSE else run.reduce(FromSample(best)).value
+            constant = EvaluatedModel("constant", {"": _always(value, run)}, trained=False)
+            tally_needs([constant], [loss])
+            self._constants[key] = constant
+        return self._constants[key]
+
+    def trivial(
+        self, models: Sequence[EvaluatedModel], metrics: Sequence[Metric]
+    ) -> dict[str, Estimate]:
+        like = models[0]
+        runs = [_always(_mean(like.first), run) for run in like.folds.values() or [like.first]]
+        gather(runs, (metric.accumulator for metric in metrics))
+        return {m.name: mean_value([value_of(run, m) for run in runs]) for m in metrics}
+
+
+def _losses(deciding: Metric) -> tuple[Metric, Metric]:
+    """The loss that skill is judged on first, and the other one."""
+    return (MAE, MSE) if deciding.name in ABSOLUTE_ERRORS else (MSE, MAE)
+
+
+def _predict(constant: float, outputs: Outputs) -> Outputs:
+    return outputs.having(predicted=np.broadcast_to(constant, outputs["predicted"].shape))
+
+
+def _always(constant: float, run: Run) -> Run:
+    return run.with_setting(Amounts(features=0)).predicting(partial(_predict, constant))
+
+
+def _mean(run: Run) -> float:
+    extent = run.tally(ACTUAL_RANGE)
+    return float(np.clip(run.tally(MEAN_ACTUAL).total.mean(), extent.low, extent.high))
+
+
+def _median(sample: Sample) -> float:
+    values, weight = sample.rows.actual, sample.rows.weight
+    if weight is None:
+        return float(np.median(values))
+    distinct = np.unique(values)
+    return float(ErrorTally(weight_in_bins(values, weight, distinct[1:]), distinct).quantile(0.5))
+
+
+def _best_percentile(loss: Metric, sample: Sample) -> float:
+    """Of the actual values, judged on some of the rows."""
+    rows = sample.rows.take(preview(np.arange(sample.rows.size))).in_one_block()
+
+    def cost(constant: float) -> float:
+        answers = replace(rows, outputs=(_predict(constant, rows.output),))
+        value = float(loss.compute(loss.accumulator.over(answers).total))
+        return np.inf if np.isnan(value) else value
+
+    return float(min(np.percentile(rows.actual, range(1, 100)), key=cost))

@@ -1,0 +1,49 @@
+"""What a task is. A part that is left out, or that lacks a method, is a type error."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from numpy.random import Generator
+
+from reportgen.arrays import Array
+from reportgen.evaluation.assessment import Analysis
+from reportgen.evaluation.model import Need
+from reportgen.evaluation.scorer import Scorer
+from reportgen.findings import comparison, data
+from reportgen.findings.check import Check, checks_in
+from reportgen.metrics.custom import UserFunction
+from reportgen.metrics.metric import Metric
+from reportgen.reading.parser import ReadableTask
+from reportgen.rendering.presenter import Presenter
+from reportgen.text.wording import Wording
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Task(ReadableTask):
+    """A kind of result: its `name`, `metrics` and `parser`, and a part for each later layer."""
+
+    scorer: type[Scorer]
+    analyses: tuple[Analysis[Any], ...]
+    # Besides those in `findings`, which every task gets.
+    checks: list[Check]
+    wording: type[Wording]
+    presenter: type[Presenter]
+    # The columns of a made-up result file, with no ids, for the checks that every task must pass.
+    # It takes the rows, a skill from 1 (fair) to 3 (good) and a source of noise. The actual
+    # values must depend on the number of rows alone.
+    example: Callable[[int, float, Generator], Mapping[str, Array]]
+    # Which of the keys in `keys.py` it honours, and any refusal that it words itself.
+    keys: frozenset[str] = frozenset()
+    refusals: Mapping[str, str] = field(default_factory=dict)
+    # It makes a Metric of a user's function, if it knows the function's parameters.
+    user_metric: Callable[[UserFunction], Metric | None] = lambda function: None
+
+    @property
+    def all_checks(self) -> list[Check]:
+        return [*checks_in(data, comparison), *self.checks]
+
+    @property
+    def needs(self) -> list[Need]:
+        declared = [part.needs for part in self.analyses] + [c.needs for c in self.all_checks]
+        return [need for needs in (*declared, self.wording.needs) for need in needs]

@@ -1,0 +1,81 @@
+"""The verdict's closing sentences: who could not lead, and what the verdict covers."""
+
+from reportgen.evaluation.assessment import Assessment
+from reportgen.evaluation.leaderboard import FEWEST_ROWS_TO_LEAD
+from reportgen.evaluation.model import EvaluatedModel
+from reportgen.text import phrases
+from reportgen.text.wording import Wording
+from reportgen.words import agree
+
+REASONS = {
+    "undefined": "the {metric} cannot be computed",
+    "no skill": "not clearly better than a trivial model",
+    "misses target": "the {target} target is not {met}",
+    "few rows": f"the {{metric}} rests on fewer than {FEWEST_ROWS_TO_LEAD} {{unit}}s",
+    "skill unsure": "too few {evidence} to show any skill",
+}
+
+
+def cannot_lead(assessment: Assessment) -> str | None:
+    board, aim = assessment.leaderboard, assessment.config.threshold_for
+    target = {"target": aim and aim.metric, "met": "guaranteed" if aim and aim.guarantee else "met"}
+    if board.outcome == "single-model" and "misses target" in board.disqualified.values():
+        return REASONS["misses target"].format(**target).capitalize() + "."
+    if board.outcome in ("single-model", "no-skill"):
+        return None
+    sentences = []
+    for kind, template in REASONS.items():
+        if models := [model for model in board.ranked if board.disqualified.get(model) == kind]:
+            why = template.format(
+                metric=phrases.spoken(board.choice.deciding),
+                evidence=evidence_of(models[0]),
+                unit=assessment.design.unit,
+                **target,
+            )
+            reasons = {model.estimate(board.choice.deciding).reason for model in models}
+            if kind == "undefined" and len(reasons) == 1 and board.leader:
+                why += f" ({reasons.pop()})"
+            sentences.append(f"{phrases.names(models)} cannot lead: {why}.")
+    return " ".join(sentences)
+
+
+def evidence_of(model: EvaluatedModel) -> str:
+    """What there must be more of for its intervals to narrow."""
+    if model.design.folds:
+        return "folds"
+    return f"{model.design.unit}s{' or seeds' * (model.seeds > 1)}"
+
+
+def scope(assessment: Assessment, wording: Wording) -> str:
+    models, design = assessment.models, assessment.design
+    if not models:
+        return "Give each model’s predictions with `file` to learn whether a difference is real."
+    sentences = []
+    if design.seeds > 1:
+        sentences.append(
+            "This verdict is about the training recipes, not one trained model: figures and "
+            "counts are means over seeds, and intervals include the spread between seeds."
+        )
+        if once := [model for model in models if model.seeds == 1]:
+            sentences.append(
+                f"{phrases.names(once)} {agree(once, 'has', 'have')} one run, which is taken to "
+                "vary as much as a rival’s."
+            )
+    if design.folds:
+        sentences.append(
+            f"Figures are means over {len(design.folds)} folds, so this verdict is about the "
+            "training recipes. Counts are totals over all folds."
+        )
+    if not design.paired:
+        sentences.append(
+            "The models are not compared row by row, so a gap is fair only if their test rows "
+            "come from the same population."
+        )
+    if design.weighted:
+        sentences.append("Figures and counts are weighted.")
+    if len(assessment.predictions.models) > len(models):
+        sentences.append(
+            "Models that have only reported figures take no part in this verdict. Those figures "
+            f"may come from other rows{wording.doubt_of_reported()}."
+        )
+    return " ".join(sentences)
