@@ -7,6 +7,7 @@ import pytest
 from reportgen.cli import main
 from reportgen.tasks import user_metrics
 from reportgen.tasks.registry import TASKS
+from tests.cluster.support import Runner
 
 
 @dataclass
@@ -46,3 +47,17 @@ def own_metrics_forgotten(monkeypatch):
     for catalogue, names in before.items():
         for name in set(catalogue.by_name) - names:
             del catalogue.by_name[name]
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    """A real scheduler with two worker processes, on loopback."""
+    from reportgen.engine.cluster import local_cluster
+
+    with local_cluster(workers=2) as started:
+        yield started
+
+
+@pytest.fixture
+def on(cluster, tmp_path):
+    return Runner(cluster.scheduler_address, tmp_path)

@@ -155,7 +155,7 @@ def _largest_nudges(runs: Sequence[Evidence]) -> Array | None:
 
 
 def _mean(moves: list[Array | None]) -> Array | None:
-    known = [own for own in moves if own is not None]
+    known = [of_run for of_run in moves if of_run is not None]
     return np.mean(known, axis=0) if len(known) == len(moves) else None
 
 

@@ -1,4 +1,4 @@
-"""The interval for one figure, and for the difference between two."""
+"""The interval for one value, and for the difference between two."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -88,12 +88,12 @@ def _clipped(estimate: Estimate, least: float, most: float) -> Estimate:
     return replace(estimate, low=max(estimate.low, least), high=min(estimate.high, most))
 
 
-def _other_readings(*figures: Evidence) -> Iterator[Callable[[Evidence], Evidence]]:
+def _other_readings(*given: Evidence) -> Iterator[Callable[[Evidence], Evidence]]:
     """Repeating the tuning in each resample misses two things, which the interval must hold."""
-    if any(figure.optimism for figure in figures):
+    if any(evidence.optimism for evidence in given):
         yield Evidence.without_optimism
     # Tuning can cancel noise in the resamples that the one threshold put to use will have.
-    if all(figure.bootstrap is not None and figure.jackknife is not None for figure in figures):
+    if all(each.bootstrap is not None and each.jackknife is not None for each in given):
         yield Evidence.at_fixed_threshold
 
 
@@ -171,7 +171,7 @@ def _difference(
 def difference_in_size(first: Evidence, second: Evidence, level: float, paired: bool) -> Estimate:
     """|first| minus |second|. It is clear only if it holds whichever side of zero each lies."""
     one, other = (-e if e.value < 0 else e for e in (first, second))
-    gap, total = (difference(one, own, "any", level, paired) for own in (other, -other))
+    gap, total = (difference(one, side, "any", level, paired) for side in (other, -other))
     if gap.low is None or gap.high is None or total.low is None or total.high is None:
         return gap
     assert gap.p_value is not None
