@@ -5,17 +5,14 @@ from numpy.random import Generator
 
 from reportgen.arrays import Array
 from reportgen.findings.check import checks_in
-from reportgen.tasks.binary import analyses
-from reportgen.tasks.binary import checks as threshold_checks
+from reportgen.tasks.binary import analyses, checks
 from reportgen.tasks.binary.page import BinaryPresenter
 from reportgen.tasks.binary.parsing import BinaryParser
 from reportgen.tasks.binary.scoring import BinaryScorer, user_metric
 from reportgen.tasks.binary.wording import BinaryWording
 from reportgen.tasks.classification import checks as class_checks
-from reportgen.tasks.classification import score_checks
-from reportgen.tasks.classification.analyses.changes import changes
-from reportgen.tasks.classification.analyses.class_details import class_details, class_sizes
-from reportgen.tasks.classification.metrics.catalogue import classification_metrics
+from reportgen.tasks.classification.analyses import changes, class_details, class_sizes
+from reportgen.tasks.classification.metrics import classification_metrics
 from reportgen.tasks.task import Task
 
 
@@ -38,7 +35,7 @@ TASK = Task(
         analyses.curves,
         analyses.operation,
     ),
-    checks=checks_in(class_checks, score_checks, threshold_checks),
+    checks=checks_in(class_checks, checks),
     wording=BinaryWording,
     presenter=BinaryPresenter,
     example=_example,

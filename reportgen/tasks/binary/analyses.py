@@ -15,14 +15,16 @@ from reportgen.evaluation.assessment import Assessment, analysis
 from reportgen.metrics.distributions import Axis, Grid, extent_of
 from reportgen.plots.curves import Curve, Rates
 from reportgen.plots.thresholds import ScoreSpread, Sweep
-from reportgen.tasks.binary.candidates import FEWEST_FLAGS
-from reportgen.tasks.binary.model import BinaryModel
-from reportgen.tasks.binary.thresholds import OperatingPoint
-from reportgen.tasks.classification.analyses.calibration import calibration_of
-from reportgen.tasks.classification.analyses.curves import curve_of
-from reportgen.tasks.classification.metrics.base import needs_labels, needs_scores
-from reportgen.tasks.classification.metrics.counts import LABELS
-from reportgen.tasks.classification.metrics.histogram import POSITIVE_SCORES, scores_of
+from reportgen.tasks.binary.model import BinaryModel, OperatingPoint
+from reportgen.tasks.binary.tuning import FEWEST_FLAGS
+from reportgen.tasks.classification.analyses import calibration_of, curve_of
+from reportgen.tasks.classification.tallies import (
+    LABELS,
+    POSITIVE_SCORES,
+    needs_labels,
+    needs_scores,
+    scores_of,
+)
 
 MOST_POINTS = 400
 SCORE_BINS = 40

@@ -6,11 +6,10 @@ from reportgen.config.schema import ThresholdFor
 from reportgen.evaluation.assessment import Assessment
 from reportgen.findings.check import Found, check, check_test_size
 from reportgen.inference.guarantees import rows_needed
-from reportgen.tasks.binary.model import BinaryModel, as_binary
-from reportgen.tasks.binary.thresholds import OperatingPoint, can_guarantee
+from reportgen.tasks.binary.model import BinaryModel, OperatingPoint, as_binary, can_guarantee
 from reportgen.tasks.binary.wording import BinaryWording, falls_short
-from reportgen.tasks.classification.metrics.catalogue import METRIC
-from reportgen.tasks.classification.metrics.counts import LABELS
+from reportgen.tasks.classification.metrics import METRIC
+from reportgen.tasks.classification.tallies import LABELS
 from reportgen.text import phrases
 from reportgen.words import agree, counted, join, level, whole
 

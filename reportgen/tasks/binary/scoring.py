@@ -12,14 +12,11 @@ from reportgen.inference.proportions import newcombe
 from reportgen.metrics.custom import UserFunction
 from reportgen.metrics.metric import Metric
 from reportgen.metrics.sums import Mean, SumTally
-from reportgen.tasks.binary.model import BinaryModel, as_binary
-from reportgen.tasks.binary.thresholds import operate
+from reportgen.tasks.binary.model import BinaryModel, as_binary, operate
 from reportgen.tasks.classification.classes import classes_of
-from reportgen.tasks.classification.metrics.base import needs_scores
-from reportgen.tasks.classification.metrics.catalogue import metric_of_counts
-from reportgen.tasks.classification.metrics.counts import labels_of
+from reportgen.tasks.classification.metrics import ROC_AUC, metric_of_counts
 from reportgen.tasks.classification.scoring import ClassScorer
-from reportgen.tasks.classification.skill import ROC_AUC
+from reportgen.tasks.classification.tallies import labels_of, needs_scores
 from reportgen.tasks.keys import place_of
 
 COUNTERPART = {"recall": "precision", "precision": "recall"}

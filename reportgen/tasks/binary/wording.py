@@ -4,16 +4,15 @@ from reportgen.arrays import ratio
 from reportgen.config.schema import ThresholdFor
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.inference.estimate import Estimate
-from reportgen.tasks.binary.candidates import ROUNDING
 from reportgen.tasks.binary.model import BinaryModel, as_binary
 from reportgen.tasks.binary.scoring import COUNTERPART
-from reportgen.tasks.classification.metrics.catalogue import METRIC
-from reportgen.tasks.classification.metrics.counts import LABELS, labels_of
+from reportgen.tasks.binary.tuning import ROUNDING
+from reportgen.tasks.classification.metrics import AVERAGE_PRECISION, METRIC
+from reportgen.tasks.classification.tallies import LABELS, labels_of
 from reportgen.tasks.classification.wording import ClassWording
 from reportgen.text import phrases
 from reportgen.words import level, number
 
-AVERAGE_PRECISION = METRIC["average_precision"]
 CHOSEN_ON = {"validation": ", chosen on validation rows", "test": ", chosen on the test rows"}
 
 

@@ -9,10 +9,10 @@ from reportgen.rendering import cells
 from reportgen.rendering.formats.json_report import Json, add_changes, count, estimate
 from reportgen.rendering.page import Cell, Point
 from reportgen.rendering.presenter import Line, Presenter
-from reportgen.tasks.classification.analyses.calibration import Calibration
-from reportgen.tasks.classification.analyses.changes import changes
-from reportgen.tasks.classification.analyses.class_details import (
+from reportgen.tasks.classification.analyses import (
+    Calibration,
     ClassDetails,
+    changes,
     class_details,
     class_sizes,
 )

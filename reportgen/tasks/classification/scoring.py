@@ -11,19 +11,18 @@ from reportgen.data.test_set import Run
 from reportgen.evaluation.comparisons import Comparator
 from reportgen.evaluation.measuring import mean_value, value_from
 from reportgen.evaluation.model import EvaluatedModel
-from reportgen.evaluation.scorer import Scorer, Skill
+from reportgen.evaluation.scorer import Scorer, Skill, skill_from
 from reportgen.inference.estimate import Estimate
 from reportgen.inference.evidence import Evidence
 from reportgen.metrics.metric import Metric
 from reportgen.tasks.classification.classes import Classes
-from reportgen.tasks.classification.metrics.counts import LABELS, SUPPORT, labels_of, support_of
-from reportgen.tasks.classification.metrics.histogram import SCORE_RANGE
-from reportgen.tasks.classification.skill import (
-    BALANCED_ACCURACY,
-    ROC_AUC,
-    above_chance,
-    has_scores,
-    skill_of_scores,
+from reportgen.tasks.classification.metrics import BALANCED_ACCURACY, ROC_AUC
+from reportgen.tasks.classification.tallies import (
+    LABELS,
+    SCORE_RANGE,
+    SUPPORT,
+    labels_of,
+    support_of,
 )
 
 BY_CONTEXT = {
@@ -33,6 +32,7 @@ BY_CONTEXT = {
     "none": ("f1", "precision", "recall"),
 }
 EXTRAS = ("average_precision", "roc_auc", "accuracy", "log_loss")
+FEWEST_TO_TRUST_WITHOUT_INTERVAL = 5
 
 
 class ClassScorer(Scorer):
@@ -125,3 +125,30 @@ def _always_one_class(
     )
     tally = cache(lambda accumulator: accumulator.over(chunk))
     return [value_from(outputs, tally, metric) for metric in metrics]
+
+
+def above_chance(model: EvaluatedModel, metric: Metric, chance: float) -> Skill:
+    estimate = model.estimate(metric.resolved(model.first.setting))
+    if estimate.value is None:
+        return "too few rows"
+    if estimate.low is None or estimate.high is None:
+        # Every block agrees, as when the model is perfect.
+        blocks_with_class = np.count_nonzero(model.first.tally(SUPPORT), axis=0)
+        if np.sort(blocks_with_class)[-2] < FEWEST_TO_TRUST_WITHOUT_INTERVAL:
+            return "too few rows"
+        return "yes" if estimate.value > chance + 1e-9 else "no"
+    ends = (estimate.value, estimate.low, estimate.high)
+    value, low, high = ((end - chance) / (1 - chance) for end in ends)
+    return skill_from(Estimate(value, low, high))
+
+
+def has_scores(model: EvaluatedModel) -> bool:
+    return model.can(SCORE_RANGE)
+
+
+def skill_of_scores(model: EvaluatedModel) -> Skill:
+    if not has_scores(model):
+        return "not measured"
+    if all(run.tally(SCORE_RANGE).constant for run in model.runs.values()):
+        return "constant"
+    return above_chance(model, ROC_AUC, 0.5)

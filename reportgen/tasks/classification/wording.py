@@ -5,9 +5,8 @@ from typing import ClassVar
 
 from reportgen.evaluation.model import EvaluatedModel, Need
 from reportgen.tasks.classification.classes import Classes
-from reportgen.tasks.classification.metrics.counts import LABELS, Counts, errors_of, labels_of
-from reportgen.tasks.classification.scoring import trivial_class
-from reportgen.tasks.classification.skill import skill_of_scores
+from reportgen.tasks.classification.scoring import skill_of_scores, trivial_class
+from reportgen.tasks.classification.tallies import LABELS, Counts, errors_of, labels_of
 from reportgen.text import phrases
 from reportgen.text.wording import Wording
 from reportgen.words import counted, whole

@@ -5,13 +5,9 @@ from numpy.random import Generator
 
 from reportgen.arrays import Array
 from reportgen.findings.check import checks_in
-from reportgen.tasks.classification import checks, score_checks
-from reportgen.tasks.classification.analyses.changes import changes
-from reportgen.tasks.classification.analyses.class_details import class_details, class_sizes
-from reportgen.tasks.classification.metrics.catalogue import (
-    classification_metrics,
-    metric_of_counts,
-)
+from reportgen.tasks.classification import checks
+from reportgen.tasks.classification.analyses import changes, class_details, class_sizes
+from reportgen.tasks.classification.metrics import classification_metrics, metric_of_counts
 from reportgen.tasks.classification.scoring import ClassScorer
 from reportgen.tasks.multiclass.analyses import calibration, curves
 from reportgen.tasks.multiclass.page import MulticlassPresenter
@@ -32,7 +28,7 @@ TASK = Task(
     parser=MulticlassParser,
     scorer=ClassScorer,
     analyses=(class_sizes, class_details, changes, calibration, curves),
-    checks=checks_in(checks, score_checks),
+    checks=checks_in(checks),
     wording=MulticlassWording,
     presenter=MulticlassPresenter,
     example=_example,

@@ -5,11 +5,15 @@ import numpy as np
 from reportgen.data.test_set import Run
 from reportgen.evaluation.assessment import Assessment, analysis
 from reportgen.plots.curves import Curve
-from reportgen.tasks.classification.analyses.calibration import calibration_of
-from reportgen.tasks.classification.analyses.curves import curve_of
-from reportgen.tasks.classification.metrics.catalogue import METRIC
-from reportgen.tasks.classification.metrics.counts import LABELS, SUPPORT, support_of
-from reportgen.tasks.classification.metrics.histogram import CLASS_SCORES, RankedScores
+from reportgen.tasks.classification.analyses import calibration_of, curve_of
+from reportgen.tasks.classification.metrics import AVERAGE_PRECISION
+from reportgen.tasks.classification.tallies import (
+    CLASS_SCORES,
+    LABELS,
+    SUPPORT,
+    RankedScores,
+    support_of,
+)
 
 MOST_CLASSES_WITH_CURVES = 12
 WEAKEST_WITH_CURVES = 4
@@ -38,6 +42,6 @@ def _classes_to_draw(run: Run) -> list[int]:
     present: list[int] = np.flatnonzero(support_of(run)).tolist()
     if len(present) <= MOST_CLASSES_WITH_CURVES:
         return present
-    quality = METRIC["average_precision"].formula(run.tally(CLASS_SCORES).total)
+    quality = AVERAGE_PRECISION.formula(run.tally(CLASS_SCORES).total)
     weakest = sorted(present, key=lambda label: (label != run.setting.positive, quality[label]))
     return weakest[:WEAKEST_WITH_CURVES]

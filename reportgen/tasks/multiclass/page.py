@@ -11,13 +11,16 @@ from reportgen.rendering.context import PageContext
 from reportgen.rendering.page import WIDTHS, Cell, Figure, Item
 from reportgen.rendering.presenter import SectionBuilder
 from reportgen.rendering.sections.changes import changes_table, example_tables
-from reportgen.tasks.classification.analyses.changes import changes
-from reportgen.tasks.classification.analyses.class_details import class_sizes
+from reportgen.tasks.classification.analyses import changes, class_sizes
 from reportgen.tasks.classification.page import ClassPresenter
-from reportgen.tasks.classification.sections.calibration import calibration_section
-from reportgen.tasks.classification.sections.classes import CLASSES
-from reportgen.tasks.classification.sections.confusion import confusion_section
-from reportgen.tasks.classification.sections.curves import TITLE, alt_texts, caption
+from reportgen.tasks.classification.sections import (
+    CLASSES,
+    CURVES_TITLE,
+    calibration_section,
+    confusion_section,
+    curves_alt_texts,
+    curves_caption,
+)
 from reportgen.tasks.multiclass import analyses
 from reportgen.words import counted, whole
 
@@ -33,8 +36,10 @@ def _curves(context: PageContext) -> list[Item]:
             [(c, context.looks[n]) for n, c in curves.items()],
         )
         draw = partial(both, lines, WIDTHS["half"])
-        panels.append(context.panel(f"Class {name}", " ".join(alt_texts(name, curves)), draw))
-    text = f"Each class against the rest: ROC, then precision–recall. {caption(context)}"
+        panels.append(
+            context.panel(f"Class {name}", " ".join(curves_alt_texts(name, curves)), draw)
+        )
+    text = f"Each class against the rest: ROC, then precision–recall. {curves_caption(context)}"
     if sizes and len(drawn) < np.count_nonzero(sizes.support):
         text += " Only the classes that the leader ranks worst are drawn."
     shown = [name for name in evaluation.featured if any(name in each for each in drawn.values())]
@@ -46,7 +51,7 @@ class MulticlassPresenter(ClassPresenter):
     sections = (
         confusion_section(),
         CLASSES,
-        SectionBuilder("curves", TITLE, _curves),
+        SectionBuilder("curves", CURVES_TITLE, _curves),
         calibration_section(calibration, "the likeliest class was right"),
     )
 

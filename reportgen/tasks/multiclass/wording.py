@@ -3,7 +3,7 @@
 import numpy as np
 
 from reportgen.evaluation.model import EvaluatedModel
-from reportgen.tasks.classification.metrics.counts import errors_of, labels_of
+from reportgen.tasks.classification.tallies import errors_of, labels_of
 from reportgen.tasks.classification.wording import ClassWording, more_or_fewer
 from reportgen.words import join, percent
 

@@ -1,14 +1,46 @@
-"""Metrics that may be defined for one class, and then averaged over all."""
+"""The kinds of classification metric: their averages over classes, and what their intervals take.
 
-from dataclasses import dataclass
+The jackknife sees no noise in a class whose few rows all agree. But an outcome that none of n rows
+had may still befall 3 in n (the rule of three), so three rows of each scarce class are changed. No
+interval may be narrower than the move that this makes in the metric.
+"""
+
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 
 from reportgen.arrays import Array, ratio
-from reportgen.data.chunk import Outputs
-from reportgen.metrics.metric import Metric
-from reportgen.tasks.classification.classes import Classes
+from reportgen.data.accumulator import Accumulator, Joined
+from reportgen.data.chunk import Chunk
+from reportgen.data.design import Design
+from reportgen.data.test_set import Run
+from reportgen.inference.evidence import Evidence
+from reportgen.inference.intervals import FEWEST_FOR_JACKKNIFE, TOO_FEW
+from reportgen.metrics.metric import Average, Metric
+from reportgen.tasks.classification.classes import Classes, classes_of
+from reportgen.tasks.classification.tallies import (
+    CLASS_SCORES,
+    DISAGREEMENTS,
+    LABELS,
+    POSITIVE_SCORES,
+    SQUARED_WEIGHTS,
+    SUPPORT,
+    LabelTally,
+    RankedScores,
+    bins_for,
+    needs_scores,
+    support_of,
+    tally_all_scores,
+)
+
+MOST_ROWS_FOR_DELONG = 100_000
+ROWS_CHANGED = 3
+MOST_CLASSES = 8
+# More classes of one size than this share a single change between them.
+MOST_TIED_CLASSES = 20
+# With fewer groups or ranked rows than this in a class, their spread shows little.
+FEW = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,17 +71,153 @@ class ClassMetric(Metric):
         return ratio(np.where(weights > 0, values * weights, 0).sum(-1), weights.sum(-1))
 
 
-def needs_labels(outputs: Outputs) -> str | None:
-    if "predicted" not in outputs:
-        return "the model has no predicted labels; give it a `threshold`"
-    return None
+class LabelMetric(ClassMetric):
+    def needs(self, design: Design) -> list[Accumulator[Any]]:
+        return [LABELS, *_rule_of_three_needs(design)]
+
+    def refined(self, run: Run, evidence: Evidence) -> Evidence:
+        return replace(evidence, nudges=_label_moves(run, self))
+
+    def trials(self, run: Run) -> Array | None:
+        if not self.per_class or self.average:
+            return None
+        counts = run.tally(LABELS).blocks.of_positive()
+        return self.share.count(counts)[1] if self.share else np.asarray(counts.support + counts.fp)
+
+    def discordant(self, run: Run, other: Run) -> tuple[float, float] | None:
+        share = self.share
+        if not (share and share.same_trials and run.can(DISAGREEMENTS)):
+            return None
+        tallies = run.reduce(DISAGREEMENTS, other)
+        first, second = (float(share.count(self.view(tally))[0]) for tally in tallies)
+        return (second, first) if share.complement else (first, second)
 
 
-def needs_scores(outputs: Outputs) -> str | None:
-    return None if "scores" in outputs else "the model has no scores"
+def _placements(chunk: Chunk) -> tuple[Array, Array] | None:
+    """The share of negatives that each positive outranks, and of positives above each negative."""
+    if chunk.weight is not None or chunk.size > MOST_ROWS_FOR_DELONG:
+        return None
+    positive = chunk.setting.positive
+    event, scores = chunk.actual == positive, classes_of(chunk).class_scores(chunk, positive)
+    tally = tally_all_scores(chunk, event, scores, bins_for(np.unique(scores[event])))
+    positives_above, negatives_above = tally.flagged()
+    outranks = 1 - ratio(negatives_above - tally.negatives / 2, negatives_above[0])
+    outranked = ratio(positives_above - tally.positives / 2, positives_above[0])
+    bins = tally.edges.searchsorted(scores, side="right")
+    return outranks[bins[event]], outranked[bins[~event]]
 
 
-def needs_probabilities(outputs: Outputs) -> str | None:
-    if "scores" not in outputs:
-        return "the model has no class probabilities"
-    return None if outputs.probabilities else "the model's scores are not probabilities"
+PLACEMENTS = Joined(_placements, needs_scores)
+
+
+@dataclass(frozen=True, eq=False)
+class RankingMetric(ClassMetric):
+    # Whether DeLong's method gives its interval, for one class.
+    delong: bool = False
+
+    def averaged(self, average: Average) -> Self:
+        accumulator = RankedScores("pooled") if average == "micro" else CLASS_SCORES
+        return replace(super().averaged(average), accumulator=accumulator, delong=False)
+
+    def needs(self, design: Design) -> list[Accumulator[Any]]:
+        if self.average == "macro":
+            return [self.accumulator, *_rule_of_three_needs(design)]
+        return [self.accumulator, *[PLACEMENTS] * (self.delong and design.independent)]
+
+    def refined(self, run: Run, evidence: Evidence) -> Evidence:
+        if self.average == "macro":
+            return replace(evidence, nudges=_macro_ranking_moves(run, self))
+        if self.average:
+            return evidence
+        # A few rows that happen to rank alike would give a narrow interval.
+        tally = run.tally(POSITIVE_SCORES).blocks.of_positive()
+        sides = (np.count_nonzero(side.sum(-1)) for side in (tally.positives, tally.negatives))
+        if min(sides) < FEWEST_FOR_JACKKNIFE:
+            return Evidence(evidence.value, TOO_FEW)
+        if PLACEMENTS in self.needs(run.test_set.design) and run.can(PLACEMENTS):
+            return replace(evidence, placements=run.tally(PLACEMENTS))
+        return evidence
+
+    def trials(self, run: Run) -> Array | None:
+        return None if self.average else run.tally(POSITIVE_SCORES).blocks.of_positive().support
+
+
+def _rule_of_three_needs(design: Design) -> list[Accumulator[Any]]:
+    return [SUPPORT, SQUARED_WEIGHTS] if design.weighted or design.grouped else []
+
+
+def _label_moves(run: Run, metric: Metric) -> Array:
+    """The value's moves. Models on the same rows have them in the same order."""
+    return _finite(
+        metric.compute(_with_three_rows_changed(run)) - metric.compute(run.tally(LABELS).total)
+    )
+
+
+def _finite(moves: Array) -> Array:
+    return np.atleast_2d(np.nan_to_num(moves, posinf=0, neginf=0))
+
+
+def _with_three_rows_changed(run: Run) -> LabelTally:
+    """For each scarce class: with some of its rows changed, and with more false alarms."""
+    tally = run.tally(LABELS).total
+    pairs = [
+        (scarce, common)
+        for scarce in _scarce_classes(tally.actual, run.setting.positive)
+        for common in _commonest_classes(np.where(scarce == 1, -1, tally.actual))
+    ]
+    scarce, common = np.stack(pairs, axis=1)
+    right, few = tally.correct, ROWS_CHANGED * _unit_sizes(run)
+    wrong, lost = tally.actual - right, -np.minimum(few, right)
+    flipped = np.where((right > wrong) | _same_size(right, wrong), lost, np.minimum(few, wrong))
+    # Rows move between the right answer and a `mistaken` one.
+    gained = np.concatenate([scarce * flipped, common * lost])
+    mistaken = np.concatenate([common, scarce]) * gained.sum(axis=1, keepdims=True)
+    correct, predicted = right + gained, tally.predicted + gained - mistaken
+    actual = np.broadcast_to(tally.actual, correct.shape)
+    return replace(tally, correct=correct, actual=actual, predicted=np.maximum(predicted, correct))
+
+
+def _scarce_classes(sizes: Array, positive: int | None) -> Array:
+    largest = np.sort(sizes[sizes > 0])[:MOST_CLASSES][-1]
+    tied, labels = _same_size(sizes, largest), np.arange(len(sizes))
+    smaller = (sizes > 0) & (sizes < largest) & ~tied
+    return np.vstack([labels[smaller | (labels == positive), None] == labels, _in_turn(tied)])
+
+
+def _commonest_classes(sizes: Array) -> Array:
+    return _in_turn(_same_size(sizes, sizes.max()))
+
+
+def _in_turn(tied: Array) -> Array:
+    """A row for each change, with a column for each class's share in it.
+
+    Every class of one size gets the same treatment, so that names and order decide nothing.
+    """
+    if np.count_nonzero(tied) > MOST_TIED_CLASSES:
+        return np.asarray(tied[None] / np.count_nonzero(tied))
+    return np.asarray(np.flatnonzero(tied)[:, None] == np.arange(len(tied)), float)
+
+
+def _same_size(one: Array, other: Array) -> Array:
+    """Weighted sums differ in their last digits with the order of adding."""
+    return np.isclose(one, other, rtol=1e-9, atol=0)
+
+
+def _macro_ranking_moves(run: Run, metric: Metric) -> Array:
+    """For each class with few rows: with some of them at the other end of the ranking."""
+    classes = run.tally(metric.accumulator).total.each_class()
+    values, units = metric.formula(classes), ratio(classes.support, _unit_sizes(run))
+    changed = np.where(units < FEW, np.minimum(ratio(ROWS_CHANGED, units), 1), 0)
+    room = np.where(values >= 0.5, -values, 1 - values)
+    return _finite(changed * room / np.count_nonzero(classes.support))
+
+
+def _unit_sizes(run: Run) -> Array:
+    """What one row of each class weighs (Kish) or, where a class has few groups, one group."""
+    design, sizes = run.test_set.design, np.ones(run.setting.width)
+    if design.weighted:
+        sizes = ratio(run.tally(SQUARED_WEIGHTS), support_of(run))
+    if design.grouped:
+        of_groups = ratio((run.tally(SUPPORT) ** 2).sum(axis=0), support_of(run))
+        sizes = np.where(support_of(run) < FEW * of_groups, of_groups, sizes)
+    return np.nan_to_num(sizes)

@@ -1,43 +1,14 @@
 """The metrics that need only predicted labels."""
 
 import re
-from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from reportgen.arrays import Array, ratio
-from reportgen.data.accumulator import Accumulator
-from reportgen.data.design import Design
-from reportgen.data.test_set import Run
-from reportgen.inference.evidence import Evidence
 from reportgen.metrics.metric import Metric, Share
-from reportgen.tasks.classification.metrics import rule_of_three
-from reportgen.tasks.classification.metrics.base import ClassMetric
-from reportgen.tasks.classification.metrics.counts import DISAGREEMENTS, LABELS, Counts, LabelTally
-
-
-class LabelMetric(ClassMetric):
-    def needs(self, design: Design) -> list[Accumulator[Any]]:
-        return [LABELS, *rule_of_three.needs(design)]
-
-    def refined(self, run: Run, evidence: Evidence) -> Evidence:
-        return replace(evidence, nudges=rule_of_three.of_labels(run, self))
-
-    def trials(self, run: Run) -> Array | None:
-        if not self.per_class or self.average:
-            return None
-        counts = run.tally(LABELS).blocks.of_positive()
-        return self.share.count(counts)[1] if self.share else np.asarray(counts.support + counts.fp)
-
-    def discordant(self, run: Run, other: Run) -> tuple[float, float] | None:
-        share = self.share
-        if not (share and share.same_trials and run.can(DISAGREEMENTS)):
-            return None
-        tallies = run.reduce(DISAGREEMENTS, other)
-        first, second = (float(share.count(self.view(tally))[0]) for tally in tallies)
-        return (second, first) if share.complement else (first, second)
+from reportgen.tasks.classification.metrics.base import LabelMetric
+from reportgen.tasks.classification.tallies import LABELS, Counts, LabelTally
 
 
 def _mean_over_present(values: Array, tally: LabelTally) -> Array:

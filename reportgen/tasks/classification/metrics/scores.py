@@ -1,4 +1,4 @@
-"""Metrics that take scores at their word, as probabilities."""
+"""The metrics that rank rows by their scores, and those that take scores as probabilities."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -12,10 +12,55 @@ from reportgen.metrics.metric import Metric
 from reportgen.metrics.sums import Mean, SumTally
 from reportgen.metrics.tally import Tallied, Tally
 from reportgen.tasks.classification.classes import classes_of
-from reportgen.tasks.classification.metrics.base import needs_probabilities
+from reportgen.tasks.classification.metrics.base import RankingMetric
+from reportgen.tasks.classification.tallies import (
+    POSITIVE_SCORES,
+    ScoreHistogram,
+    needs_probabilities,
+)
 
 EPSILON = float(np.finfo(float).eps)
 RELIABILITY_BINS = 10
+
+
+def _roc_auc(tally: ScoreHistogram) -> Array:
+    outranked = np.cumsum(tally.negatives, axis=-1)
+    outranked -= tally.negatives / 2
+    pairs = tally.support * tally.negatives.sum(-1)
+    return np.asarray(np.minimum(ratio(np.vecdot(tally.positives, outranked), pairs), 1))
+
+
+def _average_precision(tally: ScoreHistogram) -> Array:
+    caught, alarms = tally.flagged()
+    precision = caught / np.maximum(caught + alarms, 1e-300)
+    return np.asarray(np.minimum(ratio(np.vecdot(tally.positives, precision), tally.support), 1))
+
+
+ranked = partial(RankingMetric, accumulator=POSITIVE_SCORES, per_class=True, uses_scores=True)
+
+RANKING_METRICS = (
+    ranked(
+        name="roc_auc",
+        label="ROC AUC",
+        meaning="The chance that a row of the class scores above a row outside it. "
+        "0.5 is a coin toss.",
+        formula=_roc_auc,
+        delong=True,
+        undefined="the actual values are all one class, or lack this one",
+        synonyms=("auc", "auroc", "roc_auc_score"),
+        also_called="area under the ROC curve, C statistic",
+    ),
+    ranked(
+        name="average_precision",
+        label="Average precision",
+        meaning="Precision averaged over every level of recall. A random model scores the "
+        "class's share of the rows.",
+        formula=_average_precision,
+        undefined="the class does not occur in the actual values",
+        synonyms=("ap", "pr_auc", "auprc", "average_precision_score"),
+        also_called="area under the precision–recall curve",
+    ),
+)
 
 
 def _log_loss(chunk: Chunk) -> Array:
@@ -58,7 +103,7 @@ def _ece(tally: ReliabilityTally) -> Array:
 
 probabilistic = partial(Metric, better="lower", range="0 and up", uses_scores=True)
 
-METRICS = (
+PROBABILITY_METRICS = (
     probabilistic(
         name="log_loss",
         label="Log loss",

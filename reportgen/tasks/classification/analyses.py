@@ -1,0 +1,266 @@
+"""What is worked out about classifiers besides their metrics."""
+
+from dataclasses import dataclass, replace
+from functools import partial, reduce
+from operator import attrgetter
+from typing import Self
+
+import numpy as np
+
+from reportgen.arrays import Array, ratio
+from reportgen.data.accumulator import Additive
+from reportgen.data.chunk import Chunk
+from reportgen.data.test_set import Run
+from reportgen.evaluation.assessment import Analysis, Assessment, analysis
+from reportgen.evaluation.changes import RowLoss
+from reportgen.evaluation.measuring import value_of
+from reportgen.evaluation.model import EvaluatedModel
+from reportgen.inference.estimate import Estimate
+from reportgen.inference.proportions import wilson
+from reportgen.metrics.distributions import extent_of
+from reportgen.plots.curves import Curve, Rates
+from reportgen.plots.reliability import ReliabilityCurve
+from reportgen.tasks.classification.classes import classes_of
+from reportgen.tasks.classification.metrics import AVERAGE_PRECISION, BRIER, METRIC, ROC_AUC
+from reportgen.tasks.classification.metrics.scores import needs_forecast
+from reportgen.tasks.classification.scoring import trivial_class
+from reportgen.tasks.classification.tallies import (
+    LABELS,
+    SUPPORT,
+    Counts,
+    RankedScores,
+    ScoreHistogram,
+    labels_of,
+    needs_labels,
+    support_of,
+)
+
+PER_CLASS = ("precision", "recall", "f1", "specificity")
+MOST_CONFUSIONS = 100
+MOST_DENSE_CLASSES = 100
+
+
+@dataclass(frozen=True, eq=False)
+class PairTally:
+    """Rows for each pair that occurs, coded as actual * classes + predicted."""
+
+    pairs: Array
+    rows: Array
+
+    def __add__(self, other: Self) -> Self:
+        pairs, where = np.unique(np.concatenate([self.pairs, other.pairs]), return_inverse=True)
+        return type(self)(pairs, np.bincount(where, np.concatenate([self.rows, other.rows])))
+
+
+def _tally_pairs(chunk: Chunk) -> PairTally:
+    classes = chunk.setting.width
+    codes = chunk.actual * np.int64(classes) + chunk.output["predicted"]
+    if classes <= MOST_DENSE_CLASSES:
+        pairs = np.arange(classes**2)
+    else:
+        pairs, codes = np.unique(codes, return_inverse=True)
+    return PairTally(pairs, np.bincount(codes, chunk.weight, len(pairs)).astype(float))
+
+
+PAIRS = Additive(_tally_pairs, needs_labels)
+
+
+@dataclass(frozen=True)
+class Confusion:
+    actual: int
+    predicted: int
+    rows: float
+
+
+@dataclass(frozen=True, eq=False)
+class ClassDetails:
+    counts: Counts
+    # By the metric's name, then by class.
+    estimates: dict[str, list[Estimate]]
+    # Actual classes are rows. With many classes there is no matrix, only its largest errors.
+    matrix: Array | None
+    confusions: list[Confusion]
+
+
+@dataclass(frozen=True, eq=False)
+class ClassSizes:
+    """The first model's rows of each class, and the class that a trivial model would answer."""
+
+    support: Array
+    trivial: int
+
+
+@analysis(SUPPORT)
+def class_sizes(assessment: Assessment) -> ClassSizes | None:
+    runs = (model.first for model in assessment.models)
+    return next((ClassSizes(support_of(run), trivial_class(run)) for run in runs), None)
+
+
+@analysis(LABELS, PAIRS)
+def class_details(assessment: Assessment) -> dict[str, ClassDetails]:
+    return assessment.per_model(_details, [m for m in assessment.models if m.can(LABELS)])
+
+
+def _details(model: EvaluatedModel) -> ClassDetails:
+    classes = model.first.setting.width
+    total = reduce(PairTally.__add__, (run.tally(PAIRS) for run in model.runs.values()))
+    rows, (actual, predicted) = total.rows / model.seeds, np.divmod(total.pairs, classes)
+    wrong = np.flatnonzero((actual != predicted) & (rows > 0))
+    largest = wrong[np.argsort(-rows[wrong], kind="stable")[:MOST_CONFUSIONS]]
+    counts = labels_of(model).each_class()
+    return ClassDetails(
+        counts,
+        estimates={name: _each_class(model, counts, name) for name in PER_CLASS},
+        matrix=rows.reshape(classes, classes) if classes <= MOST_DENSE_CLASSES else None,
+        confusions=[Confusion(int(actual[i]), int(predicted[i]), float(rows[i])) for i in largest],
+    )
+
+
+def _each_class(model: EvaluatedModel, counts: Counts, name: str) -> list[Estimate]:
+    metric = METRIC[name]
+    undefined = Estimate(None, reason=metric.undefined)
+    if not model.design.independent or model.seeds > 1 or model.needs_bootstrap(METRIC["f1"]):
+        by_run = (run.tally(LABELS).total.each_class() for run in model.runs.values())
+        values = np.mean(list(map(metric.formula, by_run)), axis=0)
+        return [undefined if np.isnan(value) else Estimate(value) for value in values.tolist()]
+    overlap = counts.tp, counts.tp + counts.fp + counts.fn
+    hits, trials = metric.share.successes(counts) if metric.share else overlap
+    shares = [
+        wilson(hit, trial, model.test_set.confidence_level) if trial else undefined
+        for hit, trial in zip(hits.tolist(), trials.tolist(), strict=True)
+    ]
+    return shares if metric.share else [_f1_from_overlap(share) for share in shares]
+
+
+def _f1_from_overlap(overlap: Estimate) -> Estimate:
+    """F1 is 2J / (1 + J), where J = TP / (TP + FP + FN) is a plain share of rows."""
+    ends = (overlap.value, overlap.low, overlap.high)
+    value, low, high = (None if end is None else 2 * end / (1 + end) for end in ends)
+    return replace(overlap, value=value, low=low, high=high)
+
+
+def _is_wrong(chunk: Chunk) -> Array:
+    return np.asarray(chunk.output["predicted"] != chunk.actual).view(np.int8)
+
+
+changes = Analysis(
+    RowLoss(
+        _is_wrong,
+        severity=lambda mistakes: classes_of(mistakes).sureness(mistakes),
+        stratum=attrgetter("actual"),
+        shown=lambda classes, label: classes.names[label],
+        requires=needs_labels,
+    ),
+    needs=(),
+)
+
+
+@dataclass(frozen=True)
+class BrierSplit:
+    """Brier score = miscalibration - discrimination + uncertainty."""
+
+    miscalibration: float
+    discrimination: float
+    uncertainty: float
+
+    @property
+    def brier(self) -> float:
+        return self.miscalibration - self.discrimination + self.uncertainty
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """Of one model. Only a featured one has a curve."""
+
+    split: BrierSplit | None
+    curve: ReliabilityCurve | None
+
+
+def _stated(chunk: Chunk) -> Array:
+    return classes_of(chunk).forecast(chunk)[1]
+
+
+STATED_RANGE = extent_of(_stated, needs_forecast)
+
+
+def calibration_of(
+    classes: RankedScores, forecast: RankedScores
+) -> Analysis[dict[str, Calibration]]:
+    """From the scores of the classes that the Brier score adds up, and those of the forecast."""
+
+    def of_model(assessment: Assessment, model: EvaluatedModel) -> Calibration:
+        run, split = assessment.median_run(model), None
+        if model.can(BRIER.accumulator):
+            splits = [_brier_split(each, classes) for each in model.runs.values()]
+            split = BrierSplit(*np.mean(splits, axis=0).tolist())
+        drawn = model in assessment.featured and run.can(STATED_RANGE)
+        return Calibration(split, _reliability_curve(run, forecast) if drawn else None)
+
+    return Analysis(
+        lambda assessment: assessment.per_model(partial(of_model, assessment)),
+        needs=(BRIER, STATED_RANGE, classes, forecast),
+    )
+
+
+def _isotonic(tally: ScoreHistogram) -> tuple[Array, Array, Array]:
+    """The first bin, the rows and the event rate of each step of the isotonic fit."""
+    from scipy.optimize import isotonic_regression
+
+    rows = tally.positives + tally.negatives
+    used = np.flatnonzero(rows)
+    fit = isotonic_regression(tally.positives[used] / rows[used], weights=rows[used])
+    starts = fit.blocks[:-1]
+    return used[starts], fit.weights, fit.x[starts]
+
+
+def _reliability_curve(run: Run, forecast: RankedScores) -> ReliabilityCurve:
+    tally, extent = run.tally(forecast).total.column(0), run.tally(STATED_RANGE)
+    first, _, rates = _isotonic(tally)
+    stated = np.hstack([extent.low, tally.edges[first[1:] - 1], extent.high])
+    return ReliabilityCurve(stated, np.append(rates, rates[-1]))
+
+
+def _brier_split(run: Run, classes: RankedScores) -> tuple[float, float, float]:
+    """The sum, over the classes, of each one's split against the rest."""
+    tally = run.tally(classes).total
+    recalibrated = uncertainty = 0.0
+    for column in range(len(tally.edges)):
+        _, rows, rates = _isotonic(tally.column(column))
+        share = float(np.average(rates, weights=rows))
+        recalibrated += float(np.average(rates * (1 - rates), weights=rows))
+        uncertainty += share * (1 - share)
+    brier = value_of(run, BRIER).value
+    return max(brier - recalibrated, 0), max(uncertainty - recalibrated, 0), uncertainty
+
+
+def curve_of(run: Run, label: int, tally: ScoreHistogram, most: int) -> Curve | None:
+    """From the run's tally of that class, in about `most` points."""
+    caught, alarms = tally.flagged()
+    if not (caught[0] and alarms[0]):
+        return None
+    used = np.flatnonzero(tally.positives + tally.negatives)
+    caught, alarms = caught[used], alarms[used]
+    recall, rate, precision = caught / caught[0], alarms / alarms[0], ratio(caught, caught + alarms)
+    kept = _evenly_along([recall, rate, precision], most)
+    operating = np.full(len(Rates._fields), np.nan)
+    if run.can(LABELS):
+        counts = run.tally(LABELS).total.of_class(label)
+        operating = np.array([METRIC[name].formula(counts) for name in Rates._fields])
+    return Curve(
+        np.append(-np.inf, tally.edges)[used[kept]],
+        Rates(recall[kept], precision[kept], rate[kept]),
+        (caught + alarms)[kept],
+        Rates(*operating),
+        prevalence=float(precision[0]),
+        roc_auc=float(ROC_AUC.formula(tally)),
+        average_precision=float(AVERAGE_PRECISION.formula(tally)),
+    )
+
+
+def _evenly_along(coordinates: list[Array], most: int) -> Array:
+    """Points at equal steps of the path's length, with both ends of each long stride."""
+    if len(coordinates[0]) <= most:
+        return np.arange(len(coordinates[0]))
+    travelled = np.cumsum(sum(np.abs(np.diff(axis, prepend=axis[0])) for axis in coordinates))
+    after = travelled.searchsorted(np.linspace(0, travelled[-1], most // 2))
+    return np.unique(np.clip([*after, *(after - 1), len(travelled) - 1], 0, len(travelled) - 1))

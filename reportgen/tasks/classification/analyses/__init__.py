@@ -1,1 +1,0 @@
-"""What is worked out about classifiers besides their metrics."""

@@ -1,1 +1,0 @@
-"""The sections that show those analyses."""
