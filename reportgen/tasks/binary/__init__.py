@@ -11,7 +11,8 @@ from reportgen.tasks.binary.parsing import BinaryParser
 from reportgen.tasks.binary.scoring import BinaryScorer, user_metric
 from reportgen.tasks.binary.wording import BinaryWording
 from reportgen.tasks.classification import checks as class_checks
-from reportgen.tasks.classification.analyses import changes, class_details, class_sizes
+from reportgen.tasks.classification.analyses import CLASS_ANALYSES
+from reportgen.tasks.classification.classes import CLASS_KEYS
 from reportgen.tasks.classification.metrics import classification_metrics
 from reportgen.tasks.task import Task
 
@@ -27,20 +28,11 @@ TASK = Task(
     metrics=classification_metrics(),
     parser=BinaryParser,
     scorer=BinaryScorer,
-    analyses=(
-        class_sizes,
-        class_details,
-        changes,
-        analyses.calibration,
-        analyses.curves,
-        analyses.operation,
-    ),
+    analyses=(*CLASS_ANALYSES, analyses.calibration, analyses.curves, analyses.operation),
     checks=checks_in(class_checks, checks),
     wording=BinaryWording,
     presenter=BinaryPresenter,
     example=_example,
-    keys=frozenset(
-        {"context", "costs", "labels", "positive", "threshold_for", "threshold", "validation"}
-    ),
+    keys=CLASS_KEYS | {"threshold_for", "threshold", "validation"},
     user_metric=user_metric,
 )

@@ -17,38 +17,31 @@ from reportgen.plots.curves import Curve, Rates
 from reportgen.plots.thresholds import ScoreSpread, Sweep
 from reportgen.tasks.binary.model import BinaryModel, OperatingPoint
 from reportgen.tasks.binary.tuning import FEWEST_FLAGS
+from reportgen.tasks.classification import tallies
 from reportgen.tasks.classification.analyses import calibration_of, curve_of
-from reportgen.tasks.classification.tallies import (
-    LABELS,
-    POSITIVE_SCORES,
-    needs_labels,
-    needs_scores,
-    scores_of,
-)
 
 MOST_POINTS = 400
 SCORE_BINS = 40
 
-calibration = calibration_of(classes=POSITIVE_SCORES, forecast=POSITIVE_SCORES)
+calibration = calibration_of(classes=tallies.POSITIVE_SCORES, forecast=tallies.POSITIVE_SCORES)
 
 
-@analysis(POSITIVE_SCORES, LABELS)
+@analysis(tallies.POSITIVE_SCORES, tallies.LABELS)
 def curves(assessment: Assessment) -> dict[str, Curve]:
-    runs = {model.name: assessment.median_run(model) for model in assessment.featured}
-    found = {
-        name: curve_of(
-            run, run.setting.positive, run.tally(POSITIVE_SCORES).total.of_positive(), MOST_POINTS
-        )
-        for name, run in runs.items()
-        if run.can(POSITIVE_SCORES)
-    }
-    return {name: curve for name, curve in found.items() if curve}
+    drawn = {}
+    for model in assessment.featured:
+        run = assessment.median_run(model)
+        if run.can(tallies.POSITIVE_SCORES):
+            tally = run.tally(tallies.POSITIVE_SCORES).total.of_positive()
+            if curve := curve_of(run, run.setting.positive, tally, MOST_POINTS):
+                drawn[model.name] = curve
+    return drawn
 
 
 @dataclass(frozen=True)
 class ScoresByClass(Accumulator[ScoreSpread]):
     def lacks(self, outputs: Outputs) -> str | None:
-        return needs_scores(outputs)
+        return tallies.needs_scores(outputs)
 
     def plan(self, sample: Sample) -> Fill[ScoreSpread]:
         low, high, output = 0.0, 1.0, sample.rows.output
@@ -63,16 +56,17 @@ def _is_positive(chunk: Chunk) -> Array:
 
 
 def _spread(axis: Axis, chunk: Chunk) -> ScoreSpread:
-    return ScoreSpread(axis.edges(), *Grid(scores_of, axis, _is_positive, Axis(0, 1, 2))(chunk))
+    grid = Grid(tallies.scores_of, axis, _is_positive, Axis(0, 1, 2))
+    return ScoreSpread(axis.edges(), *grid(chunk))
 
 
 def _scores_where(flagged: bool, chunk: Chunk) -> Array:
     wanted = (chunk.output["predicted"] == chunk.setting.positive) == flagged
-    return np.asarray(scores_of(chunk)[wanted])
+    return np.asarray(tallies.scores_of(chunk)[wanted])
 
 
 def _needs_both(outputs: Outputs) -> str | None:
-    return needs_labels(outputs) or needs_scores(outputs)
+    return tallies.needs_labels(outputs) or tallies.needs_scores(outputs)
 
 
 FLAGGED, CLEARED = (extent_of(partial(_scores_where, side), _needs_both) for side in (True, False))

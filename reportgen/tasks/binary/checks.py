@@ -77,9 +77,8 @@ def no_safe_threshold(assessment: Assessment, wording: BinaryWording) -> Iterato
     for model in map(as_binary, assessment.ranked):
         could = model.seeds == 1 and not model.misses_target and can_guarantee(model.first)
         if could and model.point.positives and model.point.safe is None:
-            unsafe.setdefault(_why_no_guarantee(assessment, model.point, aim), []).append(
-                model.name
-            )
+            why = _why_no_guarantee(assessment, model.point, aim)
+            unsafe.setdefault(why, []).append(model.name)
     for why, names in unsafe.items():
         whose = join(names, "or") if len(names) < 4 else counted(len(names), "model")
         target = f"{aim.metric} {aim.target:g}"

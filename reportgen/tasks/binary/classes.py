@@ -28,9 +28,8 @@ class TwoClasses(Classes):
         return scores if label == self.positive else -scores
 
     def pooled_scores(self, chunk: Chunk, label: int) -> Array:
-        return self.class_scores(chunk, label) + (
-            label != self.positive and chunk.output.probabilities
-        )
+        is_complement = label != self.positive and chunk.output.probabilities
+        return self.class_scores(chunk, label) + is_complement
 
     def probability_of_actual(self, chunk: Chunk) -> Array:
         is_positive, scores = self.forecast(chunk)

@@ -18,15 +18,7 @@ from reportgen.inference.evidence import Evidence
 from reportgen.inference.guarantees import misses_allowed
 from reportgen.metrics.distributions import extent_of
 from reportgen.metrics.metric import Metric
-from reportgen.tasks.binary.tuning import (
-    ROUNDING,
-    Candidates,
-    Goal,
-    Retuned,
-    Tuning,
-    candidates_of,
-    safe_threshold,
-)
+from reportgen.tasks.binary.tuning import ROUNDING, Candidates, Goal, Retuned, Tuning
 from reportgen.tasks.classification.metrics import METRIC
 from reportgen.tasks.classification.tallies import LABELS, POSITIVE_SCORES, SCORE_RANGE
 from reportgen.words import threshold_text
@@ -37,7 +29,7 @@ Origin = Literal["config", "validation", "test", "default"]
 @dataclass(frozen=True)
 class Threshold:
     value: float
-    # The shortest figure that flags the same rows.
+    # The shortest number that flags the same rows.
     text: str
 
 
@@ -68,15 +60,14 @@ def operate(config: Config, model: Model, run: Run) -> tuple[Run, OperatingPoint
     describe = partial(_described, [run, chooser], single)
     if (aim or config.costs) and "scores" in run.schema:
         goal = Goal(aim.metric, aim.target) if aim else Goal("expected_cost", costs=config.costs)
-        candidates = candidates_of(chooser, goal if fixed is None else None)
+        candidates = Candidates.of(chooser, goal if fixed is None else None)
         point = replace(point, positives=float(candidates.caught[0]))
         if aim and can_guarantee(chooser) and point.positives:
-            safe = safe_threshold(chooser, candidates, goal)
+            safe = candidates.safe_threshold(chooser, goal)
             point = replace(point, safe=None if safe is None else describe(safe))
         if fixed is None and point.positives:
-            value, point, tuning = _tune(
-                goal, chooser, candidates, point, bool(aim and aim.guarantee)
-            )
+            guarantee = bool(aim and aim.guarantee)
+            value, point, tuning = _tune(goal, chooser, candidates, point, guarantee)
             value = _rounded_up(value) if single else value
             origin: Origin = "validation" if model.validation else "test"
             run = flagging_from(run, value)
@@ -91,11 +82,9 @@ def operate(config: Config, model: Model, run: Run) -> tuple[Run, OperatingPoint
     elif "predicted" not in run.schema and run.schema.probabilities:
         point = replace(point, threshold=Threshold(0.5, "0.5"), origin="default")
         run = flagging_from(run, 0.5)
-    return (
-        run,
-        replace(point, shortfall="not tuned") if aim and not _meets(run, aim) else point,
-        None,
-    )
+    if aim and not _meets(run, aim):
+        point = replace(point, shortfall="not tuned")
+    return run, point, None
 
 
 def _stored(threshold: float, single_precision: bool) -> float:
@@ -118,16 +107,15 @@ def _tune(
         nearest = float(candidates.thresholds[candidates.most_precise()])
         return nearest, replace(point, shortfall="out of reach"), None
     value = float(candidates.thresholds[place])
-    if guarantee:
-        if point.safe is None:
-            point = replace(point, shortfall="no guarantee")
-        else:
-            # A resample repeats the choice by aiming at what the safe threshold reached.
-            value = point.safe.value
-            place = int(candidates.thresholds.searchsorted(value))
-            recall = candidates.caught / candidates.caught[0]
-            reached = recall if goal.metric == "recall" else candidates.precision()
-            goal = Goal(goal.metric, float(reached[place]))
+    if guarantee and point.safe:
+        # A resample repeats the choice by aiming at what the safe threshold reached.
+        value = point.safe.value
+        place = int(candidates.thresholds.searchsorted(value))
+        recall = candidates.caught / candidates.caught[0]
+        reached = recall if goal.metric == "recall" else candidates.precision()
+        goal = Goal(goal.metric, float(reached[place]))
+    elif guarantee:
+        point = replace(point, shortfall="no guarantee")
     return value, point, Tuning(goal, chooser, candidates, place)
 
 
@@ -182,11 +170,9 @@ class BinaryModel(EvaluatedModel):
 
     def evidence_alone(self, metric: Metric) -> Evidence:
         evidence = super().evidence_alone(metric)
-        return (
-            evidence.at_fixed_threshold()
-            if evidence.share and self._is_target(metric)
-            else evidence
-        )
+        if evidence.share and self._is_target(metric):
+            return evidence.at_fixed_threshold()
+        return evidence
 
     @cached_property
     def _retuned(self) -> dict[str, Retuned]:
@@ -197,9 +183,8 @@ class BinaryModel(EvaluatedModel):
             return super().bootstrapped(name, metric, evidence)
         # Where every row agrees, only Wilson's interval shows that the next one may not.
         unanimous = evidence.share and evidence.share[0] in (0, evidence.share[1])
-        evidence = (
-            evidence if unanimous or self._is_target(metric) else replace(evidence, share=None)
-        )
+        if not (unanimous or self._is_target(metric)):
+            evidence = replace(evidence, share=None)
         return self._retuned[name].applied(evidence, metric, self.tuned_on_test_rows)
 
     @cached_property

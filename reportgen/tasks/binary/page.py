@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from reportgen.evaluation.results import ModelResult
-from reportgen.plots import curves as curve_plots
+from reportgen.plots import curves as plots
 from reportgen.plots.thresholds import against_threshold, scores_by_class
 from reportgen.rendering import cells
 from reportgen.rendering.context import PageContext, size_for
@@ -15,17 +15,9 @@ from reportgen.rendering.sections.changes import changes_table, example_tables
 from reportgen.tasks.binary import analyses
 from reportgen.tasks.binary.analyses import Operation, curves, operation
 from reportgen.tasks.binary.classes import TwoClasses
+from reportgen.tasks.classification import page
 from reportgen.tasks.classification.analyses import changes, class_details
 from reportgen.tasks.classification.metrics import METRIC
-from reportgen.tasks.classification.page import ClassPresenter
-from reportgen.tasks.classification.sections import (
-    CLASSES,
-    CURVES_TITLE,
-    calibration_section,
-    confusion_section,
-    curves_alt_texts,
-    curves_caption,
-)
 from reportgen.words import level, number, quote
 
 ORIGINS = {
@@ -47,25 +39,21 @@ def _curves(context: PageContext) -> list[Item]:
     if not drawn:
         return []
     lines = [(curve, context.looks[name]) for name, curve in drawn.items()]
-    roc, precise = curves_alt_texts(_positive(context), drawn)
+    roc, precise = page.curves_alt_texts(_positive(context), drawn)
     panels = [
-        context.panel("ROC", roc, partial(curve_plots.roc, lines, width)),
-        context.panel(
-            "Precision–recall", precise, partial(curve_plots.precision_recall, lines, width)
-        ),
+        context.panel("ROC", roc, partial(plots.roc, lines, width)),
+        context.panel("Precision–recall", precise, partial(plots.precision_recall, lines, width)),
     ]
-    legend = [
-        replace(
-            context.name(name),
-            note=f"AUC {number(c.roc_auc, 3)}, AP {number(c.average_precision, 3)}",
-        )
-        for name, c in drawn.items()
-    ]
-    return [Figure(panels, "half", curves_caption(context), legend)]
+    legend = []
+    for name, curve in drawn.items():
+        areas = f"AUC {number(curve.roc_auc, 3)}, AP {number(curve.average_precision, 3)}"
+        legend.append(replace(context.name(name), note=areas))
+    return [Figure(panels, "half", page.curves_caption(context), legend)]
 
 
 def _thresholds(context: PageContext) -> list[Item]:
-    drawn = {name: each for name, each in context.evaluation[operation].items() if each.sweeps}
+    operations = context.evaluation[operation]
+    drawn = {name: operated for name, operated in operations.items() if operated.sweeps}
     return [*_table(context), _sweeps(context, drawn), _spreads(context, drawn)] if drawn else []
 
 
@@ -89,7 +77,7 @@ def _table(context: PageContext) -> list[Item]:
     rows = []
     for name, point in points.items():
         thresholds = (point.threshold, point.safe)[: len(head) - 2]
-        values = [Cell(each.text, strong=True) if each else cells.NOTHING for each in thresholds]
+        values = [Cell(cut.text, strong=True) if cut else cells.NOTHING for cut in thresholds]
         rows.append(Row([context.name(name), Cell(ORIGINS[point.origin]), *values]))
     return [Table(head, rows, text + context.only(), text_columns=2)]
 
@@ -99,17 +87,17 @@ def _sweeps(context: PageContext, drawn: dict[str, Operation]) -> Figure:
     metrics = [METRIC[name] for name in next(iter(drawn.values())).sweeps]
     # Only scores on one scale can share an axis.
     by_span: dict[tuple[float, float], list[str]] = {}
-    for name, each in drawn.items():
-        assert each.spread is not None
-        by_span.setdefault((each.spread.edges[0], each.spread.edges[-1]), []).append(name)
-    size, panels = size_for(len(metrics)), []
+    for name, operated in drawn.items():
+        assert operated.spread is not None
+        edges = operated.spread.edges
+        by_span.setdefault((edges[0], edges[-1]), []).append(name)
+    size = size_for(len(metrics))
+    width, panels = WIDTHS[size], []
     for span, names in by_span.items():
         for metric in metrics:
             target = aim.target if aim and aim.metric == metric.name else None
             sweeps = [(drawn[name].sweeps[metric.name], context.looks[name]) for name in names]
-            draw = partial(
-                against_threshold, sweeps, span, target, bool(metric.share), WIDTHS[size]
-            )
+            draw = partial(against_threshold, sweeps, span, target, bool(metric.share), width)
             alt = f"{metric.label} against the threshold, for {', '.join(names)}"
             panels.append(context.panel(metric.label, alt, draw))
     text = "Raising the threshold flags fewer rows: recall falls, and precision tends to rise."
@@ -118,34 +106,18 @@ def _sweeps(context: PageContext, drawn: dict[str, Operation]) -> Figure:
 
 
 def _spreads(context: PageContext, drawn: dict[str, Operation]) -> Figure:
-    size, label = size_for(len(drawn)), _positive(context)
-    panels = [
-        context.panel(
-            context.name(name),
-            f"Scores of {name} for {quote(label)} rows and for the others",
-            partial(
-                scores_by_class,
-                each.spread,
-                label,
-                each.drawn_threshold,
-                context.looks[name],
-                WIDTHS[size],
-            ),
-        )
-        for name, each in drawn.items()
-        if each.spread
-    ]
-    text = (
-        f"Scores of {quote(label)} rows and of the others, each on its own scale. Less overlap is "
-        "better."
-    )
-    if any(each.drawn_threshold is not None for each in drawn.values()):
+    size, label, panels = size_for(len(drawn)), _positive(context), []
+    for name, operated in drawn.items():
+        assert operated.spread is not None
+        threshold, look = operated.drawn_threshold, context.looks[name]
+        draw = partial(scores_by_class, operated.spread, label, threshold, look, WIDTHS[size])
+        alt = f"Scores of {name} for {quote(label)} rows and for the others"
+        panels.append(context.panel(context.name(name), alt, draw))
+    text = f"Scores of {quote(label)} rows and of the others, each on its own scale."
+    text += " Less overlap is better."
+    if any(operated.drawn_threshold is not None for operated in drawn.values()):
         text += " The dotted line is the threshold."
     return Figure(panels, size, text)
-
-
-CURVES = SectionBuilder("curves", CURVES_TITLE, _curves)
-THRESHOLDS = SectionBuilder("thresholds", "Choosing a threshold", _thresholds)
 
 
 def _cell_names(classes: TwoClasses) -> dict[tuple[int, int], str]:
@@ -158,18 +130,18 @@ def _cell_names(classes: TwoClasses) -> dict[tuple[int, int], str]:
     }
 
 
-class BinaryPresenter(ClassPresenter):
+class BinaryPresenter(page.ClassPresenter):
     calibration = analyses.calibration
     sections = (
-        confusion_section(_cell_names),
-        CLASSES,
-        CURVES,
-        THRESHOLDS,
-        calibration_section(calibration, "rows were positive"),
+        page.confusion_section(_cell_names),
+        page.CLASS_TABLE,
+        SectionBuilder("curves", page.CURVES_TITLE, _curves),
+        SectionBuilder("thresholds", "Choosing a threshold", _thresholds),
+        page.calibration_section(calibration, "rows were positive"),
     )
 
     def count_lines(self, models: list[ModelResult]) -> list[Line]:
-        points = {name: each.point for name, each in self.evaluation[analyses.operation].items()}
+        points = {name: operated.point for name, operated in self.evaluation[operation].items()}
         lines = super().count_lines(models)
         if lines and any(point.origin not in (None, "default") for point in points.values()):
             shown = {name: Cell(p.threshold.text) for name, p in points.items() if p.threshold}
@@ -195,13 +167,11 @@ class BinaryPresenter(ClassPresenter):
     def add_to_json(self, report: Json) -> None:
         super().add_to_json(report)
         for model in report["models"]:
-            if operation := self.evaluation[analyses.operation].get(model["name"]):
-                for key, given in (
-                    ("threshold", operation.point.threshold),
-                    ("safe_threshold", operation.point.safe),
-                ):
-                    model[key] = given.value if given else None
+            if operated := self.evaluation[operation].get(model["name"]):
+                threshold, safe = operated.point.threshold, operated.point.safe
+                model["threshold"] = threshold.value if threshold else None
+                model["safe_threshold"] = safe.value if safe else None
                 for run in model["runs"]:
-                    run["threshold"] = operation.thresholds[run["name"]]
+                    run["threshold"] = operated.thresholds[run["name"]]
                 for fold in model["folds"]:
                     fold["threshold"] = model["threshold"]

@@ -14,26 +14,18 @@ from reportgen.reading.columns.labels import BLANK
 from reportgen.reading.columns.numbers import to_numbers
 from reportgen.reading.columns.result_file import ResultFile
 from reportgen.tasks.binary.classes import TwoClasses
+from reportgen.tasks.classification import parsing
 from reportgen.tasks.classification.class_list import AS_BOOLEAN, AS_DIGIT, list_classes
-from reportgen.tasks.classification.parsing import (
-    ROUNDING,
-    ClassParser,
-    in_unit_range,
-    sum_to_one,
-    to_confidence,
-    which_reading,
-    with_fractions_as_scores,
-)
 from reportgen.words import quote_all
 
 
 @dataclass(frozen=True, eq=False)
-class BinaryParser(ClassParser):
+class BinaryParser(parsing.ClassParser):
     setting: TwoClasses
 
     @classmethod
     def settle(cls, config: Config, files: list[ResultFile]) -> tuple[Self, list[ResultFile]]:
-        files = with_fractions_as_scores(files, allowed=True)
+        files = parsing.with_fractions_as_scores(files, allowed=True)
         written = list_classes(config, files)
         if len(known := written.known) > 2:
             raise config.mistake(
@@ -72,13 +64,12 @@ class BinaryParser(ClassParser):
             )
         scores = by_class[positive]
         if negative not in by_class:
-            return _scored(labels, scores, probabilities and in_unit_range(scores))
+            return _scored(labels, scores, probabilities and parsing.in_unit_range(scores))
         margin = scores - by_class[negative]
         if "predicted" not in labels:
-            labels = labels.having(
-                predicted=np.where(margin >= 0, positive, negative).astype(np.int8)
-            )
-        if probabilities and sum_to_one(np.column_stack([scores, by_class[negative]])):
+            likelier = np.where(margin >= 0, positive, negative).astype(np.int8)
+            labels = labels.having(predicted=likelier)
+        if probabilities and parsing.sum_to_one(np.column_stack([scores, by_class[negative]])):
             return _scored(labels, np.where(np.isnan(margin), np.nan, scores), True)
         # A pair of logits ranks rows by its difference, not by either one.
         return _scored(labels, margin, False)
@@ -86,12 +77,12 @@ class BinaryParser(ClassParser):
     def from_one_column(self, file: ResultFile, labels: Outputs, probabilities: bool) -> Outputs:
         if not file.has("confidence"):
             scores = to_numbers(file.column("score"))
-            return _scored(labels, scores, probabilities and in_unit_range(scores))
-        confidence, predicted = to_confidence(file, labels), labels["predicted"]
+            return _scored(labels, scores, probabilities and parsing.in_unit_range(scores))
+        confidence, predicted = parsing.to_confidence(file, labels), labels["predicted"]
         cleared = (predicted != self.setting.positive) & (predicted != BLANK)
-        if "confidence" in file.guessed and (confidence[cleared] < 0.5 - ROUNDING).any():
+        if "confidence" in file.guessed and (confidence[cleared] < 0.5 - parsing.ROUNDING).any():
             problem = "falls below 0.5, as few two-class confidences do"
-            raise which_reading(file, "confidence", problem)
+            raise parsing.which_reading(file, "confidence", problem)
         # Rounding undoes the noise of the subtraction, so that 1 - 0.7 ties with a written 0.3.
         return _scored(labels, np.where(cleared, (1 - confidence).round(15), confidence), True)
 
@@ -105,7 +96,8 @@ class BinaryParser(ClassParser):
         highest_no = np.nanmax(scores[predicted == self.setting.negative], initial=0)
         one_cut = len(flagged) and highest_no <= np.nanmin(flagged, initial=np.inf)
         if outputs.probabilities and not one_cut and highest_no > 0.5:
-            raise which_reading(file, "score", "is never below 0.5, even where the model says no")
+            problem = "is never below 0.5, even where the model says no"
+            raise parsing.which_reading(file, "score", problem)
 
 
 def _scored(labels: Outputs, scores: Array, probabilities: bool) -> Outputs:

@@ -20,17 +20,10 @@ from reportgen.metrics.distributions import around
 from reportgen.metrics.metric import Metric
 from reportgen.metrics.tally import Tallied
 from reportgen.tasks.binary.classes import TwoClasses
+from reportgen.tasks.classification import tallies
 from reportgen.tasks.classification.classes import classes_of
 from reportgen.tasks.classification.metrics import METRIC
-from reportgen.tasks.classification.tallies import (
-    POSITIVE_SCORES,
-    SCORE_RANGE,
-    LabelTally,
-    ScoreHistogram,
-    bins_for,
-    tally_all_scores,
-    tally_scores,
-)
+from reportgen.tasks.classification.tallies import LabelTally, ScoreHistogram
 
 FEWEST_FLAGS = 10
 ROUNDING = 1 - 1e-12
@@ -62,13 +55,28 @@ class Candidates:
     caught: Array
     alarms: Array
 
+    @staticmethod
+    def of(run: Run, goal: Goal | None) -> "Candidates":
+        """With a goal, they include every threshold that could be the best for it."""
+        gather([run], [tallies.POSITIVE_SCORES, tallies.SCORE_RANGE, SOME_LEFT_OUT])
+
+        def from_tally(tally: ScoreHistogram) -> Candidates:
+            caught, alarms = (np.append(flagged[1::2], 0) for flagged in tally.flagged())
+            above_all = np.nextafter(run.tally(tallies.SCORE_RANGE).high, np.inf)
+            return Candidates(np.append(tally.edges[::2], above_all), caught, alarms)
+
+        tried = from_tally(run.tally(tallies.POSITIVE_SCORES).total.of_positive())
+        if goal is None or not run.tally(SOME_LEFT_OUT).value:
+            return tried
+        near = run.reduce(Additive(partial(_positives_between, *tried.in_doubt(goal))))
+        edges = tallies.bins_for(np.union1d(tried.thresholds[:-1], near.rows.output["scores"]))
+        return from_tally(run.reduce(Additive(partial(_tally_at, edges))))
+
     def pick(self, goal: Goal) -> Array:
         """The place of the best threshold; of equally good ones, the highest."""
         merit: Array
-        if goal.costs:
-            merit = (
-                goal.costs.false_negative * self.caught - goal.costs.false_positive * self.alarms
-            )
+        if costs := goal.costs:
+            merit = costs.false_negative * self.caught - costs.false_positive * self.alarms
         elif goal.metric == "recall":
             merit = self.caught >= goal.target * self.caught[..., :1] * ROUNDING
         else:
@@ -103,6 +111,17 @@ class Candidates:
         low, high = self.thresholds[[min(places), min(max(places) + 1, len(caught))]]
         return float(low), float(high)
 
+    def safe_threshold(self, run: Run, goal: Goal) -> float | None:
+        """The one that meets the target on new rows, at the confidence level."""
+        level = run.test_set.confidence_level
+        if goal.metric == "precision":
+            return run.reduce(Joined(partial(_safe_for_precision, goal.target, level)))
+        positives = round(self.caught[0])
+        allowed = guarantees.misses_allowed(positives, goal.target, level)
+        if allowed is None:
+            return None
+        return float(self.thresholds[self.caught >= positives - allowed][-1])
+
 
 def _lacks_positives(sample: Sample) -> bool:
     positives = np.count_nonzero(sample.rows.actual == sample.rows.setting.positive)
@@ -110,23 +129,6 @@ def _lacks_positives(sample: Sample) -> bool:
 
 
 SOME_LEFT_OUT = FromSample(_lacks_positives)
-
-
-def candidates_of(run: Run, goal: Goal | None) -> Candidates:
-    """With a goal, they include every threshold that could be the best for it."""
-    gather([run], [POSITIVE_SCORES, SCORE_RANGE, SOME_LEFT_OUT])
-
-    def from_tally(tally: ScoreHistogram) -> Candidates:
-        caught, alarms = (np.append(flagged[1::2], 0) for flagged in tally.flagged())
-        above_all = np.nextafter(run.tally(SCORE_RANGE).high, np.inf)
-        return Candidates(np.append(tally.edges[::2], above_all), caught, alarms)
-
-    tried = from_tally(run.tally(POSITIVE_SCORES).total.of_positive())
-    if goal is None or not run.tally(SOME_LEFT_OUT).value:
-        return tried
-    near = run.reduce(Additive(partial(_positives_between, *tried.in_doubt(goal))))
-    edges = bins_for(np.union1d(tried.thresholds[:-1], near.rows.output["scores"]))
-    return from_tally(run.reduce(Additive(partial(_tally_at, edges))))
 
 
 def _positives_between(low: float, high: float, chunk: Chunk) -> Sample:
@@ -140,19 +142,7 @@ def _thin_if_any(chunk: Chunk, most: int) -> Chunk:
 
 
 def _tally_at(edges: Array, chunk: Chunk) -> ScoreHistogram:
-    return tally_all_scores(chunk, *classes_of(chunk).forecast(chunk), edges)
-
-
-def safe_threshold(run: Run, candidates: Candidates, goal: Goal) -> float | None:
-    """The one that meets the target on new rows, at the confidence level."""
-    level = run.test_set.confidence_level
-    if goal.metric == "precision":
-        return run.reduce(Joined(partial(_safe_for_precision, goal.target, level)))
-    positives = round(candidates.caught[0])
-    allowed = guarantees.misses_allowed(positives, goal.target, level)
-    if allowed is None:
-        return None
-    return float(candidates.thresholds[candidates.caught >= positives - allowed][-1])
+    return tallies.tally_all_scores(chunk, *classes_of(chunk).forecast(chunk), edges)
 
 
 def _safe_for_precision(target: float, level: float, chunk: Chunk) -> float | None:
@@ -166,8 +156,9 @@ def _safe_for_precision(target: float, level: float, chunk: Chunk) -> float | No
     return float(grid[passed.argmax()]) if passed.any() else None
 
 
-def _tally_at_edges(edges: Array, chunk: Chunk) -> Tallied[ScoreHistogram]:
-    return Tallied.from_blocks(tally_scores(chunk, *classes_of(chunk).forecast(chunk), edges))
+def _tally_blocks_at(edges: Array, chunk: Chunk) -> Tallied[ScoreHistogram]:
+    is_positive, scores = classes_of(chunk).forecast(chunk)
+    return Tallied.from_blocks(tallies.tally_scores(chunk, is_positive, scores, edges))
 
 
 @dataclass(frozen=True, eq=False)
@@ -207,9 +198,8 @@ class Tuning:
         """Scores cut near the chosen threshold, each resample's first bin, and the widening."""
         thresholds = self.candidates.thresholds
         edges = around(thresholds, self.place, MOST_CANDIDATES_RESAMPLED)
-        near, at = (
-            Additive(partial(_tally_at_edges, e)) for e in (edges, thresholds[[self.place]])
-        )
+        near = Additive(partial(_tally_blocks_at, edges))
+        at = Additive(partial(_tally_blocks_at, thresholds[[self.place]]))
         gather([self.chooser], [near, at])
         caught, alarms = _resampled_flags(self.chooser, near)
         first_bin = Candidates(edges, caught[:, 1:], alarms[:, 1:]).pick(self.goal) + 1
@@ -221,7 +211,7 @@ class Tuning:
     def on(self, run: Run) -> Retuned:
         near, first_bin, widening = self._chosen_again
         caught, alarms = _resampled_flags(run, near)
-        whole = (np.broadcast_to(each, caught.shape) for each in run.tally(near).total.flagged())
+        whole = (np.broadcast_to(rows, caught.shape) for rows in run.tally(near).total.flagged())
         labels = partial(_labels, run.setting, first_bin)
         return Retuned(run, labels(caught, alarms), labels(*whole), widening)
 
@@ -232,8 +222,8 @@ def _resampled_flags(run: Run, scores: ScoresAt) -> tuple[Array, Array]:
 
 
 def _labels(classes: TwoClasses, first_bin: Array, caught: Array, alarms: Array) -> LabelTally:
-    each = np.arange(len(first_bin))
-    tp, fp = caught[each, first_bin], alarms[each, first_bin]
+    resample = np.arange(len(first_bin))
+    tp, fp = caught[resample, first_bin], alarms[resample, first_bin]
     fn, tn = caught[:, 0] - tp, alarms[:, 0] - fp
     sums = np.zeros((3, len(first_bin), classes.width))
     sums[..., classes.positive] = tp, tp + fn, tp + fp

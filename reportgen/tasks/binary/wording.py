@@ -33,8 +33,9 @@ class BinaryWording(ClassWording):
         return "Try another target" if config.threshold_for else "Try `threshold_for`"
 
     def how_to_add_rows(self) -> str:
-        own_flags = self.assessment.choice.deciding.name == "precision"
-        return "Lower its threshold, or add test rows." if own_flags else super().how_to_add_rows()
+        if self.assessment.choice.deciding.name == "precision":
+            return "Lower its threshold, or add test rows."
+        return super().how_to_add_rows()
 
     def if_inverted(self) -> str:
         positive = self.classes.label(self.classes.positive)
@@ -77,11 +78,11 @@ class BinaryWording(ClassWording):
         board = self.assessment.leaderboard
         if len(board.best) > 1 or self.assessment.config.threshold_for:
             return None
-        ranking = {
-            m: board.comparator.compare(leader, m, AVERAGE_PRECISION)
-            for m in board.guard_losses(leader)
-        }
-        alike = [other for other, gap in ranking.items() if gap.gain.width and gap.clear_gain <= 0]
+        alike = []
+        for other in board.guard_losses(leader):
+            gap = board.comparator.compare(leader, other, AVERAGE_PRECISION)
+            if gap.gain.width and gap.clear_gain <= 0:
+                alike.append(other)
         if not alike:
             return None
         return (
@@ -98,9 +99,8 @@ class BinaryWording(ClassWording):
             return f"Each run of {leader.name} has its own threshold, chosen on the test rows."
         alone = len(self.assessment.leaderboard.best) == 1
         opening = f"Run {leader.name}" if alone else f"{leader.name} operates"
-        sentence = (
-            f"{opening} at threshold {point.threshold.text}{CHOSEN_ON.get(point.origin, '')}."
-        )
+        source = CHOSEN_ON.get(point.origin, "")
+        sentence = f"{opening} at threshold {point.threshold.text}{source}."
         if aim is None:
             return sentence
         estimate = leader.estimate(METRIC[aim.metric])

@@ -20,20 +20,10 @@ from reportgen.inference.proportions import wilson
 from reportgen.metrics.distributions import extent_of
 from reportgen.plots.curves import Curve, Rates
 from reportgen.plots.reliability import ReliabilityCurve
+from reportgen.tasks.classification import tallies
 from reportgen.tasks.classification.classes import classes_of
 from reportgen.tasks.classification.metrics import AVERAGE_PRECISION, BRIER, METRIC, ROC_AUC
-from reportgen.tasks.classification.metrics.scores import needs_forecast
 from reportgen.tasks.classification.scoring import trivial_class
-from reportgen.tasks.classification.tallies import (
-    LABELS,
-    SUPPORT,
-    Counts,
-    RankedScores,
-    ScoreHistogram,
-    labels_of,
-    needs_labels,
-    support_of,
-)
 
 PER_CLASS = ("precision", "recall", "f1", "specificity")
 MOST_CONFUSIONS = 100
@@ -62,7 +52,7 @@ def _tally_pairs(chunk: Chunk) -> PairTally:
     return PairTally(pairs, np.bincount(codes, chunk.weight, len(pairs)).astype(float))
 
 
-PAIRS = Additive(_tally_pairs, needs_labels)
+PAIRS = Additive(_tally_pairs, tallies.needs_labels)
 
 
 @dataclass(frozen=True)
@@ -74,7 +64,7 @@ class Confusion:
 
 @dataclass(frozen=True, eq=False)
 class ClassDetails:
-    counts: Counts
+    counts: tallies.Counts
     # By the metric's name, then by class.
     estimates: dict[str, list[Estimate]]
     # Actual classes are rows. With many classes there is no matrix, only its largest errors.
@@ -90,15 +80,15 @@ class ClassSizes:
     trivial: int
 
 
-@analysis(SUPPORT)
+@analysis(tallies.SUPPORT)
 def class_sizes(assessment: Assessment) -> ClassSizes | None:
     runs = (model.first for model in assessment.models)
-    return next((ClassSizes(support_of(run), trivial_class(run)) for run in runs), None)
+    return next((ClassSizes(tallies.support_of(run), trivial_class(run)) for run in runs), None)
 
 
-@analysis(LABELS, PAIRS)
+@analysis(tallies.LABELS, PAIRS)
 def class_details(assessment: Assessment) -> dict[str, ClassDetails]:
-    return assessment.per_model(_details, [m for m in assessment.models if m.can(LABELS)])
+    return assessment.per_model(_details, [m for m in assessment.models if m.can(tallies.LABELS)])
 
 
 def _details(model: EvaluatedModel) -> ClassDetails:
@@ -107,7 +97,7 @@ def _details(model: EvaluatedModel) -> ClassDetails:
     rows, (actual, predicted) = total.rows / model.seeds, np.divmod(total.pairs, classes)
     wrong = np.flatnonzero((actual != predicted) & (rows > 0))
     largest = wrong[np.argsort(-rows[wrong], kind="stable")[:MOST_CONFUSIONS]]
-    counts = labels_of(model).each_class()
+    counts = tallies.labels_of(model).each_class()
     return ClassDetails(
         counts,
         estimates={name: _each_class(model, counts, name) for name in PER_CLASS},
@@ -116,11 +106,11 @@ def _details(model: EvaluatedModel) -> ClassDetails:
     )
 
 
-def _each_class(model: EvaluatedModel, counts: Counts, name: str) -> list[Estimate]:
+def _each_class(model: EvaluatedModel, counts: tallies.Counts, name: str) -> list[Estimate]:
     metric = METRIC[name]
     undefined = Estimate(None, reason=metric.undefined)
     if not model.design.independent or model.seeds > 1 or model.needs_bootstrap(METRIC["f1"]):
-        by_run = (run.tally(LABELS).total.each_class() for run in model.runs.values())
+        by_run = (run.tally(tallies.LABELS).total.each_class() for run in model.runs.values())
         values = np.mean(list(map(metric.formula, by_run)), axis=0)
         return [undefined if np.isnan(value) else Estimate(value) for value in values.tolist()]
     overlap = counts.tp, counts.tp + counts.fp + counts.fn
@@ -143,16 +133,16 @@ def _is_wrong(chunk: Chunk) -> Array:
     return np.asarray(chunk.output["predicted"] != chunk.actual).view(np.int8)
 
 
-changes = Analysis(
-    RowLoss(
-        _is_wrong,
-        severity=lambda mistakes: classes_of(mistakes).sureness(mistakes),
-        stratum=attrgetter("actual"),
-        shown=lambda classes, label: classes.names[label],
-        requires=needs_labels,
-    ),
-    needs=(),
+ZERO_ONE_LOSS = RowLoss(
+    _is_wrong,
+    severity=lambda mistakes: classes_of(mistakes).sureness(mistakes),
+    stratum=attrgetter("actual"),
+    shown=lambda classes, label: classes.names[label],
+    requires=tallies.needs_labels,
 )
+# The rows that each model fixed and broke, by actual class.
+changes = Analysis(ZERO_ONE_LOSS, needs=())
+CLASS_ANALYSES = (class_sizes, class_details, changes)
 
 
 @dataclass(frozen=True)
@@ -176,22 +166,27 @@ class Calibration:
     curve: ReliabilityCurve | None
 
 
+# By the model's name.
+Calibrations = Analysis[dict[str, Calibration]]
+
+
 def _stated(chunk: Chunk) -> Array:
     return classes_of(chunk).forecast(chunk)[1]
 
 
-STATED_RANGE = extent_of(_stated, needs_forecast)
+STATED_RANGE = extent_of(_stated, tallies.needs_forecast)
 
 
-def calibration_of(
-    classes: RankedScores, forecast: RankedScores
-) -> Analysis[dict[str, Calibration]]:
-    """From the scores of the classes that the Brier score adds up, and those of the forecast."""
+def calibration_of(classes: tallies.RankedScores, forecast: tallies.RankedScores) -> Calibrations:
+    """Whether probabilities can be believed (CORP: Dimitriadis, Gneiting and Jordan).
+
+    It reads the scores of the classes that the Brier score adds up, and those of the forecast.
+    """
 
     def of_model(assessment: Assessment, model: EvaluatedModel) -> Calibration:
         run, split = assessment.median_run(model), None
         if model.can(BRIER.accumulator):
-            splits = [_brier_split(each, classes) for each in model.runs.values()]
+            splits = [_brier_split(seed, classes) for seed in model.runs.values()]
             split = BrierSplit(*np.mean(splits, axis=0).tolist())
         drawn = model in assessment.featured and run.can(STATED_RANGE)
         return Calibration(split, _reliability_curve(run, forecast) if drawn else None)
@@ -202,7 +197,7 @@ def calibration_of(
     )
 
 
-def _isotonic(tally: ScoreHistogram) -> tuple[Array, Array, Array]:
+def _isotonic(tally: tallies.ScoreHistogram) -> tuple[Array, Array, Array]:
     """The first bin, the rows and the event rate of each step of the isotonic fit."""
     from scipy.optimize import isotonic_regression
 
@@ -213,14 +208,14 @@ def _isotonic(tally: ScoreHistogram) -> tuple[Array, Array, Array]:
     return used[starts], fit.weights, fit.x[starts]
 
 
-def _reliability_curve(run: Run, forecast: RankedScores) -> ReliabilityCurve:
+def _reliability_curve(run: Run, forecast: tallies.RankedScores) -> ReliabilityCurve:
     tally, extent = run.tally(forecast).total.column(0), run.tally(STATED_RANGE)
     first, _, rates = _isotonic(tally)
     stated = np.hstack([extent.low, tally.edges[first[1:] - 1], extent.high])
     return ReliabilityCurve(stated, np.append(rates, rates[-1]))
 
 
-def _brier_split(run: Run, classes: RankedScores) -> tuple[float, float, float]:
+def _brier_split(run: Run, classes: tallies.RankedScores) -> tuple[float, float, float]:
     """The sum, over the classes, of each one's split against the rest."""
     tally = run.tally(classes).total
     recalibrated = uncertainty = 0.0
@@ -233,8 +228,8 @@ def _brier_split(run: Run, classes: RankedScores) -> tuple[float, float, float]:
     return max(brier - recalibrated, 0), max(uncertainty - recalibrated, 0), uncertainty
 
 
-def curve_of(run: Run, label: int, tally: ScoreHistogram, most: int) -> Curve | None:
-    """From the run's tally of that class, in about `most` points."""
+def curve_of(run: Run, label: int, tally: tallies.ScoreHistogram, most: int) -> Curve | None:
+    """The run at every threshold, from its tally of that class, thinned to about `most` points."""
     caught, alarms = tally.flagged()
     if not (caught[0] and alarms[0]):
         return None
@@ -243,8 +238,8 @@ def curve_of(run: Run, label: int, tally: ScoreHistogram, most: int) -> Curve | 
     recall, rate, precision = caught / caught[0], alarms / alarms[0], ratio(caught, caught + alarms)
     kept = _evenly_along([recall, rate, precision], most)
     operating = np.full(len(Rates._fields), np.nan)
-    if run.can(LABELS):
-        counts = run.tally(LABELS).total.of_class(label)
+    if run.can(tallies.LABELS):
+        counts = run.tally(tallies.LABELS).total.of_class(label)
         operating = np.array([METRIC[name].formula(counts) for name in Rates._fields])
     return Curve(
         np.append(-np.inf, tally.edges)[used[kept]],

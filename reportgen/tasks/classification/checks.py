@@ -12,30 +12,17 @@ from reportgen.data.chunk import Chunk
 from reportgen.data.sample import Sample
 from reportgen.evaluation.assessment import Assessment
 from reportgen.evaluation.model import EvaluatedModel
-from reportgen.findings.check import (
-    Found,
-    check,
-    check_binning,
-    check_perfection,
-    check_skill,
-    check_test_size,
-)
+from reportgen.findings import check as shared
+from reportgen.findings.check import Found, check
 from reportgen.findings.data import LEAK, TOO_NARROW, least_tested
 from reportgen.inference.proportions import normal_p
 from reportgen.metrics.sums import Mean
+from reportgen.tasks.classification import tallies
 from reportgen.tasks.classification.analyses import changes
 from reportgen.tasks.classification.classes import classes_of
 from reportgen.tasks.classification.metrics import BALANCED_ACCURACY, ECE, METRIC, ROC_AUC
 from reportgen.tasks.classification.metrics.scores import EPSILON, RELIABILITY
 from reportgen.tasks.classification.scoring import has_scores, skill_of_scores
-from reportgen.tasks.classification.tallies import (
-    LABELS,
-    SUPPORT,
-    errors_of,
-    labels_of,
-    needs_probabilities,
-    support_of,
-)
 from reportgen.tasks.classification.wording import ClassWording
 from reportgen.text import phrases
 from reportgen.words import agree, counted, join, number, percent, whole
@@ -51,7 +38,7 @@ ERROR_BY_EDGES = 2
 LEAST_ERROR = 1e-4
 
 
-@check_skill(ROC_AUC, BALANCED_ACCURACY)
+@shared.check_skill(ROC_AUC, BALANCED_ACCURACY)
 def no_skill(assessment: Assessment, wording: ClassWording) -> Iterator[Found]:
     for model in assessment.ranked:
         if wording.wastes_its_scores(model):
@@ -63,11 +50,9 @@ def no_skill(assessment: Assessment, wording: ClassWording) -> Iterator[Found]:
                 f"{phrases.value(auc, model.estimate(auc))}). {wording.how_to_use_skill(model)}.",
             )
         elif assessment.leaderboard.disqualified.get(model) == "no skill":
-            yield Found(
-                model.name,
-                f"{model.name} does no better than a trivial model.",
-                f"{_why_no_skill(assessment, model)} Check its training and its file.",
-            )
+            headline = f"{model.name} does no better than a trivial model."
+            detail = f"{_why_no_skill(assessment, model)} Check its training and its file."
+            yield Found(model.name, headline, detail)
 
 
 def _why_no_skill(assessment: Assessment, model: EvaluatedModel) -> str:
@@ -81,23 +66,21 @@ def _why_no_skill(assessment: Assessment, model: EvaluatedModel) -> str:
     return f"Its {phrases.spoken(metric)} is {value}, not clearly above chance."
 
 
-@check("class-never-predicted", LABELS, priority=120)
+@check("class-never-predicted", tallies.LABELS, priority=120)
 def class_never_predicted(assessment: Assessment, wording: ClassWording) -> Iterator[Found]:
-    for model in filter(lambda model: model.can(LABELS), assessment.ranked):
-        tally = labels_of(model)
+    for model in filter(lambda model: model.can(tallies.LABELS), assessment.ranked):
+        tally = tallies.labels_of(model)
         if never := np.flatnonzero((tally.actual > 0) & (tally.predicted == 0)).tolist():
+            labels = join(map(wording.classes.label, never), "or", 4)
             missed = counted(tally.actual[never].sum(), "row")
-            yield Found(
-                model.name,
-                f"{model.name} never predicts {join(map(wording.classes.label, never), 'or', 4)}.",
-                f"That leaves {missed} missed. {wording.if_never_predicted}",
-            )
+            detail = f"That leaves {missed} missed. {wording.if_never_predicted}"
+            yield Found(model.name, f"{model.name} never predicts {labels}.", detail)
 
 
-@check("unknown-label", LABELS, priority=70)
+@check("unknown-label", tallies.LABELS, priority=70)
 def unknown_label(assessment: Assessment, wording: ClassWording) -> Iterator[Found]:
-    for model in filter(lambda model: model.can(LABELS), assessment.ranked):
-        predicted, classes = labels_of(model).predicted, wording.classes
+    for model in filter(lambda model: model.can(tallies.LABELS), assessment.ranked):
+        predicted, classes = tallies.labels_of(model).predicted, wording.classes
         if strays := [label for label in classes.unknown if predicted[label]]:
             yield Found(
                 model.name,
@@ -108,9 +91,9 @@ def unknown_label(assessment: Assessment, wording: ClassWording) -> Iterator[Fou
             )
 
 
-@check("class-imbalance", SUPPORT, priority=170)
+@check("class-imbalance", tallies.SUPPORT, priority=170)
 def class_imbalance(assessment: Assessment, wording: ClassWording) -> Iterator[Found]:
-    support, label = support_of(assessment.ranked[0].first), wording.classes.label
+    support, label = tallies.support_of(assessment.ranked[0].first), wording.classes.label
     commonest, rarest = int(support.argmax()), int(np.where(support > 0, support, np.inf).argmin())
     if support[commonest] >= IMBALANCE * support[rarest]:
         shares = support / support.sum()
@@ -133,10 +116,10 @@ def _count_unweighted(chunk: Chunk) -> Array:
 UNWEIGHTED_SUPPORT = Additive(_count_unweighted)
 
 
-@check_test_size(SUPPORT, UNWEIGHTED_SUPPORT)
+@shared.check_test_size(tallies.SUPPORT, UNWEIGHTED_SUPPORT)
 def few_rows_of_a_class(assessment: Assessment, wording: ClassWording) -> Iterator[Found]:
     run, classes = least_tested(assessment).first, wording.classes
-    rows = run.tally(UNWEIGHTED_SUPPORT) if assessment.design.weighted else support_of(run)
+    rows = run.tally(UNWEIGHTED_SUPPORT) if assessment.design.weighted else tallies.support_of(run)
     scarce = [
         f"{whole(rows[label])} of {classes.label(label)}"
         for label in np.argsort(rows, kind="stable").tolist()
@@ -146,7 +129,7 @@ def few_rows_of_a_class(assessment: Assessment, wording: ClassWording) -> Iterat
         yield Found(None, f"Few test rows: {join(scarce, most=4)}.", f"{TOO_NARROW} Test on more.")
 
 
-@check("new-errors", LABELS, priority=140)
+@check("new-errors", tallies.LABELS, priority=140)
 def new_errors(assessment: Assessment, wording: ClassWording) -> Iterator[Found]:
     board, config, classes = assessment.leaderboard, assessment.config, wording.classes
     changed = {change.model: change for change in assessment[changes].against_baseline}
@@ -156,7 +139,7 @@ def new_errors(assessment: Assessment, wording: ClassWording) -> Iterator[Found]
         label = classes.class_at_risk(config.context, board.choice.guard is not None, worse)
         if label is None or board.baseline is None:
             continue
-        broken, had_right = change.broken[label], labels_of(board.baseline).correct[label]
+        broken, had_right = change.broken[label], tallies.labels_of(board.baseline).correct[label]
         advice = "Set `examples` to list them."
         if config.examples:
             advice = "The report lists examples under “What changed”."
@@ -172,13 +155,13 @@ def new_errors(assessment: Assessment, wording: ClassWording) -> Iterator[Found]
 
 def _is_inverted(model: EvaluatedModel) -> bool:
     auc = model.estimate(ROC_AUC.resolved(model.first.setting))
-    return (
-        auc.high < 0.5 if auc.high is not None else auc.value == 0 and model.test_set.blocks >= 10
-    )
+    if auc.high is None:
+        return auc.value == 0 and model.test_set.blocks >= 10
+    return auc.high < 0.5
 
 
-def _upright(assessment: Assessment, needed: Accumulator[Any]) -> list[EvaluatedModel]:
-    """Advice on upside-down probabilities would only distract from turning them over."""
+def _not_inverted(assessment: Assessment, needed: Accumulator[Any]) -> list[EvaluatedModel]:
+    """Those with that tally, less any whose inverted scores must be corrected first."""
     return [model for model in assessment.ranked if model.can(needed) and not _is_inverted(model)]
 
 
@@ -194,15 +177,15 @@ def scores_inverted(assessment: Assessment, wording: ClassWording) -> Iterator[F
         )
 
 
-@check_perfection(LABELS, ROC_AUC)
+@shared.check_perfection(tallies.LABELS, ROC_AUC)
 def suspiciously_perfect(assessment: Assessment, wording: ClassWording) -> Iterator[Found]:
     auc = ROC_AUC.resolved(wording.classes)
     for model in assessment.ranked:
         if model.test_set.rows < ROWS_TO_SUSPECT_PERFECTION:
             continue
         rows = counted(model.test_set.rows, "row")
-        varied = model.can(LABELS) and np.count_nonzero(labels_of(model).actual) > 1
-        if varied and errors_of(model) < 1e-9:
+        varied = model.can(tallies.LABELS) and np.count_nonzero(tallies.labels_of(model).actual) > 1
+        if varied and tallies.errors_of(model) < 1e-9:
             yield Found(model.name, f"{model.name} gets all {rows} right.", LEAK)
         elif model.estimate(auc).value == 1 and model.rows_behind(auc) >= 10:
             headline = f"The scores of {model.name} separate all {rows} perfectly."
@@ -211,29 +194,26 @@ def suspiciously_perfect(assessment: Assessment, wording: ClassWording) -> Itera
 
 @check("miscalibrated", ECE, ROC_AUC, priority=180)
 def miscalibrated(assessment: Assessment, wording: ClassWording) -> Iterator[Found]:
-    for model in _upright(assessment, RELIABILITY):
+    for model in _not_inverted(assessment, RELIABILITY):
         gap = model.estimate(ECE).value
         if gap is None or gap <= LARGE_CALIBRATION_ERROR:
             continue
         tallied = model.runs[model.median_run(ECE)].tally(RELIABILITY)
-        used = tallied.total.rows > 0
-        tally, blocks = (
-            each.map(lambda sums, used=used: sums[..., used])
-            for each in (tallied.total, tallied.blocks)
-        )
-        stated = tally.promised / tally.rows
-        variance = np.maximum(tally.rows * stated * (1 - stated), 0.25)
+        total, blocks, used = tallied.total, tallied.blocks, tallied.total.rows > 0
+        rows, promised, seen = total.rows[used], total.promised[used], total.seen[used]
+        stated = promised / rows
+        variance = np.maximum(rows * stated * (1 - stated), 0.25)
         if not assessment.design.independent:
-            by_blocks = (blocks.seen - blocks.promised).var(0) * model.test_set.blocks
+            by_blocks = (blocks.seen - blocks.promised)[:, used].var(0) * model.test_set.blocks
             variance = np.maximum(variance, by_blocks)
-        if chdtrc(used.sum(), ((tally.seen - tally.promised) ** 2 / variance).sum()) < UNLIKELY:
-            worst = int(np.abs(tally.seen - tally.promised).argmax())
+        if chdtrc(used.sum(), ((seen - promised) ** 2 / variance).sum()) < UNLIKELY:
+            worst = int(np.abs(seen - promised).argmax())
             yield Found(
                 model.name,
                 f"The probabilities of {model.name} are off by {number(gap * 100, 1)} points "
                 "on average.",
                 f"Of the rows where it says about {percent(stated[worst])}, "
-                f"{percent(tally.seen[worst] / tally.rows[worst])} {wording.forecast_event()}. "
+                f"{percent(seen[worst] / rows[worst])} {wording.forecast_event()}. "
                 "Recalibrate it before reading its scores as chances.",
             )
 
@@ -242,14 +222,14 @@ def _is_ruled_out(chunk: Chunk) -> Array:
     return classes_of(chunk).probability_of_actual(chunk) < EPSILON
 
 
-RULED_OUT = Mean(_is_ruled_out, needs_probabilities)
+RULED_OUT = Mean(_is_ruled_out, tallies.needs_probabilities)
 
 
 @check("probabilities-clipped", RULED_OUT, ROC_AUC, priority=190)
 def probabilities_clipped(assessment: Assessment, wording: ClassWording) -> Iterator[Found]:
     if METRIC["log_loss"] not in assessment.choice.shown:
         return
-    for model in _upright(assessment, RULED_OUT):
+    for model in _not_inverted(assessment, RULED_OUT):
         if rows := max(float(run.tally(RULED_OUT).total.sums[0]) for run in model.runs.values()):
             yield Found(
                 model.name,
@@ -269,10 +249,10 @@ def _error_of_bins(sample: Sample) -> float:
 BINNING_ERROR = FromSample(_error_of_bins)
 
 
-@check_binning(BINNING_ERROR)
+@shared.check_binning(BINNING_ERROR)
 def scores_binned(assessment: Assessment, wording: ClassWording) -> Iterator[Found]:
-    every = (model.first.tally(BINNING_ERROR) for model in filter(has_scores, assessment.models))
-    if errors := [error.value for error in every if not error.exact]:
+    bounds = (model.first.tally(BINNING_ERROR) for model in filter(has_scores, assessment.models))
+    if errors := [bound.value for bound in bounds if not bound.exact]:
         yield Found(
             None,
             "Scores were binned to be tallied on the cluster.",

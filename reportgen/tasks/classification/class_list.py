@@ -6,17 +6,9 @@ from dataclasses import dataclass
 
 from reportgen.config.schema import Config
 from reportgen.errors import ReportgenError
+from reportgen.reading.columns import labels
 from reportgen.reading.columns.column_names import POSITIVE_OF_PAIR
-from reportgen.reading.columns.labels import (
-    BOOLEANS,
-    COULD_BE_A_WORD,
-    MOST_LABELS,
-    MOST_LABELS_IN_PARTS,
-    LabelColumn,
-    is_number,
-    natural_order,
-    spelling,
-)
+from reportgen.reading.columns.labels import LabelColumn, is_number, natural_order, spelling
 from reportgen.reading.columns.numbers import MISSING
 from reportgen.reading.columns.result_file import ResultFile
 from reportgen.words import did_you_mean, quote, quote_all
@@ -24,6 +16,7 @@ from reportgen.words import did_you_mean, quote, quote_all
 SPREADSHEET_ERROR = re.compile(r"#(DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC!|ERROR!?)")
 AS_DIGIT = {"True": "1", "False": "0"}
 AS_BOOLEAN = {digit: word for word, digit in AS_DIGIT.items()}
+ByLabel = dict[str, str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,9 +27,9 @@ class ClassList:
     # Those that only predictions hold.
     unknown: list[str]
     # Each spelling that is not a missing value, and the class that it means.
-    meaning: dict[str, str]
+    meaning: ByLabel
     # The name of each class in `labels`, if that is given.
-    display: dict[str, str]
+    display: ByLabel
 
     @property
     def values(self) -> list[str]:
@@ -102,45 +95,47 @@ def list_classes(config: Config, files: list[ResultFile]) -> ClassList:
 
 
 def _check_all_labels_seen(file: ResultFile) -> None:
-    for column in filter(
-        file.overflowing.__contains__, map(file.roles.get, ("actual", "predicted"))
-    ):
-        raise ReportgenError(
-            f"{file.name}, column {quote(column)}: with `scheduler`, the limit is "
-            f"{MOST_LABELS_IN_PARTS:,} classes, and there are more labels. If these are ids, name "
-            "another column; if they are amounts, set `task: regression`."
-        )
+    for role in ("actual", "predicted"):
+        if (column := file.roles.get(role)) in file.overflowing:
+            raise ReportgenError(
+                f"{file.name}, column {quote(column)}: with `scheduler`, the limit is "
+                f"{labels.MOST_LABELS_IN_PARTS:,} classes, and there are more labels. If these are "
+                "ids, name another column; if they are amounts, set `task: regression`."
+            )
 
 
-def _in_order(meaning: dict[str, str], columns: list[LabelColumn]) -> list[str]:
+def _in_order(meaning: ByLabel, columns: list[LabelColumn]) -> list[str]:
     found = {meaning[label] for column in columns for label in column.labels if label in meaning}
     return sorted(found, key=natural_order)
 
 
 def _same(label: str, known: list[str]) -> str | None:
-    return next(
-        (own for own in (label, AS_DIGIT.get(label), AS_BOOLEAN.get(label)) if own in known), None
-    )
+    spellings = label, AS_DIGIT.get(label), AS_BOOLEAN.get(label)
+    return next((written for written in spellings if written in known), None)
+
+
+def _where(column: LabelColumn) -> str:
+    return f"{column.column.table.name}, column {quote(column.column.name)}"
 
 
 def _check_count(classes: int, column: LabelColumn) -> None:
-    if classes > MOST_LABELS:
+    if classes > labels.MOST_LABELS:
         raise ReportgenError(
-            f"{column.column.table.name}, column {quote(column.column.name)}: {classes:,} "
-            f"different labels are more than the limit of {MOST_LABELS:,} classes. If these are "
-            "ids, name another column; if they are amounts, set `task: regression`."
+            f"{_where(column)}: {classes:,} different labels are more than the limit of "
+            f"{labels.MOST_LABELS:,} classes. If these are ids, name another column; if they are "
+            "amounts, set `task: regression`."
         )
 
 
-def _check_holds_labels(column: LabelColumn, listed: dict[str, str]) -> None:
+def _check_holds_labels(column: LabelColumn, listed: ByLabel) -> None:
     distinct, rows = len(column.distinct), len(column.codes)
     _check_count(distinct, column)
     fractions = sum(is_number(label) and float(label) % 1 != 0 for label in column.labels)
     if not listed and distinct > 50 and (distinct > 0.9 * rows or fractions > distinct / 2):
         raise ReportgenError(
-            f"{column.column.table.name}, column {quote(column.column.name)}: {distinct:,} "
-            f"different values in {rows:,} rows look like ids or amounts, not classes. Name "
-            "another column, or set `task: regression`; if they are classes, list them in `labels`."
+            f"{_where(column)}: {distinct:,} different values in {rows:,} rows look like ids or "
+            "amounts, not classes. Name another column, or set `task: regression`; if they are "
+            "classes, list them in `labels`."
         )
     for label in column.labels:
         if label not in listed and SPREADSHEET_ERROR.fullmatch(label):
@@ -148,15 +143,14 @@ def _check_holds_labels(column: LabelColumn, listed: dict[str, str]) -> None:
             raise column.column.bad_value(column.first_row(label), problem)
 
 
-def _meanings(columns: list[LabelColumn], listed: dict[str, str]) -> dict[str, str]:
+def _meanings(columns: list[LabelColumn], listed: ByLabel) -> ByLabel:
     """Each label that is not a missing value, and the class that it means."""
     seen = {label for column in columns for label in column.labels} | listed.keys()
     doubtful = {label for label in seen if label.lower() in MISSING} - listed.keys()
     sure = seen - doubtful
-    if not listed and any(
-        not is_number(label) and label not in BOOLEANS.values() for label in sure
-    ):
-        words = {label for label in doubtful if label.lower() in COULD_BE_A_WORD}
+    all_codes = all(is_number(label) or label in labels.BOOLEANS.values() for label in sure)
+    if not (listed or all_codes):
+        words = {label for label in doubtful if label.lower() in labels.COULD_BE_A_WORD}
         if len(sure) != 2 or words != {"NA"}:
             sure |= words
     mixed = sure <= {*AS_DIGIT, *AS_BOOLEAN} and sure & AS_BOOLEAN.keys()
@@ -167,9 +161,7 @@ def _loosely(label: str) -> str:
     return unicodedata.normalize("NFKC", label).casefold().removesuffix(".")
 
 
-def _check_lookalikes(
-    columns: list[LabelColumn], meaning: dict[str, str], listed: dict[str, str]
-) -> None:
+def _check_lookalikes(columns: list[LabelColumn], meaning: ByLabel, listed: ByLabel) -> None:
     first = {_loosely(label): label for label in listed}
     for column in columns:
         for label in filter(meaning.__contains__, column.labels):
@@ -183,9 +175,7 @@ def _check_lookalikes(
                 )
 
 
-def _check_listed(
-    actuals: list[LabelColumn], meaning: dict[str, str], display: dict[str, str]
-) -> None:
+def _check_listed(actuals: list[LabelColumn], meaning: ByLabel, display: ByLabel) -> None:
     for column in actuals:
         for label in column.labels:
             if label in meaning and meaning[label] not in display:
@@ -196,13 +186,13 @@ def _check_listed(
                 )
 
 
-def _check_same_vocabulary(column: LabelColumn, meaning: dict[str, str], known: list[str]) -> None:
-    own = set(_in_order(meaning, [column]))
-    renamed = len(known) == 2 and len(own) == 2 and len(own & set(known)) == 1
-    if len(known) > 1 and own and (renamed or own.isdisjoint(known)):
+def _check_same_vocabulary(column: LabelColumn, meaning: ByLabel, known: list[str]) -> None:
+    predicted = _in_order(meaning, [column])
+    shared = set(predicted) & set(known)
+    renamed = len(known) == 2 and len(predicted) == 2 and len(shared) == 1
+    if len(known) > 1 and predicted and (renamed or not shared):
         raise ReportgenError(
-            f"{column.column.table.name}, column {quote(column.column.name)}: the predictions "
-            f"are {quote_all(sorted(own, key=natural_order))}, but the classes are "
+            f"{_where(column)}: the predictions are {quote_all(predicted)}, but the classes are "
             f"{quote_all(known)}. Write both with the same labels."
         )
 

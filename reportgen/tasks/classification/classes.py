@@ -11,6 +11,7 @@ from reportgen.data.setting import Setting
 from reportgen.words import quote
 
 ROWS_A_CLASS = 50_000
+CLASS_KEYS = frozenset({"context", "costs", "labels", "positive"})
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,8 +83,9 @@ class Classes(Setting, ABC):
         always = extremes(output[name] for name in ("predicted", "confidence") if name in output)
         if "scores" in output:
             labels = [chunk.actual, *([output["predicted"]] if "predicted" in output else [])]
-            for rows in (rows for each in labels for rows in rows_by_code(each, self.width)):
-                always += rows[extremes([output["scores"][rows]])].tolist() if len(rows) else []
+            for codes in labels:
+                for rows in filter(len, rows_by_code(codes, self.width)):
+                    always += rows[extremes([output["scores"][rows]])].tolist()
         return self.by_class(chunk, most, always)
 
     def by_class(self, chunk: Chunk, most: int, always: list[int]) -> Chunk:

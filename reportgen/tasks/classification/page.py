@@ -1,24 +1,38 @@
-"""What every classifier adds to the summary, the glossary and report.json."""
+"""What every classifier adds to the report: its sections, summary lines, terms and JSON fields."""
 
-from dataclasses import asdict, replace
-from typing import ClassVar
+from bisect import bisect_right
+from collections.abc import Callable
+from dataclasses import asdict, astuple, replace
+from functools import partial
+from typing import Any, ClassVar
 
-from reportgen.evaluation.assessment import Analysis
+import numpy as np
+
 from reportgen.evaluation.results import ModelResult
+from reportgen.plots.confusion import heatmap
+from reportgen.plots.curves import Curve
+from reportgen.plots.lettering import text_width
+from reportgen.plots.reliability import diagram
 from reportgen.rendering import cells
+from reportgen.rendering.context import PageContext, size_for
 from reportgen.rendering.formats.json_report import Json, add_changes, count, estimate
-from reportgen.rendering.page import Cell, Point
-from reportgen.rendering.presenter import Line, Presenter
-from reportgen.tasks.classification.analyses import (
-    Calibration,
-    ClassDetails,
-    changes,
-    class_details,
-    class_sizes,
-)
+from reportgen.rendering.page import WIDTHS, Cell, Figure, Item, Point, Row, Size, Table
+from reportgen.rendering.presenter import Line, Presenter, SectionBuilder
+from reportgen.tasks.classification import analyses
 from reportgen.tasks.classification.classes import Classes
-from reportgen.words import percent, whole
+from reportgen.tasks.classification.metrics import METRIC
+from reportgen.words import counted, decimals_for, number, percent, quote, whole
 
+MOST_CLASSES_DRAWN = 30
+MOST_IN_A_SMALL_PANEL = 12
+LARGE_PANELS = 2
+CONFUSIONS_LISTED = 6
+MODELS_LISTED = 3
+MOST_ROWS = 60
+MOST_CLASSES_LISTED = 30
+WEAKEST = 15
+ROWS_FOR_ANOTHER_PLACE = (2000, 50_000, 500_000)
+CURVES_TITLE = "Across all thresholds"
 CONTEXTS = {
     "recall-first": "recall-first: a miss costs more than a false alarm",
     "precision-first": "precision-first: a false alarm costs more than a miss",
@@ -28,10 +42,166 @@ TERMS = [
     Point("Miss.", "A row of the class that is not flagged: a false negative, or Type II error."),
     Point("False alarm.", "A row flagged wrongly: a false positive, or Type I error."),
 ]
+# A word for some cells, by actual and predicted class, from the task's Classes.
+CellNames = Callable[[Any], dict[tuple[int, int], str]]
+
+
+def confusion_section(cell_names: CellNames = lambda classes: {}) -> SectionBuilder:
+    build = partial(_confusions, cell_names)
+    return SectionBuilder("confusion", "Where each model goes wrong", build)
+
+
+def _confusions(cell_names: CellNames, context: PageContext) -> list[Item]:
+    evaluation, classes = context.evaluation, context.evaluation.setting.names
+    if len(classes) > MOST_CLASSES_DRAWN:
+        return _largest_confusions(context)
+    most = LARGE_PANELS if len(classes) > MOST_IN_A_SMALL_PANEL else None
+    shown = context.featured_in(evaluation[analyses.class_details], most)
+    if not shown:
+        return []
+    size = _size(classes, len(shown))
+    named, panels = cell_names(evaluation.setting), []
+    for name, details in shown.items():
+        if details.matrix is not None:
+            draw = partial(heatmap, details.matrix, classes, WIDTHS[size], named)
+            alt = _described(name, details, classes)
+            panels.append(context.panel(context.name(name), alt, draw))
+    caption = (
+        "Each row is an actual class, and cells off the diagonal count errors. Colour is the "
+        "share of that class, on one scale for all models."
+    )
+    return [Figure(panels, size, caption + context.only(most))]
+
+
+def _size(classes: tuple[str, ...], models: int) -> Size:
+    if len(classes) > MOST_IN_A_SMALL_PANEL:
+        return "full"
+    longest = max(text_width(label, 1) for label in classes)
+    crowded = len(classes) > 10 or (len(classes) > 4 and longest > 2)
+    return "half" if crowded else size_for(models)
+
+
+def _described(name: str, details: analyses.ClassDetails, classes: tuple[str, ...]) -> str:
+    text = f"Confusion matrix of {name}: {counted(details.counts.fn.sum(), 'error')}."
+    for worst in details.confusions[:1]:
+        actual, predicted = quote(classes[worst.actual]), quote(classes[worst.predicted])
+        text += f" The commonest, {whole(worst.rows)}, is {actual} taken for {predicted}."
+    return text
+
+
+def _largest_confusions(context: PageContext) -> list[Item]:
+    classes, rows = context.evaluation.setting.names, []
+    shown = context.featured_in(context.evaluation[analyses.class_details], MODELS_LISTED)
+    for name, details in shown.items():
+        for place, pair in enumerate(details.confusions[:CONFUSIONS_LISTED]):
+            first = Cell("") if place else context.name(name)
+            share = percent(pair.rows / details.counts.support[pair.actual])
+            line = classes[pair.actual], classes[pair.predicted], whole(pair.rows), share
+            rows.append(Row([first, *cells.words(*line)], continues=place > 0))
+    head = cells.words("Model", "Actual class", "Predicted as", "Rows", "Share of the class")
+    caption = f"{len(classes):,} classes are too many for a heatmap, "
+    caption += "so these are the largest confusions." + context.only(MODELS_LISTED)
+    return [Table(head, rows, caption, text_columns=3)] if rows else []
+
+
+def _class_table(context: PageContext) -> list[Item]:
+    evaluation, classes = context.evaluation, context.evaluation.setting
+    by_model = evaluation[analyses.class_details]
+    best = next((name for name in evaluation.ranking if name in by_model), None)
+    if best is None:
+        return []
+    shown, caption = list(range(classes.width)), ""
+    if len(shown) > MOST_CLASSES_LISTED:
+        support = by_model[best].counts.support
+        f1 = np.array([estimate.value or 0 for estimate in by_model[best].estimates["f1"]])
+        positive = np.arange(len(shown)) == classes.positive
+        shown = np.lexsort((-support, f1, support == 0, ~positive))[:WEAKEST].tolist()
+        caption = f"The {WEAKEST} classes where {best} has the lowest F1; report.json has all. "
+    most = min(MOST_ROWS // len(shown), 3 if caption else MOST_ROWS)
+    rows = []
+    for index in shown:
+        for place, (name, details) in enumerate(context.featured_in(by_model, most).items()):
+            counts = details.counts
+            first = Cell("" if place else classes.names[index], strong=True)
+            repeated = place and evaluation.design.paired
+            size = Cell("") if repeated else cells.count_cell(counts.support[index])
+            *estimates, specificity = (column[index] for column in details.estimates.values())
+            places = 2 + bisect_right(ROWS_FOR_ANOTHER_PLACE, counts.support[index])
+            values = [cells.estimate_cell(estimate, places) for estimate in estimates]
+            # Specificity lies near 1 when there are many classes, and its interval says little.
+            values.append(replace(cells.estimate_cell(specificity, max(places, 3)), note=""))
+            errors = map(cells.count_cell, (counts.fn[index], counts.fp[index]))
+            line = [first, Cell(name, model=name), size, *values, *errors]
+            rows.append(Row(line, continues=place > 0))
+    labels = (METRIC[name].label for name in analyses.PER_CLASS)
+    head = cells.words("Class", "Model", "Rows", *labels, "Missed", "False alarms")
+    caption += "Each class against all the others. "
+    caption += cells.intervals_caption(evaluation, (cell for row in rows for cell in row.cells))
+    if evaluation.design.folds:
+        caption += " All folds are pooled."
+    return [Table(head, rows, caption + context.only(most), text_columns=2)] if rows else []
+
+
+CLASS_TABLE = SectionBuilder("classes", "Class by class", _class_table)
+
+
+def curves_caption(context: PageContext) -> str:
+    return (
+        "Each point of a curve is one threshold, and markers show where each model operates now. "
+        f"Higher is better; dotted lines show a model with no skill.{context.drawn_from()}"
+    )
+
+
+def curves_alt_texts(label: str, curves: dict[str, Curve]) -> tuple[str, str]:
+    """Of one class's ROC curves, and of its precision-recall curves."""
+    auc = ", ".join(f"{name} {number(curve.roc_auc, 3)}" for name, curve in curves.items())
+    ap = ", ".join(f"{name} {number(curve.average_precision, 3)}" for name, curve in curves.items())
+    return f"ROC curves for {quote(label)}. AUC: {auc}.", f"Precision–recall curves. AP: {ap}."
+
+
+def calibration_section(analysis: analyses.Calibrations, event: str) -> SectionBuilder:
+    """`event` is what the diagram counts, to follow “How often”."""
+    build = partial(_calibration, analysis, event)
+    return SectionBuilder("calibration", "Can the probabilities be believed?", build)
+
+
+def _calibration(analysis: analyses.Calibrations, event: str, context: PageContext) -> list[Item]:
+    results = context.featured_in(context.evaluation[analysis])
+    curves = {name: result.curve for name, result in results.items() if result.curve}
+    if not curves:
+        return []
+    size, panels = size_for(len(curves)), []
+    for name, curve in curves.items():
+        alt = f"Reliability diagram of {name}: observed share against stated probability"
+        draw = partial(diagram, curve, context.looks[name], WIDTHS[size])
+        panels.append(context.panel(context.name(name), alt, draw))
+    caption = (
+        f"How often {event}, at each probability that the model stated. On the diagonal its "
+        "probabilities can be believed; below it they are too high."
+    )
+    return [Figure(panels, size, caption + context.drawn_from()), *_brier_table(context, results)]
+
+
+def _brier_table(context: PageContext, results: dict[str, analyses.Calibration]) -> list[Item]:
+    splits = [(name, result.split) for name, result in results.items() if result.split]
+    if not splits:
+        return []
+    places = max(3, decimals_for(max(split.brier for _, split in splits)) + 1)
+    rows = []
+    for name, split in splits:
+        brier = Cell(number(split.brier, places), strong=True)
+        parts = (Cell(number(part, places)) for part in astuple(split))
+        rows.append(Row([context.name(name), brier, *parts]))
+    head = "Model", "Brier score", "= Miscalibration", "− Discrimination", "+ Uncertainty"
+    caption = (
+        "A lower Brier score is better. Recalibrating could remove the miscalibration; "
+        "discrimination is what the model knows; uncertainty belongs to the data."
+    )
+    return [Table(cells.words(*head), rows, caption)]
 
 
 class ClassPresenter(Presenter):
-    calibration: ClassVar[Analysis[dict[str, Calibration]]]
+    calibration: ClassVar[analyses.Calibrations]
 
     @property
     def classes(self) -> Classes:
@@ -39,16 +209,15 @@ class ClassPresenter(Presenter):
         return classes
 
     def facts(self) -> list[str]:
-        config, sizes, facts = self.evaluation.config, self.evaluation[class_sizes], []
+        config, facts = self.evaluation.config, []
+        sizes = self.evaluation[analyses.class_sizes]
         if sizes and (positive := self.classes.positive) is not None:
             rows, label = sizes.support[positive], self.classes.label(positive)
             verb, share = "is" if round(rows) == 1 else "are", percent(rows / sizes.support.sum())
-            paired = self.evaluation.design.paired
-            facts.append(
-                f"{whole(rows)} {verb} {label} ({share})"
-                if paired
-                else f"the positive class is {label}"
-            )
+            if self.evaluation.design.paired:
+                facts.append(f"{whole(rows)} {verb} {label} ({share})")
+            else:
+                facts.append(f"the positive class is {label}")
         if config.costs:
             prices = config.costs.false_negative, config.costs.false_positive
             facts.append("a miss costs {:,.12g} and a false alarm {:,.12g}".format(*prices))
@@ -59,27 +228,27 @@ class ClassPresenter(Presenter):
         return facts
 
     def trivial_name(self) -> str:
-        sizes = self.evaluation[class_sizes]
+        sizes = self.evaluation[analyses.class_sizes]
         return f"always {self.classes.label(sizes.trivial if sizes else None)}"
 
     def count_lines(self, models: list[ModelResult]) -> list[Line]:
-        sizes, details = self.evaluation[class_sizes], self.evaluation[class_details]
-        if not (sizes and details):
+        sizes = self.evaluation[analyses.class_sizes]
+        by_model = self.evaluation[analyses.class_details]
+        if not (sizes and by_model):
             return []
         support, positive = sizes.support, self.classes.positive
 
         def line(label: str, of_models: dict[str, float], of_trivial: float) -> Line:
-            shown = {
-                n: replace(cells.count_cell(rows), strong=True) for n, rows in of_models.items()
-            }
-            values = [shown.get(model.name, cells.NOTHING) for model in models]
+            shown = {name: cells.count_cell(rows) for name, rows in of_models.items()}
+            strong = {name: replace(cell, strong=True) for name, cell in shown.items()}
+            values = [strong.get(model.name, cells.NOTHING) for model in models]
             return Line(Cell(label), [*values, replace(cells.count_cell(of_trivial), muted=True)])
 
         if positive is None:
-            errors = {name: each.counts.fn.sum() for name, each in details.items()}
+            errors = {name: details.counts.fn.sum() for name, details in by_model.items()}
             return [line("Errors", errors, support.sum() - support[sizes.trivial])]
-        missed = {name: each.counts.fn[positive] for name, each in details.items()}
-        alarms = {name: each.counts.fp[positive] for name, each in details.items()}
+        missed = {name: details.counts.fn[positive] for name, details in by_model.items()}
+        alarms = {name: details.counts.fp[positive] for name, details in by_model.items()}
         flags_all = positive == sizes.trivial
         return [
             line("Missed", missed, support[positive] * (not flags_all)),
@@ -93,27 +262,27 @@ class ClassPresenter(Presenter):
         names, positive = self.classes.names, self.classes.positive
         report["classes"] = list(names)
         report["positive"] = names[positive] if names and positive is not None else None
-        add_changes(report, self.evaluation[changes], names)
+        add_changes(report, self.evaluation[analyses.changes], names)
         for model in report["models"]:
-            if details := self.evaluation[class_details].get(model["name"]):
+            if details := self.evaluation[analyses.class_details].get(model["name"]):
                 model |= _details(details, names)
             calibration = self.evaluation[self.calibration].get(model["name"])
             if calibration and calibration.split:
                 model["calibration"] = asdict(calibration.split)
 
 
-def _details(details: ClassDetails, names: tuple[str, ...]) -> Json:
+def _details(details: analyses.ClassDetails, names: tuple[str, ...]) -> Json:
     counts = {cell: getattr(details.counts, cell) for cell in ("support", "tp", "fp", "fn", "tn")}
     per_class = {
         label: {cell: count(values[place]) for cell, values in counts.items()}
-        | {metric: estimate(each[place]) for metric, each in details.estimates.items()}
+        | {metric: estimate(values[place]) for metric, values in details.estimates.items()}
         for place, label in enumerate(names)
     }
     if details.matrix is not None:
         matrix = [list(map(count, row)) for row in details.matrix.tolist()]
         return {"per_class": per_class, "confusion": matrix}
     largest = [
-        {"actual": names[each.actual], "predicted": names[each.predicted], "rows": count(each.rows)}
-        for each in details.confusions
+        {"actual": names[pair.actual], "predicted": names[pair.predicted], "rows": count(pair.rows)}
+        for pair in details.confusions
     ]
     return {"per_class": per_class, "largest_confusions": largest}

@@ -56,9 +56,8 @@ class ClassParser(Parser):
     def _place(self, written: str) -> int | None:
         """The class that a config means, by its value or its display name."""
         names = self.setting.names
-        return self.places.get(
-            spelling(written), names.index(written) if written in names else None
-        )
+        by_name = names.index(written) if written in names else None
+        return self.places.get(spelling(written), by_name)
 
     def with_class_columns(self, file: ResultFile) -> ResultFile:
         """With each class's column of scores, if it has them, under the class's display name."""
@@ -79,10 +78,10 @@ class ClassParser(Parser):
             if len(named) < 1 + file.scored:
                 return file
             file = replace(file, guessed=file.guessed | {"scores"})
+        if not named:
+            return file
         columns = {self.setting.names[place]: column for place, column in named.items()}
-        return (
-            replace(file.without("score", "confidence"), class_columns=columns) if named else file
-        )
+        return replace(file.without("score", "confidence"), class_columns=columns)
 
     def outputs(self, file: ResultFile, probabilities: bool) -> Outputs:
         predicted = {"predicted": self._encoded(file, "predicted")} if file.has("predicted") else {}
@@ -121,11 +120,9 @@ class ClassParser(Parser):
         return {place: matrix[:, at] for at, place in enumerate(order) if place is not None}
 
     def describe(self, config: Config) -> str:
-        if self.setting.positive is None:
+        if (positive := self.setting.positive) is None:
             return ""
-        value, name = (
-            each[self.setting.positive] for each in (self.written.values, self.setting.names)
-        )
+        value, name = self.written.values[positive], self.setting.names[positive]
         written = f", written {quote(value)}" if value != name else ""
         return f"Positive class: {quote(name)}{written}{'' if config.positive else ' (inferred)'}."
 
@@ -138,10 +135,9 @@ class ClassParser(Parser):
     def rows_lacking(self, counted: Sequence[Chunk]) -> list[int]:
         """Class by class, against the table that has the most."""
         width = self.setting.width
-        totals = np.array(
-            [np.bincount(c.actual, c.attributes.get("count"), width) for c in counted]
-        )
-        return [round(lacking) for lacking in (totals.max(axis=0) - totals).sum(axis=1)]
+        totals = [np.bincount(c.actual, c.attributes.get("count"), width) for c in counted]
+        most = np.max(totals, axis=0)
+        return [round((most - total).sum()) for total in totals]
 
 
 def with_fractions_as_scores(files: list[ResultFile], allowed: bool) -> list[ResultFile]:

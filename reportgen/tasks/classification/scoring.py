@@ -15,15 +15,9 @@ from reportgen.evaluation.scorer import Scorer, Skill, skill_from
 from reportgen.inference.estimate import Estimate
 from reportgen.inference.evidence import Evidence
 from reportgen.metrics.metric import Metric
+from reportgen.tasks.classification import tallies
 from reportgen.tasks.classification.classes import Classes
 from reportgen.tasks.classification.metrics import BALANCED_ACCURACY, ROC_AUC
-from reportgen.tasks.classification.tallies import (
-    LABELS,
-    SCORE_RANGE,
-    SUPPORT,
-    labels_of,
-    support_of,
-)
 
 BY_CONTEXT = {
     "recall-first": ("recall", "precision", "f2"),
@@ -36,7 +30,7 @@ FEWEST_TO_TRUST_WITHOUT_INTERVAL = 5
 
 
 class ClassScorer(Scorer):
-    needs = (SUPPORT, SCORE_RANGE, ROC_AUC, BALANCED_ACCURACY)
+    needs = (tallies.SUPPORT, tallies.SCORE_RANGE, ROC_AUC, BALANCED_ACCURACY)
 
     @property
     def classes(self) -> Classes:
@@ -47,7 +41,7 @@ class ClassScorer(Scorer):
         return [*BY_CONTEXT[self.config.context], *EXTRAS]
 
     def deciding_metric(self, models: Sequence[EvaluatedModel], listed: str | None) -> str:
-        config, labelled = self.config, [model.can(LABELS) for model in models]
+        config, labelled = self.config, [model.can(tallies.LABELS) for model in models]
         if config.costs:
             return "expected_cost"
         if config.context != "none" and (any(labelled) or not models):
@@ -58,12 +52,12 @@ class ClassScorer(Scorer):
         # With only a confidence, its labels are all that can be judged.
         if deciding.uses_scores and has_scores(model):
             return skill_of_scores(model)
-        if not model.can(LABELS):
+        if not model.can(tallies.LABELS):
             return "not measured"
-        answers = (run.tally(LABELS).total.predicted for run in model.runs.values())
+        answers = (run.tally(tallies.LABELS).total.predicted for run in model.runs.values())
         if all(np.count_nonzero(given) < 2 for given in answers):
             return "constant"
-        present = int(np.count_nonzero(labels_of(model).actual))
+        present = int(np.count_nonzero(tallies.labels_of(model).actual))
         skill = self.skill_of_labels(model, present) if present > 1 else "too few rows"
         # A threshold tuned on the test rows can find a pattern in noise.
         return skill_of_scores(model) if skill == "yes" and model.tuned_on_test_rows else skill
@@ -79,7 +73,7 @@ class ClassScorer(Scorer):
 
     def errs_more(self, model: EvaluatedModel, other: EvaluatedModel) -> bool:
         """The other's rates are applied to this model's rows, in case it was tested on others."""
-        ours, theirs = labels_of(model), labels_of(other)
+        ours, theirs = tallies.labels_of(model), tallies.labels_of(other)
         gaps = ratio(theirs.correct * ours.actual, theirs.actual) - ours.correct
         return bool(np.nansum(gaps) > 1e-9 * ours.rows)
 
@@ -89,22 +83,17 @@ class ClassScorer(Scorer):
         like, scored = models[0], any(map(has_scores, models))
         parts = like.folds.values() or [like.first]
         values = [_always_one_class(like.first, part, scored, metrics) for part in parts]
-        return {m.name: mean_value(each) for m, *each in zip(metrics, *values, strict=True)}
+        return {m.name: mean_value(folds) for m, *folds in zip(metrics, *values, strict=True)}
 
 
 def trivial_class(run: Run) -> int:
     """The commonest class or, where errors have prices, the cheapest answer."""
-    support, costs, positive = support_of(run), run.setting.costs, run.setting.positive
+    support, costs, positive = tallies.support_of(run), run.setting.costs, run.setting.positive
     if costs is None:
         return int(support.argmax())
-    others, positives = (
-        np.where(np.arange(len(support)) == positive, -1, support),
-        support[positive],
-    )
-    alarms, misses = (
-        costs.false_positive * (support.sum() - positives),
-        costs.false_negative * positives,
-    )
+    alarms = costs.false_positive * (support.sum() - support[positive])
+    misses = costs.false_negative * support[positive]
+    others = np.where(np.arange(len(support)) == positive, -1, support)
     return int(positive if alarms < misses else others.argmax())
 
 
@@ -112,17 +101,15 @@ def _always_one_class(
     whole: Run, part: Run, scored: bool, metrics: Sequence[Metric]
 ) -> list[Evidence]:
     """One weighted row a class stands for all rows. The scores are the classes' shares."""
-    overall, support = support_of(whole), part.reduce(SUPPORT).sum(axis=0)
+    overall, support = tallies.support_of(whole), part.reduce(tallies.SUPPORT).sum(axis=0)
     present = np.flatnonzero(support)
-    outputs = Outputs(
-        {"predicted": np.full_like(present, trivial_class(whole))}, probabilities=True
-    )
+    answers = np.full_like(present, trivial_class(whole))
+    outputs = Outputs({"predicted": answers}, probabilities=True)
     if scored:
         scores = whole.setting.constant_scores(overall / overall.sum(), len(present))
         outputs = outputs.having(scores=scores)
-    chunk = Chunk(
-        present, {"actual": present}, (outputs,), {}, support[present], setting=whole.setting
-    )
+    weight = support[present]
+    chunk = Chunk(present, {"actual": present}, (outputs,), weight=weight, setting=whole.setting)
     tally = cache(lambda accumulator: accumulator.over(chunk))
     return [value_from(outputs, tally, metric) for metric in metrics]
 
@@ -133,7 +120,7 @@ def above_chance(model: EvaluatedModel, metric: Metric, chance: float) -> Skill:
         return "too few rows"
     if estimate.low is None or estimate.high is None:
         # Every block agrees, as when the model is perfect.
-        blocks_with_class = np.count_nonzero(model.first.tally(SUPPORT), axis=0)
+        blocks_with_class = np.count_nonzero(model.first.tally(tallies.SUPPORT), axis=0)
         if np.sort(blocks_with_class)[-2] < FEWEST_TO_TRUST_WITHOUT_INTERVAL:
             return "too few rows"
         return "yes" if estimate.value > chance + 1e-9 else "no"
@@ -143,12 +130,12 @@ def above_chance(model: EvaluatedModel, metric: Metric, chance: float) -> Skill:
 
 
 def has_scores(model: EvaluatedModel) -> bool:
-    return model.can(SCORE_RANGE)
+    return model.can(tallies.SCORE_RANGE)
 
 
 def skill_of_scores(model: EvaluatedModel) -> Skill:
     if not has_scores(model):
         return "not measured"
-    if all(run.tally(SCORE_RANGE).constant for run in model.runs.values()):
+    if all(run.tally(tallies.SCORE_RANGE).constant for run in model.runs.values()):
         return "constant"
     return above_chance(model, ROC_AUC, 0.5)

@@ -1,7 +1,7 @@
 """The tallies of a classifier's labels and scores, and the accumulators that make them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal, Self
 
@@ -34,10 +34,15 @@ def needs_probabilities(outputs: Outputs) -> str | None:
     return None if outputs.probabilities else "the model's scores are not probabilities"
 
 
+def needs_forecast(outputs: Outputs) -> str | None:
+    return None if "confidence" in outputs else needs_probabilities(outputs)
+
+
 @dataclass(frozen=True, eq=False)
-class Counts:
+class Counts(Tally):
     """One class against the rest."""
 
+    additive = ("tp", "fp", "fn", "tn")
     tp: Array
     fp: Array
     fn: Array
@@ -70,28 +75,25 @@ class LabelTally(Tally):
         rows = self.rows[..., None]
         fp, fn = self.predicted - self.correct, self.actual - self.correct
         cells = (self.correct, fp, fn, rows - self.actual - fp)
-        # Subtracting weighted sums leaves rounding dust where a cell is really empty.
+        # Subtracting weighted sums leaves a rounding error where a cell is really empty.
         return Counts(*(np.where(cell > 1e-13 * rows, cell, 0.0) for cell in cells))
 
     def of_class(self, label: int) -> Counts:
-        counts = self.each_class()
-        return Counts(*(getattr(counts, cell.name)[..., label] for cell in fields(Counts)))
+        return self.each_class().map(lambda cell: cell[..., label])
 
     def of_positive(self) -> Counts:
         assert self.classes.positive is not None
         return self.of_class(self.classes.positive)
 
     def pooled(self) -> Counts:
-        counts = self.each_class()
-        return Counts(*(getattr(counts, cell.name).sum(-1) for cell in fields(Counts)))
+        return self.each_class().map(lambda cell: cell.sum(-1))
 
 
 def _tally_labels(chunk: Chunk) -> Tallied[LabelTally]:
     classes, predicted = classes_of(chunk), chunk.output["predicted"]
     width = classes.width
-    by_outcome = chunk.count(
-        chunk.actual + np.int32(width) * (predicted == chunk.actual), 2 * width
-    )
+    outcome = chunk.actual + np.int32(width) * (predicted == chunk.actual)
+    by_outcome = chunk.count(outcome, 2 * width)
     wrong, correct = by_outcome[:, :width], by_outcome[:, width:]
     flagged = chunk.count(predicted, width)
     return Tallied.from_blocks(LabelTally(correct, correct + wrong, flagged, classes))
@@ -225,9 +227,8 @@ class RankedScores(Accumulator[Tallied[ScoreHistogram]]):
     scope: Literal["positive", "each class", "pooled", "forecast"]
 
     def lacks(self, outputs: Outputs) -> str | None:
-        return (
-            None if self.scope == "forecast" and "confidence" in outputs else needs_scores(outputs)
-        )
+        by_confidence = self.scope == "forecast" and "confidence" in outputs
+        return None if by_confidence else needs_scores(outputs)
 
     def plan(self, sample: Sample) -> Fill[Tallied[ScoreHistogram]]:
         of_positives = list(map(np.sort, self._scores_of_positives(sample)))
@@ -263,11 +264,9 @@ class RankedScores(Accumulator[Tallied[ScoreHistogram]]):
         elif self.scope == "pooled":
             again = np.tile(np.arange(chunk.size), len(labels))
             weight, block = take(chunk.weight, again), take(chunk.block, again)
-            yield (
-                Chunk(again, weight=weight, block=block, blocks=chunk.blocks),
-                np.concatenate([chunk.actual == label for label in labels]),
-                np.concatenate([classes.pooled_scores(chunk, label) for label in labels]),
-            )
+            events = np.concatenate([chunk.actual == label for label in labels])
+            scores = np.concatenate([classes.pooled_scores(chunk, label) for label in labels])
+            yield Chunk(again, weight=weight, block=block, blocks=chunk.blocks), events, scores
         else:
             for label in labels:
                 scores = np.ascontiguousarray(classes.class_scores(chunk, label))

@@ -1,4 +1,4 @@
-"""Sentences that count real things: rows caught, missed and falsely flagged."""
+"""Sentences that count the rows that were caught, missed and falsely flagged."""
 
 from abc import abstractmethod
 from typing import ClassVar

@@ -6,7 +6,8 @@ from numpy.random import Generator
 from reportgen.arrays import Array
 from reportgen.findings.check import checks_in
 from reportgen.tasks.classification import checks
-from reportgen.tasks.classification.analyses import changes, class_details, class_sizes
+from reportgen.tasks.classification.analyses import CLASS_ANALYSES
+from reportgen.tasks.classification.classes import CLASS_KEYS
 from reportgen.tasks.classification.metrics import classification_metrics, metric_of_counts
 from reportgen.tasks.classification.scoring import ClassScorer
 from reportgen.tasks.multiclass.analyses import calibration, curves
@@ -27,12 +28,12 @@ TASK = Task(
     metrics=classification_metrics(),
     parser=MulticlassParser,
     scorer=ClassScorer,
-    analyses=(class_sizes, class_details, changes, calibration, curves),
+    analyses=(*CLASS_ANALYSES, calibration, curves),
     checks=checks_in(checks),
     wording=MulticlassWording,
     presenter=MulticlassPresenter,
     example=_example,
-    keys=frozenset({"context", "costs", "labels", "positive"}),
+    keys=CLASS_KEYS,
     refusals={
         "threshold_for": "`threshold_for` is for two classes, and this task is multiclass. Remove "
         "it, or write the labels as the class that matters against the rest."

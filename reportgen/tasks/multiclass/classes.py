@@ -47,13 +47,10 @@ class ManyClasses(Classes):
         if "scores" not in chunk.output:
             return super().sample(chunk)
         most = min(ROWS_A_CLASS, MOST_SCORES_SAMPLED // self.width)
-        one_score = replace(
-            chunk, outputs=(Outputs({"scores": self.probability_of_actual(chunk)}),)
-        )
-        narrow = Sample(one_score, most=most, thin=self.thin).thinned()
-        return Sample(
-            chunk, most=max(most // self.width, 1), thin=self._thin_wide, narrow=narrow
-        ).thinned()
+        of_actual = Outputs({"scores": self.probability_of_actual(chunk)})
+        narrow = Sample(replace(chunk, outputs=(of_actual,)), most=most, thin=self.thin).thinned()
+        most_wide = max(most // self.width, 1)
+        return Sample(chunk, most=most_wide, thin=self._thin_wide, narrow=narrow).thinned()
 
     def _thin_wide(self, chunk: Chunk, most: int) -> Chunk:
         scores = chunk.output["scores"]

@@ -11,16 +11,8 @@ from reportgen.rendering.context import PageContext
 from reportgen.rendering.page import WIDTHS, Cell, Figure, Item
 from reportgen.rendering.presenter import SectionBuilder
 from reportgen.rendering.sections.changes import changes_table, example_tables
+from reportgen.tasks.classification import page
 from reportgen.tasks.classification.analyses import changes, class_sizes
-from reportgen.tasks.classification.page import ClassPresenter
-from reportgen.tasks.classification.sections import (
-    CLASSES,
-    CURVES_TITLE,
-    calibration_section,
-    confusion_section,
-    curves_alt_texts,
-    curves_caption,
-)
 from reportgen.tasks.multiclass import analyses
 from reportgen.words import counted, whole
 
@@ -31,28 +23,26 @@ def _curves(context: PageContext) -> list[Item]:
     evaluation, panels = context.evaluation, []
     drawn, sizes = evaluation[analyses.curves], evaluation[class_sizes]
     for label, curves in drawn.items():
-        name, lines = (
-            evaluation.setting.names[label],
-            [(c, context.looks[n]) for n, c in curves.items()],
-        )
-        draw = partial(both, lines, WIDTHS["half"])
-        panels.append(
-            context.panel(f"Class {name}", " ".join(curves_alt_texts(name, curves)), draw)
-        )
-    text = f"Each class against the rest: ROC, then precision–recall. {curves_caption(context)}"
+        title = evaluation.setting.names[label]
+        lines = [(curve, context.looks[name]) for name, curve in curves.items()]
+        alt = " ".join(page.curves_alt_texts(title, curves))
+        panels.append(context.panel(f"Class {title}", alt, partial(both, lines, WIDTHS["half"])))
+    text = "Each class against the rest: ROC, then precision–recall. "
+    text += page.curves_caption(context)
     if sizes and len(drawn) < np.count_nonzero(sizes.support):
         text += " Only the classes that the leader ranks worst are drawn."
-    shown = [name for name in evaluation.featured if any(name in each for each in drawn.values())]
-    return [Figure(panels, "half", text, list(map(context.name, shown)))] if panels else []
+    with_curves = {name for curves in drawn.values() for name in curves}
+    legend = [context.name(name) for name in evaluation.featured if name in with_curves]
+    return [Figure(panels, "half", text, legend)] if panels else []
 
 
-class MulticlassPresenter(ClassPresenter):
+class MulticlassPresenter(page.ClassPresenter):
     calibration = analyses.calibration
     sections = (
-        confusion_section(),
-        CLASSES,
-        SectionBuilder("curves", CURVES_TITLE, _curves),
-        calibration_section(calibration, "the likeliest class was right"),
+        page.confusion_section(),
+        page.CLASS_TABLE,
+        SectionBuilder("curves", page.CURVES_TITLE, _curves),
+        page.calibration_section(calibration, "the likeliest class was right"),
     )
 
     def facts(self) -> list[str]:

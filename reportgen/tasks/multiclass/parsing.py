@@ -9,25 +9,18 @@ from reportgen.config.schema import Config
 from reportgen.data.chunk import Outputs
 from reportgen.errors import ReportgenError
 from reportgen.reading.columns.result_file import ResultFile
+from reportgen.tasks.classification import parsing
 from reportgen.tasks.classification.class_list import list_classes
-from reportgen.tasks.classification.parsing import (
-    ROUNDING,
-    ClassParser,
-    in_unit_range,
-    sum_to_one,
-    to_confidence,
-    with_fractions_as_scores,
-)
 from reportgen.tasks.multiclass.classes import ManyClasses
 from reportgen.words import quote, quote_all
 
 
-class MulticlassParser(ClassParser):
+class MulticlassParser(parsing.ClassParser):
     @classmethod
     def settle(
         cls, config: Config, files: list[ResultFile]
     ) -> tuple[Self, list[ResultFile]] | None:
-        files = with_fractions_as_scores(files, allowed=not config.task)
+        files = parsing.with_fractions_as_scores(files, allowed=not config.task)
         written = list_classes(config, files)
         if len(written.known) == 2 and not config.task:
             return None
@@ -59,7 +52,7 @@ class MulticlassParser(ClassParser):
         matrix = np.zeros((len(next(iter(by_class.values()))), classes.width), order="F")
         for place, scores in by_class.items():
             matrix[:, place] = scores
-        if not (add_up := sum_to_one(matrix)):
+        if not (add_up := parsing.sum_to_one(matrix)):
             _check_no_class_left_out(file, matrix)
         if not (probabilities := probabilities and add_up):
             matrix[:, unscored] = np.finfo(float).min
@@ -68,7 +61,7 @@ class MulticlassParser(ClassParser):
 
     def from_one_column(self, file: ResultFile, labels: Outputs, probabilities: bool) -> Outputs:
         if file.has("confidence"):
-            return labels.having(confidence=to_confidence(file, labels))
+            return labels.having(confidence=parsing.to_confidence(file, labels))
         raise ReportgenError(
             f"{file.name} has one score column, {quote(file.roles['score'])}, for "
             f"{self.setting.width:,} classes. Give a column a class with `columns.scores` or, if "
@@ -85,12 +78,12 @@ def _without_lone_score(file: ResultFile) -> ResultFile:
 def _check_no_class_left_out(file: ResultFile, matrix: Array) -> None:
     """A class absent from the test rows has a column that no label led to."""
     columns = file.class_columns
-    if "scores" not in file.guessed or not columns or not in_unit_range(matrix):
+    if "scores" not in file.guessed or not columns or not parsing.in_unit_range(matrix):
         return
     label, name = next(iter(columns.items()))
     prefix = name[: -len(label)]
     siblings = [other for other in file.unused if other.startswith(prefix)]
-    if siblings and not (matrix.sum(axis=1) > 1 + ROUNDING).any():
+    if siblings and not (matrix.sum(axis=1) > 1 + parsing.ROUNDING).any():
         raise ReportgenError(
             f"In {file.name}, the class probabilities add up to less than 1. If "
             f"{quote_all(siblings, 'or')} is for a class that the test rows lack, list every "

@@ -29,15 +29,13 @@ TARGET_RANGES = 5
 # Extremes this many times farther out than the bulk would squeeze it into a corner.
 HEAVY_TAIL = 12
 
-changes = Analysis(
-    RowLoss(
-        absolute_error,
-        severity=absolute_error,
-        stratum=lambda chunk: np.zeros(chunk.size, np.int8),
-        shown=lambda setting, value: float(value),
-    ),
-    needs=(),
+ABSOLUTE_LOSS = RowLoss(
+    absolute_error,
+    severity=absolute_error,
+    stratum=lambda chunk: np.zeros(chunk.size, np.int8),
+    shown=lambda setting, value: float(value),
 )
+changes = Analysis(ABSOLUTE_LOSS, needs=())
 
 
 @dataclass(frozen=True)
@@ -58,9 +56,8 @@ def _to_set_axis_by(column: PerRow, sample: Sample) -> tuple[float, float, Array
 
 def _axis(runs: list[Run], columns: list[PerRow], symmetric: bool) -> Axis:
     """One for all models, so that their panels can be compared."""
-    seen = (
-        run.reduce(FromSample(partial(_to_set_axis_by, c))).value for run in runs for c in columns
-    )
+    spreads = [FromSample(partial(_to_set_axis_by, column)) for column in columns]
+    seen = (run.reduce(spread).value for run in runs for spread in spreads)
     lows, highs, previews = zip(*seen, strict=True)
     low, high, sizes = min(lows), max(highs), np.concatenate(previews)
     if symmetric:
@@ -77,20 +74,19 @@ def _axis(runs: list[Run], columns: list[PerRow], symmetric: bool) -> Axis:
 @analysis(ErrorTrend())
 def fits(assessment: Assessment) -> dict[str, Fit]:
     """For each featured model. The grids take a second round, as their axes depend on all."""
-    firsts = [model.first for model in assessment.featured]
-    if not firsts:
+    models = assessment.featured
+    if not models:
         return {}
+    firsts = [model.first for model in models]
     values, errors = _axis(firsts, [actual, predicted], False), _axis(firsts, [error], True)
     grids = Grid(actual, values, predicted, values), Grid(predicted, values, error, errors)
-    return assessment.per_model(
-        lambda m: _fit(assessment.median_run(m), grids), assessment.featured
-    )
+    return assessment.per_model(lambda model: _fit(assessment.median_run(model), grids), models)
 
 
 def _fit(run: Run, grids: tuple[Grid, Grid]) -> Fit:
     gather([run], map(Additive, grids))
     rows, *sums = run.tally(ErrorTrend())
-    trend = Trend(rows[rows > 0], *(ratio(each, rows)[rows > 0] for each in sums))
+    trend = Trend(rows[rows > 0], *(ratio(total, rows)[rows > 0] for total in sums))
     return Fit(_cloud(run, grids[0]), _cloud(run, grids[1]), trend)
 
 
@@ -118,9 +114,8 @@ def target_ranges(assessment: Assessment) -> list[Slice]:
         return []
     edges, written = _rounded(cuts)
     inner = (f"{low} to under {high}" for low, high in pairwise(written))
-    by_range = Grouping(
-        (f"under {written[0]}", *inner, f"{written[-1]} and over"), partial(_range_of, edges)
-    )
+    names = f"under {written[0]}", *inner, f"{written[-1]} and over"
+    by_range = Grouping(names, partial(_range_of, edges))
     return list(slices_of("actual value", by_range, models, assessment.leaderboard.baseline, [MAE]))
 
 

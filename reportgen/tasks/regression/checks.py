@@ -12,14 +12,8 @@ from reportgen.data.chunk import Chunk
 from reportgen.data.sample import Sample, preview
 from reportgen.evaluation.assessment import Assessment
 from reportgen.evaluation.model import EvaluatedModel
-from reportgen.findings.check import (
-    Found,
-    check,
-    check_binning,
-    check_perfection,
-    check_skill,
-    check_test_size,
-)
+from reportgen.findings import check as shared
+from reportgen.findings.check import Found, check
 from reportgen.findings.data import FEW_ROWS, LEAK, TOO_NARROW, least_tested
 from reportgen.metrics.distributions import sums_by_range, weight_in_bins
 from reportgen.tasks.regression.analyses import ErrorTrend
@@ -36,7 +30,7 @@ SYSTEMATIC_SHARE = 0.3
 ERROR_RANGES = 2000
 
 
-@check_skill(R2)
+@shared.check_skill(R2)
 def no_skill(assessment: Assessment, wording: Wording) -> Iterator[Found]:
     for model in assessment.ranked:
         skill, r2 = assessment.leaderboard.skills[model], model.estimate(R2)
@@ -50,7 +44,7 @@ def no_skill(assessment: Assessment, wording: Wording) -> Iterator[Found]:
         yield Found(model.name, headline, f"{why} Check its training and its units.")
 
 
-@check_test_size()
+@shared.check_test_size()
 def few_rows(assessment: Assessment, wording: Wording) -> Iterator[Found]:
     if (rows := least_tested(assessment).test_set.rows) < FEW_ROWS:
         headline = f"The test set has only {counted(rows, 'row')}."
@@ -61,7 +55,7 @@ def _with_enough_rows(assessment: Assessment) -> list[EvaluatedModel]:
     return [model for model in assessment.ranked if model.test_set.rows >= FEWEST_ROWS]
 
 
-@check_perfection(R2)
+@shared.check_perfection(R2)
 def suspiciously_perfect(assessment: Assessment, wording: Wording) -> Iterator[Found]:
     for model in _with_enough_rows(assessment):
         if (model.estimate(R2).value or 0) > 1 - 1e-6:
@@ -179,7 +173,7 @@ def _hidden_by_r2(model: EvaluatedModel) -> str | None:
     return None
 
 
-@check_binning()
+@shared.check_binning()
 def errors_binned(assessment: Assessment, wording: Wording) -> Iterator[Found]:
     median = any(metric.name == "median_absolute_error" for metric in assessment.metrics)
     if median and not assessment.models[0].test_set.joined:

@@ -105,13 +105,16 @@ class ErrorTally(Tally):
     rows: Array
     sizes: Array
 
-    def quantile(self, share: float) -> Array:
-        """The midpoint where the share falls exactly between two errors."""
+    def median(self) -> Array:
+        """The midpoint where half of the rows end exactly between two errors."""
         below = np.cumsum(self.rows, axis=-1)
-        wanted = below[..., -1:] * share
+        wanted = below[..., -1:] / 2
         lower = self.sizes[(below >= wanted * (1 - 1e-12)).argmax(-1)]
         upper = self.sizes[(below > wanted * (1 + 1e-12)).argmax(-1)]
         return np.asarray((lower + upper) / 2)
+
+    def largest(self) -> Array:
+        return np.asarray(np.where(self.rows > 0, self.sizes, 0).max(-1))
 
 
 def _tally_errors(fine: Array, coarse: Array, chunk: Chunk) -> Tallied[ErrorTally]:
@@ -130,16 +133,8 @@ class ErrorSizes(Accumulator[Tallied[ErrorTally]]):
         sizes, rows = np.unique(errors, return_counts=True)
         if weight is not None:
             rows = weight_in_bins(errors, weight, sizes[1:])
-        median = ErrorTally(rows, sizes).quantile(0.5)
+        median = ErrorTally(rows, sizes).median()
         return partial(_tally_errors, sizes, around(sizes, int(sizes.searchsorted(median)), 300))
-
-
-def _median_error(tally: ErrorTally) -> Array:
-    return tally.quantile(0.5)
-
-
-def _max_error(tally: ErrorTally) -> Array:
-    return np.asarray(np.where(tally.rows > 0, tally.sizes, 0).max(-1))
 
 
 loss = partial(Metric, better="lower", range="0 and up", formula=SumTally.mean)
@@ -215,7 +210,7 @@ METRICS = (
         label="Median error",
         meaning="Half of the errors are smaller than this.",
         accumulator=ErrorSizes(),
-        formula=_median_error,
+        formula=ErrorTally.median,
         interval="bootstrap",
         synonyms=("medae", "median_error"),
     ),
@@ -224,7 +219,7 @@ METRICS = (
         label="Largest error",
         meaning="The worst single error.",
         accumulator=ErrorSizes(),
-        formula=_max_error,
+        formula=ErrorTally.largest,
         interval="none",
         synonyms=("maximum_error",),
     ),

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from reportgen.evaluation.changes import Change
 from reportgen.plots import fit as plots
 from reportgen.plots.canvas import Drawing
 from reportgen.plots.looks import Look
@@ -19,19 +20,15 @@ from reportgen.words import percent, whole
 Draw = Callable[[plots.Fit, Look, float], Drawing]
 
 
-def _a_panel_a_model(context: PageContext, draw: Draw, alt: str, caption: str) -> list[Item]:
+def _panel_for_each_model(context: PageContext, draw: Draw, alt: str, caption: str) -> list[Item]:
     drawn = context.evaluation[fits]
     if not drawn:
         return []
     size: Size = "half" if len(drawn) < 3 else "quarter" if len(drawn) == 4 else "third"
-    panels = [
-        context.panel(
-            context.name(name),
-            f"{alt}, for {name}",
-            partial(draw, fit, context.looks[name], WIDTHS[size]),
-        )
-        for name, fit in drawn.items()
-    ]
+    panels = []
+    for name, fit in drawn.items():
+        drawing = partial(draw, fit, context.looks[name], WIDTHS[size])
+        panels.append(context.panel(context.name(name), f"{alt}, for {name}", drawing))
     cloud = next(iter(drawn.values())).residuals
     if cloud.points is None:
         caption += " Darker cells hold more rows, and every cell with a row shows."
@@ -44,10 +41,9 @@ def _a_panel_a_model(context: PageContext, draw: Draw, alt: str, caption: str) -
 
 def _fit(context: PageContext) -> list[Item]:
     alt = "Predicted against actual values"
-    caption = (
-        "A perfect model puts every row on the diagonal. Above it, the prediction is too high."
-    )
-    return _a_panel_a_model(context, plots.predicted_against_actual, alt, caption)
+    caption = "A perfect model puts every row on the diagonal."
+    caption += " Above it, the prediction is too high."
+    return _panel_for_each_model(context, plots.predicted_against_actual, alt, caption)
 
 
 def _residuals(context: PageContext) -> list[Item]:
@@ -55,7 +51,8 @@ def _residuals(context: PageContext) -> list[Item]:
         "The line is the mean error in each range of the prediction, and should stay near zero. "
         "A slope or a bend is a pattern that the model missed; a funnel means that errors grow."
     )
-    parts = _a_panel_a_model(context, plots.residuals, "Errors against the prediction", caption)
+    alt = "Errors against the prediction"
+    parts = _panel_for_each_model(context, plots.residuals, alt, caption)
     if not parts:
         return []
     drawn = context.evaluation[fits]
@@ -64,6 +61,11 @@ def _residuals(context: PageContext) -> list[Item]:
     panel = context.panel(None, "The distribution of each model’s errors", draw)
     caption = "How the errors are spread. Narrow, and centred on zero, is best."
     return [*parts, Figure([panel], "full", caption, list(map(context.name, drawn)))]
+
+
+def _rows_changed(change: Change) -> list[Cell]:
+    sides = change.fixed, change.broken
+    return [Cell(whole(rows), percent(rows / change.rows)) for (rows,) in sides]
 
 
 class RegressionPresenter(Presenter):
@@ -77,15 +79,9 @@ class RegressionPresenter(Presenter):
 
     def changes(self, context: PageContext) -> list[Item]:
         changed, baseline = self.evaluation[changes], self.evaluation.baseline
-        parts = changes_table(
-            context,
-            changed,
-            ["Rows improved", "Rows made worse"],
-            lambda c: [
-                Cell(whole(rows), percent(rows / c.rows)) for (rows,) in (c.fixed, c.broken)
-            ],
-            f"Rows on which each model’s error is smaller, or larger, than {baseline}’s.",
-        )
+        head = ["Rows improved", "Rows made worse"]
+        caption = f"Rows on which each model’s error is smaller, or larger, than {baseline}’s."
+        parts = changes_table(context, changed, head, _rows_changed, caption)
         if ranges := self.evaluation[target_ranges]:
             parts.append(slice_figure(context, ranges, MAE, "Error by range of the actual value"))
         return [*parts, *example_tables(context, changed)]

@@ -63,8 +63,8 @@ def _hold_amounts(config: Config, files: list[ResultFile]) -> bool:
         return False
     actual = next(file for file in files if file.has("actual")).numbers("actual")
     models = [file for file in files if not file.is_truth]
-    every = {file: file.numbers("predicted") for file in models if file.has("predicted")}
-    predicted = {file: numbers for file, numbers in every.items() if numbers}
+    summaries = {file: file.numbers("predicted") for file in models if file.has("predicted")}
+    predicted = {file: numbers for file, numbers in summaries.items() if numbers}
     fractions = {file: numbers for file, numbers in predicted.items() if numbers.fractional}
     if actual is None:
         return False

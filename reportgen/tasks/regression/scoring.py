@@ -19,18 +19,12 @@ from reportgen.inference.estimate import Estimate
 from reportgen.metrics.distributions import extent_of, weight_in_bins
 from reportgen.metrics.metric import Metric
 from reportgen.metrics.sums import Mean
-from reportgen.tasks.regression.metrics import (
-    MAE,
-    MSE,
-    RMSE,
-    Amounts,
-    ErrorTally,
-    actual,
-    predicted,
-)
+from reportgen.tasks.regression import metrics as regression
+from reportgen.tasks.regression.metrics import MAE, MSE, RMSE, Amounts, ErrorTally
 
 ABSOLUTE_ERRORS = ("mae", "median_absolute_error", "mape")
-ACTUAL_RANGE, PREDICTED_RANGE, MEAN_ACTUAL = extent_of(actual), extent_of(predicted), Mean(actual)
+ACTUAL_RANGE, PREDICTED_RANGE = extent_of(regression.actual), extent_of(regression.predicted)
+MEAN_ACTUAL = Mean(regression.actual)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,13 +34,12 @@ class RegressionScorer(Scorer):
 
     def prepare(self, model: Model) -> EvaluatedModel:
         setting = Amounts(model.entry.features)
-        return EvaluatedModel(
-            model.name, {n: run.with_setting(setting) for n, run in model.runs.items()}
-        )
+        runs = {name: run.with_setting(setting) for name, run in model.runs.items()}
+        return EvaluatedModel(model.name, runs)
 
     def default_metrics(self) -> list[str]:
         has_features = any(model.entry.features is not None for model in self.predictions.models)
-        return ["rmse", "mae", "bias", "r2", *["adjusted_r2"] * has_features]
+        return ["rmse", "mae", "bias", "r2", *(["adjusted_r2"] if has_features else [])]
 
     def deciding_metric(self, models: Sequence[EvaluatedModel], listed: str | None) -> str:
         return listed or "rmse"
@@ -61,8 +54,8 @@ class RegressionScorer(Scorer):
         if gain(usual).sign(comparator.alpha) > 0:
             return "yes"
         # A model fitted to another loss may do badly on these two, and well on its own.
-        own_loss = deciding.better == "lower" and deciding not in (MSE, RMSE, MAE)
-        if own_loss and gain(deciding).sign(comparator.alpha) > 0:
+        another_loss = deciding.better == "lower" and deciding not in (MSE, RMSE, MAE)
+        if another_loss and gain(deciding).sign(comparator.alpha) > 0:
             return "yes"
         # A few huge errors blur squared error, where absolute error is still plain.
         if (gain(usual).value or 0) > 0 and gain(other).sign(comparator.alpha) > 0:
@@ -79,9 +72,8 @@ class RegressionScorer(Scorer):
         # heavy tails, luck alone often leaves a sound model a little behind the constant.
         loss, _ = _losses(deciding)
         error = MAE if loss == MAE else RMSE
-        ours, constants = (
-            m.estimate(error).value or 0 for m in (model, self._constant(model, loss))
-        )
+        ours = model.estimate(error).value or 0
+        constants = self._constant(model, loss).estimate(error).value or 0
         return None if plainly_out or ours > 2 * constants else loss
 
     def _constant(self, like: EvaluatedModel, loss: Metric) -> EvaluatedModel:
@@ -127,7 +119,7 @@ def _median(sample: Sample) -> float:
     if weight is None:
         return float(np.median(values))
     distinct = np.unique(values)
-    return float(ErrorTally(weight_in_bins(values, weight, distinct[1:]), distinct).quantile(0.5))
+    return float(ErrorTally(weight_in_bins(values, weight, distinct[1:]), distinct).median())
 
 
 def _best_percentile(loss: Metric, sample: Sample) -> float:

@@ -26,24 +26,22 @@ BALANCED_ACCURACY, BRIER, ECE = METRIC["balanced_accuracy"], METRIC["brier"], ME
 
 
 def metric_of_counts(function: UserFunction) -> Metric | None:
-    takes = function.parameters
-    if not takes or not takes <= {"tp", "fp", "fn", "tn"}:
+    if not function.parameters or not function.parameters <= {"tp", "fp", "fn", "tn"}:
         return None
-    formula, better = partial(_of_counts, function, takes), function.better
-    return labels.per_class(
-        **function.described(), formula=formula, better=better or _direction(function, takes)
-    )
+    formula = partial(_of_counts, function)
+    better = function.better or _direction(function)
+    return labels.per_class(**function.described(), formula=formula, better=better)
 
 
-def _of_counts(function: UserFunction, takes: set[str], counts: Counts) -> Array:
-    return function(**{cell: np.asarray(getattr(counts, cell)) for cell in takes})
+def _of_counts(function: UserFunction, counts: Counts) -> Array:
+    return function(**{cell: np.asarray(getattr(counts, cell)) for cell in function.parameters})
 
 
-def _direction(function: UserFunction, takes: set[str]) -> Better:
+def _direction(function: UserFunction) -> Better:
     """Lower is better only for a value that rises with errors, such as a cost."""
     right, wrong = np.array([90.0, 60.0]), np.array([10.0, 40.0])
     with suppress(ReportgenError):
-        good, bad = _of_counts(function, takes, Counts(right, wrong, wrong, right))
+        good, bad = _of_counts(function, Counts(right, wrong, wrong, right))
         if bad > good:
             return "lower"
     return "higher"

@@ -18,25 +18,12 @@ from reportgen.data.test_set import Run
 from reportgen.inference.evidence import Evidence
 from reportgen.inference.intervals import FEWEST_FOR_JACKKNIFE, TOO_FEW
 from reportgen.metrics.metric import Average, Metric
+from reportgen.tasks.classification import tallies
 from reportgen.tasks.classification.classes import Classes, classes_of
-from reportgen.tasks.classification.tallies import (
-    CLASS_SCORES,
-    DISAGREEMENTS,
-    LABELS,
-    POSITIVE_SCORES,
-    SQUARED_WEIGHTS,
-    SUPPORT,
-    LabelTally,
-    RankedScores,
-    bins_for,
-    needs_scores,
-    support_of,
-    tally_all_scores,
-)
 
 MOST_ROWS_FOR_DELONG = 100_000
 ROWS_CHANGED = 3
-MOST_CLASSES = 8
+MOST_SCARCE_CLASSES = 8
 # More classes of one size than this share a single change between them.
 MOST_TIED_CLASSES = 20
 # With fewer groups or ranked rows than this in a class, their spread shows little.
@@ -72,8 +59,10 @@ class ClassMetric(Metric):
 
 
 class LabelMetric(ClassMetric):
+    """A metric of predicted labels."""
+
     def needs(self, design: Design) -> list[Accumulator[Any]]:
-        return [LABELS, *_rule_of_three_needs(design)]
+        return [tallies.LABELS, *_rule_of_three_needs(design)]
 
     def refined(self, run: Run, evidence: Evidence) -> Evidence:
         return replace(evidence, nudges=_label_moves(run, self))
@@ -81,15 +70,15 @@ class LabelMetric(ClassMetric):
     def trials(self, run: Run) -> Array | None:
         if not self.per_class or self.average:
             return None
-        counts = run.tally(LABELS).blocks.of_positive()
+        counts = run.tally(tallies.LABELS).blocks.of_positive()
         return self.share.count(counts)[1] if self.share else np.asarray(counts.support + counts.fp)
 
     def discordant(self, run: Run, other: Run) -> tuple[float, float] | None:
         share = self.share
-        if not (share and share.same_trials and run.can(DISAGREEMENTS)):
+        if not (share and share.same_trials and run.can(tallies.DISAGREEMENTS)):
             return None
-        tallies = run.reduce(DISAGREEMENTS, other)
-        first, second = (float(share.count(self.view(tally))[0]) for tally in tallies)
+        differing = run.reduce(tallies.DISAGREEMENTS, other)
+        first, second = (float(share.count(self.view(tally))[0]) for tally in differing)
         return (second, first) if share.complement else (first, second)
 
 
@@ -99,7 +88,8 @@ def _placements(chunk: Chunk) -> tuple[Array, Array] | None:
         return None
     positive = chunk.setting.positive
     event, scores = chunk.actual == positive, classes_of(chunk).class_scores(chunk, positive)
-    tally = tally_all_scores(chunk, event, scores, bins_for(np.unique(scores[event])))
+    edges = tallies.bins_for(np.unique(scores[event]))
+    tally = tallies.tally_all_scores(chunk, event, scores, edges)
     positives_above, negatives_above = tally.flagged()
     outranks = 1 - ratio(negatives_above - tally.negatives / 2, negatives_above[0])
     outranked = ratio(positives_above - tally.positives / 2, positives_above[0])
@@ -107,22 +97,25 @@ def _placements(chunk: Chunk) -> tuple[Array, Array] | None:
     return outranks[bins[event]], outranked[bins[~event]]
 
 
-PLACEMENTS = Joined(_placements, needs_scores)
+PLACEMENTS = Joined(_placements, tallies.needs_scores)
 
 
 @dataclass(frozen=True, eq=False)
 class RankingMetric(ClassMetric):
+    """A metric of the order in which scores put the rows."""
+
     # Whether DeLong's method gives its interval, for one class.
     delong: bool = False
 
     def averaged(self, average: Average) -> Self:
-        accumulator = RankedScores("pooled") if average == "micro" else CLASS_SCORES
+        accumulator = tallies.RankedScores("pooled") if average == "micro" else tallies.CLASS_SCORES
         return replace(super().averaged(average), accumulator=accumulator, delong=False)
 
     def needs(self, design: Design) -> list[Accumulator[Any]]:
         if self.average == "macro":
             return [self.accumulator, *_rule_of_three_needs(design)]
-        return [self.accumulator, *[PLACEMENTS] * (self.delong and design.independent)]
+        by_delong = self.delong and design.independent
+        return [self.accumulator, PLACEMENTS] if by_delong else [self.accumulator]
 
     def refined(self, run: Run, evidence: Evidence) -> Evidence:
         if self.average == "macro":
@@ -130,7 +123,7 @@ class RankingMetric(ClassMetric):
         if self.average:
             return evidence
         # A few rows that happen to rank alike would give a narrow interval.
-        tally = run.tally(POSITIVE_SCORES).blocks.of_positive()
+        tally = run.tally(tallies.POSITIVE_SCORES).blocks.of_positive()
         sides = (np.count_nonzero(side.sum(-1)) for side in (tally.positives, tally.negatives))
         if min(sides) < FEWEST_FOR_JACKKNIFE:
             return Evidence(evidence.value, TOO_FEW)
@@ -139,27 +132,28 @@ class RankingMetric(ClassMetric):
         return evidence
 
     def trials(self, run: Run) -> Array | None:
-        return None if self.average else run.tally(POSITIVE_SCORES).blocks.of_positive().support
+        if self.average:
+            return None
+        return run.tally(tallies.POSITIVE_SCORES).blocks.of_positive().support
 
 
 def _rule_of_three_needs(design: Design) -> list[Accumulator[Any]]:
-    return [SUPPORT, SQUARED_WEIGHTS] if design.weighted or design.grouped else []
+    return [tallies.SUPPORT, tallies.SQUARED_WEIGHTS] if design.weighted or design.grouped else []
 
 
 def _label_moves(run: Run, metric: Metric) -> Array:
     """The value's moves. Models on the same rows have them in the same order."""
-    return _finite(
-        metric.compute(_with_three_rows_changed(run)) - metric.compute(run.tally(LABELS).total)
-    )
+    changed, tally = _with_three_rows_changed(run), run.tally(tallies.LABELS).total
+    return _finite(metric.compute(changed) - metric.compute(tally))
 
 
 def _finite(moves: Array) -> Array:
     return np.atleast_2d(np.nan_to_num(moves, posinf=0, neginf=0))
 
 
-def _with_three_rows_changed(run: Run) -> LabelTally:
+def _with_three_rows_changed(run: Run) -> tallies.LabelTally:
     """For each scarce class: with some of its rows changed, and with more false alarms."""
-    tally = run.tally(LABELS).total
+    tally = run.tally(tallies.LABELS).total
     pairs = [
         (scarce, common)
         for scarce in _scarce_classes(tally.actual, run.setting.positive)
@@ -178,7 +172,7 @@ def _with_three_rows_changed(run: Run) -> LabelTally:
 
 
 def _scarce_classes(sizes: Array, positive: int | None) -> Array:
-    largest = np.sort(sizes[sizes > 0])[:MOST_CLASSES][-1]
+    largest = np.sort(sizes[sizes > 0])[:MOST_SCARCE_CLASSES][-1]
     tied, labels = _same_size(sizes, largest), np.arange(len(sizes))
     smaller = (sizes > 0) & (sizes < largest) & ~tied
     return np.vstack([labels[smaller | (labels == positive), None] == labels, _in_turn(tied)])
@@ -216,8 +210,9 @@ def _unit_sizes(run: Run) -> Array:
     """What one row of each class weighs (Kish) or, where a class has few groups, one group."""
     design, sizes = run.test_set.design, np.ones(run.setting.width)
     if design.weighted:
-        sizes = ratio(run.tally(SQUARED_WEIGHTS), support_of(run))
+        sizes = ratio(run.tally(tallies.SQUARED_WEIGHTS), tallies.support_of(run))
     if design.grouped:
-        of_groups = ratio((run.tally(SUPPORT) ** 2).sum(axis=0), support_of(run))
-        sizes = np.where(support_of(run) < FEW * of_groups, of_groups, sizes)
+        support = tallies.support_of(run)
+        of_groups = ratio((run.tally(tallies.SUPPORT) ** 2).sum(axis=0), support)
+        sizes = np.where(support < FEW * of_groups, of_groups, sizes)
     return np.nan_to_num(sizes)

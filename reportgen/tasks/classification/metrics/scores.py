@@ -7,16 +7,16 @@ import numpy as np
 
 from reportgen.arrays import Array, ratio
 from reportgen.data.accumulator import Additive
-from reportgen.data.chunk import Chunk, Outputs
+from reportgen.data.chunk import Chunk
 from reportgen.metrics.metric import Metric
 from reportgen.metrics.sums import Mean, SumTally
 from reportgen.metrics.tally import Tallied, Tally
+from reportgen.tasks.classification import tallies
 from reportgen.tasks.classification.classes import classes_of
 from reportgen.tasks.classification.metrics.base import RankingMetric
 from reportgen.tasks.classification.tallies import (
     POSITIVE_SCORES,
     ScoreHistogram,
-    needs_probabilities,
 )
 
 EPSILON = float(np.finfo(float).eps)
@@ -90,11 +90,7 @@ def _tally_reliability(chunk: Chunk) -> Tallied[ReliabilityTally]:
     return Tallied.from_blocks(ReliabilityTally(*sums))
 
 
-def needs_forecast(outputs: Outputs) -> str | None:
-    return None if "confidence" in outputs else needs_probabilities(outputs)
-
-
-RELIABILITY = Additive(_tally_reliability, needs_forecast)
+RELIABILITY = Additive(_tally_reliability, tallies.needs_forecast)
 
 
 def _ece(tally: ReliabilityTally) -> Array:
@@ -108,7 +104,7 @@ PROBABILITY_METRICS = (
         name="log_loss",
         label="Log loss",
         meaning="How surprised the model is by the actual class. Confident mistakes cost most.",
-        accumulator=Mean(_log_loss, needs_probabilities),
+        accumulator=Mean(_log_loss, tallies.needs_probabilities),
         formula=SumTally.mean,
         synonyms=("logloss", "cross_entropy", "nll"),
         also_called="cross-entropy",
@@ -117,7 +113,7 @@ PROBABILITY_METRICS = (
         name="brier",
         label="Brier score",
         meaning="The mean squared gap between the stated probabilities and what happened.",
-        accumulator=Mean(_brier, needs_probabilities),
+        accumulator=Mean(_brier, tallies.needs_probabilities),
         formula=SumTally.mean,
         synonyms=("brier_score", "brier_score_loss"),
     ),
