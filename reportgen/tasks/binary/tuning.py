@@ -1,27 +1,33 @@
-"""A tuned threshold, chosen again in each resample so that intervals carry its noise."""
+"""The choice of a threshold, made again in each resample so that intervals carry its noise."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import Literal
 
 import numpy as np
 
-from reportgen.arrays import Array
-from reportgen.data.accumulator import Additive
+from reportgen.arrays import Array, ratio
+from reportgen.config.schema import Costs
+from reportgen.data.accumulator import Additive, FromSample, Joined
 from reportgen.data.chunk import Chunk
+from reportgen.data.sample import Sample
 from reportgen.data.test_set import Run, gather
 from reportgen.evaluation.measuring import moves
+from reportgen.inference import guarantees
 from reportgen.inference.evidence import Evidence
 from reportgen.inference.resampling import resampled_sums
 from reportgen.metrics.distributions import around
 from reportgen.metrics.metric import Metric
 from reportgen.metrics.tally import Tallied
-from reportgen.tasks.binary.candidates import Candidates, Goal
 from reportgen.tasks.binary.classes import TwoClasses
+from reportgen.tasks.classification import tallies
 from reportgen.tasks.classification.classes import classes_of
-from reportgen.tasks.classification.metrics.catalogue import METRIC
-from reportgen.tasks.classification.metrics.counts import LabelTally
-from reportgen.tasks.classification.metrics.histogram import ScoreHistogram, tally_scores
+from reportgen.tasks.classification.metrics import METRIC
+from reportgen.tasks.classification.tallies import LabelTally, ScoreHistogram
 
+FEWEST_FLAGS = 10
+ROUNDING = 1 - 1e-12
+MOST_SCORES_NEAR_A_THRESHOLD = 500_000
 MOST_CANDIDATES_RESAMPLED = 192
 # No resample can go past the most extreme row, so a threshold near it varies too little. These
 # factors, by the rows beyond it, are from simulation: without them up to 11% of equals "win".
@@ -29,8 +35,130 @@ WIDENING = {0: 1.5, 1: 1.5, 2: 1.2}
 ScoresAt = Additive[Tallied[ScoreHistogram]]
 
 
-def _tally_at_edges(edges: Array, chunk: Chunk) -> Tallied[ScoreHistogram]:
-    return Tallied.from_blocks(tally_scores(chunk, *classes_of(chunk).forecast(chunk), edges))
+@dataclass(frozen=True)
+class Goal:
+    """A recall or a precision to reach, or costs to keep lowest."""
+
+    metric: Literal["recall", "precision", "expected_cost"]
+    target: float = 0
+    costs: Costs | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """Rising thresholds, with the rows that each flags. The last flags none.
+
+    A threshold between two positives' scores only adds false alarms, so none is tried.
+    """
+
+    thresholds: Array
+    caught: Array
+    alarms: Array
+
+    @staticmethod
+    def of(run: Run, goal: Goal | None) -> "Candidates":
+        """With a goal, they include every threshold that could be the best for it."""
+        gather([run], [tallies.POSITIVE_SCORES, tallies.SCORE_RANGE, SOME_LEFT_OUT])
+
+        def from_tally(tally: ScoreHistogram) -> Candidates:
+            caught, alarms = (np.append(flagged[1::2], 0) for flagged in tally.flagged())
+            above_all = np.nextafter(run.tally(tallies.SCORE_RANGE).high, np.inf)
+            return Candidates(np.append(tally.edges[::2], above_all), caught, alarms)
+
+        tried = from_tally(run.tally(tallies.POSITIVE_SCORES).total.of_positive())
+        if goal is None or not run.tally(SOME_LEFT_OUT).value:
+            return tried
+        near = run.reduce(Additive(partial(_positives_between, *tried.in_doubt(goal))))
+        edges = tallies.bins_for(np.union1d(tried.thresholds[:-1], near.rows.output["scores"]))
+        return from_tally(run.reduce(Additive(partial(_tally_at, edges))))
+
+    def pick(self, goal: Goal) -> Array:
+        """The place of the best threshold; of equally good ones, the highest."""
+        merit: Array
+        if costs := goal.costs:
+            merit = costs.false_negative * self.caught - costs.false_positive * self.alarms
+        elif goal.metric == "recall":
+            merit = self.caught >= goal.target * self.caught[..., :1] * ROUNDING
+        else:
+            reached = self.caught >= goal.target * (self.caught + self.alarms) * ROUNDING
+            merit = np.where(reached, self.caught, -1)
+        tied = merit >= merit.max(-1, keepdims=True) * ROUNDING
+        return np.asarray(len(self.thresholds) - 1 - tied[..., ::-1].argmax(-1))
+
+    def precision(self) -> Array:
+        return ratio(self.caught, self.caught + self.alarms)
+
+    def most_precise(self) -> int:
+        """Among thresholds that flag enough rows to mean something."""
+        enough = self.caught + self.alarms >= FEWEST_FLAGS
+        return int(np.where(enough, self.precision(), 0).argmax())
+
+    def in_doubt(self, goal: Goal) -> tuple[float, float]:
+        """Where a better threshold could lie between those tried, if some were left out."""
+        best = int(self.pick(goal))
+        # At most, one catches what the threshold below it does, with the alarms of the one above.
+        caught, alarms = self.caught[:-1], self.alarms[1:]
+        hopeful = np.zeros(len(caught), bool)
+        if goal.metric == "precision":
+            precise = caught >= goal.target * (caught + alarms) * ROUNDING
+            hopeful = precise & (caught >= self.caught[best])
+            best = best if self.caught[best] else self.most_precise()
+        elif goal.costs:
+            price = goal.costs.false_positive / goal.costs.false_negative
+            merit = self.caught[best] - price * self.alarms[best]
+            hopeful = caught - price * alarms >= merit * ROUNDING
+        places = [best, *np.flatnonzero(hopeful)]
+        low, high = self.thresholds[[min(places), min(max(places) + 1, len(caught))]]
+        return float(low), float(high)
+
+    def safe_threshold(self, run: Run, goal: Goal) -> float | None:
+        """The one that meets the target on new rows, at the confidence level."""
+        level = run.test_set.confidence_level
+        if goal.metric == "precision":
+            return run.reduce(Joined(partial(_safe_for_precision, goal.target, level)))
+        positives = round(self.caught[0])
+        allowed = guarantees.misses_allowed(positives, goal.target, level)
+        if allowed is None:
+            return None
+        return float(self.thresholds[self.caught >= positives - allowed][-1])
+
+
+def _lacks_positives(sample: Sample) -> bool:
+    positives = np.count_nonzero(sample.rows.actual == sample.rows.setting.positive)
+    return not sample.complete and bool(positives >= sample.most)
+
+
+SOME_LEFT_OUT = FromSample(_lacks_positives)
+
+
+def _positives_between(low: float, high: float, chunk: Chunk) -> Sample:
+    is_positive, scores = classes_of(chunk).forecast(chunk)
+    near = chunk.where(is_positive & (low <= scores) & (scores <= high))
+    return Sample(near, most=MOST_SCORES_NEAR_A_THRESHOLD, thin=_thin_if_any)
+
+
+def _thin_if_any(chunk: Chunk, most: int) -> Chunk:
+    return classes_of(chunk).thin(chunk, most) if chunk.size else chunk
+
+
+def _tally_at(edges: Array, chunk: Chunk) -> ScoreHistogram:
+    return tallies.tally_all_scores(chunk, *classes_of(chunk).forecast(chunk), edges)
+
+
+def _safe_for_precision(target: float, level: float, chunk: Chunk) -> float | None:
+    scores = chunk.output["scores"]
+    order = np.argsort(-scores)
+    flagged = np.cumsum(np.ones(len(order)) if chunk.weight is None else chunk.weight[order])
+    tried = guarantees.flag_counts_to_try(round(flagged[-1]), target, level)
+    grid = np.unique(scores[order[flagged.searchsorted(tried)]])
+    caught, alarms = (counts[1:] for counts in _tally_at(grid, chunk).flagged())
+    passed = guarantees.precise_enough(caught, caught + alarms, target, level)
+    return float(grid[passed.argmax()]) if passed.any() else None
+
+
+def _tally_blocks_at(edges: Array, chunk: Chunk) -> Tallied[ScoreHistogram]:
+    is_positive, scores = classes_of(chunk).forecast(chunk)
+    return Tallied.from_blocks(tallies.tally_scores(chunk, is_positive, scores, edges))
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,9 +198,8 @@ class Tuning:
         """Scores cut near the chosen threshold, each resample's first bin, and the widening."""
         thresholds = self.candidates.thresholds
         edges = around(thresholds, self.place, MOST_CANDIDATES_RESAMPLED)
-        near, at = (
-            Additive(partial(_tally_at_edges, e)) for e in (edges, thresholds[[self.place]])
-        )
+        near = Additive(partial(_tally_blocks_at, edges))
+        at = Additive(partial(_tally_blocks_at, thresholds[[self.place]]))
         gather([self.chooser], [near, at])
         caught, alarms = _resampled_flags(self.chooser, near)
         first_bin = Candidates(edges, caught[:, 1:], alarms[:, 1:]).pick(self.goal) + 1
@@ -84,7 +211,7 @@ class Tuning:
     def on(self, run: Run) -> Retuned:
         near, first_bin, widening = self._chosen_again
         caught, alarms = _resampled_flags(run, near)
-        whole = (np.broadcast_to(each, caught.shape) for each in run.tally(near).total.flagged())
+        whole = (np.broadcast_to(rows, caught.shape) for rows in run.tally(near).total.flagged())
         labels = partial(_labels, run.setting, first_bin)
         return Retuned(run, labels(caught, alarms), labels(*whole), widening)
 
@@ -95,8 +222,8 @@ def _resampled_flags(run: Run, scores: ScoresAt) -> tuple[Array, Array]:
 
 
 def _labels(classes: TwoClasses, first_bin: Array, caught: Array, alarms: Array) -> LabelTally:
-    each = np.arange(len(first_bin))
-    tp, fp = caught[each, first_bin], alarms[each, first_bin]
+    resample = np.arange(len(first_bin))
+    tp, fp = caught[resample, first_bin], alarms[resample, first_bin]
     fn, tn = caught[:, 0] - tp, alarms[:, 0] - fp
     sums = np.zeros((3, len(first_bin), classes.width))
     sums[..., classes.positive] = tp, tp + fn, tp + fp

@@ -1,4 +1,4 @@
-"""The tally of scores."""
+"""The tallies of a classifier's labels and scores, and the accumulators that make them."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -8,13 +8,133 @@ from typing import Literal, Self
 import numpy as np
 
 from reportgen.arrays import Array, pieces, take
-from reportgen.data.accumulator import Accumulator, Fill
+from reportgen.data.accumulator import Accumulator, Additive, Fill, Joined
 from reportgen.data.chunk import Chunk, Outputs
 from reportgen.data.sample import Sample
+from reportgen.data.test_set import Run
+from reportgen.evaluation.model import EvaluatedModel
 from reportgen.metrics.distributions import extent_of, weight_in_bins
 from reportgen.metrics.tally import Tallied, Tally
-from reportgen.tasks.classification.classes import classes_of
-from reportgen.tasks.classification.metrics.base import needs_scores
+from reportgen.tasks.classification.classes import Classes, classes_of
+
+
+def needs_labels(outputs: Outputs) -> str | None:
+    if "predicted" not in outputs:
+        return "the model has no predicted labels; give it a `threshold`"
+    return None
+
+
+def needs_scores(outputs: Outputs) -> str | None:
+    return None if "scores" in outputs else "the model has no scores"
+
+
+def needs_probabilities(outputs: Outputs) -> str | None:
+    if "scores" not in outputs:
+        return "the model has no class probabilities"
+    return None if outputs.probabilities else "the model's scores are not probabilities"
+
+
+def needs_forecast(outputs: Outputs) -> str | None:
+    return None if "confidence" in outputs else needs_probabilities(outputs)
+
+
+@dataclass(frozen=True, eq=False)
+class Counts(Tally):
+    """One class against the rest."""
+
+    additive = ("tp", "fp", "fn", "tn")
+    tp: Array
+    fp: Array
+    fn: Array
+    tn: Array
+
+    @property
+    def support(self) -> Array:
+        return np.asarray(self.tp + self.fn)
+
+
+@dataclass(frozen=True, eq=False)
+class LabelTally(Tally):
+    """For each class: rows predicted correctly, rows that are it, rows predicted to be it."""
+
+    additive = ("correct", "actual", "predicted")
+    correct: Array
+    actual: Array
+    predicted: Array
+    classes: Classes
+
+    @property
+    def rows(self) -> Array:
+        return np.asarray(self.actual.sum(-1))
+
+    @property
+    def right(self) -> Array:
+        return np.asarray(self.correct.sum(-1))
+
+    def each_class(self) -> Counts:
+        rows = self.rows[..., None]
+        fp, fn = self.predicted - self.correct, self.actual - self.correct
+        cells = (self.correct, fp, fn, rows - self.actual - fp)
+        # Subtracting weighted sums leaves a rounding error where a cell is really empty.
+        return Counts(*(np.where(cell > 1e-13 * rows, cell, 0.0) for cell in cells))
+
+    def of_class(self, label: int) -> Counts:
+        return self.each_class().map(lambda cell: cell[..., label])
+
+    def of_positive(self) -> Counts:
+        assert self.classes.positive is not None
+        return self.of_class(self.classes.positive)
+
+    def pooled(self) -> Counts:
+        return self.each_class().map(lambda cell: cell.sum(-1))
+
+
+def _tally_labels(chunk: Chunk) -> Tallied[LabelTally]:
+    classes, predicted = classes_of(chunk), chunk.output["predicted"]
+    width = classes.width
+    outcome = chunk.actual + np.int32(width) * (predicted == chunk.actual)
+    by_outcome = chunk.count(outcome, 2 * width)
+    wrong, correct = by_outcome[:, :width], by_outcome[:, width:]
+    flagged = chunk.count(predicted, width)
+    return Tallied.from_blocks(LabelTally(correct, correct + wrong, flagged, classes))
+
+
+def _tally_disagreements(chunk: Chunk) -> list[LabelTally]:
+    """Each of two runs' labels, on the rows where they differ."""
+    labels = [Outputs({"predicted": outputs["predicted"]}) for outputs in chunk.outputs]
+    differ = labels[0]["predicted"] != labels[1]["predicted"]
+    rows = replace(chunk, outputs=tuple(labels), attributes={}).in_one_block().where(differ)
+    return [_tally_labels(replace(rows, outputs=(outputs,))).total for outputs in rows.outputs]
+
+
+def _support(chunk: Chunk) -> Array:
+    return chunk.count(chunk.actual, classes_of(chunk).width)
+
+
+def _squared_weights(chunk: Chunk) -> Array:
+    return np.asarray(chunk.count(chunk.actual, classes_of(chunk).width, chunk.weight).sum(axis=0))
+
+
+LABELS = Additive(_tally_labels, needs_labels)
+DISAGREEMENTS = Joined(_tally_disagreements)
+# The rows of each actual class (a column) in each block (a row).
+SUPPORT = Additive(_support)
+SQUARED_WEIGHTS = Additive(_squared_weights)
+
+
+def support_of(run: Run) -> Array:
+    return np.asarray(run.tally(SUPPORT).sum(axis=0))
+
+
+def labels_of(model: EvaluatedModel) -> LabelTally:
+    """The mean over its runs."""
+    first, *others = (run.tally(LABELS).total for run in model.runs.values())
+    return first.map(lambda *sums: np.mean(sums, axis=0), *others)
+
+
+def errors_of(model: EvaluatedModel) -> float:
+    labels = labels_of(model)
+    return float(labels.rows - labels.right)
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,9 +227,8 @@ class RankedScores(Accumulator[Tallied[ScoreHistogram]]):
     scope: Literal["positive", "each class", "pooled", "forecast"]
 
     def lacks(self, outputs: Outputs) -> str | None:
-        return (
-            None if self.scope == "forecast" and "confidence" in outputs else needs_scores(outputs)
-        )
+        by_confidence = self.scope == "forecast" and "confidence" in outputs
+        return None if by_confidence else needs_scores(outputs)
 
     def plan(self, sample: Sample) -> Fill[Tallied[ScoreHistogram]]:
         of_positives = list(map(np.sort, self._scores_of_positives(sample)))
@@ -145,11 +264,9 @@ class RankedScores(Accumulator[Tallied[ScoreHistogram]]):
         elif self.scope == "pooled":
             again = np.tile(np.arange(chunk.size), len(labels))
             weight, block = take(chunk.weight, again), take(chunk.block, again)
-            yield (
-                Chunk(again, weight=weight, block=block, blocks=chunk.blocks),
-                np.concatenate([chunk.actual == label for label in labels]),
-                np.concatenate([classes.pooled_scores(chunk, label) for label in labels]),
-            )
+            events = np.concatenate([chunk.actual == label for label in labels])
+            scores = np.concatenate([classes.pooled_scores(chunk, label) for label in labels])
+            yield Chunk(again, weight=weight, block=block, blocks=chunk.blocks), events, scores
         else:
             for label in labels:
                 scores = np.ascontiguousarray(classes.class_scores(chunk, label))

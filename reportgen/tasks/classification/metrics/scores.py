@@ -1,4 +1,4 @@
-"""Metrics that take scores at their word, as probabilities."""
+"""The metrics that rank rows by their scores, and those that take scores as probabilities."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -7,15 +7,60 @@ import numpy as np
 
 from reportgen.arrays import Array, ratio
 from reportgen.data.accumulator import Additive
-from reportgen.data.chunk import Chunk, Outputs
+from reportgen.data.chunk import Chunk
 from reportgen.metrics.metric import Metric
 from reportgen.metrics.sums import Mean, SumTally
 from reportgen.metrics.tally import Tallied, Tally
+from reportgen.tasks.classification import tallies
 from reportgen.tasks.classification.classes import classes_of
-from reportgen.tasks.classification.metrics.base import needs_probabilities
+from reportgen.tasks.classification.metrics.base import RankingMetric
+from reportgen.tasks.classification.tallies import (
+    POSITIVE_SCORES,
+    ScoreHistogram,
+)
 
 EPSILON = float(np.finfo(float).eps)
 RELIABILITY_BINS = 10
+
+
+def _roc_auc(tally: ScoreHistogram) -> Array:
+    outranked = np.cumsum(tally.negatives, axis=-1)
+    outranked -= tally.negatives / 2
+    pairs = tally.support * tally.negatives.sum(-1)
+    return np.asarray(np.minimum(ratio(np.vecdot(tally.positives, outranked), pairs), 1))
+
+
+def _average_precision(tally: ScoreHistogram) -> Array:
+    caught, alarms = tally.flagged()
+    precision = caught / np.maximum(caught + alarms, 1e-300)
+    return np.asarray(np.minimum(ratio(np.vecdot(tally.positives, precision), tally.support), 1))
+
+
+ranked = partial(RankingMetric, accumulator=POSITIVE_SCORES, per_class=True, uses_scores=True)
+
+RANKING_METRICS = (
+    ranked(
+        name="roc_auc",
+        label="ROC AUC",
+        meaning="The chance that a row of the class scores above a row outside it. "
+        "0.5 is a coin toss.",
+        formula=_roc_auc,
+        delong=True,
+        undefined="the actual values are all one class, or lack this one",
+        synonyms=("auc", "auroc", "roc_auc_score"),
+        also_called="area under the ROC curve, C statistic",
+    ),
+    ranked(
+        name="average_precision",
+        label="Average precision",
+        meaning="Precision averaged over every level of recall. A random model scores the "
+        "class's share of the rows.",
+        formula=_average_precision,
+        undefined="the class does not occur in the actual values",
+        synonyms=("ap", "pr_auc", "auprc", "average_precision_score"),
+        also_called="area under the precision–recall curve",
+    ),
+)
 
 
 def _log_loss(chunk: Chunk) -> Array:
@@ -45,11 +90,7 @@ def _tally_reliability(chunk: Chunk) -> Tallied[ReliabilityTally]:
     return Tallied.from_blocks(ReliabilityTally(*sums))
 
 
-def needs_forecast(outputs: Outputs) -> str | None:
-    return None if "confidence" in outputs else needs_probabilities(outputs)
-
-
-RELIABILITY = Additive(_tally_reliability, needs_forecast)
+RELIABILITY = Additive(_tally_reliability, tallies.needs_forecast)
 
 
 def _ece(tally: ReliabilityTally) -> Array:
@@ -58,12 +99,12 @@ def _ece(tally: ReliabilityTally) -> Array:
 
 probabilistic = partial(Metric, better="lower", range="0 and up", uses_scores=True)
 
-METRICS = (
+PROBABILITY_METRICS = (
     probabilistic(
         name="log_loss",
         label="Log loss",
         meaning="How surprised the model is by the actual class. Confident mistakes cost most.",
-        accumulator=Mean(_log_loss, needs_probabilities),
+        accumulator=Mean(_log_loss, tallies.needs_probabilities),
         formula=SumTally.mean,
         synonyms=("logloss", "cross_entropy", "nll"),
         also_called="cross-entropy",
@@ -72,7 +113,7 @@ METRICS = (
         name="brier",
         label="Brier score",
         meaning="The mean squared gap between the stated probabilities and what happened.",
-        accumulator=Mean(_brier, needs_probabilities),
+        accumulator=Mean(_brier, tallies.needs_probabilities),
         formula=SumTally.mean,
         synonyms=("brier_score", "brier_score_loss"),
     ),
