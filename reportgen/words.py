@@ -74,7 +74,7 @@ def decimals_for(width: float) -> int:
 
 
 def number(value: float, decimals: int | None = None, sign: bool = False) -> str:
-    """A figure to the given decimal places, or to three significant digits."""
+    """A number to the given decimal places, or to three significant digits."""
     if decimals is None:
         decimals = max(0, decimals_for(abs(value)) + 1) if value else 0
     if not round(value, decimals):
@@ -93,7 +93,7 @@ def number(value: float, decimals: int | None = None, sign: bool = False) -> str
 
 
 def threshold_text(threshold: float, next_lower_score: float) -> str:
-    """The shortest figure, of four digits or more, that flags the same rows as the threshold."""
+    """The shortest number, of four digits or more, that flags the same rows as the threshold."""
     exact = Decimal(repr(threshold))
     for digits in range(4, 17):
         step = Decimal(1).scaleb(exact.adjusted() - digits + 1)

@@ -39,11 +39,7 @@ class Check:
 
 
 def check(
-    code: str,
-    *needs: Need,
-    priority: int,
-    grave: bool = False,
-    about_any_model: bool = False,
+    code: str, *needs: Need, priority: int, grave: bool = False, about_any_model: bool = False
 ) -> Callable[[Find], Check]:
     return lambda find: Check(find, code, priority, needs, grave, about_any_model or grave)
 
@@ -56,13 +52,14 @@ check_binning = partial(check, "scores-binned", priority=200)
 
 
 def checks_in(*modules: ModuleType) -> list[Check]:
-    return [each for module in modules for each in vars(module).values() if isinstance(each, Check)]
+    members = (member for module in modules for member in vars(module).values())
+    return [member for member in members if isinstance(member, Check)]
 
 
 def find_all(checks: Sequence[Check], assessment: Assessment, wording: Wording) -> list[Finding]:
     return [
-        Finding(each.code, *found, each.grave, each.about_any_model)
-        for each in sorted(checks, key=lambda each: each.priority)
+        Finding(kind.code, *found, kind.grave, kind.about_any_model)
+        for kind in sorted(checks, key=lambda kind: kind.priority)
         if assessment.models
-        for found in each.find(assessment, wording)
+        for found in kind.find(assessment, wording)
     ]

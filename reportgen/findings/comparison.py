@@ -26,11 +26,8 @@ def identical_models(assessment: Assessment, wording: Wording) -> Iterator[Found
             alike.append([model])
     for twins in alike:
         if len(twins) > 1:
-            yield Found(
-                None,
-                f"{join(model.name for model in twins)} give the same results on every row.",
-                "Check that one file, or one column, was not named twice.",
-            )
+            headline = f"{join(model.name for model in twins)} give the same results on every row."
+            yield Found(None, headline, "Check that one file, or one column, was not named twice.")
 
 
 @check("metrics-disagree", priority=130)
@@ -40,9 +37,8 @@ def metrics_disagree(assessment: Assessment, wording: Wording) -> Iterator[Found
     if leader is None or not rivals:
         return
     # The verdict speaks of the guard, and a bias has a finding of its own.
-    others = [
-        m for m in choice.shown if m not in (choice.deciding, choice.guard) and m.better != "zero"
-    ]
+    in_verdict = choice.deciding, choice.guard
+    others = [m for m in choice.shown if m not in in_verdict and m.better != "zero"]
     preferred: dict[str, list[str]] = defaultdict(list)
     for metric in others:
         top = max(rivals, key=lambda model: merit(metric, model.estimate(metric).value))
@@ -73,10 +69,9 @@ def slice_regressions(assessment: Assessment, wording: Wording) -> Iterator[Foun
     board, metric = assessment.leaderboard, assessment.choice.deciding
     tests = []
     for winner, loser in _winners_and_losers(board):
+        challenger = loser if winner is board.baseline else winner
         for part in assessment.slices:
-            found = part.comparison(
-                (loser if winner is board.baseline else winner).name, metric.name
-            )
+            found = part.comparison(challenger.name, metric.name)
             if found and not (part.too_small or part.gathers) and found.gain.p_value is not None:
                 gain = -found.gain if winner is board.baseline else found.gain
                 tests.append((winner, loser, part, gain))

@@ -65,11 +65,9 @@ def few_rows_for_a_model(assessment: Assessment, wording: Wording) -> Iterator[F
     for model in board.ranked:
         if board.disqualified.get(model) == "few rows" and board.eligible:
             behind = counted(model.rows_behind(deciding), assessment.design.unit)
-            yield Found(
-                model.name,
-                f"The {spoken(deciding)} of {model.name} rests on {behind}.",
-                f"It takes {FEWEST_ROWS_TO_LEAD} to lead. {wording.how_to_add_rows()}",
-            )
+            headline = f"The {spoken(deciding)} of {model.name} rests on {behind}."
+            detail = f"It takes {FEWEST_ROWS_TO_LEAD} to lead. {wording.how_to_add_rows()}"
+            yield Found(model.name, headline, detail)
         elif board.skills[model] == "too few rows":
             yield Found(
                 model.name,

@@ -1,8 +1,8 @@
-"""Figures as they read in a sentence or a table. Digits follow the interval's width."""
+"""Estimates as they read in a sentence or a table. Digits follow the interval's width."""
 
 from collections.abc import Iterable
-from typing import Protocol
 
+from reportgen.evaluation.model import EvaluatedModel
 from reportgen.inference.estimate import Estimate
 from reportgen.metrics.metric import Metric
 from reportgen.words import decimals_for, join, level, number
@@ -12,12 +12,7 @@ MOST_PLACES = 6
 ROUGH = 0.25
 
 
-class Named(Protocol):
-    @property
-    def name(self) -> str: ...
-
-
-def names(models: Iterable[Named], last: str = "and") -> str:
+def names(models: Iterable[EvaluatedModel], last: str = "and") -> str:
     return join((model.name for model in models), last, most=4)
 
 
@@ -40,9 +35,8 @@ def decimals(metric: Metric, estimates: Iterable[Estimate]) -> int:
     if widths:
         # However wide its interval, an error must not round to nothing.
         finest = min(widths + sizes) if metric.range == "0 and up" else min(widths)
-        finest /= 2
-        # The floor keeps a near-perfect model from stretching the others' figures.
-        return decimals_for(max(finest, max(sizes, default=0) * 1e-5))
+        # The floor keeps a near-perfect model from stretching the others' values.
+        return decimals_for(max(finest / 2, max(sizes, default=0) * 1e-5))
     return decimals_for(min(sizes)) + 1 if sizes else 0
 
 
@@ -53,7 +47,7 @@ def value(metric: Metric, estimate: Estimate) -> str:
 
 
 def beside_target(metric: Metric, estimate: Estimate, target: float) -> str:
-    """The figure, with enough digits that it does not seem to reach a target that it misses."""
+    """The value, with enough digits that it does not seem to reach a target that it misses."""
     if estimate.value is None:
         return "undefined"
     places = decimals(metric, [estimate])
@@ -93,21 +87,14 @@ def unit(metric: Metric) -> str:
     return " points" if in_points(metric) else ""
 
 
-def higher_or_lower(metric: Metric, gap: Estimate, confidence: float) -> str:
-    """Such as: 8.5 points higher (95% interval 5.6 to 11.6). Takes a signed difference."""
-    return _moved(metric, gap, confidence, "higher", "lower")
-
-
 def compared(metric: Metric, gain: Estimate, confidence: float) -> str:
-    """As `higher_or_lower`, from a gain. Where zero is best, only the distance from it counts."""
-    if metric.better == "zero":
-        return _moved(metric, gain, confidence, "closer to zero", "further from zero")
-    return higher_or_lower(metric, gain if metric.better == "higher" else -gain, confidence)
-
-
-def _moved(metric: Metric, gap: Estimate, confidence: float, up: str, down: str) -> str:
+    """Such as: 8.5 points higher (95% interval 5.6 to 11.6)."""
+    gap = -gain if metric.better == "lower" else gain
+    # Where zero is best, only the distance from it counts.
+    distance = "closer to zero", "further from zero"
+    up, down = distance if metric.better == "zero" else ("higher", "lower")
     text, size = "the same", -gap if (gap.value or 0) < 0 else gap
-    # Equal figures, summed in another order, differ in their last digits.
+    # Equal values, summed in another order, differ in their last digits.
     if gap.value and abs(gap.value) > 1e-12 * (gap.width or 0):
         text = f"{change(metric, abs(gap.value), gap)}{unit(metric)} "
         text += up if gap.value > 0 else down

@@ -1,10 +1,6 @@
 """The verdict, in plain sentences."""
 
-from dataclasses import dataclass
-
-from reportgen.config.schema import Config
 from reportgen.evaluation.assessment import Assessment
-from reportgen.evaluation.leaderboard import Leaderboard
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.evaluation.results import Verdict
 from reportgen.inference.proportions import detectable_gap
@@ -19,22 +15,11 @@ def _paragraph(*sentences: str | None) -> str:
     return " ".join(filter(None, sentences))
 
 
-@dataclass(frozen=True)
 class VerdictWriter:
-    assessment: Assessment
-    wording: Wording
-
-    @property
-    def config(self) -> Config:
-        return self.assessment.config
-
-    @property
-    def board(self) -> Leaderboard:
-        return self.assessment.leaderboard
-
-    @property
-    def deciding(self) -> Metric:
-        return self.board.choice.deciding
+    def __init__(self, assessment: Assessment, wording: Wording) -> None:
+        self.assessment, self.wording = assessment, wording
+        self.config, self.board = assessment.config, assessment.leaderboard
+        self.deciding = self.board.choice.deciding
 
     def verdict(self) -> Verdict:
         board, leader = self.board, self.board.leader
@@ -69,7 +54,7 @@ class VerdictWriter:
     def _headline(self) -> str:
         board, metric = self.board, spoken(self.deciding)
         leader, best, baseline = board.leader, board.best, board.baseline
-        # A model that cannot lead may have the best figure, as when it flags everything.
+        # A model that cannot lead may have the best value, as when it flags everything.
         top = max(board.ranked, key=board.merit, default=None)
         among = " of those that qualify" if top in board.disqualified else ""
         if not board.models:
@@ -165,11 +150,8 @@ class VerdictWriter:
         losses.sort(key=lambda model: model not in board.traded_against)
         sentences: list[str | None] = []
         for other in losses[:1]:
-            sentences += [
-                self.wording.against(leader, other),
-                f"{self._whose(leader, other)} {self._gap(leader, other, guard)}.",
-                self._price(leader, other),
-            ]
+            loss = f"{self._whose(leader, other)} {self._gap(leader, other, guard)}."
+            sentences += [self.wording.against(leader, other), loss, self._price(leader, other)]
         if losses[1:]:
             sentences.append(f"It also clearly loses {spoken(guard)} to {names(losses[1:])}.")
         baseline = board.baseline
@@ -184,28 +166,22 @@ class VerdictWriter:
         rival = next(iter(board.best[1:] or board.eligible[1:]), None)
         if rival is None or board.untested(rival):
             return None
-        told = rival is self._reference(leader)
-        if len(board.best) == 1:
-            gap_text = self._gap(leader, rival, metric)
-            sentence = f"Against the runner-up, {rival.name}, {leader.name}’s {gap_text}."
-            return None if told else sentence
         if rival in board.disqualified:
-            return (
-                f"{rival.name} does not qualify, but {leader.name} shows no clearly greater skill."
-            )
+            doubt = f"{leader.name} shows no clearly greater skill"
+            return f"{rival.name} does not qualify, but {doubt}."
+        told = rival is self._reference(leader)
+        gap = f"{leader.name}’s {self._gap(leader, rival, metric)}"
+        if len(board.best) == 1:
+            return None if told else f"Against the runner-up, {rival.name}, {gap}."
         gain = board.comparator.gain(leader, rival, metric)
         if gain.width is None:
-            return (
-                f"The gap between {leader.name} and {rival.name} cannot be judged: {gain.reason}."
-            )
+            pair = f"{leader.name} and {rival.name}"
+            return f"The gap between {pair} cannot be judged: {gain.reason}."
         smallest = detectable_gap(gain.width, self.config.confidence_level)
-        detectable = phrases.change(metric, smallest, gain)
         return _paragraph(
-            None
-            if told
-            else f"Against {rival.name}, {leader.name}’s {self._gap(leader, rival, metric)}.",
+            None if told else f"Against {rival.name}, {gap}.",
             "The two may still differ: this test set could reliably show only a gap of about "
-            f"{detectable}{phrases.unit(metric)} or more.",
+            f"{phrases.change(metric, smallest, gain)}{phrases.unit(metric)} or more.",
         )
 
     def _kept_by_correction(self, leader: EvaluatedModel) -> str | None:
