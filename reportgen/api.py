@@ -10,8 +10,7 @@ from reportgen.config.schema import Config
 from reportgen.errors import ReportgenError
 from reportgen.evaluation.results import Verdict
 from reportgen.pipeline.run import present, run_study
-from reportgen.rendering.document import Document
-from reportgen.rendering.files import write_all
+from reportgen.rendering.document import Document, write_all
 from reportgen.rendering.formats.json_report import to_dict
 from reportgen.tasks.registry import vocabulary
 from reportgen.words import FORMATS, join
@@ -40,13 +39,14 @@ class Report:
         """One row a model and metric."""
         import pandas as pd
 
+        fields = ["value", "low", "high", "method", "reason"]
         rows = [
-            (model.name, metric, own.value, own.low, own.high, own.method, own.reason)
+            (model.name, metric, *(getattr(estimate, field) for field in fields))
             for model in self._evaluation.models
-            for metric, own in model.metrics.items()
+            for metric, estimate in model.metrics.items()
         ]
-        columns = ["model", "metric", "value", "low", "high", "method", "reason"]
-        return pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(columns[2:5], float))
+        frame = pd.DataFrame(rows, columns=["model", "metric", *fields])
+        return frame.astype(dict.fromkeys(fields[:3], float))
 
     def save(self, path: str | PathLike[str]) -> Path:
         """Write the format that the suffix names: .html, .pdf, .json or .md."""

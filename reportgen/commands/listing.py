@@ -1,29 +1,26 @@
 """The catalogue of metrics, for a terminal."""
 
-from reportgen.commands.consoles import console
 from reportgen.metrics.metric import Metric
 from reportgen.rendering.cells import words
-from reportgen.rendering.formats.terminal import print_table, say
+from reportgen.rendering.formats.terminal import new_console, print_table, say
 from reportgen.rendering.page import Row, Table
 from reportgen.tasks.registry import TASKS
 
 
 def metrics_by_heading() -> list[tuple[str, Metric]]:
     """Each metric once, under the kind of result that it is for."""
-    catalogues = (task.metrics for task in TASKS.values())
-    return list(
-        dict.fromkeys(
-            (catalogue.title + ", with scores" * metric.uses_scores, metric)
-            for catalogue in catalogues
-            for metric in catalogue.by_name.values()
-        )
+    headed = (
+        (task.metrics.title + ", with scores" * metric.uses_scores, metric)
+        for task in TASKS.values()
+        for metric in task.metrics.by_name.values()
     )
+    return list(dict.fromkeys(headed))
 
 
 def print_metrics() -> None:
     listed = metrics_by_heading()
     rows = [Row(words(m.name, heading, m.better, m.meaning)) for heading, m in listed]
-    out = console()
+    out = new_console()
     print_table(out, Table(words("Name", "Task", "Best", "Meaning"), rows, "", 4))
     per_class = ", ".join(metric.name for _, metric in listed if metric.per_class)
     say(out, f"Any f<beta> works. These take _macro, _weighted or _micro: {per_class}.")

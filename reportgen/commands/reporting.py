@@ -3,21 +3,19 @@
 import warnings
 from pathlib import Path
 
-from reportgen.commands.consoles import console
 from reportgen.commands.pdf_worker import PdfMaker
 from reportgen.config.schema import Config
 from reportgen.errors import MissingFont, NoPdfLibrary
 from reportgen.evaluation.results import Evaluation
 from reportgen.pipeline.run import present, run_study
-from reportgen.rendering.document import Document
-from reportgen.rendering.files import write_all
-from reportgen.rendering.formats.terminal import print_findings, print_summary, say
+from reportgen.rendering.document import Document, write_all
+from reportgen.rendering.formats.terminal import new_console, print_findings, print_summary, say
 
 
 def write_report(
     config: Config, folder: Path, formats: list[str], make_pdf: PdfMaker, quiet: bool
 ) -> Evaluation:
-    out, errors = console(quiet=quiet), console(stderr=True, quiet=quiet)
+    out, errors = new_console(quiet=quiet), new_console(stderr=True, quiet=quiet)
     contents: dict[Path, bytes] = {}
     no_pdf = None
     with errors.status("Reading") as progress, warnings.catch_warnings(record=True) as warned:
@@ -34,12 +32,11 @@ def write_report(
     print_summary(out, document.presenter)
     print_findings(errors, study.overall)
     for warning in warned:
-        say(console(stderr=True), f"Warning: {warning.message}", "yellow")
+        say(new_console(stderr=True), f"Warning: {warning.message}", "yellow")
     for path in contents:
         say(out, f"Wrote {path}")
     if no_pdf:
         stale = folder / "report.pdf"
-        raise NoPdfLibrary(
-            f"{no_pdf}\n{stale} is from an earlier run." if stale.exists() else no_pdf
-        )
+        note = f"\n{stale} is from an earlier run." if stale.exists() else ""
+        raise NoPdfLibrary(f"{no_pdf}{note}")
     return study.overall

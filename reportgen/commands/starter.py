@@ -5,14 +5,13 @@ import os
 from pathlib import Path
 from typing import Any
 
-from reportgen.commands.consoles import console
 from reportgen.config.schema import Config
 from reportgen.data.predictions import Predictions
 from reportgen.errors import ReportgenError
 from reportgen.reading.assembly import read_predictions
 from reportgen.reading.sources.models import name_models
-from reportgen.rendering.formats.environment import text_environment
-from reportgen.rendering.formats.terminal import say
+from reportgen.rendering.formats.markup import text_template
+from reportgen.rendering.formats.terminal import new_console, say
 from reportgen.tasks.registry import TASKS
 from reportgen.words import printable
 
@@ -34,19 +33,19 @@ def write_starter(config: Config, target: Path) -> None:
         notes = list(predictions.notes)
     except ReportgenError as error:
         notes = [f"To settle before `reportgen build`: {error}"]
-    environment = text_environment()
-    environment.filters |= {
-        "scalar": _scalar,
-        "relative": lambda path: Path(os.path.relpath(path, target.parent)).as_posix(),
-    }
+    template = text_template(
+        "starter.yaml",
+        scalar=_scalar,
+        relative=lambda path: Path(os.path.relpath(path, target.parent)).as_posix(),
+    )
     task = predictions.task if predictions else config.task
     inferred = predictions.setting.config_keys() if predictions else {}
     possible = [TASKS[task]] if task else TASKS.values()
-    text = environment.get_template("starter.yaml").render(
+    text = template.render(
         config=config,
         models=models,
         task=task,
-        keys={key for each in possible for key in each.keys},
+        keys={key for candidate in possible for key in candidate.keys},
         positive=inferred.get("positive", config.positive),
         notes=list(map(printable, notes)),
     )
@@ -59,5 +58,5 @@ def write_starter(config: Config, target: Path) -> None:
     except OSError as error:
         raise ReportgenError(f"Cannot write {target}: {error.strerror}.") from None
     for note in notes:
-        say(console(stderr=predictions is None), note)
-    say(console(), f"Wrote {target}")
+        say(new_console(stderr=predictions is None), note)
+    say(new_console(), f"Wrote {target}")

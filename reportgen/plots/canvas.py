@@ -28,6 +28,8 @@ FONT_SIZE = 7.5
 TICK_ROOM = 5.0
 LABEL_ROOM = 12.0
 FONTS = ("Liberation Sans", "Arial", "Helvetica", "DejaVu Sans")
+# So that all markers look the same size. Any other is drawn at 1.1.
+MARKER_SCALES = {"o": 1, "s": 0.88, "D": 0.88}
 
 
 @cache
@@ -152,11 +154,9 @@ def margins(x: Scale, y: Scale) -> tuple[float, float, float]:
 
 
 def label_axes(axes: Axes, x: Scale, y: Scale, width: float, height: float) -> None:
-    axes.set(xlim=(x.low, x.high), ylim=(y.low, y.high))
+    axes.set(xlim=(x.low, x.high), ylim=(y.low, y.high), xlabel=x.title, ylabel=y.title)
     axes.set_xticks(x.ticks, x.labels)
     axes.set_yticks(y.ticks, y.labels)
-    axes.set_xlabel(x.title)
-    axes.set_ylabel(y.title)
     axes.xaxis.set_label_coords(0.5, -(FONT_SIZE + TICK_ROOM + 2.5) / height)
     axes.yaxis.set_label_coords(-(y.label_width + TICK_ROOM + 3) / width, 0.5)
     # A title at a stated height spares matplotlib from measuring every tick to place it.
@@ -179,13 +179,9 @@ def line(axes: Axes, x: Any, y: Any, look: Look, **style: Any) -> None:
 
 
 def mark(axes: Axes, x: Any, y: Any, look: Look, hollow: bool = False, **style: Any) -> None:
-    outline = (
-        {"mfc": "white", "mec": look.colour, "mew": 1} if hollow else {"mec": "white", "mew": 0.5}
-    )
-    size = (4.4 if hollow else 5.6) * (
-        0.88 if look.marker in "sD" else 1.1 if look.marker != "o" else 1
-    )
-    options: dict[str, Any] = {"ms": size, "zorder": 4, "clip_on": False} | outline | style
+    size = (4.4 if hollow else 5.6) * MARKER_SCALES.get(look.marker, 1.1)
+    rim = {"mfc": "white", "mec": look.colour, "mew": 1} if hollow else {"mec": "white", "mew": 0.5}
+    options: dict[str, Any] = {"ms": size, "zorder": 4, "clip_on": False} | rim | style
     axes.plot(x, y, linestyle="", marker=look.marker, color=look.colour, **options)
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -15,11 +16,12 @@ SHADES = 40
 SMALLEST_TEXT = 5.0
 # In points. Two such grids, with their labels, share a page.
 TALLEST = 243
+TURNED: dict[str, Any] = {"rotation": 90, "rotation_mode": "anchor"}
+# A word for some cells, by actual and predicted class.
+CellNames = dict[tuple[int, int], str]
 
 
-def heatmap(
-    matrix: Array, labels: Sequence[str], width: float, cell_names: dict[tuple[int, int], str]
-) -> Drawing:
+def heatmap(matrix: Array, labels: Sequence[str], width: float, cell_names: CellNames) -> Drawing:
     classes = len(labels)
     size = FONT_SIZE if classes <= 12 else 6.5
     fitted = wrapped if classes <= 5 else shortened
@@ -34,35 +36,23 @@ def heatmap(
     lines = 1 + any("\n" in name for name in flat_names)
     bottom = LABEL_ROOM + (name_width if upright else size * lines * 1.1) + 5
     height = cell_height * classes
-    figure = new_figure(width, bottom + height + 1)
+    total = bottom + height + 1
+    figure = new_figure(width, total)
     axes = add_axes(figure, left, bottom, across, height)
     axes.set(xlim=(0, classes), ylim=(classes, 0))
     axes.set_axis_off()
 
-    shares = np.nan_to_num(ratio(matrix, matrix.sum(axis=1, keepdims=True)))
-    # With many classes each error is a small share, which a square root keeps visible.
-    depth = shares if classes <= 2 else np.sqrt(shares)
-    _paint(axes, np.ceil(depth * SHADES).astype(int))
-    _write_cells(axes, matrix, shares, depth, (cell_width, cell_height), cell_names)
+    _draw_cells(axes, matrix, cell_width, cell_height, cell_names)
     style = {"size": size, "color": MUTED}
     below = classes + 3 / cell_height
     for place, (name, flat) in enumerate(zip(names, flat_names, strict=True)):
         axes.text(-3 / cell_width, place + 0.5, name, style, ha="right", va=_middle(name))
         if upright:
-            turned = {"rotation": 90, "rotation_mode": "anchor", "va": _middle(name)}
-            axes.text(place + 0.5, below, name, style | turned, ha="right")
+            axes.text(place + 0.5, below, name, style | TURNED, ha="right", va=_middle(name))
         else:
             axes.text(place + 0.5, below, flat, style, ha="center", va="top")
-    total = bottom + height + 1
     figure.text((left + across / 2) / width, 3 / total, "Predicted", ha="center")
-    figure.text(
-        8 / width,
-        (bottom + height / 2) / total,
-        "Actual",
-        ha="center",
-        rotation=90,
-        rotation_mode="anchor",
-    )
+    figure.text(8 / width, (bottom + height / 2) / total, "Actual", ha="center", **TURNED)
     return figure
 
 
@@ -95,18 +85,15 @@ def _brief(count: float) -> str:
     return f"{count / scale:.{int(count < scale * 9.95)}f}{suffix}"
 
 
-def _write_cells(
-    axes: Axes,
-    matrix: Array,
-    shares: Array,
-    depth: Array,
-    cell: tuple[float, float],
-    cell_names: dict[tuple[int, int], str],
-) -> None:
-    roomy = cell[1] >= 22
+def _draw_cells(axes: Axes, matrix: Array, width: float, height: float, names: CellNames) -> None:
+    shares = np.nan_to_num(ratio(matrix, matrix.sum(axis=1, keepdims=True)))
+    # With many classes each error is a small share, which a square root keeps visible.
+    depth = shares if len(matrix) <= 2 else np.sqrt(shares)
+    _paint(axes, np.ceil(depth * SHADES).astype(int))
+    roomy = height >= 22
     for spell in (whole, _brief):
         longest = max(text_width(spell(count), 1) for count in matrix.ravel())
-        size = min(9 if roomy else 7, (cell[0] - 1.5) / longest)
+        size = min(9 if roomy else 7, (width - 1.5) / longest)
         if size >= SMALLEST_TEXT + roomy:
             break
     for (row, column), count in np.ndenumerate(matrix):
@@ -114,9 +101,9 @@ def _write_cells(
             continue
         style = {"color": "white" if depth[row, column] > 0.62 else INK, "ha": "center"}
         notes = [percent(float(shares[row, column]))] if roomy and matrix[row].any() else []
-        notes += [cell_names[row, column]] if (row, column) in cell_names and cell[1] > 30 else []
-        top = row + 0.5 + (size * 0.35 - 4 * len(notes)) / cell[1]
+        notes += [names[row, column]] if (row, column) in names and height > 30 else []
+        top = row + 0.5 + (size * 0.35 - 4 * len(notes)) / height
         weight = "bold" if roomy else "normal"
         axes.text(column + 0.5, top, spell(count), style, size=size, weight=weight)
         for line, note in enumerate(notes, 1):
-            axes.text(column + 0.5, top + (1 + 8 * line) / cell[1], note, style, size=6.5)
+            axes.text(column + 0.5, top + (1 + 8 * line) / height, note, style, size=6.5)

@@ -34,6 +34,8 @@ class Curve:
 
 
 Traced = tuple[Curve, Look]
+ROC_TITLES = "False positive rate", "Recall"
+PRECISION_RECALL_TITLES = "Recall", "Precision"
 
 
 def _mark(axes: Axes, x: Array, y: Array, look: Look) -> None:
@@ -59,15 +61,15 @@ def _draw_precision_recall(axes: Axes, models: list[Traced]) -> None:
 
 
 def roc(models: list[Traced], width: float) -> Drawing:
-    scales = canvas.unit_scale("False positive rate"), canvas.unit_scale("Recall")
-    figure, axes = canvas.panel(width, *scales, height=width * 0.66)
+    x, y = map(canvas.unit_scale, ROC_TITLES)
+    figure, axes = canvas.panel(width, x, y, height=width * 0.66)
     _draw_roc(axes, models)
     return figure
 
 
 def precision_recall(models: list[Traced], width: float) -> Drawing:
-    scales = canvas.unit_scale("Recall"), canvas.unit_scale("Precision")
-    figure, axes = canvas.panel(width, *scales, height=width * 0.66)
+    x, y = map(canvas.unit_scale, PRECISION_RECALL_TITLES)
+    figure, axes = canvas.panel(width, x, y, height=width * 0.66)
     _draw_precision_recall(axes, models)
     return figure
 
@@ -76,12 +78,9 @@ def both(models: list[Traced], width: float) -> Drawing:
     """The two small, side by side, for one class of many."""
     height = 68
     figure = canvas.new_figure(width, height + 30)
-    halves = (
-        ("False positive rate", "Recall", _draw_roc),
-        ("Recall", "Precision", _draw_precision_recall),
-    )
-    for place, (across, up, draw) in enumerate(halves):
-        x, y = canvas.unit_scale(across, 0.5), canvas.unit_scale(up, 0.5)
+    halves = (ROC_TITLES, _draw_roc), (PRECISION_RECALL_TITLES, _draw_precision_recall)
+    for place, (titles, draw) in enumerate(halves):
+        x, y = (canvas.unit_scale(title, 0.5) for title in titles)
         left, bottom, right = canvas.margins(x, y)
         inner = width / 2 - left - right
         axes = canvas.add_axes(figure, place * width / 2 + left, bottom, inner, height)

@@ -1,11 +1,15 @@
 """Dots with intervals, a row a label: changes from the baseline, slices, folds and seeds."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from typing import Any
 
+from reportgen.inference.estimate import Estimate
 from reportgen.plots import canvas
 from reportgen.plots.canvas import Drawing
 from reportgen.plots.lettering import shortened, text_width, wrapped
 from reportgen.plots.looks import FAINT, MUTED, Look
+
+NOTE_STYLE = {"color": MUTED, "ha": "center", "va": "center_baseline", "style": "italic"}
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,16 @@ class Row:
     note: str = ""
 
 
-def extent(rows: list[Row], from_zero: bool) -> tuple[float, float]:
+def of(estimate: Estimate | None, look: Look, scale: float = 1, **fields: Any) -> list[Dot]:
+    """The estimate's dot, or no dot if it is undefined."""
+    if estimate is None or estimate.value is None:
+        return []
+    low, high = estimate.low, estimate.high
+    interval = None if low is None or high is None else (low * scale, high * scale)
+    return [Dot(look, estimate.value * scale, interval, **fields)]
+
+
+def _extent(rows: list[Row], from_zero: bool) -> tuple[float, float]:
     dots = [dot for row in rows for dot in row.dots]
     values = [value for dot in dots for value in (dot.value, *(dot.interval or ()), *dot.parts)]
     values += [0] if from_zero or not values else []
@@ -36,14 +49,9 @@ def extent(rows: list[Row], from_zero: bool) -> tuple[float, float]:
 
 
 def dot_rows(
-    rows: list[Row],
-    span: tuple[float, float],
-    title: str,
-    zero_line: bool,
-    width: float,
-    most: int = 1,
+    rows: list[Row], on_axis: list[Row], title: str, width: float, zero_line: bool, most: int = 1
 ) -> Drawing:
-    """Each row has room for `most` dots, so that panels side by side line up."""
+    """The axis spans `on_axis`, and a row has room for `most` dots, so that panels line up."""
     worded = any(dot.text or dot.parts for row in rows for dot in row.dots)
     pitch = 19 if worded else max(13, 5.5 * most + 6)
     fitted = wrapped if pitch >= 17 else shortened
@@ -51,29 +59,20 @@ def dot_rows(
     if any("\n" in label for label in labels):
         pitch = max(pitch, 25)
     y = canvas.Scale(len(rows) - 0.5, -0.5 - 0.2 * worded, list(range(len(rows))), labels)
-    x = canvas.linear_scale(*span, title, width - y.label_width - 25)
-    if text_width(title, canvas.FONT_SIZE) > width - y.label_width - 10:
-        x = replace(x, title=shortened([title], width - y.label_width - 10, canvas.FONT_SIZE)[0])
+    room = width - y.label_width
+    if text_width(title, canvas.FONT_SIZE) > room - 10:
+        (title,) = shortened([title], room - 10, canvas.FONT_SIZE)
+    x = canvas.linear_scale(*_extent(on_axis, zero_line), title, room - 25)
     figure, axes = canvas.panel(width, x, y, height=pitch * (y.low - y.high))
     axes.spines["left"].set_visible(False)
     axes.tick_params(axis="y", length=0)
     if zero_line:
         axes.plot([0, 0], [y.low, y.high], color=MUTED, linewidth=0.7, linestyle=(0, (3, 2)))
-    points_wide = width - y.label_width - 20
     for place, row in enumerate(rows):
         if most > 1 and place % 2 == 0:
             axes.axhspan(place - 0.5, place + 0.5, color=FAINT, alpha=0.5, linewidth=0, zorder=0)
         if row.note:
-            middle = (x.low + x.high) / 2
-            axes.text(
-                middle,
-                place,
-                row.note,
-                color=MUTED,
-                ha="center",
-                va="center_baseline",
-                style="italic",
-            )
+            axes.text((x.low + x.high) / 2, place, row.note, NOTE_STYLE)
         for order, dot in enumerate(row.dots):
             level = place + (order - (len(row.dots) - 1) / 2) * 5.5 / pitch
             if dot.interval:
@@ -83,7 +82,7 @@ def dot_rows(
                 canvas.mark(axes, dot.parts, above, dot.look, hollow=True, ms=3, mew=0.6)
             canvas.mark(axes, dot.value, level, dot.look, dot.hollow)
             if dot.text:
-                half = text_width(dot.text, 7) / 2 / points_wide * (x.high - x.low)
+                half = text_width(dot.text, 7) / 2 / (room - 20) * (x.high - x.low)
                 centre = min(max(dot.value, x.low + half), x.high - half)
                 backing = {"facecolor": "white", "linewidth": 0, "pad": 0.3}
                 axes.text(centre, level - 5 / pitch, dot.text, ha="center", size=7, bbox=backing)

@@ -40,7 +40,7 @@ class Fit:
 
 
 def _cloud(
-    cloud: Cloud, titles: tuple[str, str], look: Look, width: float, height: float | None
+    cloud: Cloud, titles: tuple[str, str], look: Look, width: float, height: float | None = None
 ) -> tuple[Drawing, Axes]:
     from matplotlib.colors import to_rgb
 
@@ -72,7 +72,7 @@ def _cloud(
 
 
 def predicted_against_actual(fit: Fit, look: Look, width: float) -> Drawing:
-    figure, axes = _cloud(fit.against_actual, ("Actual", "Predicted"), look, width, None)
+    figure, axes = _cloud(fit.against_actual, ("Actual", "Predicted"), look, width)
     axes.plot(axes.get_xlim(), axes.get_ylim(), color=INK, linewidth=0.6)
     return figure
 
@@ -87,16 +87,14 @@ def residuals(fit: Fit, look: Look, width: float) -> Drawing:
 
 
 def error_distribution(models: list[tuple[Fit, Look]], width: float) -> Drawing:
-    axis = models[0][0].residuals.y_axis
-    cells_in_a_bar = 6 if models[0][0].residuals.points else 2
+    clouds = [fit.residuals for fit, _ in models]
+    axis, cells_in_a_bar = clouds[0].y_axis, 6 if clouds[0].points else 2
     edges = canvas.straightened(axis, axis.edges()[::cells_in_a_bar])
-    counts = [
-        fit.residuals.cells.sum(axis=1).reshape(-1, cells_in_a_bar).sum(1) for fit, _ in models
-    ]
+    counts = [cloud.cells.sum(axis=1).reshape(-1, cells_in_a_bar).sum(1) for cloud in clouds]
     shares = [100 * rows / rows.sum() for rows in counts]
-    y = canvas.linear_scale(0, max(own.max() for own in shares) * 1.05, "% of rows", 80)
+    y = canvas.linear_scale(0, max(bars.max() for bars in shares) * 1.05, "% of rows", 80)
     figure, axes = canvas.panel(width, canvas.binned_scale(axis, ERROR, width - 50), y, height=80)
     canvas.guide(axes, [0, 0], [y.low, y.high])
-    for own, (_, look) in zip(shares, models, strict=True):
-        canvas.line(axes, (edges[1:] + edges[:-1]) / 2, own, look)
+    for bars, (_, look) in zip(shares, models, strict=True):
+        canvas.line(axes, (edges[1:] + edges[:-1]) / 2, bars, look)
     return figure

@@ -27,8 +27,7 @@ def text_width(text: str, size: float) -> float:
 
 def _elided(text: str, room: float, size: float) -> str:
     """Cut from the middle, since labels tend to differ at their ends."""
-    kept = len(text)
-    shown = text
+    shown, kept = text, len(text)
     while kept > 1 and text_width(shown, size) > room:
         kept = min(kept - 1, int(room))
         shown = f"{text[: kept // 2]}…{text[kept // 2 - kept :]}"
@@ -50,10 +49,8 @@ def shortened(labels: Sequence[str], room: float, size: float) -> list[str]:
         middles = (label[start : len(label) - end] for label in whole)
         short = [_elided(f"{'…' * bool(start)}{m}{'…' * bool(end)}", room, size) for m in middles]
     if len(set(short)) < len(set(whole)):
-        short = [
-            f"{place}. {_elided(label, room - 2 * size, size)}"
-            for place, label in enumerate(whole, 1)
-        ]
+        room -= 2 * size
+        short = [f"{place}. {_elided(label, room, size)}" for place, label in enumerate(whole, 1)]
     return short
 
 
@@ -61,8 +58,8 @@ def wrapped(labels: Sequence[str], room: float, size: float) -> list[str]:
     """On two lines where a space allows it, and otherwise shortened."""
     lines = []
     for label, short in zip(map(printable, labels), shortened(labels, room, size), strict=True):
-        splits = ((label[:at], label[at + 1 :]) for at, own in enumerate(label) if own == " ")
-        fitting = [pair for pair in splits if all(text_width(own, size) <= room for own in pair)]
+        splits = ((label[:at], label[at + 1 :]) for at, letter in enumerate(label) if letter == " ")
+        fitting = [pair for pair in splits if all(text_width(half, size) <= room for half in pair)]
         lines.append("\n".join(fitting[-1]) if fitting and short != label else short)
     return lines
 

@@ -7,13 +7,8 @@ from xml.etree.ElementTree import Element
 
 FONT_FAMILY = "Liberation Sans,Arial,Helvetica,sans-serif"
 # Those fonts share these widths.
-EMS = dict.fromkeys("0123456789", 0.556) | {
-    ".": 0.278,
-    ",": 0.278,
-    "%": 0.889,
-    "k": 0.5,
-    "M": 0.833,
-}
+SIGN_EMS = {".": 0.278, ",": 0.278, "%": 0.889, "k": 0.5, "M": 0.833}
+EMS = dict.fromkeys("0123456789", 0.556) | SIGN_EMS
 ANCHORS = {"middle": 0.5, "end": 1.0}
 COORDINATES = ("d", "x", "y", "width", "height")
 
@@ -21,11 +16,8 @@ COORDINATES = ("d", "x", "y", "width", "height")
 def compacted(svg: str) -> str:
     root = ElementTree.fromstring(svg)
     root[:] = _children(root)
-    root.attrib |= {
-        "xmlns": "http://www.w3.org/2000/svg",
-        "font-family": FONT_FAMILY,
-        "stroke-linejoin": "round",
-    }
+    root.set("xmlns", "http://www.w3.org/2000/svg")
+    root.attrib |= {"font-family": FONT_FAMILY, "stroke-linejoin": "round"}
     root.tag, root.text = "svg", None
     return ElementTree.tostring(root, encoding="unicode")
 
@@ -46,7 +38,7 @@ def _children(parent: Element) -> Iterator[Element]:
 
 
 def _anchor_at_start(text: Element) -> None:
-    """Any other anchor costs the PDF an object, and a heatmap has hundreds of figures."""
+    """Any other anchor costs the PDF an object, and a heatmap has hundreds of numbers."""
     share = ANCHORS.get(text.get("text-anchor", ""))
     if share and "transform" not in text.attrib and set(text.text or " ") <= EMS.keys():
         size = float(text.attrib["font-size"].removesuffix("px"))

@@ -1,22 +1,25 @@
-"""Estimates and counts as table cells."""
+"""Estimates and counts as table cells, and sentences as a list."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import SupportsFloat, TypeVar
+from collections.abc import Iterable
+from typing import SupportsFloat
 
 from reportgen.evaluation.changes import Example
 from reportgen.evaluation.comparisons import Comparison
 from reportgen.evaluation.results import Evaluation
 from reportgen.inference.estimate import Estimate
-from reportgen.rendering.page import Cell, Mark
+from reportgen.rendering.page import Cell, Mark, Point, Points
 from reportgen.text import phrases
 from reportgen.words import level, number, whole
 
 NOTHING = Cell("–", muted=True)
-T = TypeVar("T")
 
 
 def words(*texts: str) -> list[Cell]:
     return [Cell(text) for text in texts]
+
+
+def listed(sentences: Iterable[str], heading: str = "") -> Points:
+    return Points([Point("", sentence) for sentence in sentences], heading)
 
 
 def name_cell(evaluation: Evaluation, name: str) -> Cell:
@@ -41,25 +44,22 @@ def estimate_cell(estimate: Estimate | None, places: int, mark: Mark | None = No
     return Cell(number(estimate.value, places), bounds, mark, strong=True)
 
 
+def against_baseline(evaluation: Evaluation) -> dict[tuple[str, str], Comparison]:
+    """By the names of the model and the metric."""
+    baseline = evaluation.baseline
+    return {(c.model, c.metric): c for c in evaluation.comparisons if c.against == baseline}
+
+
 def mark_of(comparison: Comparison | None) -> Mark | None:
     sign = comparison.clear_gain if comparison else 0
     return None if not sign else "better" if sign > 0 else "worse"
 
 
 def intervals_caption(evaluation: Evaluation, cells: Iterable[Cell]) -> str:
-    shown = list(cells)
-    sentences = []
+    shown, sentences = list(cells), []
     if any(cell.note and cell.strong for cell in shown):
-        sentences.append(
-            f"Small figures are {level(evaluation.config.confidence_level)} intervals."
-        )
+        confidence = level(evaluation.config.confidence_level)
+        sentences.append(f"Small figures are {confidence} intervals.")
     if any(cell.mark for cell in shown):
         sentences.append("▲ clearly better than the baseline, ▼ clearly worse.")
     return " ".join(sentences)
-
-
-def in_even_parts(items: Sequence[T], most: int) -> Iterator[Sequence[T]]:
-    parts = -(-len(items) // most)
-    size = -(-len(items) // max(parts, 1))
-    for start in range(0, len(items), max(size, 1)):
-        yield items[start : start + size]

@@ -11,6 +11,7 @@ from reportgen.plots.looks import Look, assign_looks
 from reportgen.rendering.cells import name_cell
 from reportgen.rendering.page import Cell, Panel, Size
 from reportgen.rendering.short_names import ShortNames
+from reportgen.words import level
 
 T = TypeVar("T")
 
@@ -27,6 +28,10 @@ class PageContext:
     @cached_property
     def short_names(self) -> ShortNames:
         return ShortNames.of([model.name for model in self.evaluation.models])
+
+    @property
+    def confidence(self) -> str:
+        return level(self.evaluation.config.confidence_level)
 
     def featured(self, most: int | None = None) -> list[ModelResult]:
         """The baseline and the leaders, in the config's order."""

@@ -1,10 +1,10 @@
 """The sections of a report, in order, and the Page that holds them."""
 
+import base64
 from collections.abc import Iterable
 
 from reportgen.plots.canvas import to_svg
 from reportgen.rendering.context import PageContext
-from reportgen.rendering.formats.markup import data_uri
 from reportgen.rendering.page import Page, Section
 from reportgen.rendering.presenter import Presenter, SectionBuilder
 from reportgen.rendering.sections import appendix, differences, runs, slices
@@ -18,9 +18,14 @@ def section_keys(presenters: Iterable[type[Presenter]]) -> list[str]:
     return list(dict.fromkeys(["summary", *of_tasks, *CLOSING_SECTIONS]))
 
 
-def _builders(presenter: Presenter) -> list[SectionBuilder]:
+def data_uri(content: bytes, media_type: str = "image/svg+xml") -> str:
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+
+
+def lay_out(presenter: Presenter) -> Page:
+    config, context = presenter.evaluation.config, PageContext(presenter.evaluation)
     folds = presenter.evaluation.design.folds
-    return [
+    every = [
         SectionBuilder("summary", "Summary", differences.build),
         *presenter.sections,
         SectionBuilder("changes", "What changed", presenter.changes),
@@ -28,11 +33,7 @@ def _builders(presenter: Presenter) -> list[SectionBuilder]:
         SectionBuilder("runs", "Fold by fold" if folds else "Seed by seed", runs.build),
         SectionBuilder("appendix", "Appendix", lambda context: appendix.build(context, presenter)),
     ]
-
-
-def lay_out(presenter: Presenter) -> Page:
-    config, context = presenter.evaluation.config, PageContext(presenter.evaluation)
-    builders, sections = {builder.key: builder for builder in _builders(presenter)}, []
+    builders, sections = {builder.key: builder for builder in every}, []
     for key in filter(builders.__contains__, dict.fromkeys(config.sections or builders)):
         if (parts := builders[key].build(context)) or key == "summary":
             sections.append(Section(key, builders[key].title, parts))
@@ -44,5 +45,5 @@ def lay_out(presenter: Presenter) -> Page:
         summary=context.short_names.applied(summarise(presenter, context.short_names)),
         sections=context.short_names.applied(sections),
         looks=context.looks,
-        images=[data_uri(to_svg(draw).encode(), "image/svg+xml") for draw in context.drawings],
+        images=[data_uri(to_svg(draw).encode()) for draw in context.drawings],
     )

@@ -56,7 +56,7 @@ class Table:
     head: list[Cell]
     rows: list[Row]
     caption: str = ""
-    # How many columns, from the left, hold words and not figures.
+    # How many columns, from the left, hold words and not numbers.
     text_columns: int = 1
     heading: str = ""
 
@@ -66,7 +66,7 @@ class Table:
 
     @property
     def stacked(self) -> bool:
-        """Whether intervals go under their figures, since one line would be too wide."""
+        """Whether intervals go under their values, since one line would be too wide."""
         width = 0.0
         for place, head in enumerate(self.head):
             column = [row.cells[place] for row in self.rows]

@@ -25,23 +25,13 @@ def parameters_table(evaluation: Evaluation) -> Table | None:
     shown = names[: MOST_IN_A_LINE if turned else MOST_PARAMETERS]
     caption = f"report.json has all {len(every):,}." if len(shown) < len(names) else ""
     heads = [cells.name_cell(evaluation, model.name) for model in models]
+    values = [{n: _brief(m.params[n]) for n in shown if n in m.params} for m in models]
     if turned:
-        lines = (
-            ", ".join(f"{n} = {_brief(m.params[n])}" for n in shown if n in m.params)
-            for m in models
-        )
+        lines = (", ".join(f"{name} = {params[name]}" for name in params) for params in values)
         rows = [Row([head, Cell(line)]) for head, line in zip(heads, lines, strict=True)]
         return Table(cells.words("Model", "Parameters"), rows, caption, 2, heading)
-    rows = [
-        Row(
-            [
-                Cell(name),
-                *(
-                    Cell(_brief(m.params[name])) if name in m.params else cells.NOTHING
-                    for m in models
-                ),
-            ]
-        )
-        for name in shown
-    ]
+    rows = []
+    for name in shown:
+        across = (Cell(params[name]) if name in params else cells.NOTHING for params in values)
+        rows.append(Row([Cell(name), *across]))
     return Table([Cell("Parameter"), *heads], rows, caption, len(models) + 1, heading)

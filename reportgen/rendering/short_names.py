@@ -53,7 +53,7 @@ class ShortNames:
             if isinstance(value, list):
                 return list(map(renamed, value))
             if is_dataclass(value) and not isinstance(value, type):
-                printed = (own.name for own in fields(value) if own.name != "model")
+                printed = (field.name for field in fields(value) if field.name != "model")
                 return replace(value, **{name: renamed(getattr(value, name)) for name in printed})
             return value
 

@@ -11,6 +11,8 @@ from reportgen.words import counted, join, whole
 
 MAIN_FINDINGS = 3
 MOST_OF_A_KIND = 3
+# Under the table of requirements.
+CAPTION = "A requirement passes only if its whole interval meets it, and fails if none of it does."
 
 
 def summarise(presenter: Presenter, short_names: ShortNames | None = None) -> Summary:
@@ -31,30 +33,17 @@ def _requirements(evaluation: Evaluation) -> Table | None:
     judged = evaluation.requirements
     if not judged:
         return None
-    rows = [
-        Row(
-            [
-                Cell(
-                    own.status,
-                    "" if own.blocks or own.status == "pass" else "allowed",
-                    own.status,
-                    strong=True,
-                ),
-                Cell(own.demand),
-                Cell(own.evidence),
-            ]
-        )
-        for own in judged
-    ]
-    name, blocking = evaluation.candidate, sum(own.blocks for own in judged)
+    rows = []
+    for result in judged:
+        note = "" if result.blocks or result.status == "pass" else "allowed"
+        status = Cell(result.status, note, mark=result.status, strong=True)
+        rows.append(Row([status, Cell(result.demand), Cell(result.evidence)]))
+    name, blocking = evaluation.candidate, sum(result.blocks for result in judged)
     heading = f"{name} is not cleared: {blocking} of {counted(len(judged), 'requirement')} not met"
     if not blocking:
-        passed = all(own.status == "pass" for own in judged)
+        passed = all(result.status == "pass" for result in judged)
         heading = f"{name} {'meets every' if passed else 'clearly fails no'} requirement"
-    caption = (
-        "A requirement passes only if its whole interval meets it, and fails if none of it does."
-    )
-    return Table([Cell("Result"), Cell("Requirement"), Cell("Evidence")], rows, caption, 3, heading)
+    return Table([Cell("Result"), Cell("Requirement"), Cell("Evidence")], rows, CAPTION, 3, heading)
 
 
 def main_findings(evaluation: Evaluation) -> list[Finding]:
@@ -66,8 +55,7 @@ def main_findings(evaluation: Evaluation) -> list[Finding]:
     for finding in evaluation.findings:
         if finding.model in relevant or finding.about_any_model:
             firsts.setdefault(finding.code, finding)
-    ordered = list(firsts.values())
-    return [f for place, f in enumerate(ordered) if place < MAIN_FINDINGS or f.grave]
+    return [f for place, f in enumerate(firsts.values()) if place < MAIN_FINDINGS or f.grave]
 
 
 def other_findings(evaluation: Evaluation, said: list[Finding]) -> list[Point]:
@@ -95,16 +83,12 @@ def _facts(presenter: Presenter) -> list[str]:
         models += f", {len(sizes)} with predictions"
     rows = counted(sizes[0], "row")
     if not design.paired:
-        each = (
-            rows
-            if min(sizes) == max(sizes)
-            else f"{whole(min(sizes))} to {counted(max(sizes), 'row')}"
-        )
-        facts = [f"{models} on different rows, {each} each"]
+        if min(sizes) < max(sizes):
+            rows = f"{whole(min(sizes))} to {counted(max(sizes), 'row')}"
+        facts = [f"{models} on different rows, {rows} each"]
     else:
-        facts = [f"{models} on {'the same ' if sizes[1:] else ''}{rows}"]
-        if evaluation.groups:
-            facts[0] += f" in {counted(evaluation.groups, 'group')}"
+        groups = f" in {counted(evaluation.groups, 'group')}" if evaluation.groups else ""
+        facts = [f"{models} on {'the same ' if sizes[1:] else ''}{rows}{groups}"]
     facts += [counted(len(design.folds), "fold")] if design.folds else []
     facts += ["weighted"] if design.weighted else []
     return facts + presenter.facts()

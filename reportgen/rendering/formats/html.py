@@ -1,34 +1,101 @@
-"""The report as one self-contained page."""
+"""The report as one self-contained page, with a team's templates in front of the built-in ones."""
 
+import mimetypes
+import traceback
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup
 
+from reportgen.errors import ReportgenError
 from reportgen.plots.lettering import shortened
-from reportgen.rendering.formats.environment import HouseStyle, html_environment
 from reportgen.rendering.formats.json_report import to_dict
-from reportgen.rendering.formats.markup import data_uri, prose_and_keys
-from reportgen.rendering.layout import lay_out
+from reportgen.rendering.formats.markup import prose_and_keys
+from reportgen.rendering.layout import data_uri, lay_out
 from reportgen.rendering.presenter import Presenter
+from reportgen.words import printable, quote
 
+LARGEST_ASSET = 5_000_000
 FILTERS = {
     "prose_and_keys": prose_and_keys,
-    "svg_uri": lambda svg: data_uri(svg.encode(), "image/svg+xml"),
+    "svg_uri": lambda svg: data_uri(svg.encode()),
     "one_line": lambda text: shortened([text], 400, 8)[0],
 }
 
 
-def to_html(presenter: Presenter) -> str:
-    house = HouseStyle.of(presenter.evaluation.config)
-    environment, page = html_environment(house), lay_out(presenter)
+@dataclass(frozen=True)
+class HouseStyle:
+    """The `templates` folder. Nothing outside it is read, by way of a link either."""
+
+    folder: Path
+
+    def _path(self, name: str) -> Path:
+        path = (self.folder / name).resolve()
+        if not path.is_relative_to(self.folder):
+            raise ReportgenError(f"{quote(name)} is outside the `templates` folder. Copy it in")
+        return path
+
+    def source(self, name: str) -> tuple[str, str, None] | None:
+        path = self._path(name)
+        return (path.read_text("utf-8-sig"), str(path), None) if path.is_file() else None
+
+    def asset(self, name: str) -> str:
+        path = self._path(name)
+        if not path.is_file():
+            raise ReportgenError(f"the `templates` folder has no file {quote(name)}")
+        if path.stat().st_size > LARGEST_ASSET:
+            raise ReportgenError(f"{quote(name)} is larger than the limit of 5 MB")
+        media_type = mimetypes.guess_type(name)[0] or "application/octet-stream"
+        return data_uri(path.read_bytes(), media_type)
+
+    def blamed(self, error: Exception) -> ReportgenError:
+        """The error, at the line of the team's template that it passed through last."""
+        place = f"A template in {self.folder.name}"
+        for frame in traceback.extract_tb(error.__traceback__):
+            if (path := Path(frame.filename)).is_relative_to(self.folder):
+                place = f"{path.relative_to(self.folder.parent)}, line {frame.lineno}"
+        kind = "" if isinstance(error, ReportgenError) else f"{type(error).__name__}: "
+        return ReportgenError(f"{place}: {kind}{str(error).splitlines()[0].rstrip('.')}.")
+
+
+def _as_printed(value: Any) -> Any:
+    return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+def _template(name: str, *team_loaders: jinja2.BaseLoader, **functions: Any) -> jinja2.Template:
+    builtin = jinja2.PackageLoader("reportgen")
+    loaders = [jinja2.PrefixLoader({"builtin": builtin}), *team_loaders, builtin]
+    environment = ImmutableSandboxedEnvironment(
+        loader=jinja2.ChoiceLoader(loaders),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=_as_printed,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
     environment.filters |= FILTERS
-    if house is None:
-        return environment.get_template("report.html").render(page=page)
+    environment.globals.update(functions)
+    return environment.get_template(name)
+
+
+def to_html(presenter: Presenter) -> str:
+    config = presenter.evaluation.config
+    if config.templates is None:
+        return _template("report.html").render(page=lay_out(presenter))
+    house = HouseStyle((config.folder / config.templates.expanduser()).resolve())
+    if not house.folder.is_dir():
+        raise config.mistake(("templates",), f"There is no folder {config.templates}.")
+    page, loader = lay_out(presenter), jinja2.FunctionLoader(house.source)
     try:
-        return environment.get_template("report.html").render(page=page, report=to_dict(presenter))
+        template = _template("report.html", loader, asset=lambda name: house.asset(name))
+        return template.render(page=page, report=to_dict(presenter))
     except Exception as error:
         raise house.blamed(error) from None
 
 
 def framed(html: str, title: str) -> str:
     """In a frame of its own, so that its stylesheet leaves a notebook alone."""
-    template = html_environment().get_template("notebook.html")
-    return template.render(html=Markup.escape(html), title=title)
+    return _template("notebook.html").render(html=Markup.escape(html), title=title)

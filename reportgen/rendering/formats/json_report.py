@@ -1,6 +1,5 @@
 """report.json. Programs depend on these fields: add to them, and never rename one."""
 
-import json
 from dataclasses import asdict
 from typing import Any
 
@@ -14,11 +13,6 @@ from reportgen.rendering.presenter import Presenter
 
 FORMAT_VERSION = 1
 Json = dict[str, Any]
-
-
-def to_json(presenter: Presenter) -> bytes:
-    text = json.dumps(to_dict(presenter), indent=1, ensure_ascii=False, allow_nan=False)
-    return f"{text}\n".encode(errors="backslashreplace")
 
 
 def to_dict(presenter: Presenter) -> Json:
@@ -115,9 +109,7 @@ def _model(model: ModelResult) -> Json:
 
 
 def _parts(parts: dict[str, Estimates]) -> list[Json]:
-    return [
-        {"name": n, "threshold": None, "metrics": _estimates(each)} for n, each in parts.items()
-    ]
+    return [{"name": name, "threshold": None, "metrics": _estimates(parts[name])} for name in parts]
 
 
 def _example(example: Example) -> Json:

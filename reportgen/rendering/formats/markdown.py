@@ -2,9 +2,9 @@
 
 import re
 
-from reportgen.rendering.formats.environment import text_environment
-from reportgen.rendering.formats.markup import prose_and_keys
-from reportgen.rendering.page import Point, Points
+from reportgen.rendering import cells
+from reportgen.rendering.formats.markup import prose_and_keys, text_template
+from reportgen.rendering.page import Points
 from reportgen.rendering.parameters import parameters_table
 from reportgen.rendering.presenter import Presenter
 from reportgen.rendering.summary import main_findings, other_findings, summarise
@@ -12,6 +12,7 @@ from reportgen.words import printable
 
 # GitHub takes 65,536 characters. The rest is left for what a workflow adds.
 MOST_CHARACTERS = 60_000
+MOST_ROWS = 200
 LONGEST_TEXT = 1_000
 WORD_JOINER = "\u2060"
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~&$#!]|^[-+=]|(?<=^\d)[.)](?= )|(?<=^\d\d)[.)](?= )")
@@ -25,14 +26,11 @@ def as_text(text: str) -> str:
 
 
 def as_prose(sentence: str) -> str:
-    pieces = prose_and_keys(sentence)
-    return "".join(
-        f"`{piece}`" if place % 2 else _keeping_spaces(piece) for place, piece in enumerate(pieces)
-    ).strip(" ")
-
-
-def _keeping_spaces(piece: str) -> str:
-    return f"{' ' * piece.startswith(' ')}{as_text(piece)}{' ' * piece.endswith(' ')}"
+    text = ""
+    for place, piece in enumerate(prose_and_keys(sentence)):
+        before, after = " " * piece.startswith(" "), " " * piece.endswith(" ")
+        text += f"`{piece}`" if place % 2 else f"{before}{as_text(piece)}{after}"
+    return text.strip(" ")
 
 
 def to_markdown(presenter: Presenter) -> str:
@@ -42,21 +40,15 @@ def to_markdown(presenter: Presenter) -> str:
         "More metrics": summary.tables[1:],
         "Further findings": [Points(others)] if others else [],
         "Parameters": list(filter(None, [parameters_table(evaluation)])),
-        "How the files were read": [Points([Point("", note) for note in evaluation.notes])],
+        "How the files were read": [cells.listed(evaluation.notes)],
     }
-    environment = text_environment()
-    environment.filters |= {"text": as_text, "prose": as_prose}
-    template = environment.get_template("comment.md")
+    template = text_template("comment.md", text=as_text, prose=as_prose)
+    fixed = {"title": evaluation.config.title, "summary": summary}
     kept = [(title, parts) for title, parts in folded.items() if parts]
-    everything, rows = len(kept), 200
+    rows, cut = MOST_ROWS, False
     while True:
-        text = template.render(
-            title=evaluation.config.title,
-            summary=summary,
-            folded=kept,
-            most_rows=rows,
-            cut=len(kept) < everything or rows < 200,
-        )
+        text = template.render(fixed, folded=kept, most_rows=rows, cut=cut)
         if len(text.encode("utf-16-le")) // 2 <= MOST_CHARACTERS or not rows:
             return text
         kept, rows = (kept[1:], rows) if kept else (kept, rows // 2)
+        cut = True

@@ -9,7 +9,6 @@ import sys
 import warnings
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from types import ModuleType
 from typing import Any
 
 from reportgen.errors import MissingFont, NoPdfLibrary, ReportgenError
@@ -39,7 +38,7 @@ def _install_command() -> str:
     return next((INSTALL_PANGO[s] for s in systems if s in INSTALL_PANGO), INSTALL_PANGO["debian"])
 
 
-def load_weasyprint() -> ModuleType:
+def _load_weasyprint() -> Any:
     try:
         # Without Pango the import prints a banner, and raises OSError.
         with contextlib.redirect_stdout(io.StringIO()):
@@ -48,35 +47,28 @@ def load_weasyprint() -> ModuleType:
         raise NoPdfLibrary(
             f"The PDF needs the Pango library. Install it with: {_install_command()}"
         ) from None
-    module: ModuleType = weasyprint
-    return module
+    return weasyprint
 
 
 @contextlib.contextmanager
-def _logged() -> Iterator[list[logging.LogRecord]]:
+def _logged() -> Iterator[list[str]]:
     """WeasyPrint only logs a picture that it drops, or a character that it cannot set."""
-    records: list[logging.LogRecord] = []
+    messages: list[str] = []
 
     def keep(record: logging.LogRecord) -> bool:
-        records.append(record)
+        messages.append(record.getMessage())
         return False
 
     logger = logging.getLogger("weasyprint")
     logger.addFilter(keep)
     try:
-        yield records
+        yield messages
     finally:
         logger.removeFilter(keep)
 
 
-def paginate(html: str) -> Any:
-    weasyprint = load_weasyprint()
-    fetcher = weasyprint.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
-    return weasyprint.HTML(string=html, url_fetcher=fetcher).render(pdf_tags=True)
-
-
 def to_pdf(html: str, report_json: bytes) -> bytes:
-    weasyprint = load_weasyprint()
+    weasyprint = _load_weasyprint()
     epoch = os.environ.get("SOURCE_DATE_EPOCH", "")
     moment = datetime.fromtimestamp(int(epoch) if epoch.isdecimal() else 0, UTC)
     attachment = weasyprint.Attachment(
@@ -87,13 +79,13 @@ def to_pdf(html: str, report_json: bytes) -> bytes:
         modified=moment,
         relationship="Data",
     )
+    fetcher = weasyprint.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
     try:
-        with _logged() as records:
-            document = paginate(html)
+        with _logged() as messages:
+            document = weasyprint.HTML(string=html, url_fetcher=fetcher).render(pdf_tags=True)
             pdf: bytes = document.write_pdf(attachments=[attachment], pdf_tags=True)
     except weasyprint.urls.FatalURLFetchingError:
         raise ReportgenError(LINKED) from None
-    messages = [record.getMessage() for record in records]
     for message in messages:
         if "Relative URI" in message:
             raise ReportgenError(LINKED)

@@ -12,6 +12,14 @@ from reportgen.rendering.summary import other_findings, summarise
 from reportgen.words import printable
 
 COLOURS = {"better": "green", "pass": "green", "worse": "red", "fail": "red"}
+WIDTH_WHEN_PIPED = 160
+
+
+def new_console(stderr: bool = False, quiet: bool = False) -> Console:
+    console = Console(stderr=stderr, quiet=quiet, highlight=False)
+    if not console.is_terminal:
+        console.width = WIDTH_WHEN_PIPED
+    return console
 
 
 def say(console: Console, text: str, style: str = "") -> None:
@@ -27,17 +35,15 @@ def _cell(cell: Cell, stacked: bool) -> Text:
 def _table(table: Table, stacked: bool) -> RichTable:
     drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for place, head in enumerate(table.head):
-        words = place < table.text_columns
-        drawn.add_column(
-            _cell(head, stacked), justify="left" if words else "right", overflow="fold"
-        )
+        words, title = place < table.text_columns, _cell(head, stacked)
+        drawn.add_column(title, justify="left" if words else "right", overflow="fold")
     for row in table.rows:
         drawn.add_row(*(_cell(cell, stacked) for cell in row.cells))
     return drawn
 
 
 def print_table(console: Console, table: Table) -> None:
-    """Intervals move under their figures where the line would not fit."""
+    """Intervals move under their values where the line would not fit."""
     unlimited = console.options.update_width(10_000)
     fits = console.measure(_table(table, False), options=unlimited).maximum <= console.width
     console.print(_table(table, stacked=not fits))

@@ -6,13 +6,12 @@ from importlib.metadata import version
 from reportgen.evaluation.results import Evaluation
 from reportgen.rendering import cells
 from reportgen.rendering.context import PageContext
-from reportgen.rendering.methods import methods
 from reportgen.rendering.page import Cell, Item, Point, Points, Row, Table, Together
 from reportgen.rendering.parameters import parameters_table
 from reportgen.rendering.presenter import Presenter
 from reportgen.rendering.short_names import Verbatim
 from reportgen.rendering.summary import main_findings, other_findings
-from reportgen.words import join, whole
+from reportgen.words import join, level
 
 MOST_INPUTS = 30
 MOST_INFERRED = 8
@@ -24,6 +23,17 @@ AVERAGES = {
     "micro": " Micro: all classes’ counts pooled.",
     None: "",
 }
+METHODS = {
+    "wilson": "Wilson’s score interval",
+    "tango": "Tango’s paired score interval",
+    "newcombe": "Newcombe’s interval",
+    "delong": "DeLong’s method",
+    "jackknife": "a jackknife over blocks of rows",
+    "bootstrap": "a percentile bootstrap",
+    "rule-of-three": "the rule of three, where all rows agree",
+    "nadeau-bengio": "the spread between folds, with Nadeau and Bengio’s correction",
+    "satterthwaite": "the variance over rows plus that between seeds, with Satterthwaite’s t",
+}
 
 
 def build(context: PageContext, presenter: Presenter) -> list[Item]:
@@ -31,7 +41,6 @@ def build(context: PageContext, presenter: Presenter) -> list[Item]:
     summarised = "summary" in (evaluation.config.sections or ["summary"])
     others = other_findings(evaluation, main_findings(evaluation) if summarised else [])
     described = [Point(f"{m.name}:", m.description) for m in evaluation.models if m.description]
-    inferred = [Point("", sentence) for sentence in evaluation.notes[:MOST_INFERRED]]
     about_these_models: list[Item | None] = [
         Points(others, "Further findings") if others else None,
         _full_names(context),
@@ -39,22 +48,61 @@ def build(context: PageContext, presenter: Presenter) -> list[Item]:
         parameters_table(evaluation),
         _inputs(evaluation),
     ]
-    reference = [
-        Points(inferred, "How the files were read"),
+    reference: list[Item] = [
+        cells.listed(evaluation.notes[:MOST_INFERRED], "How the files were read"),
         Points([*_glossary(evaluation), *presenter.terms()], "Terms"),
-        Points(
-            [Point("", sentence) for sentence in (*methods(evaluation), _versions())], "Methods"
-        ),
+        cells.listed([*_methods(evaluation), _versions()], "Methods"),
     ]
     # The end is kept in one piece, so that the last page never holds just a few lines.
-    return [*filter(None, about_these_models), Together(list(reference))]
+    return [*filter(None, about_these_models), Together(reference)]
 
 
 def _full_names(context: PageContext) -> Table | None:
-    rows = [
-        Row([Cell(name, model=name), Cell(Verbatim(name))]) for name in context.short_names.short
-    ]
+    shortened = context.short_names.short
+    rows = [Row([Cell(name, model=name), Cell(Verbatim(name))]) for name in shortened]
     return Table(cells.words("Shown as", "Model"), rows, "", 2, "Full names") if rows else None
+
+
+def _methods(evaluation: Evaluation) -> list[str]:
+    """The methods that this report used, in a few sentences."""
+    config = evaluation.config
+    if evaluation.rows is None:
+        return ["The figures are as their files report them. Nothing was computed or checked."]
+    used = {estimate.method for m in evaluation.models for estimate in m.metrics.values()}
+    used |= {comparison.difference.method for comparison in evaluation.comparisons}
+    named = join((name for method, name in METHODS.items() if method in used), most=len(METHODS))
+    sentences = []
+    if named:
+        sentences.append(
+            f"Intervals are at {level(config.confidence_level)} and use {named}; report.json names "
+            "each one’s method. They show the luck of the test rows, not a change in the data "
+            "after release."
+        )
+    if evaluation.design.grouped:
+        sentences.append(
+            "Whole groups are left out or resampled, since their rows are not independent."
+        )
+    if not evaluation.joined:
+        sentences.append(
+            "The rows were tallied in parts, with Dask, and never joined. So differences are "
+            "paired by blocks of rows, and the input files were not hashed."
+        )
+    if "bootstrap" in used:
+        sentences.append(
+            f"The bootstrap has {evaluation.resamples:,} resamples (seed "
+            f"{config.seed}). A tuned threshold is chosen again in each, so that its noise counts."
+        )
+    if evaluation.comparisons:
+        sentences.append(
+            "“Clearly” means that the interval of a difference excludes zero. The verdict also "
+            "corrects for the number of models (Bonferroni and Holm); the marks in tables do not."
+        )
+    if evaluation.slices:
+        sentences.append(
+            "Slices keep the overall threshold. One is pointed out only if it passes Benjamini "
+            "and Hochberg’s correction across all slices."
+        )
+    return sentences
 
 
 def _versions() -> str:
@@ -74,16 +122,10 @@ def _glossary(evaluation: Evaluation) -> list[Point]:
 
 def _inputs(evaluation: Evaluation) -> Table | None:
     files = [file for file in evaluation.inputs if file.sha256]
-    rows = [
-        Row(
-            [
-                Cell(Verbatim(file.file)),
-                Cell(str(file.sha256)[:HASH_DIGITS]),
-                cells.NOTHING if file.rows is None else Cell(whole(file.rows)),
-            ]
-        )
-        for file in files[:MOST_INPUTS]
-    ]
+    rows = []
+    for file in files[:MOST_INPUTS]:
+        size = cells.NOTHING if file.rows is None else cells.count_cell(file.rows)
+        rows.append(Row([Cell(Verbatim(file.file)), Cell(str(file.sha256)[:HASH_DIGITS]), size]))
     caption = f"report.json has {'every file and ' * (len(files) > MOST_INPUTS)}the full hashes."
     head = cells.words("File", "SHA-256 starts", "Rows")
     return Table(head, rows, caption, 2, "Input files") if rows else None

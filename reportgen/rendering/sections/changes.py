@@ -5,14 +5,14 @@ from collections.abc import Callable
 from reportgen.evaluation.changes import Change, Changes, Example
 from reportgen.rendering import cells
 from reportgen.rendering.context import PageContext
-from reportgen.rendering.page import Cell, Item, Point, Points, Row, Table
+from reportgen.rendering.page import Cell, Item, Row, Table
 from reportgen.words import whole
 
 MOST_EXAMPLES = 40
 
 
 def _featured(context: PageContext, changes: Changes) -> list[Change]:
-    return [each for each in changes.against_baseline if each.model in context.evaluation.featured]
+    return [c for c in changes.against_baseline if c.model in context.evaluation.featured]
 
 
 def changes_table(
@@ -29,7 +29,7 @@ def changes_table(
         caption += " Counts are means over pairs of seeds." * (evaluation.design.seeds > 1)
         return [Table(cells.words("Model", *head), rows, caption + context.only(), text_columns)]
     note = "Rows fixed and broken need a join, so a cluster leaves them out."
-    return [Points([Point("", note)])] if not evaluation.joined and evaluation.featured[1:] else []
+    return [cells.listed([note])] if not evaluation.joined and evaluation.featured[1:] else []
 
 
 def example_tables(context: PageContext, changes: Changes) -> list[Item]:

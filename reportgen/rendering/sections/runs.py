@@ -6,9 +6,7 @@ from reportgen.plots import dots
 from reportgen.rendering import cells
 from reportgen.rendering.context import PageContext
 from reportgen.rendering.page import WIDTHS, Cell, Figure, Item, Row, Table
-from reportgen.rendering.sections.slices import value_dot
 from reportgen.text import phrases
-from reportgen.words import level
 
 MOST_LISTED = 25
 
@@ -21,21 +19,15 @@ def build(context: PageContext) -> list[Item]:
     for metric in evaluation.choice.shown[:2]:
         rows = []
         for model in models:
-            each = (part[metric.name].value for part in (model.folds or model.runs).values())
-            values = [value for value in each if value is not None]
-            rows.append(
-                dots.Row(
-                    context.short_names(model.name),
-                    value_dot(context.looks[model.name], model.metrics[metric.name], values),
-                )
-            )
-        draw = partial(
-            dots.dot_rows, rows, dots.extent(rows, False), metric.label, False, WIDTHS["half"]
-        )
+            values = (part[metric.name].value for part in (model.folds or model.runs).values())
+            known = [value for value in values if value is not None]
+            mean = dots.of(model.metrics[metric.name], context.looks[model.name], parts=known)
+            rows.append(dots.Row(context.short_names(model.name), mean))
+        draw = partial(dots.dot_rows, rows, rows, metric.label, WIDTHS["half"], zero_line=False)
         panels.append(context.panel(None, f"The {phrases.spoken(metric)} of each {unit}", draw))
     caption = (
         f"Each small marker is one {unit}. The large one is their mean, with its "
-        f"{level(evaluation.config.confidence_level)} interval.{context.only()}"
+        f"{context.confidence} interval.{context.only()}"
     )
     return [Figure(panels, "half", caption), _table(context, unit)]
 
@@ -43,14 +35,13 @@ def build(context: PageContext) -> list[Item]:
 def _table(context: PageContext, unit: str) -> Table:
     metric = context.evaluation.choice.deciding
     models = [model for model in context.featured() if model.folds or model.runs]
-    values = [{n: p[metric.name] for n, p in (m.folds or m.runs).items()} for m in models]
+    columns = [{n: p[metric.name] for n, p in (m.folds or m.runs).items()} for m in models]
     places = max(phrases.decimals(metric, (model.metrics[metric.name] for model in models)), 0) + 1
-    names = list(dict.fromkeys(name for own in values for name in own))
+    names = list(dict.fromkeys(name for column in columns for name in column))
     rows = [
-        Row([Cell(name), *(cells.estimate_cell(own.get(name), places) for own in values)])
+        Row([Cell(name), *(cells.estimate_cell(column.get(name), places) for column in columns)])
         for name in names[:MOST_LISTED]
     ]
-    caption = (
-        f"The {phrases.spoken(metric)} of each {unit}. report.json has every {unit} and metric."
-    )
+    caption = f"The {phrases.spoken(metric)} of each {unit}."
+    caption += f" report.json has every {unit} and metric."
     return Table([Cell(unit.capitalize()), *(context.name(m.name) for m in models)], rows, caption)

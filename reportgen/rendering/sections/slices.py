@@ -7,11 +7,10 @@ from reportgen.evaluation.slices import FEWEST_BEHIND_METRIC, FEWEST_ROWS, Slice
 from reportgen.inference.estimate import Estimate
 from reportgen.metrics.metric import Metric
 from reportgen.plots import dots
-from reportgen.plots.looks import Look
 from reportgen.rendering import cells
 from reportgen.rendering.context import PageContext
 from reportgen.rendering.page import WIDTHS, Cell, Figure, Item, Row, Table
-from reportgen.rendering.sections.differences import HOLLOW, change_dot, direction, unit_note
+from reportgen.rendering.sections.differences import HOLLOW, change_dots, direction, unit_note
 from reportgen.text import phrases
 from reportgen.words import counted, level
 
@@ -23,24 +22,14 @@ def build(context: PageContext) -> list[Item]:
     evaluation = context.evaluation
     parts: list[Item] = []
     for column in dict.fromkeys(part.column for part in evaluation.slices):
-        own = [part for part in evaluation.slices if part.column == column]
-        gathered = {value for part in own for value in part.gathers}
-        shown = [part for part in own if part.value not in gathered or part.gathers]
-        if not all(part.too_small for part in shown):
-            parts.append(slice_figure(context, shown, evaluation.choice.deciding, f"By {column}"))
-        parts.append(
-            _table(context, shown, f"By {column}" if all(p.too_small for p in shown) else "")
-        )
+        in_column = [part for part in evaluation.slices if part.column == column]
+        gathered = {value for part in in_column for value in part.gathers}
+        shown = [part for part in in_column if part.value not in gathered or part.gathers]
+        heading, drawn = f"By {column}", not all(part.too_small for part in shown)
+        if drawn:
+            parts.append(slice_figure(context, shown, evaluation.choice.deciding, heading))
+        parts.append(_table(context, shown, "" if drawn else heading))
     return parts
-
-
-def value_dot(
-    look: Look, estimate: Estimate | None, parts: list[float] | None = None
-) -> list[dots.Dot]:
-    if estimate is None or estimate.value is None:
-        return []
-    ends = None if estimate.low is None or estimate.high is None else (estimate.low, estimate.high)
-    return [dots.Dot(look, estimate.value, ends, parts=parts or [])]
 
 
 def _label(part: Slice) -> str:
@@ -52,45 +41,25 @@ def _estimate(part: Slice, model: ModelResult, metric: Metric) -> Estimate | Non
 
 
 def slice_figure(context: PageContext, parts: list[Slice], metric: Metric, heading: str) -> Figure:
-    evaluation, models, width = context.evaluation, context.featured(MOST_MODELS), WIDTHS["half"]
+    evaluation, models = context.evaluation, context.featured(MOST_MODELS)
     values, changes = [], []
     for part in parts:
-        own = [
-            dot
-            for m in models
-            for dot in value_dot(context.looks[m.name], _estimate(part, m, metric))
-        ]
-        compared = filter(None, (part.comparison(model.name, metric.name) for model in models))
-        gaps = list(filter(None, (change_dot(context, each, metric, False) for each in compared)))
-        if part.too_small:
-            own, gaps = [], []
-        values.append(dots.Row(_label(part), own, TOO_SMALL * part.too_small))
+        estimates, gaps = [], []
+        for model in [] if part.too_small else models:
+            estimates += dots.of(_estimate(part, model, metric), context.looks[model.name])
+            if comparison := part.comparison(model.name, metric.name):
+                gaps += change_dots(context, comparison, metric)
+        values.append(dots.Row(_label(part), estimates, TOO_SMALL * part.too_small))
         changes.append(dots.Row(_label(part), gaps))
     about = f"{phrases.spoken(metric)} of each model by {parts[0].column}"
-    draw = partial(
-        dots.dot_rows, values, dots.extent(values, False), metric.label, False, width, len(models)
-    )
+    plot = partial(dots.dot_rows, width=WIDTHS["half"], most=len(models))
+    draw = partial(plot, values, values, metric.label, zero_line=False)
     panels = [context.panel(metric.label, f"The {about}", draw)]
-    caption = (
-        f"Dots are estimates, and lines {level(evaluation.config.confidence_level)} intervals."
-    )
+    caption = f"Dots are estimates, and lines {context.confidence} intervals."
     if any(row.dots for row in changes):
-        draw = partial(
-            dots.dot_rows,
-            changes,
-            dots.extent(changes, True),
-            direction(metric),
-            True,
-            width,
-            len(models),
-        )
-        panels.append(
-            context.panel(
-                Cell(f"Change from {evaluation.baseline}", unit_note(metric)),
-                f"The change in {about}",
-                draw,
-            )
-        )
+        title = Cell(f"Change from {evaluation.baseline}", unit_note(metric))
+        draw = partial(plot, changes, changes, direction(metric), zero_line=True)
+        panels.append(context.panel(title, f"The change in {about}", draw))
         chance = level(round(1 - evaluation.config.confidence_level, 9))
         caption += f" {HOLLOW} Among many intervals, {chance} may exclude it by chance."
     legend = [context.name(model.name) for model in models]
@@ -100,10 +69,7 @@ def slice_figure(context: PageContext, parts: list[Slice], metric: Metric, headi
 def _table(context: PageContext, parts: list[Slice], heading: str) -> Table:
     evaluation, models = context.evaluation, context.featured(MOST_MODELS)
     metrics = list(filter(None, (evaluation.choice.deciding, evaluation.choice.guard)))
-    places = [
-        phrases.decimals(metric, (evaluation.model(m.name).metrics[metric.name] for m in models))
-        for metric in metrics
-    ]
+    places = [phrases.decimals(m, (model.metrics[m.name] for model in models)) for m in metrics]
     rows = []
     for part in parts:
         label = Cell(_label(part), counted(part.rows, "row"))
@@ -113,13 +79,9 @@ def _table(context: PageContext, parts: list[Slice], heading: str) -> Table:
         for place, metric in enumerate(metrics):
             estimates = [_estimate(part, model, metric) for model in models]
             marks = (cells.mark_of(part.comparison(m.name, metric.name)) for m in models)
-            figures = map(cells.estimate_cell, estimates, [places[place]] * len(models), marks)
-            rows.append(
-                Row(
-                    [Cell("") if place else label, Cell(metric.label), *figures],
-                    continues=place > 0,
-                )
-            )
+            values = map(cells.estimate_cell, estimates, [places[place]] * len(models), marks)
+            line = [Cell("") if place else label, Cell(metric.label), *values]
+            rows.append(Row(line, continues=place > 0))
     caption = cells.intervals_caption(evaluation, (cell for row in rows for cell in row.cells))
     if any(part.too_small for part in parts):
         caption += (
@@ -127,8 +89,5 @@ def _table(context: PageContext, parts: list[Slice], heading: str) -> Table:
             f"{phrases.spoken(metrics[0])} rests on."
         )
     caption += " report.json has every metric and value."
-    head = [
-        *cells.words(parts[0].column, "Metric"),
-        *(context.name(model.name) for model in models),
-    ]
+    head = [Cell(parts[0].column), Cell("Metric"), *(context.name(model.name) for model in models)]
     return Table(head, rows, caption.strip(), text_columns=2, heading=heading)
