@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Argument, Exit, Option, Typer
 
 from reportgen.commands.pdf_worker import pdf_worker
 from reportgen.errors import ReportgenError
@@ -20,7 +20,7 @@ class NotCleared(Exception):
     """Holds the text of each requirement that did not pass."""
 
 
-app = typer.Typer(
+app = Typer(
     help="Compare machine-learning models, and say which to choose.",
     no_args_is_help=True,
     add_completion=False,
@@ -28,28 +28,26 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-Files = Annotated[list[str], typer.Argument(metavar="FILE...", help="One result file a model.")]
+Files = Annotated[list[str], Argument(metavar="FILE...", help="One result file a model.")]
 Folder = Annotated[
-    Path | None, typer.Option("--output", "-o", metavar="DIR", help="The folder for the report.")
+    Path | None, Option("--output", "-o", metavar="DIR", help="The folder for the report.")
 ]
-Formats = Annotated[
-    str, typer.Option("--formats", "-f", metavar="LIST", help="The formats to write.")
-]
-Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Print only errors.")]
-Task = Annotated[
-    str | None, typer.Option(metavar="T", help="Such as binary, multiclass or regression.")
-]
+NewFile = Annotated[Path, Option("--output", "-o", metavar="FILE", help="The config to write.")]
+Formats = Annotated[str, Option("--formats", "-f", metavar="LIST", help="The formats to write.")]
+Check = Annotated[bool, Option("--check", help="Exit with 1 unless every requirement passes.")]
+Quiet = Annotated[bool, Option("--quiet", "-q", help="Print only errors.")]
+Task = Annotated[str | None, Option(metavar="T", help="Such as binary, multiclass or regression.")]
 Context = Annotated[
-    str | None, typer.Option(metavar="C", help="precision-first, recall-first or balanced.")
+    str | None, Option(metavar="C", help="precision-first, recall-first or balanced.")
 ]
-Positive = Annotated[str | None, typer.Option(metavar="LABEL", help="The class to detect.")]
-Truth = Annotated[str | None, typer.Option(metavar="FILE", help="A file of the actual values.")]
-Id = Annotated[str | None, typer.Option("--id", metavar="COL", help="The column of row ids.")]
-Actual = Annotated[str | None, typer.Option(metavar="COL", help="The column of actual values.")]
-Predicted = Annotated[str | None, typer.Option(metavar="COL", help="The column of predictions.")]
-Score = Annotated[str | None, typer.Option(metavar="COL", help="The positive class's score.")]
+Positive = Annotated[str | None, Option(metavar="LABEL", help="The class to detect.")]
+Truth = Annotated[str | None, Option(metavar="FILE", help="A file of the actual values.")]
+Id = Annotated[str | None, Option("--id", metavar="COL", help="The column of row ids.")]
+Actual = Annotated[str | None, Option(metavar="COL", help="The column of actual values.")]
+Predicted = Annotated[str | None, Option(metavar="COL", help="The column of predictions.")]
+Score = Annotated[str | None, Option(metavar="COL", help="The positive class's score.")]
 Slices = Annotated[
-    list[str] | None, typer.Option("--slice", metavar="COL", help="Compare in each of its values.")
+    list[str] | None, Option("--slice", metavar="COL", help="Compare in each of its values.")
 ]
 ALL_FORMATS = ",".join(FORMATS)
 
@@ -59,16 +57,16 @@ def _print_version(asked: bool) -> None:
         from importlib.metadata import version
 
         print(f"reportgen {version('reportgen')}")
-        raise typer.Exit
+        raise Exit
+
+
+Version = Annotated[
+    bool, Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+]
 
 
 @app.callback()
-def options(
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
-    ] = False,
-) -> None:
+def options(version: Version = False) -> None:
     pass
 
 
@@ -82,12 +80,10 @@ def _formats(written: str) -> list[str]:
 
 @app.command()
 def build(
-    config: Annotated[Path, typer.Argument(help="A YAML config.")],
+    config: Annotated[Path, Argument(help="A YAML config.")],
     output: Folder = None,
     formats: Formats = ALL_FORMATS,
-    check: Annotated[
-        bool, typer.Option("--check", help="Exit with 1 unless every requirement passes.")
-    ] = False,
+    check: Check = False,
     quiet: Quiet = False,
 ) -> None:
     """Write the report that a config describes."""
@@ -103,7 +99,7 @@ def build(
             raise ReportgenError(f"--check has nothing to check. Add `require` to {config}.")
         folder = output or configured or Path("reports", config.stem)
         judged = write_report(settings, folder, wanted, make_pdf, quiet).requirements
-    if check and (blocking := [own.text for own in judged if own.blocks]):
+    if check and (blocking := [result.text for result in judged if result.blocks]):
         raise NotCleared(*blocking)
 
 
@@ -132,18 +128,15 @@ def compare(
         from reportgen.config.loading import make_config
         from reportgen.tasks.registry import vocabulary
 
-        settings = make_config(
-            {"models": files, "columns": columns, "slices": slices, **keys}, vocabulary()
-        )
+        given = {"models": files, "columns": columns, "slices": slices, **keys}
+        settings = make_config(given, vocabulary())
         write_report(settings, output or Path("reports", "compare"), wanted, make_pdf, quiet)
 
 
 @app.command()
 def init(
     files: Files,
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FILE", help="The config to write.")
-    ] = Path("reportgen.yaml"),
+    output: NewFile = Path("reportgen.yaml"),
     task: Task = None,
     context: Context = None,
     positive: Positive = None,
