@@ -1,5 +1,6 @@
 """Test designs that cannot be combined. Each is refused by name, never computed wrongly."""
 
+from itertools import product
 from pathlib import Path
 
 from reportgen.config.schema import Config, ModelEntry
@@ -26,8 +27,8 @@ UNSUPPORTED = (
 def check_design(config: Config) -> None:
     used = features_used(config)
     for these, those, reason in UNSUPPORTED:
-        for one in filter(used.__contains__, these):
-            for other in filter(used.__contains__, those):
+        for one, other in product(these, those):
+            if one in used and other in used:
                 raise config.mistake(
                     used[one], f"`{one}` cannot be combined with `{other}`: {reason}. Remove one."
                 )

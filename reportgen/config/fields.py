@@ -1,4 +1,4 @@
-"""The kinds of value that config keys take."""
+"""The kinds of value that config keys take, and what every map of keys has in common."""
 
 import codecs
 import re
@@ -6,12 +6,26 @@ from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any
 
+import pydantic
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
 
 from reportgen.config.address import Address, is_url
 from reportgen.words import quote
 
 _SCALAR = {"type": ["string", "number", "boolean"]}
+
+
+class Section(pydantic.BaseModel):
+    model_config = pydantic.ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
+    )
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _blank_means_default(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        return {k: v for k, v in data.items() if v is not None or k not in cls.model_fields}
 
 
 def _as_text(value: Any) -> Any:
@@ -53,9 +67,8 @@ def _known_encoding(name: str) -> str:
     try:
         b"\0\0\0\0".decode(name, "ignore")
     except LookupError:
-        raise ValueError(
-            f"{quote(name)} is not an encoding. Try utf-8, utf-16 or cp1252."
-        ) from None
+        message = f"{quote(name)} is not an encoding. Try utf-8, utf-16 or cp1252."
+        raise ValueError(message) from None
     return codecs.lookup(name).name
 
 
@@ -87,21 +100,15 @@ def _scheduler(value: Any) -> Address:
     raise ValueError("Give `local`, or a Dask scheduler's address such as tcp://host:8786.")
 
 
+ONE_OR_MORE = BeforeValidator(listed, json_schema_input_type=list[str] | str)
+_MAP_OR_TEXT = WithJsonSchema({"type": ["object", "string"]})
 Text = Annotated[str, BeforeValidator(_as_text), WithJsonSchema(_SCALAR)]
 Name = Annotated[Text, Field(min_length=1)]
 RevisionName = Annotated[Name, AfterValidator(_revision)]
 Source = Annotated[Any, AfterValidator(_path_or_frame), WithJsonSchema({"type": "string"})]
 Scheduler = Annotated[Any, AfterValidator(_scheduler), WithJsonSchema({"type": "string"})]
-Sources = Annotated[
-    list[Source],
-    Field(min_length=1),
-    BeforeValidator(listed, json_schema_input_type=list[str] | str),
-]
-Names = Annotated[
-    list[Name],
-    BeforeValidator(listed, json_schema_input_type=list[str] | str),
-    AfterValidator(_once_each),
-]
+Sources = Annotated[list[Source], Field(min_length=1), ONE_OR_MORE]
+Names = Annotated[list[Name], ONE_OR_MORE, AfterValidator(_once_each)]
 Encoding = Annotated[str, AfterValidator(_known_encoding)]
 Target = Annotated[float, Field(gt=0, le=1)]
 Price = Annotated[float, Field(gt=0)]
@@ -110,9 +117,5 @@ Labels = Annotated[
     BeforeValidator(_display_names),
     WithJsonSchema({"type": ["array", "object"], "items": _SCALAR}),
 ]
-Params = Annotated[
-    Any, AfterValidator(_map_or_path), WithJsonSchema({"type": ["object", "string"]})
-]
-ClassColumns = Annotated[
-    Any, AfterValidator(_class_columns), WithJsonSchema({"type": ["object", "string"]})
-]
+Params = Annotated[Any, AfterValidator(_map_or_path), _MAP_OR_TEXT]
+ClassColumns = Annotated[Any, AfterValidator(_class_columns), _MAP_OR_TEXT]

@@ -33,9 +33,7 @@ def load_config(path: Path, vocabulary: Vocabulary) -> Config:
     document = read_yaml(path, str(path))
     if not isinstance(document.data, dict):
         raise ReportgenError(f"{path} is not a config. It needs at least `models: [results.csv]`.")
-    return make_config(
-        document.data, vocabulary, Origin(path.parent, document.name, document.lines)
-    )
+    return make_config(document.data, vocabulary, Origin(path.parent, str(path), document.lines))
 
 
 def make_config(
@@ -83,11 +81,7 @@ def _check_combinations(config: Config) -> None:
     if config.decide_by == "all":
         raise config.mistake(("decide_by",), "`decide_by` takes one metric.")
     required = [requirement.metric for requirement in config.require]
-    named = {
-        "metrics": config.metrics or [],
-        "decide_by": [config.decide_by or ""],
-        "require": required,
-    }
+    named = {"metrics": config.metrics or (), "decide_by": (config.decide_by,), "require": required}
     for key, names in named.items():
         if "expected_cost" in names and not config.costs:
             raise config.mistake(

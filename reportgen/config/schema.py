@@ -2,29 +2,13 @@
 
 from dataclasses import dataclass, field
 from os import PathLike
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
 
-from reportgen.config.fields import (
-    ClassColumns,
-    Encoding,
-    Labels,
-    Name,
-    Names,
-    Params,
-    Price,
-    RevisionName,
-    Scheduler,
-    Source,
-    Sources,
-    Target,
-    Text,
-    listed,
-)
-from reportgen.config.mlflow_run import MlflowRun
-from reportgen.config.section import Section
+from reportgen.config import fields
+from reportgen.config.fields import Section
 from reportgen.config.vocabulary import MetricName, SectionName, TaskName
 from reportgen.config.yaml_text import Key
 from reportgen.errors import ReportgenError
@@ -39,43 +23,45 @@ Transform = Literal["log", "log1p", "log10", "sqrt"]
 
 
 class Columns(Section):
-    id: Name | None = None
+    id: fields.Name | None = None
     """Identifies a row, so that files are joined on it and not by position."""
-    actual: Name | None = None
+    actual: fields.Name | None = None
     """The true label or value."""
-    predicted: Name | None = None
+    predicted: fields.Name | None = None
     """The predicted label or value."""
-    score: Name | None = None
+    score: fields.Name | None = None
     """Higher means the positive class: a probability or any real number."""
-    scores: ClassColumns | None = None
+    scores: fields.ClassColumns | None = None
     """A map from each class to its score column, or one column that holds a list."""
-    confidence: Name | None = None
+    confidence: fields.Name | None = None
     """The probability of whichever class was predicted."""
-    count: Name | None = None
+    count: fields.Name | None = None
     """The row stands for this many identical rows. Never guessed."""
-    weight: Name | None = None
+    weight: fields.Name | None = None
     """The row's sampling weight. Never guessed."""
-    group: Name | None = None
+    group: fields.Name | None = None
     """Rows that share a value, such as a patient's, are not independent. Never guessed."""
-    fold: Name | None = None
+    fold: fields.Name | None = None
     """The row's cross-validation fold. Never guessed."""
 
     def names(self) -> list[str]:
-        given = self.model_dump(exclude_none=True).values()
-        return [n for own in given for n in (own.values() if isinstance(own, dict) else [own])]
+        names: list[str] = []
+        for given in self.model_dump(exclude_none=True).values():
+            names += given.values() if isinstance(given, dict) else [given]
+        return names
 
     def over(self, shared: "Columns") -> "Columns":
         """These columns, with the shared ones for what they leave open."""
-        own = self.model_dump(exclude_none=True)
-        if own.keys() & {"score", "scores", "confidence"}:
-            own = {"score": None, "scores": None, "confidence": None} | own
-        return shared.model_copy(update=own)
+        given = self.model_dump(exclude_none=True)
+        if given.keys() & {"score", "scores", "confidence"}:
+            given = {"score": None, "scores": None, "confidence": None} | given
+        return shared.model_copy(update=given)
 
 
 class ThresholdFor(Section):
-    recall: Target | None = None
+    recall: fields.Target | None = None
     """Take the highest threshold that reaches this recall."""
-    precision: Target | None = None
+    precision: fields.Target | None = None
     """Take the threshold of highest recall that reaches this precision."""
     guarantee: bool = False
     """Operate at the safe threshold, which meets the target at the confidence level."""
@@ -96,9 +82,9 @@ class ThresholdFor(Section):
 
 
 class Costs(Section):
-    false_negative: Price
+    false_negative: fields.Price
     """The price of a miss."""
-    false_positive: Price
+    false_positive: fields.Price
     """The price of a false alarm."""
 
 
@@ -111,7 +97,7 @@ class Requirement(Section):
     """The candidate's whole interval must be at or below this."""
     max_drop: Annotated[float, Field(ge=0)] | None = None
     """The candidate may be worse than the baseline by at most this."""
-    slice: Name | None = None
+    slice: fields.Name | None = None
     """Check it in every value of this column."""
     allow_inconclusive: bool = False
     """Let `--check` stop only a clear failure."""
@@ -127,24 +113,49 @@ class Requirement(Section):
         return self
 
 
+class MlflowRun(Section):
+    run: fields.Name
+    """The run's name, its id, or the first six or more characters of its id."""
+    artifact: fields.Name | None = None
+    """The logged file or table of predictions. Default: the only one that plainly is."""
+    uri: fields.Name | None = Field(default=None, repr=False)
+    """The tracking server or store. Default: MLFLOW_TRACKING_URI."""
+    experiment: fields.Name | None = None
+    """The name of the run's experiment, where runs share a name."""
+    metrics_only: bool = False
+    """Says that the run's tables are not predictions, so that its logged metrics are shown."""
+
+    @model_validator(mode="after")
+    def _artifact_is_in_the_run(self) -> Self:
+        if self.artifact is None:
+            return self
+        if self.metrics_only:
+            raise ValueError("Give `artifact` or `metrics_only`, not both.")
+        # Windows' rules know both kinds of slash.
+        path = PureWindowsPath(self.artifact)
+        if path.anchor or ".." in path.parts:
+            raise ValueError("`artifact` is a path within the run, such as eval/predictions.csv.")
+        return self
+
+
 class ModelEntry(Section):
-    name: Name | None = None
+    name: fields.Name | None = None
     """Default: the shortest part of the file's path that tells it from the others."""
-    file: Source | None = None
+    file: fields.Source | None = None
     """The model's predictions. A glob gives one model a file. With `scheduler`, it may be a URL."""
-    runs: Sources | None = None
+    runs: fields.Sources | None = None
     """In place of `file`: a glob or a list with one file a seed, all on the same test rows."""
-    folds: Sources | None = None
+    folds: fields.Sources | None = None
     """In place of `file`: a glob or a list with one file a cross-validation fold."""
-    description: Text | None = None
+    description: fields.Text | None = None
     """Shown in the appendix."""
-    params: Params | None = None
+    params: fields.Params | None = None
     """The model's parameters, or the path of a YAML or JSON file of them."""
     columns: Columns = Columns()
     """Overrides the shared `columns`."""
     threshold: float | None = None
     """Predict the positive class where score >= threshold."""
-    validation: Source | None = None
+    validation: fields.Source | None = None
     """Predictions on other rows, where `threshold_for` and `costs` choose the threshold."""
     features: Annotated[int, Field(ge=0)] | None = None
     """The number of predictors, for `adjusted_r2`."""
@@ -154,7 +165,7 @@ class ModelEntry(Section):
     """Figures alone, in place of `file`: no intervals, and no part in the verdict."""
     mlflow: MlflowRun | None = None
     """In place of `file`: an MLflow run, with its predictions and parameters."""
-    revision: RevisionName | None = None
+    revision: fields.RevisionName | None = None
     """Read this model's files as of a git branch, tag or commit."""
 
     @model_validator(mode="after")
@@ -177,9 +188,8 @@ def _entry(model: Any) -> Any:
 
 
 Entry = Annotated[ModelEntry, BeforeValidator(_entry, json_schema_input_type=ModelEntry | str)]
-MetricNames = Annotated[
-    list[MetricName], BeforeValidator(listed, json_schema_input_type=list[str] | str)
-]
+MetricNames = Annotated[list[MetricName], fields.ONE_OR_MORE]
+SectionNames = Annotated[list[SectionName], Field(min_length=1), BeforeValidator(fields.listed)]
 
 
 @dataclass(frozen=True)
@@ -199,19 +209,19 @@ class Origin:
 class Config(Section):
     """A reportgen config. Paths are relative to the config file."""
 
-    models: Annotated[list[Entry], Field(min_length=1), BeforeValidator(listed)]
+    models: Annotated[list[Entry], Field(min_length=1), BeforeValidator(fields.listed)]
     """The models to compare. An entry may be just a path or a glob."""
-    title: Text = "Model comparison"
+    title: fields.Text = "Model comparison"
     """The report's heading."""
-    description: Text | None = None
+    description: fields.Text | None = None
     """Why the experiment was run."""
     task: TaskName | None = None
     """Inferred where the data make it plain."""
     context: Context = "none"
     """Which mistake costs more. It picks the deciding metric and the default metrics."""
-    positive: Name | None = None
+    positive: fields.Name | None = None
     """The class to detect; in multiclass, the class that matters most."""
-    labels: Labels | None = None
+    labels: fields.Labels | None = None
     """The classes in order, or a map from each to its display name."""
     metrics: Annotated[MetricNames, Field(min_length=1)] | None = None
     """The metrics to show, or `all`. Default: the context's set."""
@@ -221,23 +231,23 @@ class Config(Section):
     """Give each model the threshold that reaches a recall or a precision."""
     costs: Costs | None = None
     """Give each model its cheapest threshold, and decide by `expected_cost`."""
-    baseline: Name | None = None
+    baseline: fields.Name | None = None
     """The model that the others are measured against. Default: the first."""
-    candidate: Name | None = None
+    candidate: fields.Name | None = None
     """The model that `require` judges. Default: the last."""
     require: list[Requirement] = Field(default=[])
     """What the candidate must show. `--check` exits with 1 unless all pass."""
     columns: Columns = Columns()
     """Which column is which. Each is recognised by its usual names when left out."""
-    truth: Source | None = None
+    truth: fields.Source | None = None
     """A file with the actual values, where the models' files lack them."""
-    slices: Names = Field(default=[])
+    slices: fields.Names = Field(default=[])
     """Columns to compare the models in, value by value. Numbers are cut into ranges."""
     missing: Literal["refuse", "drop"] = "refuse"
     """`drop` leaves out, for every model, the rows that are blank or absent in any."""
     paired: bool = True
     """`false` says that the models were tested on different rows."""
-    encoding: Encoding = "utf-8"
+    encoding: fields.Encoding = "utf-8"
     """The encoding of text files."""
     confidence_level: Annotated[float, Field(ge=0.5, le=0.999)] = 0.95
     """The level of every interval."""
@@ -247,15 +257,13 @@ class Config(Section):
     """The folder for the report. Default: reports/<config name> under the current folder."""
     examples: Annotated[int, Field(ge=0, le=1000)] = 0
     """How many changed or worst rows to list by id."""
-    sections: Annotated[list[SectionName], Field(min_length=1), BeforeValidator(listed)] | None = (
-        None
-    )
+    sections: SectionNames | None = None
     """The sections to show, in order. Default: all that apply."""
     paper: Paper = "A4"
     """The PDF's page size."""
     templates: Path | None = None
     """A folder whose files override the built-in templates."""
-    scheduler: Scheduler | None = None
+    scheduler: fields.Scheduler | None = None
     """Tally Parquet parts with Dask: `local`, or the address of a cluster's scheduler."""
 
     _origin: Origin = PrivateAttr(default=Origin())

@@ -42,27 +42,27 @@ class Document:
         return None if not node.style and node.value in NOTHING and not in_list else node.value
 
     def _mapping(self, node: yaml.MappingNode, key: Key) -> dict[str, Any]:
-        own: dict[str, Any] = {}
+        written: dict[str, Any] = {}
         for name_node, value_node in node.value:
             name, line = name_node.value, name_node.start_mark.line + 1
             if not isinstance(name, str):
                 raise ReportgenError(f"{self.name}, line {line}: a key must be plain text.")
-            if name in own:
+            if name in written:
                 raise ReportgenError(
                     f"{self.name}, line {line}: the key {quote(name)} is already on line "
                     f"{self.lines[*key, name]}. Keep one of them."
                 )
             self._size += len(name)
             self.lines[*key, name] = line
-            own[name] = self._convert(value_node, (*key, name))
-        inherited = own.pop("<<", [])
+            written[name] = self._convert(value_node, (*key, name))
+        inherited = written.pop("<<", [])
         merged: dict[str, Any] = {}
         for parent in reversed(inherited if isinstance(inherited, list) else [inherited]):
             if not isinstance(parent, dict):
                 line = self.lines[*key, "<<"]
                 raise ReportgenError(f"{self.name}, line {line}: `<<` takes an alias of a map.")
             merged |= parent
-        return merged | own
+        return merged | written
 
 
 def read_yaml(path: Path, name: str) -> Document:

@@ -12,8 +12,7 @@ from pathlib import Path, PurePosixPath
 from tempfile import mkdtemp
 from typing import Any
 
-from reportgen.config.mlflow_run import MlflowRun
-from reportgen.config.schema import Config
+from reportgen.config.schema import Config, MlflowRun
 from reportgen.config.yaml_text import Key
 from reportgen.reading.sources.paths import LocalFile
 from reportgen.words import did_you_mean, join, quote, quote_all
