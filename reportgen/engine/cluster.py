@@ -6,9 +6,10 @@ import pickle
 import signal
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import reduce
 from importlib.metadata import version
 from typing import Any, TypeVar
 
@@ -18,7 +19,6 @@ import distributed
 from distributed.system import MEMORY_LIMIT
 
 from reportgen.config.address import Address
-from reportgen.engine.adding import added
 from reportgen.errors import ReportgenError
 
 T = TypeVar("T")
@@ -33,6 +33,21 @@ SETTINGS = {
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
     "distributed.worker.profile.enabled": False,
 }
+
+
+def added(results: Iterable[Any]) -> Any:
+    """Lists add place by place and maps key by key. None stands for no rows."""
+    return reduce(plus, results, None)
+
+
+def plus(one: Any, other: Any) -> Any:
+    if one is None or other is None:
+        return other if one is None else one
+    if isinstance(one, list):
+        return [plus(*pair) for pair in zip(one, other, strict=True)]
+    if isinstance(one, dict):
+        return {key: plus(one.get(key), other.get(key)) for key in one | other}
+    return one + other
 
 
 def _attempt(work: bytes, item: bytes) -> Any:
@@ -160,7 +175,9 @@ def _client_at(address: Address) -> Any:
 
 def _check_workers(client: Any, address: Address) -> None:
     ours = version("reportgen")
-    if any(own != ours for own in client.run(version, "reportgen", on_error="return").values()):
+    if any(
+        theirs != ours for theirs in client.run(version, "reportgen", on_error="return").values()
+    ):
         raise ReportgenError(
             f"A worker of {address} lacks reportgen {ours}. Install that version on the "
             "scheduler and on every worker."

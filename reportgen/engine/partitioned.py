@@ -14,8 +14,7 @@ from reportgen.data.chunk import Chunk
 from reportgen.data.design import Grouping
 from reportgen.data.sample import Sample
 from reportgen.data.test_set import Request, Rule, Run, TestSet
-from reportgen.engine.adding import added
-from reportgen.engine.cluster import Cluster
+from reportgen.engine.cluster import Cluster, added
 
 K = TypeVar("K")
 # On a worker, the rows of one piece.

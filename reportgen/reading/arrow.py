@@ -82,16 +82,15 @@ def _bytes_as_text(values: pa.ChunkedArray) -> pa.ChunkedArray:
     try:
         return values.cast(pa.string())
     except pa.ArrowInvalid:
-        return pa.chunked_array([from_texts((own or b"").hex() for own in values.to_pylist())])
+        return pa.chunked_array([from_texts((value or b"").hex() for value in values.to_pylist())])
 
 
 def compact(values: pa.ChunkedArray) -> pa.ChunkedArray:
     """The same values in less memory, and in one piece that NumPy can use where it lies."""
     if not len(values):
         return values
-    if values.type in (pa.binary(), pa.large_binary()) or pa.types.is_fixed_size_binary(
-        values.type
-    ):
+    fixed_size = pa.types.is_fixed_size_binary(values.type)
+    if fixed_size or values.type in (pa.binary(), pa.large_binary()):
         values = _bytes_as_text(values)
     if values.type == pa.string() and (integers := as_integers(values)) is not None:
         values = integers

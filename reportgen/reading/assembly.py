@@ -1,21 +1,23 @@
 """From a config to Predictions whose rows are in memory."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from reportgen.config.schema import Config
 from reportgen.data.design import Design
-from reportgen.data.predictions import Predictions
+from reportgen.data.predictions import Model, Predictions
 from reportgen.data.test_set import Run
 from reportgen.engine.memory import in_memory
 from reportgen.reading import notes
 from reportgen.reading.align.design import with_design
 from reportgen.reading.align.folds import pair_folds, stack_folds, with_rows_in_no_fold
-from reportgen.reading.align.join import Aligned, Placed, align, tested_rows
-from reportgen.reading.align.validation import align_validations, check_held_out
+from reportgen.reading.align.join import Aligned, AlignedRun, align, tested_rows
+from reportgen.reading.align.validation import align_validations, not_held_out, overlap
 from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.columns.unused_columns import check_unused_ids
 from reportgen.reading.loader import Loader
@@ -28,96 +30,125 @@ from reportgen.words import did_you_mean, quote
 Part = tuple[ModelSource, str]
 
 
+class _Files(NamedTuple):
+    """The files of rows that a config names, with the roles that their columns' names suggest."""
+
+    truth: ResultFile | None
+    tests: dict[Part, ResultFile]
+    validations: dict[ModelSource, ResultFile]
+
+
+class _Alignment(NamedTuple):
+    """Where each run's rows are, and how many rows each model left unanswered."""
+
+    tests: dict[Part, AlignedRun]
+    validations: dict[ModelSource, AlignedRun]
+    unanswered: dict[ModelSource, int]
+
+
 def read_predictions(config: Config, tasks: Tasks) -> Predictions:
     with closing(Loader(config, tasks)) as loader:
-        return _read(config, tasks, loader)
+        sources = loader.with_logged_predictions(name_models(config))
+        tests = {(m, part): loader.tested(m, part) for m in sources for part in m.sources}
+        check_validation_has_test(config, sources)
+        validations = {m: loader.validation(m) for m in sources if m.entry.validation is not None}
+        models = {source: loader.model(source) for source in sources}
+        if tests:
+            read = _from_rows(loader, models, _Files(loader.truth, tests, validations))
+        else:
+            read = _from_reported_figures(config, tasks, tuple(models.values()))
+        origins = notes.describe_origins(sources, loader.runs)
+        return replace(read, inputs=loader.inputs(), notes=(*read.notes, *origins))
 
 
-def _read(config: Config, tasks: Tasks, loader: Loader) -> Predictions:
-    sources = loader.with_logged_predictions(name_models(config))
-    tested = {(m, part): loader.tested(m, part) for m in sources for part in m.sources}
-    check_validation_has_test(config, sources)
-    validating = {m: loader.validation(m) for m in sources if m.entry.validation is not None}
-    models = {source: loader.model(source) for source in sources}
-    origins = notes.describe_origins(sources, loader.runs)
-    if not tested:
-        task = config.task or _task_of_metrics(
-            tasks, [n for m in models.values() for n in m.reported]
-        )
-        alone = "The files hold figures only, so there are no intervals and no verdict."
-        setting = tasks[task].parser.setting_without_rows(config)
-        return Predictions(
-            task, setting, Design(), (*models.values(),), loader.inputs(), (alone, *origins)
-        )
+def _from_reported_figures(config: Config, tasks: Tasks, models: tuple[Model, ...]) -> Predictions:
+    """By default, the task is the first that has all the metrics, or else the first of all."""
+    metrics = [name for model in models for name in model.reported]
+    fitting = (name for name, task in tasks.items() if all(map(task.metrics.lookup, metrics)))
+    task = config.task or next(fitting, next(iter(tasks)))
+    setting = tasks[task].parser.setting_without_rows(config)
+    return Predictions(task, setting, Design(), models, notes=(notes.FIGURES_ONLY,))
 
-    describing = [*filter(None, [loader.truth]), *tested.values()]
-    _check_slices_exist(config, describing)
-    given = [*describing, *validating.values()]
-    task, parser, files = settle_task(config, tasks, given)
+
+def _from_rows(loader: Loader, models: dict[ModelSource, Model], files: _Files) -> Predictions:
+    config, tested = loader.config, [*filter(None, [files.truth]), *files.tests.values()]
+    _check_slices_exist(config, tested)
+    given = [*tested, *files.validations.values()]
+    task, parser, settled = settle_task(config, loader.tasks, given)
     if config.paired:
-        check_unused_ids(files[: len(describing)])
-    parsed = dict(
-        zip(given, (parse(f, parser, config.missing == "refuse") for f in files), strict=True)
-    )
-    for file in files:
-        file.release()
+        check_unused_ids(settled[: len(tested)])
+    alignment = _parse_and_align(config, parser, files, dict(zip(given, settled, strict=True)))
+    design, with_runs = _with_runs(config, parser, models, alignment)
 
-    separate_counts = config.paired and _are_separate_counts(config, tested)
-    aligner = _Aligner(
-        config.missing == "drop", parser, parsed.pop(loader.truth) if loader.truth else None
-    )
-    parts = {part: parsed.pop(file) for part, file in tested.items()}
-    folds, paired = any(m.entry.folds for m in sources), config.paired and not separate_counts
-    tests = aligner.by_fold(parts) if folds else aligner.by_run(parts, paired)
-    held_out = align_validations(
-        {m: parsed[f] for m, f in validating.items()}, aligner.drop, parser
-    )
-    del parts, aligner  # What they hold is as large as the rows, and is needed no more.
-    test_sets = list(dict.fromkeys(placed.among for placed in tests.values()))
-    runs = _as_runs(config, parser, tests, held_out)
-
-    lacking = [0] * len(tests)
-    if separate_counts:
-        lacking = parser.rows_lacking([placed.among.rows for placed in tests.values()])
-    short = dict(zip((source for source, _ in tests), lacking, strict=True))
-    for source in short:
-        placed = {name: each for (model, name), each in tests.items() if model is source}
-        unanswered = np.unique(np.concatenate([each.unanswered for each in placed.values()]))
-        models[source] = replace(
-            models[source],
-            runs={name: runs[each] for name, each in placed.items()},
-            validation=runs[held_out[source]] if source in held_out else None,
-            unanswered=max(short[source], len(unanswered)),
-        )
-    design, tables = next(iter(runs.values())).test_set.design, {f.table for f in describing}
+    test_sets, tables = _distinct_rows(alignment.tests.values()), {file.table for file in tested}
+    folds = any(source.entry.folds for source in models)
     inferred = (
-        *notes.describe_files(config, task, parser, files, loader.public_names()),
-        *parser.describe_unused([f for f in files[: len(describing)] if not f.is_truth]),
+        *notes.describe_files(config, task, parser, settled, loader.public_names()),
+        *parser.describe_unused([file for file in settled[: len(tested)] if not file.is_truth]),
         *notes.describe_matching(design.paired, test_sets[0].by_id, len(tables), folds),
-        *notes.describe_first_lines(describing),
-        *origins,
+        *notes.describe_first_lines(tested),
     )
     dropped = sum(aligned.dropped for aligned in test_sets)
-    return Predictions(
-        task, parser.setting, design, (*models.values(),), loader.inputs(), inferred, dropped
-    )
+    return Predictions(task, parser.setting, design, with_runs, (), inferred, dropped)
 
 
-def _as_runs(
-    config: Config, parser: Parser, tests: dict[Part, Placed], held_out: dict[ModelSource, Placed]
-) -> dict[Placed, Run]:
-    tested, validating = (
-        list(dict.fromkeys(p.among for p in each.values())) for each in (tests, held_out)
-    )
-    design, chunks = with_design(config, tested, validating)
+def _parse_and_align(
+    config: Config, parser: Parser, files: _Files, settled: dict[ResultFile, ResultFile]
+) -> _Alignment:
+    """The parsed files are as large as the rows, so they go no further than this."""
+    drop = config.missing == "drop"
+    parsed = {given: parse(file, parser, drop) for given, file in settled.items()}
+    for file in settled.values():
+        file.release()
+    separate_counts = config.paired and _are_separate_counts(config, files.tests)
+    aligner = _Aligner(drop, parser, parsed[files.truth] if files.truth else None)
+    parts = {part: parsed[file] for part, file in files.tests.items()}
+    folds, paired = any(m.entry.folds for m, _ in parts), config.paired and not separate_counts
+    tests = aligner.by_fold(parts) if folds else aligner.by_run(parts, paired)
+    held_out = align_validations({m: parsed[f] for m, f in files.validations.items()}, drop, parser)
+    return _Alignment(tests, held_out, _count_unanswered(parser, tests, separate_counts))
+
+
+def _count_unanswered(
+    parser: Parser, tests: dict[Part, AlignedRun], separate_counts: bool
+) -> dict[ModelSource, int]:
+    by_run = defaultdict(list)
+    for (source, _), (aligned, place) in tests.items():
+        by_run[source].append(aligned.unanswered[place])
+    counts = {source: len(np.unique(np.concatenate(rows))) for source, rows in by_run.items()}
+    if separate_counts:  # Each model then has one run.
+        lacking = parser.rows_lacking([run.aligned.rows for run in tests.values()])
+        return dict(zip(counts, map(max, lacking, counts.values()), strict=True))
+    return counts
+
+
+def _with_runs(
+    config: Config, parser: Parser, models: dict[ModelSource, Model], alignment: _Alignment
+) -> tuple[Design, tuple[Model, ...]]:
+    tests, validations, unanswered = alignment
+    test_sets, held_out = _distinct_rows(tests.values()), _distinct_rows(validations.values())
+    design, chunks = with_design(config, test_sets, held_out)
     design = replace(design, seeds=max(Counter(source for source, _ in tests).values()))
-    for source, validation in held_out.items():
-        check_held_out(config, source, tests[source, source.name], validation)
-    return {
-        Placed(aligned, place): run
-        for stream, (aligned, chunk) in enumerate(chunks.items())
-        for place, run in enumerate(in_memory(chunk, design, parser.setting, config, stream))
-    }
+    for source, validation in validations.items():
+        if problem := overlap(tests[source, source.name], validation):
+            raise not_held_out(config, source, problem)
+    runs: dict[AlignedRun, Run] = {}
+    for stream, (aligned, chunk) in enumerate(chunks.items()):
+        made = in_memory(chunk, design, parser.setting, config, stream)
+        runs |= zip(aligned.runs(), made, strict=True)
+    return design, tuple(
+        replace(
+            model,
+            runs={name: runs[run] for (owner, name), run in tests.items() if owner is source},
+            validation=runs[validations[source]] if source in validations else None,
+            unanswered=unanswered.get(source, 0),
+        )
+        for source, model in models.items()
+    )
+
+
+def _distinct_rows(runs: Iterable[AlignedRun]) -> list[Aligned]:
+    return list(dict.fromkeys(run.aligned for run in runs))
 
 
 @dataclass(frozen=True)
@@ -126,29 +157,27 @@ class _Aligner:
     parser: Parser
     truth: ParsedFile | None
 
-    def by_run(self, files: dict[Part, ParsedFile], paired: bool) -> dict[Part, Placed]:
+    def by_run(self, files: dict[Part, ParsedFile], paired: bool) -> dict[Part, AlignedRun]:
         sets: dict[ModelSource | None, list[Part]] = defaultdict(list)
         for part in files:
             sets[None if paired else part[0]].append(part)
-        placed: dict[Part, Placed] = {}
+        runs: dict[Part, AlignedRun] = {}
         for parts in sets.values():
             aligned = self._align([files[part] for part in parts], whole_truth=paired)
-            placed |= zip(parts, aligned.placed(), strict=True)
-        return placed
+            runs |= zip(parts, aligned.runs(), strict=True)
+        return runs
 
-    def by_fold(self, files: dict[Part, ParsedFile]) -> dict[Part, Placed]:
+    def by_fold(self, files: dict[Part, ParsedFile]) -> dict[Part, AlignedRun]:
         """Each model's folds become its one run."""
         models = list(dict.fromkeys(model for model, _ in files))
-        folds = {
-            names[0]: self._align(
-                [files[p] for p in zip(models, names, strict=True)], whole_truth=False
-            )
-            for names in pair_folds({model.name: list(model.sources) for model in models})
-        }
+        folds = {}
+        for names in pair_folds({model.name: list(model.sources) for model in models}):
+            of_fold = [files[part] for part in zip(models, names, strict=True)]
+            folds[names[0]] = self._align(of_fold, whole_truth=False)
         stacked = stack_folds(folds, [model.name for model in models])
         if self.truth:
             stacked = with_rows_in_no_fold(stacked, self.truth, list(files.values()), self.drop)
-        return {(m, m.name): each for m, each in zip(models, stacked.placed(), strict=True)}
+        return {(m, m.name): run for m, run in zip(models, stacked.runs(), strict=True)}
 
     def _align(self, files: list[ParsedFile], whole_truth: bool) -> Aligned:
         if truth := self.truth:
@@ -182,9 +211,3 @@ def _are_separate_counts(config: Config, tested: dict[Part, ResultFile]) -> bool
                 "do not say which rows two seeds both got right. Give one row a prediction.",
             )
     return separate
-
-
-def _task_of_metrics(tasks: Tasks, names: list[str]) -> str:
-    """The first task that has them all, or else the first of all."""
-    fitting = (name for name, task in tasks.items() if all(map(task.metrics.lookup, names)))
-    return next(fitting, next(iter(tasks)))

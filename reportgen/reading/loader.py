@@ -11,16 +11,10 @@ from typing import Any
 from reportgen.config.schema import Config
 from reportgen.config.yaml_text import Key
 from reportgen.data.predictions import InputFile, Model
+from reportgen.reading.columns import roles
 from reportgen.reading.columns.column_names import known_names
 from reportgen.reading.columns.labels import spelling
 from reportgen.reading.columns.result_file import ResultFile
-from reportgen.reading.columns.roles import (
-    MissingColumn,
-    loaded,
-    model_roles,
-    require_actual,
-    truth_roles,
-)
 from reportgen.reading.columns.stray_rows import refuse_stray_rows
 from reportgen.reading.formats.metrics_file import flatten, known_metrics, read_map, read_metrics
 from reportgen.reading.formats.readers import frame_table, open_table, sha256
@@ -28,16 +22,17 @@ from reportgen.reading.parser import Tasks, all_metrics
 from reportgen.reading.sources.git import Revision
 from reportgen.reading.sources.lfs_dvc import refuse_pointers
 from reportgen.reading.sources.mlflow_runs import LoggedRun, fetch_runs
-from reportgen.reading.sources.models import ModelSource, short_names
-from reportgen.reading.sources.paths import LocalFile, only_file
+from reportgen.reading.sources.models import ModelSource
+from reportgen.reading.sources.paths import LocalFile, only_file, short_names
 from reportgen.reading.table import Table
 
 
 class Loader:
     def __init__(self, config: Config, tasks: Tasks) -> None:
-        self.config = config
+        self.config, self.tasks = config, tasks
         self._metrics = all_metrics(tasks)
         self._needs_actual = not config.task or tasks[config.task].parser.needs_actual
+        self.reads_labels = not config.task or tasks[config.task].parser.reads_labels
         self._tables: dict[LocalFile | int, Table] = {}
         self._side_files: list[LocalFile] = []
         self._files: dict[tuple[Path, Revision | None], LocalFile] = {}
@@ -77,8 +72,10 @@ class Loader:
             return None
         table = self._table(config.truth, ("truth",), "the truth table", None)
         try:
-            return self._checked(loaded(truth_roles(table, config.columns, config.slices)))
-        except MissingColumn as error:
+            return self._checked(
+                roles.loaded(roles.truth_roles(table, config.columns, config.slices))
+            )
+        except roles.MissingColumn as error:
             raise config.mistake(("columns", error.role), str(error)) from None
 
     def tested(self, model: ModelSource, part: str) -> ResultFile:
@@ -100,13 +97,13 @@ class Loader:
     ) -> ResultFile:
         entry, config = model.entry, self.config
         try:
-            file = model_roles(table, entry.columns.over(config.columns), slices, elsewhere)
-        except MissingColumn as error:
+            file = roles.model_roles(table, entry.columns.over(config.columns), slices, elsewhere)
+        except roles.MissingColumn as error:
             owner = model.key if getattr(entry.columns, error.role, None) else ()
             raise config.mistake((*owner, "columns", error.role), str(error)) from None
         if self._needs_actual and "actual" not in elsewhere:
-            require_actual(file)
-        return loaded(replace(file, transform=entry.transform))
+            roles.require_actual(file)
+        return roles.loaded(replace(file, transform=entry.transform))
 
     def model(self, source: ModelSource) -> Model:
         """With its parameters and any reported figures, and no runs yet."""
@@ -117,8 +114,7 @@ class Loader:
         params = model.entry.params
         if not isinstance(params, Path):
             return logged | flatten(params or {})
-        file = self._file(params, (*model.key, "params"), model.revision)
-        self._side_files.append(file)
+        file = self._side_file(model, "params")
         return logged | read_map(file.location, file.name)
 
     def _reported(self, model: ModelSource) -> dict[str, float]:
@@ -128,15 +124,16 @@ class Loader:
                     (*model.key, "mlflow"),
                     f"{run.name} has neither predictions nor metrics. Log them, or name another.",
                 )
-            return known_metrics(
-                [(n, str(value)) for n, value in run.metrics.items()], run.name, self._metrics
-            )
-        path = model.entry.metrics_file
-        if path is None:
+            return known_metrics(run.metrics.items(), run.name, self._metrics)
+        if model.entry.metrics_file is None:
             return {}
-        file = self._file(path, (*model.key, "metrics_file"), model.revision)
-        self._side_files.append(file)
+        file = self._side_file(model, "metrics_file")
         return read_metrics(file.location, file.name, self.config.encoding, self._metrics)
+
+    def _side_file(self, model: ModelSource, key: str) -> LocalFile:
+        file = self._file(getattr(model.entry, key), (*model.key, key), model.revision)
+        self._side_files.append(file)
+        return file
 
     def _file(self, pattern: Path, key: Key, revision: Revision | None) -> LocalFile:
         path = only_file(self.config, pattern, key, revision)
@@ -186,9 +183,9 @@ class Loader:
             InputFile(names.get(table.name, table.name), hashes.get(source), table.rows)
             for source, table in self._tables.items()
         ]
-        figures = [
+        side_files = [
             InputFile(names[file.name], sha256(file.location), None)
             for file in dict.fromkeys(self._side_files)
         ]
         runs = [InputFile(r.name, None, None) for r in self.runs.values() if not r.predictions]
-        return (*tables, *figures, *runs)
+        return (*tables, *side_files, *runs)

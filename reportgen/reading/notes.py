@@ -11,6 +11,7 @@ from reportgen.reading.sources.models import ModelSource
 from reportgen.words import join, quote
 
 NOT_PAIRED = "The models were tested on different rows, so comparisons are not paired."
+FIGURES_ONLY = "The files hold figures only, so there are no intervals and no verdict."
 ROLE_WORDS = {
     "actual": "actual value",
     "predicted": "prediction",
@@ -54,8 +55,8 @@ def describe_origins(models: list[ModelSource], runs: dict[Key, LoggedRun]) -> l
     for model in models:
         if run := runs.get(model.key):
             state = "" if run.status == "FINISHED" else f", whose status is {run.status}"
-            figures = "" if run.predictions else " No predictions were read, only its metrics."
-            sentences.append(f"{model.name} is the MLflow run {run.id}{state}.{figures}")
+            caveat = "" if run.predictions else " No predictions were read, only its metrics."
+            sentences.append(f"{model.name} is the MLflow run {run.id}{state}.{caveat}")
     return sentences
 
 

@@ -1,6 +1,6 @@
 """One file's values as arrays, with blanks marked."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -26,8 +26,7 @@ class ParsedFile:
     Every file that has a column of `target`, `amounts` or `attributes` must agree on it.
     """
 
-    name: str
-    place: Callable[[int], str]
+    source: ResultFile
     ids: pa.Array | None
     target: Columns
     # The count and the weight.
@@ -36,12 +35,12 @@ class ParsedFile:
     attributes: dict[str, pa.Array]
     outputs: Outputs
     blank: Array
-    only_row_numbers: bool
-    transformed: bool
-    is_truth: bool
-    starts_with_zero: bool
     # The file's row number for each row here, once rows have been dropped or reordered.
     source_rows: Array | None = None
+
+    @property
+    def name(self) -> str:
+        return self.source.name
 
     @property
     def length(self) -> int:
@@ -60,7 +59,9 @@ class ParsedFile:
         return np.asarray(~np.logical_or.reduce(blanks))
 
     def where(self, row: int) -> str:
-        return self.place(int(row if self.source_rows is None else self.source_rows[row]))
+        return self.source.table.place(
+            int(row if self.source_rows is None else self.source_rows[row])
+        )
 
     def take(self, rows: Array) -> Self:
         places = from_numpy(rows)
@@ -76,53 +77,38 @@ class ParsedFile:
         )
 
 
-@dataclass(frozen=True)
-class Excerpt:
-    """Says that a file is only some of a model's rows, and what is known of the others."""
-
-    # False where the scores of some other rows are not probabilities.
-    probabilities: bool = True
-
-
 def parse(
-    file: ResultFile, parser: Parser, refuse_blanks: bool, excerpt: Excerpt | None = None
+    file: ResultFile, parser: Parser, drop: bool, whole: bool = True, probabilities: bool = True
 ) -> ParsedFile:
+    """Blanks are refused unless their rows are to be dropped.
+
+    A file that is not `whole` has only some of a model's rows. `probabilities` is then false if
+    the scores of some other rows are not probabilities.
+    """
     target = parser.target(file) if file.has("actual") else {}
     readers = {"count": _counts, "weight": _weights}
     amounts = {role: read(file) for role, read in readers.items() if file.has(role)}
     attributes, outputs = _attributes(file), Outputs()
     if not file.is_truth:
-        outputs = parser.outputs(file, excerpt is None or excerpt.probabilities)
-        if excerpt is None:
+        outputs = parser.outputs(file, probabilities)
+        if whole:
             parser.check_outputs(file, outputs)
     ids = to_ids(file.column("id")) if file.has("id") else None
     table = file.table
     assert table.rows is not None
     blank = np.zeros(table.rows, bool)
-    for name, blanks in _blanks(file, target, amounts, attributes, ids, outputs):
-        if refuse_blanks and blanks.any():
+    parsed = ParsedFile(file, ids, target, amounts, attributes, outputs, blank)
+    for name, blanks in _blanks(parsed):
+        if not drop and blanks.any():
             problem = (
-                f"{table.blank}. Fill in the blanks, or remove such rows for every model."
-                if excerpt
-                else f"{table.blank} ({counted(blanks.sum(), 'row')} in all). Fill in the "
+                f"{table.blank} ({counted(blanks.sum(), 'row')} in all). Fill in the "
                 "blanks, or set `missing: drop` to leave such rows out for every model."
+                if whole
+                else f"{table.blank}. Fill in the blanks, or remove such rows for every model."
             )
             raise table.column(name).fault(int(blanks.argmax()), problem)
         blank |= blanks
-    return ParsedFile(
-        table.name,
-        table.place,
-        ids,
-        target,
-        amounts,
-        attributes,
-        outputs,
-        blank,
-        only_row_numbers=file.only_row_numbers,
-        transformed=file.transform is not None,
-        is_truth=file.is_truth,
-        starts_with_zero=table.starts_with_zero,
-    )
+    return parsed
 
 
 def _counts(file: ResultFile) -> Array:
@@ -142,10 +128,8 @@ def _weights(file: ResultFile) -> Array:
 
 
 def _attributes(file: ResultFile) -> dict[str, pa.Array]:
-    table, slices = file.table, file.slices
-    attributes = {
-        slice_key(name): to_attribute(table.column(column)) for name, column in slices.items()
-    }
+    columns = {slice_key(name): file.table.column(column) for name, column in file.slices.items()}
+    attributes = {key: to_attribute(column) for key, column in columns.items()}
     if file.has("group"):
         attributes["group"] = to_ids(file.column("group"))
     if file.has("fold"):
@@ -158,22 +142,16 @@ def _blank_rows(values: Array) -> Array:
     return np.asarray(blanks.any(axis=1) if blanks.ndim > 1 else blanks)
 
 
-def _blanks(
-    file: ResultFile,
-    target: Columns,
-    amounts: Columns,
-    attributes: dict[str, pa.Array],
-    ids: pa.Array | None,
-    outputs: Outputs,
-) -> Iterator[tuple[str, Array]]:
+def _blanks(parsed: ParsedFile) -> Iterator[tuple[str, Array]]:
     """Each column that may have blanks, and the rows that do."""
-    roles = file.roles
-    yield from ((roles["actual"], _blank_rows(values)) for values in target.values())
-    yield from ((roles[role], _blank_rows(values)) for role, values in amounts.items())
-    yield from ((roles[r], is_blank(values)) for r, values in attributes.items() if r in roles)
-    if ids is not None and ids.null_count:
-        yield roles["id"], to_mask(ids.is_null())
-    for name, values in outputs.columns.items():
+    file, roles = parsed.source, parsed.source.roles
+    yield from ((roles["actual"], _blank_rows(values)) for values in parsed.target.values())
+    yield from ((roles[role], _blank_rows(values)) for role, values in parsed.amounts.items())
+    for role in filter(file.has, parsed.attributes):
+        yield roles[role], is_blank(parsed.attributes[role])
+    if parsed.ids is not None and parsed.ids.null_count:
+        yield roles["id"], to_mask(parsed.ids.is_null())
+    for name, values in parsed.outputs.columns.items():
         if (blanks := _blank_rows(values)).any():
             # An output that is not named for a role was made from other columns.
             for column in () if name in roles else file.class_columns.values():

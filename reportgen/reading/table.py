@@ -47,8 +47,8 @@ class Table:
     decimal_comma: bool = False
     # Text columns that the reader turns into floats as it goes, which saves time and memory.
     read_as_floats: set[str] = field(default_factory=set)
-    # The first column of a file that people edit, where a row of totals has its name.
-    margin: list[str] = field(default_factory=list)
+    # Its name, if any, in a file that people edit: a row of totals is labelled there.
+    first_column: list[str] = field(default_factory=list)
     # What is wrong with a cell that reads as blank.
     blank: str = "the value is missing"
     # A lone column whose first value is 0, which is also pandas' header for an unnamed Series.

@@ -1,7 +1,6 @@
 """Aligned files must say the same about each row."""
 
-from collections.abc import Callable, Iterable
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -33,10 +32,10 @@ def agreed_values(
     holders: dict[str, ParsedFile] = {}
     target: dict[str, Array] = {}
     amounts: dict[str, Array] = {}
-    for file in sorted(files, key=lambda file: file.transformed):
+    for file in sorted(files, key=lambda file: file.source.transform is not None):
         for role in (*file.target, *file.amounts):
             if (holder := holders.setdefault(role, file)) is not file:
-                _compare(role, holder, file, by_id, parser)
+                _Pair(holder, file, by_id).check_values(role, parser)
         target, amounts = {**file.target, **target}, {**file.amounts, **amounts}
     return target, amounts
 
@@ -45,25 +44,9 @@ def agreed_attributes(files: list[ParsedFile], by_id: bool) -> dict[str, pa.Arra
     holders: dict[str, ParsedFile] = {}
     for file in files:
         for key in file.attributes:
-            holder = holders.setdefault(key, file)
-            if holder is not file:
-                _compare_attributes(key, holder, file, by_id)
+            if (holder := holders.setdefault(key, file)) is not file:
+                _Pair(holder, file, by_id).check_attribute(key)
     return {key: holder.attributes[key] for key, holder in holders.items()}
-
-
-def _compare_attributes(key: str, first: ParsedFile, second: ParsedFile, by_id: bool) -> None:
-    one, other = of_one_type([first.attributes[key], second.attributes[key]])
-    if pa.types.is_floating(one.type):
-        same = np.isclose(to_numpy(one), to_numpy(other), FLOAT32_ROUNDING, 0, equal_nan=True)
-    else:
-        same = to_mask(pc.equal(one, other))
-    if same.all():
-        return
-
-    def values(row: int) -> Iterable[str]:
-        return (quote(as_labels(own[row : row + 1])[0].as_py()) for own in (one, other))
-
-    raise _disagreement(key, first, second, np.flatnonzero(~same), values, by_id)
 
 
 def differ(one: Array, other: Array, tolerance: float) -> Array:
@@ -75,42 +58,50 @@ def differ(one: Array, other: Array, tolerance: float) -> Array:
     return different
 
 
-def _compare(role: str, first: ParsedFile, second: ParsedFile, by_id: bool, parser: Parser) -> None:
-    one, other = ({**file.target, **file.amounts}[role] for file in (first, second))
-    tolerance = AFTER_TRANSFORM if first.transformed or second.transformed else FLOAT32_ROUNDING
-    rows = np.flatnonzero(differ(one, other, 0 if role == "count" else tolerance))
-    if not len(rows):
-        return
-    show: Callable[[Any], str] = "{:.8g}".format
-    remedy = None
-    if role in first.target:
-        show, remedy = (
-            parser.show,
-            parser.explain_mismatch([(f.name, f.target) for f in (first, second)]),
+class _Pair(NamedTuple):
+    """Two aligned files that have the same column."""
+
+    first: ParsedFile
+    second: ParsedFile
+    by_id: bool
+
+    def check_values(self, role: str, parser: Parser) -> None:
+        files = self.first, self.second
+        one, other = ({**file.target, **file.amounts}[role] for file in files)
+        tolerance = AFTER_TRANSFORM if any(f.source.transform for f in files) else FLOAT32_ROUNDING
+        rows = np.flatnonzero(differ(one, other, 0 if role == "count" else tolerance))
+        if len(rows):
+            is_target = role in self.first.target
+            show = parser.show if is_target else "{:.8g}".format
+            shown = [f"{show(one[row])} and {show(other[row])}" for row in rows[:EXAMPLES]]
+            targets = [(file.name, file.target) for file in files]
+            remedy = parser.explain_mismatch(targets) if is_target else None
+            self._refuse(f"{role} value", rows, shown, remedy)
+
+    def check_attribute(self, key: str) -> None:
+        one, other = of_one_type([self.first.attributes[key], self.second.attributes[key]])
+        if pa.types.is_floating(one.type):
+            same = np.isclose(to_numpy(one), to_numpy(other), FLOAT32_ROUNDING, 0, equal_nan=True)
+        else:
+            same = to_mask(pc.equal(one, other))
+        if not same.all():
+            rows = np.flatnonzero(~same)
+            shown = [f"{_label(one, row)} and {_label(other, row)}" for row in rows[:EXAMPLES]]
+            self._refuse(key, rows, shown, None)
+
+    def _refuse(self, what: str, rows: Array, shown: list[str], remedy: str | None) -> None:
+        """`shown` has the two files' values in the first few of the rows."""
+        first, second, by_id = self
+        examples = []
+        for row, values in zip(map(int, rows), shown, strict=False):
+            where = f"id {quote(first.ids[row].as_py())}" if by_id and first.ids else None
+            examples.append(f"{where or first.where(row)} has {values}")
+        raise ReportgenError(
+            f"{first.name} and {second.name} disagree on the {what} in "
+            f"{counted(len(rows), 'row')} of {first.length:,}: {'; '.join(examples)}. "
+            + (remedy or (REMEDY_BY_ID if by_id else REMEDY_BY_POSITION))
         )
 
-    def values(row: int) -> Iterable[str]:
-        return show(one[row]), show(other[row])
 
-    raise _disagreement(f"{role} value", first, second, rows, values, by_id, remedy)
-
-
-def _disagreement(
-    what: str,
-    first: ParsedFile,
-    second: ParsedFile,
-    rows: Array,
-    values: Callable[[int], Iterable[str]],
-    by_id: bool,
-    remedy: str | None = None,
-) -> ReportgenError:
-    def example(row: int) -> str:
-        which = f"id {quote(first.ids[row].as_py())}" if by_id and first.ids else first.where(row)
-        return f"{which} has {' and '.join(values(row))}"
-
-    return ReportgenError(
-        f"{first.name} and {second.name} disagree on the {what} in "
-        f"{counted(len(rows), 'row')} of {first.length:,}: "
-        f"{'; '.join(example(int(row)) for row in rows[:EXAMPLES])}. "
-        + (remedy or (REMEDY_BY_ID if by_id else REMEDY_BY_POSITION))
-    )
+def _label(attribute: pa.Array, row: int) -> str:
+    return quote(as_labels(attribute.slice(int(row), 1))[0].as_py())

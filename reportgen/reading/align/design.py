@@ -70,11 +70,11 @@ def _slices(config: Config, name: str, tests: list[Aligned]) -> tuple[tuple[str,
                 f"{aligned.name} has no column {quote(name)} to slice by, and no other file "
                 "gives it for the same rows. Add the column.",
             )
-    every = [aligned.rows for aligned in tests]
-    counts = [rows.attributes.get("count", np.ones(rows.size, np.int8)) for rows in every]
+    chunks = [aligned.rows for aligned in tests]
+    counts = [rows.attributes.get("count", np.ones(rows.size, np.int8)) for rows in chunks]
     values = stacked([aligned.attributes[key] for aligned in tests])
     codes, names = to_slices(values, f"The {key}", np.concatenate(counts))
-    return names, np.split(codes, np.cumsum([rows.size for rows in every])[:-1])
+    return names, np.split(codes, np.cumsum([rows.size for rows in chunks])[:-1])
 
 
 def _fold_column(aligned: Aligned) -> Coded:

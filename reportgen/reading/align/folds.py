@@ -8,7 +8,8 @@ import numpy as np
 from reportgen.arrays import Array
 from reportgen.data.chunk import Chunk, Outputs
 from reportgen.errors import ReportgenError
-from reportgen.reading.align.join import EXAMPLES, Aligned, tested_rows
+from reportgen.reading.align.consistency import EXAMPLES
+from reportgen.reading.align.join import Aligned, tested_rows
 from reportgen.reading.columns.attributes import stacked
 from reportgen.reading.parsing import ParsedFile
 from reportgen.words import counted, quote_all
@@ -22,10 +23,10 @@ def pair_folds(folds: dict[str, list[str]]) -> list[tuple[str, ...]]:
     wanted = _distinguishing(reference)
     ordered = []
     for model, names in folds.items():
-        own = _distinguishing(names)
-        if own.keys() == wanted.keys():
-            ordered.append([own[key] for key in wanted])
-        elif len(own) == len(wanted) and own.keys().isdisjoint(wanted):
+        by_key = _distinguishing(names)
+        if by_key.keys() == wanted.keys():
+            ordered.append([by_key[key] for key in wanted])
+        elif len(by_key) == len(wanted) and by_key.keys().isdisjoint(wanted):
             ordered.append(names)
         else:
             raise ReportgenError(
@@ -39,28 +40,26 @@ def _distinguishing(names: list[str]) -> dict[str, str]:
     """v1_fold03 and v2_fold3 are both fold 3."""
     parts = [re.findall(r"\d+|[^\W\d_]+", re.sub(r"(?<!\d)0+(?=\d)", "", name)) for name in names]
     shared = [len(set(column)) == 1 for column in zip(*parts, strict=False)]
-    keys = [" ".join(p for n, p in enumerate(own) if not any(shared[n : n + 1])) for own in parts]
+    keys = [
+        " ".join(p for n, p in enumerate(words) if not any(shared[n : n + 1])) for words in parts
+    ]
     return dict(zip(keys if len(set(keys)) == len(names) else names, names, strict=True))
 
 
 def stack_folds(folds: dict[str, Aligned], models: list[str]) -> Aligned:
     parts = list(folds.values())
-    every = [part.rows for part in parts]
-    codes = np.repeat(np.arange(len(parts), dtype=np.int32), [rows.size for rows in every])
-    ids = [rows.ids for rows in every]
+    chunks = [part.rows for part in parts]
+    codes = np.repeat(np.arange(len(parts), dtype=np.int32), [chunk.size for chunk in chunks])
+    ids = [chunk.ids for chunk in chunks]
+    by_model = zip(*(chunk.outputs for chunk in chunks), strict=True)
     rows = Chunk(
         # The same id, or position, in two folds is two rows.
-        keys=np.concatenate([rows.keys for rows in every]) * len(parts) + codes,
-        target={
-            name: np.concatenate([rows.target[name] for rows in every]) for name in every[0].target
-        },
-        weight=_all_or_none([rows.weight for rows in every], "weights"),
-        outputs=tuple(
-            _stack_outputs([rows.outputs[place] for rows in every], model)
-            for place, model in enumerate(models)
-        ),
+        keys=np.concatenate([chunk.keys for chunk in chunks]) * len(parts) + codes,
+        target={n: np.concatenate([chunk.target[n] for chunk in chunks]) for n in chunks[0].target},
+        weight=_all_or_none([chunk.weight for chunk in chunks], "weights"),
+        outputs=tuple(map(_stack_outputs, by_model, models)),
         attributes={"fold": codes},
-        ids=None if any(each is None for each in ids) else stacked(ids),
+        ids=None if any(fold_ids is None for fold_ids in ids) else stacked(ids),
     )
     attributes = {}
     for key in dict.fromkeys(key for part in parts for key in part.attributes):
@@ -68,10 +67,8 @@ def stack_folds(folds: dict[str, Aligned], models: list[str]) -> Aligned:
             raise ReportgenError(f"{lacking[0]} lacks the {key} that other folds have. Add it.")
         attributes[key] = stacked([part.attributes[key] for part in parts])
     by_id, dropped = all(part.by_id for part in parts), sum(part.dropped for part in parts)
-    unanswered = [
-        np.arange(sum(len(part.unanswered[place]) for part in parts))
-        for place in range(len(models))
-    ]
+    missed_by_model = zip(*(part.unanswered for part in parts), strict=True)
+    unanswered = [np.arange(sum(map(len, by_fold))) for by_fold in missed_by_model]
     return Aligned(parts[0].name, rows, attributes, by_id, dropped, unanswered, tuple(folds))
 
 
@@ -89,7 +86,7 @@ def with_rows_in_no_fold(
             f"remove them from {truth.name}; or set `missing: drop` to leave them out."
         )
     known = int(absent.has_actual.sum())
-    unanswered = [np.arange(len(own) + known) for own in stack.unanswered]
+    unanswered = [np.arange(len(rows) + known) for rows in stack.unanswered]
     return replace(stack, dropped=stack.dropped + absent.length, unanswered=unanswered)
 
 
@@ -100,7 +97,7 @@ def _all_or_none(parts: list[Array | None], what: str) -> Array | None:
     return np.concatenate(present) if present else None
 
 
-def _stack_outputs(parts: list[Outputs], model: str) -> Outputs:
+def _stack_outputs(parts: tuple[Outputs, ...], model: str) -> Outputs:
     columns = {}
     for name in dict.fromkeys(name for part in parts for name in part.columns):
         what = f"{PLURALS.get(name, name)} of {model}"

@@ -8,17 +8,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.arrays import Array
-from reportgen.data.chunk import Chunk, Outputs
+from reportgen.data.chunk import Chunk
 from reportgen.errors import ReportgenError
-from reportgen.reading.align.consistency import agreed_attributes, agreed_values
-from reportgen.reading.align.missing import unanswered_rows
+from reportgen.reading.align.consistency import EXAMPLES, agreed_attributes, agreed_values
 from reportgen.reading.arrow import from_numpy, to_mask, to_numpy
 from reportgen.reading.columns.ids import IdMatcher, comparable, integer_keys
 from reportgen.reading.parser import Parser
 from reportgen.reading.parsing import ParsedFile
 from reportgen.words import counted, quote, quote_all
 
-EXAMPLES = 3
 _ABSENT = from_numpy(np.array([-1], np.int32))[0]
 DIFFERENT_ROWS = "or, if the models were tested on different rows, set `paired: false`."
 
@@ -39,33 +37,25 @@ class Aligned:
     # The names of the folds, if it was stacked from a file for each.
     folds: tuple[str, ...] = ()
 
-    def placed(self) -> list["Placed"]:
-        return [Placed(self, place) for place in range(len(self.rows.outputs))]
+    def runs(self) -> list["AlignedRun"]:
+        return [AlignedRun(self, place) for place in range(len(self.rows.outputs))]
 
 
-class Placed(NamedTuple):
-    """One model's file among the aligned ones."""
+class AlignedRun(NamedTuple):
+    """One model's file, as its place among the outputs of some aligned files."""
 
-    among: Aligned
+    aligned: Aligned
     place: int
-
-    @property
-    def outputs(self) -> Outputs:
-        return self.among.rows.outputs[self.place]
-
-    @property
-    def unanswered(self) -> Array:
-        return self.among.unanswered[self.place]
 
 
 def align(files: list[ParsedFile], drop: bool, parser: Parser) -> Aligned:
     given = files = _without_mere_row_numbers(files)
     by_id = all(file.ids is not None for file in files)
     if by_id:
-        files, everyone = _join(files, drop)
+        files, all_rows = _join(files, drop)
     else:
         _check_positions(files)
-        everyone = files[0].length
+        all_rows = files[0].length
     kept = ~np.logical_or.reduce([file.blank for file in files])
     keys = integer_keys(files[0].ids) if by_id else np.arange(len(kept))
     if not kept.all():
@@ -80,12 +70,12 @@ def align(files: list[ParsedFile], drop: bool, parser: Parser) -> Aligned:
         if not values.any():
             raise ReportgenError(f"Every {role} for {files[-1].name} is 0. Check the column.")
     ids = next((file.ids for file in files if file.ids is not None), None)
-    outputs = tuple(file.outputs for file in files if not file.is_truth)
+    outputs = tuple(file.outputs for file in files if not file.source.is_truth)
     weight = amounts.pop("weight", None)
     rows = Chunk(keys, target, outputs, amounts, weight, ids)
     attributes = agreed_attributes(files, by_id)
-    dropped = everyone - len(keys)
-    unanswered = unanswered_rows(given, by_id) if dropped else [np.arange(0)] * len(outputs)
+    dropped = all_rows - len(keys)
+    unanswered = _unanswered_rows(given, by_id) if dropped else [np.arange(0)] * len(outputs)
     return Aligned(files[-1].name, rows, attributes, by_id, dropped, unanswered)
 
 
@@ -108,7 +98,7 @@ def _counts_rows(ids: pa.Array) -> bool:
 
 def _without_mere_row_numbers(files: list[ParsedFile]) -> list[ParsedFile]:
     """An index column identifies rows only if it does more than count them in each file."""
-    doubtful = [file for file in files if file.only_row_numbers]
+    doubtful = [file for file in files if file.source.only_row_numbers]
     counters = [file for file in doubtful if _counts_rows(file.ids)]
     useless = [file for file in doubtful if _repeats(file.ids)]
     shuffled = [f.ids for f in files if f.ids is not None and f not in counters + useless]
@@ -141,30 +131,28 @@ def _join(files: list[ParsedFile], drop: bool) -> tuple[list[ParsedFile], int]:
     matcher = IdMatcher(reference)
     orders: list[Array | None] = []
     everywhere = np.ones(first.length, bool)
-    strangers = []
-    for file, own in zip(files, ids, strict=True):
-        if own.equals(reference):
-            orders.append(None)
-            continue
-        if (order := matcher.order(own)) is not None:
+    unmatched_ids = []
+    for file, file_ids in zip(files, ids, strict=True):
+        order = None
+        if file_ids.equals(reference) or (order := matcher.order(file_ids)) is not None:
             orders.append(order)
             continue
         _check_unique(file)
-        order = to_numpy(pc.index_in(reference, own, skip_nulls=True).fill_null(_ABSENT))
+        order = to_numpy(pc.index_in(reference, file_ids, skip_nulls=True).fill_null(_ABSENT))
         unmatched = np.ones(file.length, bool)
         unmatched[order[order >= 0]] = False
         if not drop:
             _refuse_absent(reference.filter(from_numpy(order < 0)), first, file)
-            _refuse_absent(own.filter(from_numpy(unmatched)), file, first)
+            _refuse_absent(file_ids.filter(from_numpy(unmatched)), file, first)
         everywhere &= order >= 0
-        strangers.append(own.filter(from_numpy(unmatched)))
+        unmatched_ids.append(file_ids.filter(from_numpy(unmatched)))
         orders.append(order)
     joined = [f if o is None else f.take(o.clip(0)) for f, o in zip(files, orders, strict=True)]
     if not everywhere.all():
         joined = [file.take(np.flatnonzero(everywhere)) for file in joined]
-    extra = pc.count_distinct(pa.concat_arrays(strangers)).as_py() if strangers else 0
+    extra = pc.count_distinct(pa.concat_arrays(unmatched_ids)).as_py() if unmatched_ids else 0
     # Rows with a blank id match nothing, so another file may have more of them than the first.
-    extra += max(own.null_count for own in ids) - reference.null_count
+    extra += max(file_ids.null_count for file_ids in ids) - reference.null_count
     return joined, first.length + extra
 
 
@@ -181,8 +169,8 @@ def _refuse_absent(ids: pa.Array, holder: ParsedFile, other: ParsedFile) -> None
 def _check_positions(files: list[ParsedFile]) -> None:
     first = files[0]
     for file in files:
-        shorter, longer = sorted((first, file), key=lambda own: own.length)
-        if longer.starts_with_zero and longer.length == shorter.length + 1:
+        shorter, longer = sorted((first, file), key=lambda file: file.length)
+        if longer.source.table.starts_with_zero and longer.length == shorter.length + 1:
             raise ReportgenError(
                 f"{longer.name} has one row more than {shorter.name}. Its first line, “0”, could "
                 "be the header that pandas gives an unnamed Series: if so, change it to a name "
@@ -196,9 +184,9 @@ def _check_positions(files: list[ParsedFile]) -> None:
             )
     named = [file for file in files if file.ids is not None]
     ids = comparable([file.ids for file in named])
-    for file, own in zip(named, ids, strict=True):
+    for file, file_ids in zip(named, ids, strict=True):
         _check_unique(file)
-        if not own.equals(ids[0]):
+        if not file_ids.equals(ids[0]):
             unnamed = next(file for file in files if file.ids is None)
             raise ReportgenError(
                 f"{unnamed.name} has no ids, so rows are matched by position, but {named[0].name} "
@@ -208,12 +196,39 @@ def _check_positions(files: list[ParsedFile]) -> None:
 
 def tested_rows(truth: ParsedFile, models: list[ParsedFile]) -> Array:
     """Which rows of the truth file any of these was tested on: all, unless their ids tell."""
-    ids = [
-        f.ids
-        for f in models
-        if f.ids is not None and not (f.only_row_numbers and _counts_rows(f.ids))
-    ]
+    with_ids = [file for file in models if file.ids is not None]
+    ids = [f.ids for f in with_ids if not (f.source.only_row_numbers and _counts_rows(f.ids))]
     if truth.ids is None or not ids:
         return np.ones(truth.length, bool)
-    own, *tested = comparable([truth.ids, *ids])
-    return to_mask(pc.is_in(own, pa.concat_arrays(tested)))
+    truth_ids, *tested = comparable([truth.ids, *ids])
+    return to_mask(pc.is_in(truth_ids, pa.concat_arrays(tested)))
+
+
+def _unanswered_rows(files: list[ParsedFile], by_id: bool) -> list[Array]:
+    """For each model's file, the rows with a known actual value for which it has no prediction.
+
+    They are numbered alike for all the files.
+    """
+    models = [file for file in files if not file.source.is_truth]
+    if not by_id:
+        known = np.logical_or.reduce([file.has_actual for file in files])
+        complete = np.logical_or.reduce([~file.blank for file in files])
+        return [np.flatnonzero(known & ~_answers(file, complete)) for file in models]
+    ids = dict(zip(files, comparable([file.ids for file in files]), strict=True))
+    labelled = [ids[file].filter(from_numpy(file.has_actual)) for file in files]
+    known_ids = pc.unique(pa.concat_arrays(labelled)).drop_null()
+    # Rows with a blank id cannot be told apart, only counted.
+    blank_ids = max(file_ids.null_count for file_ids in labelled)
+    complete_ids = pa.concat_arrays([ids[file].filter(from_numpy(~file.blank)) for file in files])
+    found = []
+    for file in models:
+        complete = to_mask(pc.is_in(ids[file], complete_ids))
+        answered = ids[file].filter(from_numpy(_answers(file, complete)))
+        named = np.flatnonzero(~to_mask(pc.is_in(known_ids, answered)))
+        found.append(np.append(named, len(known_ids) + np.arange(answered.null_count, blank_ids)))
+    return found
+
+
+def _answers(file: ParsedFile, complete_somewhere: Array) -> Array:
+    """A blank weight or actual value drops a row as surely as a blank prediction does."""
+    return np.asarray(file.has_prediction & ~(file.blank & complete_somewhere))

@@ -6,7 +6,8 @@ import pyarrow.compute as pc
 
 from reportgen.config.schema import Config
 from reportgen.errors import ReportgenError
-from reportgen.reading.align.join import EXAMPLES, Placed, align
+from reportgen.reading.align.consistency import EXAMPLES
+from reportgen.reading.align.join import AlignedRun, align
 from reportgen.reading.columns.ids import comparable
 from reportgen.reading.parser import Parser
 from reportgen.reading.parsing import ParsedFile
@@ -16,7 +17,7 @@ from reportgen.words import counted, quote_all
 
 def align_validations(
     files: dict[ModelSource, ParsedFile], drop: bool, parser: Parser
-) -> dict[ModelSource, Placed]:
+) -> dict[ModelSource, AlignedRun]:
     """Validation files with the same rows share them, so that resampling stays paired."""
     sets: list[list[ModelSource]] = []
     for model, file in files.items():
@@ -29,16 +30,11 @@ def align_validations(
             break
         else:
             sets.append([model])
-    placed: dict[ModelSource, Placed] = {}
+    runs: dict[ModelSource, AlignedRun] = {}
     for models in sets:
         aligned = align([files[model] for model in models], drop, parser)
-        placed |= zip(models, aligned.placed(), strict=True)
-    return placed
-
-
-def check_held_out(config: Config, model: ModelSource, test: Placed, validation: Placed) -> None:
-    if problem := _overlap(test, validation):
-        raise not_held_out(config, model, problem)
+        runs |= zip(models, aligned.runs(), strict=True)
+    return runs
 
 
 def not_held_out(config: Config, model: ModelSource, problem: str) -> ReportgenError:
@@ -49,8 +45,9 @@ def not_held_out(config: Config, model: ModelSource, problem: str) -> ReportgenE
     )
 
 
-def _overlap(test: Placed, validation: Placed) -> str | None:
-    ours, theirs = test.among, validation.among
+def overlap(test: AlignedRun, validation: AlignedRun) -> str | None:
+    """What shows that the validation rows are test rows, if anything does."""
+    ours, theirs = test.aligned, validation.aligned
     for kind, shared in (
         ("id", _shared(ours.rows.ids, theirs.rows.ids)),
         ("group", _shared(ours.attributes.get("group"), theirs.attributes.get("group"))),
@@ -58,7 +55,8 @@ def _overlap(test: Placed, validation: Placed) -> str | None:
         if len(shared):
             examples = quote_all(shared[:EXAMPLES].to_pylist())
             return f"shares {counted(len(shared), kind)} with the test rows, such as {examples}"
-    tested, held_out = (placed.outputs.columns.get("scores") for placed in (test, validation))
+    tested = ours.rows.outputs[test.place].columns.get("scores")
+    held_out = theirs.rows.outputs[validation.place].columns.get("scores")
     if tested is not None and held_out is not None and np.array_equal(tested, held_out):
         return "holds the same scores as its test file"
     return None

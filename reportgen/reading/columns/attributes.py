@@ -9,17 +9,10 @@ import pyarrow.compute as pc
 from reportgen.arrays import Array
 from reportgen.errors import ReportgenError
 from reportgen.reading.arrow import from_numpy, from_texts, to_mask, to_numpy, whole
+from reportgen.reading.columns import labels
 from reportgen.reading.columns.ids import comparable
-from reportgen.reading.columns.labels import (
-    BOOLEANS,
-    COULD_BE_A_WORD,
-    MOST_LABELS,
-    LabelColumn,
-    looks_numeric,
-    spelling,
-    to_labels,
-)
-from reportgen.reading.columns.numbers import MISSING, to_numbers
+from reportgen.reading.columns.labels import LabelColumn
+from reportgen.reading.columns.numbers import MISSING
 from reportgen.reading.table import Column
 from reportgen.words import quote
 
@@ -45,25 +38,26 @@ def to_attribute(column: Column) -> pa.Array:
         # By way of text, a float32 0.1 stays 0.1.
         wide = values if values.type == pa.float64() else values.cast(pa.string())
         return from_numpy(to_numpy(wide.cast(pa.float64())))
-    coded = to_labels(column)
+    coded = labels.to_labels(column)
     if (numbers := _as_numbers(coded)) is not None:
         return from_numpy(numbers[coded.codes])
-    if len(coded.distinct) > MOST_LABELS:
+    if len(coded.distinct) > labels.MOST_LABELS:
         raise too_many(f"In {column.table.name}, {quote(column.name)}", len(coded.distinct))
-    plain = all(looks_numeric(own) or own.lower() in {*MISSING, *BOOLEANS} for own in coded.labels)
-    blanks = MISSING if plain else MISSING - COULD_BE_A_WORD
-    return _labelled(coded.codes, ["" if own.lower() in blanks else own for own in coded.labels])
+    names = coded.labels
+    words = {name.lower() for name in names if not labels.looks_numeric(name)}
+    plain = words <= {*MISSING, *labels.BOOLEANS}
+    blanks = MISSING if plain else MISSING - labels.COULD_BE_A_WORD
+    return _labelled(coded.codes, ["" if name.lower() in blanks else name for name in names])
 
 
 def _as_numbers(coded: LabelColumn) -> Array | None:
     """Each distinct value as a number, unless they are codes such as `007` or `1.10`."""
-    labels = [spelling(str(value)) for value in coded.distinct[:MOST_VALUES].to_pylist()]
-    present = [label for label in labels if label.lower() not in MISSING]
-    if not all(looks_numeric(label) and not re.match(r"0\d", label) for label in present):
+    texts = [labels.spelling(str(value)) for value in coded.distinct[:MOST_VALUES].to_pylist()]
+    present = [label for label in texts if label.lower() not in MISSING]
+    if not all(labels.looks_numeric(label) and not re.match(r"0\d", label) for label in present):
         return None
-    column = coded.column
     try:
-        numbers = to_numbers(Column(column.table, column.name, pa.chunked_array([coded.distinct])))
+        numbers = coded.distinct_numbers()
     except ReportgenError:
         return None
     if len(set(present)) <= MOST_UNCUT and not set(present) <= set(map(number_name, numbers)):
@@ -72,20 +66,19 @@ def _as_numbers(coded: LabelColumn) -> Array | None:
 
 
 def number_name(value: float) -> str:
-    return "" if np.isnan(value) else spelling(repr(float(value)))
+    return "" if np.isnan(value) else labels.spelling(repr(float(value)))
 
 
-def _labelled(codes: Array, labels: list[str]) -> pa.Array:
-    return pa.DictionaryArray.from_arrays(from_numpy(codes.astype(np.int32)), from_texts(labels))
+def _labelled(codes: Array, names: list[str]) -> pa.Array:
+    return pa.DictionaryArray.from_arrays(from_numpy(codes.astype(np.int32)), from_texts(names))
 
 
 def as_labels(attribute: pa.Array) -> pa.Array:
     if not pa.types.is_floating(attribute.type):
         return attribute
     encoded = pc.dictionary_encode(attribute)
-    return _labelled(
-        to_numpy(encoded.indices), list(map(number_name, to_numpy(encoded.dictionary)))
-    )
+    names = list(map(number_name, to_numpy(encoded.dictionary)))
+    return _labelled(to_numpy(encoded.indices), names)
 
 
 def of_one_type(attributes: list[pa.Array]) -> list[pa.Array]:

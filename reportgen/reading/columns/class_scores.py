@@ -9,12 +9,8 @@ import pyarrow.compute as pc
 from reportgen.arrays import Array
 from reportgen.errors import ReportgenError
 from reportgen.reading.arrow import is_text, matches, to_mask, to_numpy
-from reportgen.reading.columns.column_names import (
-    CLASS_PREFIX,
-    CLASS_SUFFIX,
-    POSITIONAL_PREFIX,
-    folded,
-)
+from reportgen.reading.columns import column_names
+from reportgen.reading.columns.column_names import folded
 from reportgen.reading.columns.labels import spelling
 from reportgen.reading.columns.numbers import PLAIN_NUMBER, missing_as_null
 from reportgen.reading.columns.result_file import ResultFile
@@ -30,17 +26,17 @@ def named_for_classes(file: ResultFile, *spellings: dict[int, str]) -> dict[int,
         alike[folded(label)].add(index)
     families: dict[str, dict[int, str]] = defaultdict(dict)
     for name in file.unused:
-        prefix, suffix = CLASS_PREFIX.match(name), CLASS_SUFFIX.search(name)
+        prefix = column_names.CLASS_PREFIX.match(name)
+        suffix = column_names.CLASS_SUFFIX.search(name)
         readings = [("", name)]
         readings += [(prefix[0], name[prefix.end() :])] if prefix else []
         readings += [(suffix[0], name[: suffix.start()])] if suffix else []
         for family, label in readings:
-            found = exact.get(spelling(label))
-            if found is None and folded(label) and len(alike[folded(label)]) == 1:
+            found, similar = exact.get(spelling(label)), alike[folded(label)]
+            is_integer = spelling(label).lstrip("-").isdecimal()
+            if found is None and folded(label) and len(similar) == 1 and not is_integer:
                 # R turns "very fast" into very.fast, and some frameworks lower the case.
-                found = (
-                    None if spelling(label).lstrip("-").isdecimal() else min(alike[folded(label)])
-                )
+                (found,) = similar
             if found is not None:
                 families[family.casefold()][found] = name
     # One bare column that shares a class's name is more likely a feature than a score.
@@ -57,7 +53,7 @@ def named_for_classes(file: ResultFile, *spellings: dict[int, str]) -> dict[int,
 
 def named_by_position(file: ResultFile, values: list[str]) -> dict[int, str]:
     """mljar's layout, where the classes 0, 1, 2 are places among named probability columns."""
-    columns = [name for name in file.unused if name.startswith(POSITIONAL_PREFIX)]
+    columns = [name for name in file.unused if name.startswith(column_names.POSITIONAL_PREFIX)]
     places = [str(place) for place in range(len(columns))]
     if file.roles.get("actual") != "target" or sorted(places) != sorted(values):
         return {}
@@ -86,8 +82,7 @@ def to_matrix(column: Column) -> Array:
 
 
 def _split_printed(column: Column) -> pa.ChunkedArray:
-    text = pc.utf8_trim_whitespace(column.values.cast(pa.string()))
-    text = missing_as_null(text)
+    text = missing_as_null(pc.utf8_trim_whitespace(column.values.cast(pa.string())))
     wrapping = r"np\.float\d+|array|tensor|dtype=[\w.]+|[\[\](),;]"
     text = pc.utf8_trim_whitespace(pc.replace_substring_regex(text, wrapping, " "))
     readable = matches(text, rf"^(({PLAIN_NUMBER}|nan)(\s+|$))+$") | to_mask(text.is_null())

@@ -58,16 +58,8 @@ POSITIONAL_PREFIX = "prediction_"
 # Weka writes labels as index:value, and `prediction` is the predicted class's probability.
 WEKA_HEADER = ("inst", "actual", "predicted", "error", "prediction")
 
-POSITIVE_OF_PAIR = {
-    frozenset(pair): pair[0]
-    for pair in (
-        ("1", "0"),
-        ("1", "-1"),
-        ("true", "false"),
-        ("yes", "no"),
-        ("positive", "negative"),
-    )
-}
+_PAIRS = (("1", "0"), ("1", "-1"), ("true", "false"), ("yes", "no"), ("positive", "negative"))
+POSITIVE_OF_PAIR = {frozenset(pair): pair[0] for pair in _PAIRS}
 
 
 def folded(name: str) -> str:

@@ -1,28 +1,18 @@
 """A column as ids: exact integers where that loses nothing, else text."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.arrays import Array, pieces
-from reportgen.reading.arrow import (
-    PLAIN_INTEGER,
-    as_integers,
-    from_numpy,
-    from_texts,
-    matches,
-    null_where,
-    text_scalar,
-    to_numpy,
-    whole,
-)
+from reportgen.reading import arrow
 from reportgen.reading.table import Column
 
 LARGEST_EXACT_FLOAT = {pa.float16(): 2**11, pa.float32(): 2**24, pa.float64(): 2**53}
-_ZERO = from_numpy(np.zeros(1, np.int64))[0]
+_ZERO = arrow.from_numpy(np.zeros(1, np.int64))[0]
 _BASIS = np.uint64(0xCBF29CE484222325)
 _PRIME = np.uint64(0x100000001B3)
 
@@ -33,46 +23,47 @@ def to_ids(column: Column) -> pa.Array:
     if pa.types.is_nested(values.type):
         raise column.bad_value(0, "cannot be an id. Name another column under `columns.id`.")
     if pa.types.is_signed_integer(values.type):
-        return whole(values.cast(pa.int64()))
+        return arrow.whole(values.cast(pa.int64()))
     if pa.types.is_floating(values.type):
-        numbers = to_numpy(values)
+        numbers = arrow.to_numpy(values)
         if (rounded := np.abs(numbers) > LARGEST_EXACT_FLOAT[values.type]).any():
             raise column.bad_value(
                 int(rounded.argmax()),
                 "was stored as a float, which loses an id's last digits. Save ids as text.",
             )
         if (np.nan_to_num(numbers) % 1 == 0).all():
-            return whole(null_where(pc.is_nan(values), values).cast(pa.int64()))
+            return arrow.whole(arrow.null_where(pc.is_nan(values), values).cast(pa.int64()))
     text = values.cast(pa.string())
-    if (integers := as_integers(text)) is not None:
-        return whole(integers)
+    if (integers := arrow.as_integers(text)) is not None:
+        return arrow.whole(integers)
     text = pc.utf8_trim_whitespace(text)
     if not pc.all(pc.string_is_ascii(text), min_count=0).as_py():
         text = pc.utf8_normalize(text, "NFC")
-    text = null_where(pc.is_in(text, from_texts(["", "NaN", "nan"])), text)
+    text = arrow.null_where(pc.is_in(text, arrow.from_texts(["", "NaN", "nan"])), text)
     # A blank id makes pandas write the rest as 1.0, 2.0; R writes the blank as NA.
-    if matches(pc.replace_substring_regex(text[:100], r"\.0$", ""), PLAIN_INTEGER).any():
-        present = null_where(pc.equal(text, text_scalar("NA")), text)
-        if (integers := as_integers(pc.replace_substring_regex(present, r"\.0$", ""))) is not None:
-            return whole(integers)
-    return whole(text.cast(pa.large_string()))
+    without_point = partial(pc.replace_substring_regex, pattern=r"\.0$", replacement="")
+    if arrow.matches(without_point(text[:100]), arrow.PLAIN_INTEGER).any():
+        present = arrow.null_where(pc.equal(text, arrow.text_scalar("NA")), text)
+        if (integers := arrow.as_integers(without_point(present))) is not None:
+            return arrow.whole(integers)
+    return arrow.whole(text.cast(pa.large_string()))
 
 
 def comparable(ids: list[pa.Array]) -> list[pa.Array]:
-    if len({own.type for own in ids}) == 1:
+    if len({column.type for column in ids}) == 1:
         return ids
-    return [own.cast(pa.large_string()) for own in ids]
+    return [column.cast(pa.large_string()) for column in ids]
 
 
 def integer_keys(ids: pa.Array) -> Array:
     """One integer an id. Different texts almost always get different integers."""
     if pa.types.is_integer(ids.type):
-        return to_numpy(ids.fill_null(_ZERO) if ids.null_count else ids)
+        return arrow.to_numpy(ids.fill_null(_ZERO) if ids.null_count else ids)
     return np.concatenate([_hashed(ids[rows]) for rows in pieces(len(ids))])
 
 
 def _hashed(ids: pa.Array) -> Array:
-    ids = ids.fill_null(text_scalar("").cast(ids.type))
+    ids = ids.fill_null(arrow.text_scalar("").cast(ids.type))
     _, offset_buffer, byte_buffer = ids.buffers()
     offsets = np.frombuffer(offset_buffer, np.int64)[ids.offset : ids.offset + len(ids) + 1]
     content = np.frombuffer(byte_buffer or b"\0", np.uint8)
@@ -102,4 +93,4 @@ class IdMatcher:
             return None
         order = np.empty(len(ids), np.intp)
         order[self._by_key] = np.argsort(integer_keys(ids))
-        return order if ids.take(from_numpy(order)).equals(self.wanted) else None
+        return order if ids.take(arrow.from_numpy(order)).equals(self.wanted) else None

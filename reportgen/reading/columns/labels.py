@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 
@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from reportgen.arrays import Array
 from reportgen.reading.arrow import from_numpy, to_numpy, whole
-from reportgen.reading.columns.numbers import PLAIN_NUMBER
+from reportgen.reading.columns.numbers import PLAIN_NUMBER, to_numbers
 from reportgen.reading.table import Column
 
 # The code of a missing label.
@@ -23,11 +23,7 @@ COULD_BE_A_WORD = {"na", "none", "null", "n/a"}
 BOOLEANS = {"true": "True", "false": "False"}
 _WHOLE_AS_FLOAT = re.compile(r"[+-]?(0|[1-9]\d*)([.,]0{1,2}|\.0*|(\.\d+)?[eE][+-]\d{1,2})?")
 _NUMBER = re.compile(PLAIN_NUMBER)
-_ENCODABLE = {
-    pa.null(): pa.string(),
-    pa.string_view(): pa.string(),
-    pa.float16(): pa.float32(),
-}
+_ENCODABLE = {pa.null(): pa.string(), pa.string_view(): pa.string(), pa.float16(): pa.float32()}
 
 
 def spelling(text: str) -> str:
@@ -70,8 +66,11 @@ class LabelColumn:
         values = self.distinct.to_pylist()
         return ["" if value is None or value != value else spelling(str(value)) for value in values]
 
+    def distinct_numbers(self) -> Array:
+        return to_numbers(replace(self.column, values=pa.chunked_array([self.distinct])))
+
     def first_row(self, label: str) -> int:
-        return int(np.array([own == label for own in self.labels])[self.codes].argmax())
+        return int(np.array([other == label for other in self.labels])[self.codes].argmax())
 
 
 def to_labels(column: Column) -> LabelColumn:

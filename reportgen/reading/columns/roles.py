@@ -59,7 +59,7 @@ def find_column(table: Table, name: str) -> str | None:
     """The column of that name or, failing that, the only one that differs in case or spacing."""
     if name in table.names:
         return name
-    alike = [own for own in table.names if own.strip().casefold() == name.strip().casefold()]
+    alike = [other for other in table.names if other.strip().casefold() == name.strip().casefold()]
     return alike[0] if len(alike) == 1 else None
 
 
@@ -75,7 +75,9 @@ def _as_named(table: Table, columns: Columns, slices: list[str], optional: set[s
     roles, class_columns = {}, {}
     for role, name in columns.model_dump(exclude_none=True).items():
         if isinstance(name, dict):
-            class_columns = {label: _required(table, role, each) for label, each in name.items()}
+            class_columns = {
+                label: _required(table, role, column) for label, column in name.items()
+            }
         elif role not in optional or find_column(table, name) is not None:
             roles[role] = _required(table, role, name)
     for role in ("predicted", *SCORE_ROLES):
@@ -147,9 +149,8 @@ def loaded(file: ResultFile) -> ResultFile:
     naming = [file.roles[role] for role in ("id", "group", "fold") if file.has(role)]
     naming += file.slices.values()
     file.table.keep_as_written(naming)
-    file.table.load(
-        [*file.roles.values(), *file.class_columns.values(), *naming, *file.table.margin]
-    )
+    used = [*file.roles.values(), *file.class_columns.values(), *naming]
+    file.table.load([*used, *file.table.first_column])
     for role in ("predicted", "score"):
         if file.has(role) and not file.has("scores") and _holds_lists(file.column(role)):
             file = file.recast(role, "scores")

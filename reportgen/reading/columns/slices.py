@@ -8,13 +8,7 @@ import pyarrow as pa
 
 from reportgen.arrays import Array
 from reportgen.reading.arrow import to_numpy
-from reportgen.reading.columns.attributes import (
-    MOST_UNCUT,
-    MOST_VALUES,
-    as_labels,
-    number_name,
-    too_many,
-)
+from reportgen.reading.columns import attributes
 from reportgen.reading.columns.labels import natural_order
 from reportgen.words import MINUS
 
@@ -32,13 +26,13 @@ class Coded(NamedTuple):
 
 
 def by_value(attribute: pa.Array, what: str) -> Coded:
-    labelled = as_labels(attribute)
+    labelled = attributes.as_labels(attribute)
     labels = [label or BLANK_SLICE for label in labelled.dictionary.to_pylist()]
     names = sorted(set(labels), key=lambda name: (name == BLANK_SLICE, natural_order(name)))
     index = {name: code for code, name in enumerate(names)}
-    coded = _in_use(np.array([index[own] for own in labels])[to_numpy(labelled.indices)], names)
-    if len(coded.names) > MOST_VALUES:
-        raise too_many(what, len(coded.names))
+    coded = _in_use(np.array([index[label] for label in labels])[to_numpy(labelled.indices)], names)
+    if len(coded.names) > attributes.MOST_VALUES:
+        raise attributes.too_many(what, len(coded.names))
     return coded
 
 
@@ -56,13 +50,13 @@ def range_edges(attribute: pa.Array, count: Array) -> list[float] | None:
     values = to_numpy(attribute)
     present = np.isfinite(values) & (count > 0)
     distinct, inverse = np.unique(values[present], return_inverse=True)
-    if len(distinct) <= MOST_UNCUT:
+    if len(distinct) <= attributes.MOST_UNCUT:
         return None
     return _edges(distinct, np.cumsum(np.bincount(inverse, count[present])) / count[present].sum())
 
 
 def range_names(edges: list[float]) -> list[str]:
-    shown = [number_name(edge).replace("-", MINUS) for edge in edges]
+    shown = [attributes.number_name(edge).replace("-", MINUS) for edge in edges]
     between = [f"over {low} to {high}" for low, high in pairwise(shown)]
     return [f"up to {shown[0]}", *between, f"over {shown[-1]}", BLANK_SLICE]
 
@@ -72,13 +66,14 @@ def range_codes(values: Array, edges: list[float]) -> Array:
 
 
 def _edges(distinct: Array, share_up_to: Array) -> list[float]:
-    """The top of each range but the last. Rows are cut at the very figures that the names give."""
+    """The top of each range but the last. Rows are cut at the very numbers that the names give."""
 
     def rounded(place: int) -> float:
         for digits in range(2, 17):
             edge = float(f"{distinct[place]:.{digits}g}")
-            own = np.searchsorted(distinct, edge, "right") - 1
-            if 0 <= own < len(distinct) - 1 and abs(share_up_to[own] - share_up_to[place]) < LEEWAY:
+            last = np.searchsorted(distinct, edge, "right") - 1
+            moved = abs(share_up_to[last] - share_up_to[place])
+            if 0 <= last < len(distinct) - 1 and moved < LEEWAY:
                 return edge
         return float(distinct[place])
 

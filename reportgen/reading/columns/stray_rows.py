@@ -31,7 +31,7 @@ def refuse_stray_rows(file: ResultFile, listed: Collection[str]) -> None:
     if columns:
         _check_repeated_header(columns)
     naming = [file.roles[role] for role in ("id", "actual", "predicted") if file.has(role)]
-    for name in dict.fromkeys([*file.table.margin, *naming]):
+    for name in dict.fromkeys([*file.table.first_column, *naming]):
         _check_named_totals(file.table.column(name), listed)
     for column in columns:
         _check_second_header(column, listed)

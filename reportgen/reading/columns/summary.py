@@ -48,7 +48,7 @@ def summarise_numbers(column: Column, labels: Callable[[], LabelColumn]) -> Numb
     if len(present) - len(numeric) > fractions and not many:
         return None
     try:
-        numbers = to_numbers(Column(column.table, column.name, pa.chunked_array([coded.distinct])))
+        numbers = coded.distinct_numbers()
     except ReportgenError:
         numbers = to_numbers(column)
     distinct = np.unique(numbers[~np.isnan(numbers)])

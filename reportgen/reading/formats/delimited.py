@@ -1,7 +1,8 @@
 """CSV, TSV and one value a line. Arrow reads a clean file; any other is read row by row."""
 
+import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -12,43 +13,37 @@ import pyarrow.csv as arrow_csv
 from reportgen.errors import ReportgenError
 from reportgen.reading.arrow import from_texts, is_text
 from reportgen.reading.columns.labels import is_number
-from reportgen.reading.formats.header import (
-    SAMPLE_ROWS,
-    Header,
-    Known,
-    Record,
-    commonest,
-    find_header,
-    header_row,
-)
-from reportgen.reading.formats.streams import open_bytes
-from reportgen.reading.formats.text_rows import TextFile
+from reportgen.reading.formats import headers
+from reportgen.reading.formats.headers import Header, Known, Record
+from reportgen.reading.formats.streams import UNDECODED, TextFile, open_bytes, wrong_encoding
 from reportgen.reading.table import Table, Values, no_rows
 from reportgen.words import counted, quote
 
 BLANK_NUMBERS = ["", "NA", "NaN", "nan"]
 BLOCK_BYTES = 1 << 20
 BATCH_ROWS = 50_000
+DELIMITERS = "\t;,|"
+LONGEST_CELL = 2**30
+_SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 
 
 def open_delimited(file: TextFile, known: Known) -> Table:
-    delimiter = file.find_delimiter(known)
-    sample = file.sample(delimiter)
+    delimiter = _find_delimiter(file, known)
+    sample = headers.sample_of(_records(file, delimiter))
     if not sample:
         raise no_rows(file.name)
-    file.check_decoded(sample[header_row(sample, known)], {})
-    header = find_header(file.name, sample, known, file.records(delimiter))
+    _check_decoded(file, sample[headers.header_row(sample, known)], {})
+    header = headers.find_header(file.name, sample, known, _records(file, delimiter))
     below = list(header.body(sample))
     if not below:
         raise no_rows(file.name)
-    head = list(islice(file.lines(), below[-1].last_line))
-    if _has_r_row_names(header, below, head):
+    lines = list(islice(file.lines(), below[-1].last_line))
+    if _has_r_row_names(header, below, lines):
         positions = [0, *(position + 1 for position in header.positions)]
-        header = replace(
-            header, names=["", *header.names], positions=positions, width=header.width + 1
-        )
+        names = ["", *header.names]
+        header = replace(header, names=names, positions=positions, width=header.width + 1)
     # Arrow would take a quote that follows a space as part of the value.
-    spaced = re.search(f'(^|{re.escape(delimiter)}) +"', "".join(head[:SAMPLE_ROWS]), re.MULTILINE)
+    spaced = re.search(f'(?m)(^|{re.escape(delimiter)}) +"', "".join(lines[: headers.SAMPLE_ROWS]))
     reader = _Reader(file, delimiter, header, below, set(), try_arrow=not spaced)
     # Where semicolons suggest decimal commas, 1.234 may be a number of thousands.
     if delimiter != ";":
@@ -60,17 +55,79 @@ def open_delimited(file: TextFile, known: Known) -> Table:
         reader.place,
         decimal_comma=delimiter == ";",
         read_as_floats=reader.floats,
-        margin=header.margin,
+        first_column=header.first_column,
         starts_with_zero=header.starts_with_zero,
     )
 
 
-def _has_r_row_names(header: Header, below: list[Record], head: list[str]) -> bool:
+def _records(file: TextFile, delimiter: str) -> Iterator[Record]:
+    """Row by row: slow, but tolerant, and sure of each row's line."""
+    return _split(file.name, file.lines(), delimiter, strict=True)
+
+
+def _find_delimiter(file: TextFile, known: Known) -> str:
+    """The one that a `sep=` line states, or else the one that shows the plainest header."""
+    lines = list(islice(filter(str.strip, file.lines()), headers.SAMPLE_ROWS))
+    if not lines:
+        raise no_rows(file.name)
+    if "\0" in lines[0]:
+        raise wrong_encoding(f"{file.name}, line 1", lines[0].strip(), file.encoding)
+    if stated := _SEP_LINE.fullmatch(lines[0]):
+        return stated[1]
+
+    def plainness(delimiter: str) -> tuple[int, ...]:
+        sample = headers.sample_of(_split(file.name, lines, delimiter, strict=False))
+        if not sample:
+            return ()
+        row = headers.header_row(sample, known)
+        width = headers.commonest(len(record.cells) for record in sample[row:])
+        splits = width > 1 and headers.filled_width(sample[row].cells) > 1
+        return headers.meanings(sample[row], known), splits, -row, splits or width == 1
+
+    return max(DELIMITERS, key=plainness)
+
+
+def _split(name: str, lines: Iterable[str], delimiter: str, strict: bool) -> Iterator[Record]:
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_CELL))
+    taken: list[str] = []
+
+    def take() -> Iterator[str]:
+        for number, text in enumerate(lines):
+            taken.append("" if number == 0 and _SEP_LINE.fullmatch(text) else text)
+            yield taken[-1]
+
+    line = 1
+    for cells in csv.reader(take(), delimiter=delimiter, skipinitialspace=True):
+        if strict and len(taken) > 1:
+            _check_quotes(f"{name}, line {line}", taken, delimiter)
+        yield Record(line, line + len(taken) - 1, [cell.strip() for cell in cells])
+        line += len(taken)
+        taken.clear()
+
+
+def _check_quotes(where: str, lines: list[str], delimiter: str) -> None:
+    """A stray quote would swallow the rows below it."""
+    try:
+        next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
+    except csv.Error:
+        raise ReportgenError(
+            f"{where}: a quote opens here and is not properly closed. Close it, or remove it."
+        ) from None
+
+
+def _check_decoded(file: TextFile, record: Record, columns: dict[int, str]) -> None:
+    if UNDECODED.search("".join(record.cells)):
+        position = next(n for n, cell in enumerate(record.cells) if UNDECODED.search(cell))
+        where = f"{file.name}, line {record.line}, column {columns.get(position, position + 1)}"
+        raise wrong_encoding(where, record.cells[position], file.encoding)
+
+
+def _has_r_row_names(header: Header, below: list[Record], lines: list[str]) -> bool:
     """R's write.table quotes the row names, and leaves them out of the header."""
     return len({record.cells[0] for record in below}) == len(below) and all(
         len(record.cells) == header.width + 1
         and record.cells[-1]
-        and head[record.line - 1].startswith('"')
+        and lines[record.line - 1].startswith('"')
         for record in below
     )
 
@@ -103,7 +160,7 @@ class _Reader:
         return [record.cells[position] for record in self.sample if position < len(record.cells)]
 
     def place(self, row: int) -> str:
-        rows = self.header.body(self.file.records(self.delimiter))
+        rows = self.header.body(_records(self.file, self.delimiter))
         return f"line {next(islice(rows, row, None)).line}"
 
     def read(self, names: Sequence[str]) -> Values:
@@ -169,18 +226,19 @@ class _Reader:
         chunks: list[list[pa.Array]] = [[] for _ in names]
         rows = self._checked_rows()
         while batch := [[cells[p] for p in positions] for cells in islice(rows, BATCH_ROWS)]:
-            for own, cells in zip(chunks, zip(*batch, strict=True), strict=True):
-                own.append(from_texts(cells))
-        return {name: pa.chunked_array(own) for name, own in zip(names, chunks, strict=True)}
+            for column, cells in zip(chunks, zip(*batch, strict=True), strict=True):
+                column.append(from_texts(cells))
+        return {name: pa.chunked_array(column) for name, column in zip(names, chunks, strict=True)}
 
     def _checked_rows(self) -> Iterator[list[str]]:
         header = self.header
         needed = header.positions[-1] + 1
         # Empty cells at the end are a habit where most rows have them; in one row, it has shifted.
-        widths = {needed, header.width, max(needed, commonest(len(r.cells) for r in self.sample))}
+        usual = headers.commonest(len(record.cells) for record in self.sample)
+        widths = {needed, header.width, max(needed, usual)}
         columns = dict(zip(header.positions, map(quote, header.names), strict=True))
-        for record in header.body(self.file.records(self.delimiter)):
-            self.file.check_decoded(record, columns)
+        for record in header.body(_records(self.file, self.delimiter)):
+            _check_decoded(self.file, record, columns)
             if len(record.cells) not in widths or any(record.cells[header.width :]):
                 raise ReportgenError(
                     f"{self.file.name}, line {record.line}: "

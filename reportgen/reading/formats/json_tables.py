@@ -9,8 +9,7 @@ import pyarrow as pa
 
 from reportgen.errors import ReportgenError
 from reportgen.reading.arrow import from_texts
-from reportgen.reading.formats.streams import UNDECODED, wrong_encoding
-from reportgen.reading.formats.text_rows import TextFile
+from reportgen.reading.formats.streams import UNDECODED, TextFile, wrong_encoding
 from reportgen.reading.table import NO_HEADER, Table, Values, no_rows
 from reportgen.words import quote
 
@@ -80,7 +79,10 @@ def _rows_in(data: Any, name: str) -> list[Any]:
             if "index" not in lists:
                 return rows
             return [{"": index} | row for index, row in zip(lists["index"], rows, strict=True)]
-        if len(tables) == 1 and sum(len(own) == len(tables[0]) for own in lists.values()) == 1:
+        if (
+            len(tables) == 1
+            and sum(len(values) == len(tables[0]) for values in lists.values()) == 1
+        ):
             return tables[0]
         if lists:
             return [_named(list(lists), row) for row in zip(*lists.values(), strict=True)]
@@ -90,7 +92,7 @@ def _rows_in(data: Any, name: str) -> list[Any]:
             "Give each column one name, and one value a row."
         ) from None
     maps = [value for value in parts.values() if isinstance(value, dict)]
-    if maps and len(maps) == len(parts) and all(own.keys() == maps[0].keys() for own in maps):
+    if maps and len(maps) == len(parts) and all(column.keys() == maps[0].keys() for column in maps):
         # pandas' default: a map of columns, each a map from the row's name to its value.
         return [{"": row} | {column: parts[column][row] for column in parts} for row in maps[0]]
     raise ReportgenError(

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -30,9 +31,7 @@ def flatten(values: dict[Any, Any], prefix: str = "") -> dict[str, str]:
 def _as_text(value: Any) -> str:
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_as_text, value))}]"
-    return (
-        "null" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
-    )
+    return json.dumps(value) if value is None or isinstance(value, bool) else str(value)
 
 
 def read_map(path: Path, name: str) -> dict[str, str]:
@@ -54,7 +53,7 @@ def read_map(path: Path, name: str) -> dict[str, str]:
 
 def read_metrics(path: Path, name: str, encoding: str, known: Catalogue) -> dict[str, float]:
     if path.suffix.lower() in (".json", ".yaml", ".yml"):
-        return known_metrics(list(read_map(path, name).items()), name, known)
+        return known_metrics(read_map(path, name).items(), name, known)
     table = open_table(path, name, encoding, {"metric": "name", "value": "value"})
     table.load(table.names)
     if table.rows == 1 and any(map(known.lookup, table.names)):
@@ -64,19 +63,21 @@ def read_metrics(path: Path, name: str, encoding: str, known: Catalogue) -> dict
         pairs = list(zip(labels.values.to_pylist(), to_numbers(values), strict=True))
     else:
         raise ReportgenError(f"{name} should have two columns: a metric's name and its value.")
-    return known_metrics([(str(label), str(value)) for label, value in pairs], name, known)
+    return known_metrics(pairs, name, known)
 
 
-def known_metrics(figures: list[tuple[str, str]], name: str, known: Catalogue) -> dict[str, float]:
+def known_metrics(
+    pairs: Iterable[tuple[Any, Any]], name: str, known: Catalogue
+) -> dict[str, float]:
     """The figures whose names are in the catalogue, from the split that comes first."""
+    figures = [(str(label), str(value)) for label, value in pairs]
     by_split: dict[str, dict[str, float]] = {}
     for written, text in figures:
         key = written.strip().lower().replace("/", ".").removeprefix("metrics.")
         for split in SPLITS:
             rest = key[len(split) + 1 :] if split else key
-            if (not split or key[: len(split) + 1] in (f"{split}_", f"{split}.")) and (
-                metric := known.lookup(rest)
-            ):
+            in_split = not split or key.startswith((f"{split}_", f"{split}."))
+            if in_split and (metric := known.lookup(rest)):
                 value = _figure(text, written, name)
                 if by_split.setdefault(split, {}).setdefault(metric.name, value) is not value:
                     raise ReportgenError(f"{name} gives {quote(metric.name)} twice. Keep one.")

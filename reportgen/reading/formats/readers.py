@@ -12,10 +12,9 @@ from reportgen.arrays import Array
 from reportgen.errors import ReportgenError
 from reportgen.reading.arrow import compact, from_numpy, from_texts
 from reportgen.reading.formats.delimited import open_delimited
-from reportgen.reading.formats.header import Known
+from reportgen.reading.formats.headers import Known
 from reportgen.reading.formats.json_tables import open_json
-from reportgen.reading.formats.streams import uncompressed_name
-from reportgen.reading.formats.text_rows import TextFile
+from reportgen.reading.formats.streams import TextFile, uncompressed_name
 from reportgen.reading.table import NO_HEADER, Table, Values, columns_of, unreadable
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -69,7 +68,7 @@ def _open_parquet(path: Path, name: str) -> Table:
 
     def read(columns: Sequence[str]) -> Values:
         with ParquetFile(path) as file:
-            return {own: compact(file.read([own]).column(own)) for own in columns}
+            return {column: compact(file.read([column]).column(column)) for column in columns}
 
     with ParquetFile(path) as file:
         return Table(name, file.schema_arrow.names, read)
@@ -86,7 +85,9 @@ def _open_parquet_folder(path: Path, name: str) -> Table:
         raise ReportgenError(
             f"{name} is a folder, but not of Parquet parts. Name a file, or a glob such as *.csv."
         )
-    return Table(name, dataset.schema.names, lambda own: columns_of(dataset.to_table(list(own))))
+    return Table(
+        name, dataset.schema.names, lambda names: columns_of(dataset.to_table(list(names)))
+    )
 
 
 def _open_feather(path: Path, name: str) -> Table:
@@ -110,8 +111,8 @@ def _open_npy(path: Path, name: str) -> Table:
             f"{name} is not a plain NumPy array. An array of objects is a pickle, and opening one "
             "can run code: save `array.astype(str)` or `array.astype(float)`."
         ) from None
-    fields = {own: array[own] for own in array.dtype.names or ()} or {NO_HEADER: array}
-    return Table(name, list(fields), lambda own: {n: _npy_column(fields[n], name) for n in own})
+    fields = {field: array[field] for field in array.dtype.names or ()} or {NO_HEADER: array}
+    return Table(name, list(fields), lambda names: {n: _npy_column(fields[n], name) for n in names})
 
 
 def _npy_column(array: Array, name: str) -> pa.ChunkedArray:
@@ -134,7 +135,7 @@ def frame_table(frame: Any, name: str) -> Table:
 
     if not isinstance(frame, pd.DataFrame):
         table = pa.table(frame)
-        return Table(name, table.column_names, lambda own: columns_of(table.select(own)))
+        return Table(name, table.column_names, lambda names: columns_of(table.select(names)))
     series = [(str(label), frame.iloc[:, place]) for place, label in enumerate(frame.columns)]
     if frame.index.nlevels > 1 or frame.index.name is not None:
         levels = frame.index.to_frame(index=False).items()
@@ -144,7 +145,9 @@ def frame_table(frame: Any, name: str) -> Table:
     by_name = dict(series)
 
     def read(columns: Sequence[str]) -> Values:
-        return columns_of(pa.table({own: _series_to_array(by_name[own]) for own in columns}))
+        return columns_of(
+            pa.table({column: _series_to_array(by_name[column]) for column in columns})
+        )
 
     return Table(name, [label for label, _ in series], read)
 

@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import IO
 
@@ -44,24 +45,29 @@ def open_bytes(path: Path, name: str) -> Iterator[IO[bytes]]:
 
 
 def _only_member(archive: zipfile.ZipFile, name: str) -> str:
-    files = [own for own in archive.namelist() if not re.search("/$|^__MACOSX/", own)]
+    files = [member for member in archive.namelist() if not re.search("/$|^__MACOSX/", member)]
     if len(files) != 1:
         raise ReportgenError(f"{name} holds {len(files)} files. Unpack it, and name one.")
     return files[0]
 
 
-@contextmanager
-def open_text(path: Path, name: str, encoding: str) -> Iterator[IO[str]]:
-    """Line ends stay as they are. Check what is read against UNDECODED."""
-    codec = "utf-8-sig" if encoding == "utf-8" else encoding
-    try:
-        with (
-            open_bytes(path, name) as stream,
-            io.TextIOWrapper(stream, codec, "surrogateescape", newline="") as text,
-        ):
-            yield text
-    except UnicodeError:
-        raise wrong_encoding(name, None, encoding) from None
+@dataclass(frozen=True)
+class TextFile:
+    path: Path
+    name: str
+    encoding: str
+
+    def lines(self) -> Iterator[str]:
+        """Line ends stay as they are. Check what is read against UNDECODED."""
+        codec = "utf-8-sig" if self.encoding == "utf-8" else self.encoding
+        try:
+            with (
+                open_bytes(self.path, self.name) as stream,
+                io.TextIOWrapper(stream, codec, "surrogateescape", newline="") as text,
+            ):
+                yield from text
+        except UnicodeError:
+            raise wrong_encoding(self.name, None, self.encoding) from None
 
 
 def wrong_encoding(where: str, text: str | None, encoding: str) -> ReportgenError:

@@ -1,7 +1,6 @@
 """Excel and OpenDocument workbooks."""
 
 from collections.abc import Sequence
-from itertools import islice
 from pathlib import Path
 
 import pyarrow as pa
@@ -9,14 +8,8 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 
 from reportgen.errors import ReportgenError
 from reportgen.reading.arrow import from_texts
-from reportgen.reading.formats.header import (
-    SAMPLE_ROWS,
-    Known,
-    Record,
-    find_header,
-    header_row,
-    meanings,
-)
+from reportgen.reading.formats import headers
+from reportgen.reading.formats.headers import Known, Record
 from reportgen.reading.table import Table, Values, no_rows, unreadable
 from reportgen.words import quote, quote_all
 
@@ -37,23 +30,20 @@ def open_workbook(path: Path, name: str, known: Known) -> Table:
         raise unreadable(name, error) from None
     title = _results_sheet(name, sheets, known)
     records = sheets[title]
-    header = find_header(name, _sample(records), known, records)
+    header = headers.find_header(name, headers.sample_of(records), known, records)
     rows = list(header.body(records))
     sheet = f"sheet {quote(title)}, " if len(sheets) > 1 else ""
 
     def read(names: Sequence[str]) -> Values:
-        positions = {own: header.position(own) for own in names}
-        return {
-            own: pa.chunked_array([from_texts(row.cells[position] for row in rows)])
-            for own, position in positions.items()
-        }
+        texts = (from_texts(row.cells[at] for row in rows) for at in map(header.position, names))
+        return {name: pa.chunked_array([text]) for name, text in zip(names, texts, strict=True)}
 
     return Table(
         name,
         header.names,
         read,
         lambda row: f"{sheet}row {rows[row].line}",
-        margin=header.margin,
+        first_column=header.first_column,
         starts_with_zero=header.starts_with_zero,
         blank="the value is missing, or is an error such as #DIV/0!",
     )
@@ -69,16 +59,13 @@ def _records(rows: Sequence[Sequence[object]]) -> list[Record]:
     return [Record(line, line, list(map(_text, row))) for line, row in enumerate(rows, 1)]
 
 
-def _sample(records: list[Record]) -> list[Record]:
-    return list(islice((record for record in records if any(record.cells)), SAMPLE_ROWS))
-
-
 def _results_sheet(name: str, sheets: dict[str, list[Record]], known: Known) -> str:
-    samples = {title: sample for title, records in sheets.items() if (sample := _sample(records))}
-    if not samples:
+    filled = {title: rows for title in sheets if (rows := headers.sample_of(sheets[title]))}
+    if not filled:
         raise no_rows(name)
-    plain = [title for title, s in samples.items() if meanings(s[header_row(s, known)], known)]
-    first, *others = plain or samples
+    header_of = {title: rows[headers.header_row(rows, known)] for title, rows in filled.items()}
+    plain = [title for title, header in header_of.items() if headers.meanings(header, known)]
+    first, *others = plain or filled
     if others:
         raise ReportgenError(
             f"In {name}, the results could be on the sheet {quote_all([first, *others], 'or')}. "

@@ -2,6 +2,7 @@
 
 from contextlib import closing
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -21,43 +22,33 @@ from reportgen.reading.align.validation import not_held_out
 from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.loader import Loader
 from reportgen.reading.parser import Parser, Tasks, settle_task
-from reportgen.reading.parts.checks import check_no_repeats, difference, shared_with
 from reportgen.reading.parts.datasets import Dataset, open_dataset
 from reportgen.reading.parts.folder import Folder
-from reportgen.reading.parts.reader import Reader
-from reportgen.reading.parts.scan import Scanned, scan_dataset
-from reportgen.reading.parts.slicing import slicers
-from reportgen.reading.sources.models import (
-    ModelSource,
-    check_validation_has_test,
-    name_models,
-    short_names,
-)
-from reportgen.reading.sources.paths import only_file
+from reportgen.reading.parts.reader import Reader, slicers
+from reportgen.reading.parts.scan import Scanned, difference, scan_dataset, shared_with
+from reportgen.reading.sources.models import ModelSource, check_validation_has_test, name_models
+from reportgen.reading.sources.paths import only_file, short_names
 
 # A model, and the key that names the folder: `file` or `validation`.
 Use = tuple[ModelSource, str]
 
 
 def read_parts(cluster: Cluster, config: Config, tasks: Tasks) -> Predictions:
-    sources, labels = name_models(config), not config.task or tasks[config.task].parser.reads_labels
+    sources, datasets = name_models(config), {}
     with closing(Loader(config, tasks)) as loader:
         models = {source: loader.model(source) for source in sources}
         side_files = loader.inputs()
         check_validation_has_test(config, sources)
-        folders = _folders(config, sources)
-        datasets = {
-            (m, key): open_dataset(
-                cluster, loader, m, folder, config.slices * (key == "file"), labels
-            )
-            for (m, key), folder in folders.items()
-        }
-    outlines = [dataset.outline for dataset in datasets.values()]
+        for (source, key), folder in _folders(config, sources).items():
+            slices = config.slices if key == "file" else []
+            datasets[source, key] = open_dataset(cluster, loader, source, folder, slices)
+    files = [dataset.file for dataset in datasets.values()]
     for role in ("weight", "group"):
-        check_same_design(config, role, [(file.name, file.has(role)) for file in outlines])
-    task, parser, files = settle_task(config, tasks, outlines)
-    scanned = _scan_all(cluster, config, parser, datasets, files)
-    sharing, first = _with_the_same_rows(config, scanned), next(iter(scanned.values())).reader
+        check_same_design(config, role, [(file.name, file.has(role)) for file in files])
+    task, parser, files = settle_task(config, tasks, files)
+    readers = _readers(config, parser, datasets, files)
+    scanned = {use: scan_dataset(cluster, datasets[use], readers[use]) for use in datasets}
+    sharing, first = _with_the_same_rows(config, scanned), next(iter(readers.values()))
     design = Design(
         paired=sum(uses[0][1] == "file" for uses in sharing) == 1,
         grouped="group" in first.roles,
@@ -71,12 +62,12 @@ def read_parts(cluster: Cluster, config: Config, tasks: Tasks) -> Predictions:
             given: Any = {"runs": {source.name: run}} if key == "file" else {"validation": run}
             models[source] = replace(models[source], **given)
 
-    public = _public_names(list(folders.values()))
+    public = _public_names([dataset.name for dataset in datasets.values()])
     tested = {dataset.name for (_, key), dataset in datasets.items() if key == "file"}
     matching = "Rows matched by checksums of their ids and actual values."
     inferred = (
         *notes.describe_files(config, task, parser, files, public),
-        *parser.describe_unused([each.reader.file(each.dataset.head) for each in scanned.values()]),
+        *parser.describe_unused([readers[use].file(datasets[use].first_rows) for use in datasets]),
         *[matching if config.paired else notes.NOT_PAIRED] * (len(tested) > 1),
     )
     parts = dict.fromkeys(InputFile(public[d.name], None, d.rows) for d in datasets.values())
@@ -86,45 +77,35 @@ def read_parts(cluster: Cluster, config: Config, tasks: Tasks) -> Predictions:
 
 def _folders(config: Config, models: list[ModelSource]) -> dict[Use, Folder]:
     """All the test rows come first."""
-
-    def folder(model: ModelSource, key: str, given: Any) -> Folder:
+    folders = {}
+    for key, model in product(("file", "validation"), models):
+        given = getattr(model.entry, key)
         if isinstance(given, Address):
-            return Folder(str(given), given)
-        path = only_file(config, given, (*model.key, key), None)
-        return Folder(str(path), (config.folder / path).resolve())
-
-    return {
-        (model, key): folder(model, key, given)
-        for key in ("file", "validation")
-        for model in models
-        if (given := getattr(model.entry, key)) is not None
-    }
+            folders[model, key] = Folder(str(given), given)
+        elif given is not None:
+            path = only_file(config, given, (*model.key, key), None)
+            folders[model, key] = Folder(str(path), (config.folder / path).resolve())
+    return folders
 
 
-def _public_names(folders: list[Folder]) -> dict[str, str]:
+def _public_names(folders: list[str]) -> dict[str, str]:
     """Reports get passed around, so they name no folder above those that they used."""
-    names = {folder.name: folder.name for folder in folders}
+    names = {name: name for name in folders}
     absolute = [name for name in names if Path(name).is_absolute()]
     return names | dict(zip(absolute, short_names([Path(name) for name in absolute]), strict=True))
 
 
-def _scan_all(
-    cluster: Cluster,
-    config: Config,
-    parser: Parser,
-    datasets: dict[Use, Dataset],
-    files: list[ResultFile],
-) -> dict[Use, Scanned]:
+def _readers(
+    config: Config, parser: Parser, datasets: dict[Use, Dataset], files: list[ResultFile]
+) -> dict[Use, Reader]:
     tested = [dataset for (_, key), dataset in datasets.items() if key == "file"]
     by_slice = {name: slicers(name, tested) for name in config.slices}
     text_roles = frozenset(role for dataset in datasets.values() for role in dataset.text_roles)
-    scanned = {}
-    for (use, dataset), file in zip(datasets.items(), files, strict=True):
-        cut = {name: each[dataset] for name, each in by_slice.items() if dataset in each}
-        reader = Reader(file.roles, file.guessed, file.class_columns, parser, cut, text_roles)
-        scanned[use] = scan_dataset(cluster, dataset, reader)
-        check_no_repeats(cluster, scanned[use])
-    return scanned
+    readers = {}
+    for place, (use, file) in enumerate(zip(datasets, files, strict=True)):
+        cut = {name: by_slice[name][place] for name in by_slice if place < len(tested)}
+        readers[use] = Reader(file.roles, file.guessed, file.class_columns, parser, cut, text_roles)
+    return readers
 
 
 def _with_the_same_rows(config: Config, scanned: dict[Use, Scanned]) -> list[list[Use]]:

@@ -1,37 +1,104 @@
-"""A model's parts as one file, as far as `reading` needs them to settle what they mean."""
+"""The first pass over a model's parts: which columns they have, and which values those hold."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from reportgen.arrays import Array
 from reportgen.config.schema import Config
-from reportgen.engine.cluster import Cluster
+from reportgen.engine.cluster import Cluster, added
 from reportgen.errors import ReportgenError
-from reportgen.reading.arrow import from_numpy
+from reportgen.reading.arrow import from_numpy, is_text, to_numpy, whole
+from reportgen.reading.columns.ids import to_ids
 from reportgen.reading.columns.labels import MOST_LABELS_IN_PARTS
 from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.columns.roles import setting_for
 from reportgen.reading.loader import Loader
 from reportgen.reading.parts.folder import Folder, Piece, list_parts, pieces_of
-from reportgen.reading.parts.value_counts import ValueCounts, as_stored, count_values, plain_type
 from reportgen.reading.sources.models import ModelSource
 from reportgen.reading.table import Table, Values, no_rows
 from reportgen.words import quote
 
-HEAD_ROWS = 100
+FIRST_ROWS = 100
+MOST_DISTINCT = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class ValueCounts:
+    """A column's distinct values and their rows. Of many, each kept one stands for those below."""
+
+    values: pa.Array
+    rows: Array
+    complete: bool = True
+
+    def __add__(self, other: "ValueCounts") -> "ValueCounts":
+        both = pc.dictionary_encode(pa.concat_arrays([self.values, other.values]), "encode")
+        rows = np.bincount(to_numpy(both.indices), np.concatenate([self.rows, other.rows]))
+        return ValueCounts(both.dictionary, rows, self.complete and other.complete).thinned()
+
+    def exceeds(self, most: int) -> bool:
+        return not self.complete or len(self.values) > most
+
+    def thinned(self) -> "ValueCounts":
+        if len(self.values) <= MOST_DISTINCT:
+            return self
+        order = to_numpy(pc.sort_indices(self.values))
+        up_to, steps = np.cumsum(self.rows[order]), np.linspace(0, 1, MOST_DISTINCT // 2)
+        by_rows = up_to.searchsorted(steps * up_to[-1])
+        kept = np.union1d(by_rows, (steps * (len(order) - 1)).astype(int))
+        values = self.values.take(from_numpy(order[kept]))
+        return ValueCounts(values, np.diff(up_to[kept], prepend=0), complete=False)
+
+
+def _plain_type(kind: pa.DataType) -> pa.DataType:
+    """One type for the ways in which writers store the same values."""
+    if pa.types.is_dictionary(kind):
+        return _plain_type(kind.value_type)
+    if pa.types.is_integer(kind) and kind != pa.uint64():
+        return pa.int64()
+    if kind in (pa.large_string(), pa.string_view(), pa.null()):
+        return pa.string()
+    return pa.float32() if kind == pa.float16() else kind
+
+
+def as_stored(table: Table, name: str) -> pa.Array:
+    """Not `table.column`, whose type depends on the values that these rows happen to have."""
+    values = table.read([name])[name]
+    return whole(values.cast(_plain_type(values.type)))
+
+
+def _value_counts(values: pa.Array) -> ValueCounts:
+    if pa.types.is_floating(values.type) and not values.null_count:
+        # Sorting is several times faster than hashing where most values differ.
+        distinct, rows = np.unique(to_numpy(values), return_counts=True)
+        return ValueCounts(from_numpy(distinct), rows).thinned()
+    counts = pc.value_counts(values)
+    return ValueCounts(counts.field("values"), to_numpy(counts.field("counts"))).thinned()
+
+
+def _count_values(counted: Sequence[str], naming: Sequence[str], piece: Piece) -> Any:
+    """The ValueCounts of each `counted` column, and which `naming` ones hold text ids."""
+    return added(
+        [
+            {name: _value_counts(as_stored(table, name)) for name in counted},
+            {name: int(is_text(to_ids(table.column(name)))) for name in naming},
+        ]
+        for table in piece.tables(list(dict.fromkeys([*counted, *naming])))
+    )
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
     name: str
     pieces: list[Piece]
-    # Its first rows.
-    head: Table
+    first_rows: Table
     # Stands in for all rows: its label columns hold every label that any part has.
-    outline: ResultFile
+    file: ResultFile
     value_counts: dict[str, ValueCounts]
     # Which of `id` and `group` are text, and not whole numbers, in some part.
     text_roles: frozenset[str]
@@ -42,52 +109,44 @@ class Dataset:
 
 
 def open_dataset(
-    cluster: Cluster,
-    loader: Loader,
-    model: ModelSource,
-    folder: Folder,
-    slices: list[str],
-    reads_labels: bool,
+    cluster: Cluster, loader: Loader, model: ModelSource, folder: Folder, slices: list[str]
 ) -> Dataset:
     status = f"Opening {folder.name}"
     parts = cluster.one(list_parts, folder, status)
-    pieces = [piece for own in cluster.each(pieces_of, parts, status) for piece in own]
+    pieces = [piece for of_part in cluster.each(pieces_of, parts, status) for piece in of_part]
     if not pieces:
         raise no_rows(folder.name)
     first = pieces[0]
-    head = Table(
+    first_rows = Table(
         folder.name,
         [name for name, _ in first.types],
-        read=lambda names: cluster.one(partial(_first_rows, names), first, status),
+        read=lambda names: cluster.one(partial(_read_first_rows, names), first, status),
         place=first.place,
     )
-    file = loader.with_roles(model, head, slices, set())
+    file = loader.with_roles(model, first_rows, slices, set())
     _check_roles(loader.config, file, slices)
     roles, types = file.roles, dict(first.types)
     check_same_types(pieces, [*roles.values(), *file.slices.values()])
-    labels = [roles[role] for role in ("actual", "predicted") if role in roles and reads_labels]
-    for name in [*labels, *file.slices.values()]:
+    labels = [roles[r] for r in ("actual", "predicted") if r in roles and loader.reads_labels]
+    counted = [*labels, *file.slices.values()]
+    for name in counted:
         if pa.types.is_nested(types[name]):
-            raise head.column(name).bad_value(0, "is a list, not one value. Name another column.")
+            problem = "is a list, not one value. Name another column."
+            raise first_rows.column(name).bad_value(0, problem)
     naming = [roles[role] for role in ("id", "group") if role in roles]
-    naming = [name for name in naming if plain_type(types[name]) != pa.int64()]
-    value_counts: dict[str, ValueCounts] = {}
-    is_text: dict[str, int] = {}
-    if (counted := [*labels, *file.slices.values()]) or naming:
-        value_counts, is_text = cluster.total(
-            partial(count_values, counted, naming), pieces, status
-        )
-    outline = _outline(head, {name: value_counts[name] for name in labels})
-    text_roles = frozenset(role for role in ("id", "group") if is_text.get(roles.get(role, "")))
-    overflowing = frozenset(
-        name for name in labels if value_counts[name].exceeds(MOST_LABELS_IN_PARTS)
-    )
-    file = replace(file, table=outline, overflowing=overflowing)
-    return Dataset(folder.name, pieces, head, file, value_counts, text_roles)
+    naming = [name for name in naming if _plain_type(types[name]) != pa.int64()]
+    count = partial(_count_values, counted, naming)
+    found: Any = cluster.total(count, pieces, status) if counted or naming else ({}, {})
+    value_counts, has_text = found
+    table = _with_every_label(first_rows, {name: value_counts[name] for name in labels})
+    text_roles = frozenset(role for role in ("id", "group") if has_text.get(roles.get(role, "")))
+    overflowing = frozenset(n for n in labels if value_counts[n].exceeds(MOST_LABELS_IN_PARTS))
+    file = replace(file, table=table, overflowing=overflowing)
+    return Dataset(folder.name, pieces, first_rows, file, value_counts, text_roles)
 
 
-def _first_rows(names: Sequence[str], piece: Piece) -> Values:
-    table = next(piece.tables(names, HEAD_ROWS))
+def _read_first_rows(names: Sequence[str], piece: Piece) -> Values:
+    table = next(piece.tables(names, FIRST_ROWS))
     return {name: pa.chunked_array([as_stored(table, name)]) for name in names}
 
 
@@ -106,31 +165,31 @@ def _check_roles(config: Config, file: ResultFile, slices: list[str]) -> None:
             )
 
 
-def _outline(head: Table, labels: dict[str, ValueCounts]) -> Table:
+def _with_every_label(first_rows: Table, labels: dict[str, ValueCounts]) -> Table:
     # Each label comes twice, since a column of labels that all differ is taken for ids.
-    rows = np.arange(2 * max((len(own.values) for own in labels.values()), default=1))
+    rows = np.arange(2 * max((len(counts.values) for counts in labels.values()), default=1))
 
     def read(names: Sequence[str]) -> Values:
-        known = {n: labels[n].values if n in labels else head.column(n).values for n in names}
-        cycled = {name: own.take(from_numpy(rows % len(own))) for name, own in known.items()}
+        known = {n: (labels[n] if n in labels else first_rows.column(n)).values for n in names}
+        cycled = {n: values.take(from_numpy(rows % len(values))) for n, values in known.items()}
         return {name: pa.chunked_array(getattr(v, "chunks", [v])) for name, v in cycled.items()}
 
-    return Table(head.name, head.names, read, place=lambda row: "in some part")
+    return Table(first_rows.name, first_rows.names, read, place=lambda row: "in some part")
 
 
 def check_same_types(pieces: list[Piece], columns: Sequence[str]) -> None:
     first = pieces[0]
     wanted = dict(first.types)
     for piece in pieces:
-        own, part = dict(piece.types), piece.part
+        types, part = dict(piece.types), piece.part
         for name in columns:
-            if name not in own:
+            if name not in types:
                 raise ReportgenError(
                     f"In {part.folder.name}, part {part.name} lacks the column {quote(name)}, "
                     f"which {first.part.name} has. Write all parts alike."
                 )
-            if plain_type(own[name]) != plain_type(wanted[name]):
+            if _plain_type(types[name]) != _plain_type(wanted[name]):
                 raise ReportgenError(
                     f"In {part.folder.name}, the column {quote(name)} is {wanted[name]} in part "
-                    f"{first.part.name} and {own[name]} in {part.name}. Write all parts alike."
+                    f"{first.part.name} and {types[name]} in {part.name}. Write all parts alike."
                 )

@@ -81,8 +81,12 @@ class Part:
     @property
     def constants(self) -> dict[str, str | None]:
         """Columns that are written in the path, as in site=A/part-0.parquet."""
-        pairs = (own.split("=", 1) for own in PurePosixPath(self.name).parent.parts if "=" in own)
-        return {unquote(key): None if own == HIVE_BLANK else unquote(own) for key, own in pairs}
+        pairs = (
+            name.split("=", 1) for name in PurePosixPath(self.name).parent.parts if "=" in name
+        )
+        return {
+            unquote(key): None if value == HIVE_BLANK else unquote(value) for key, value in pairs
+        }
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,11 +131,11 @@ class Piece:
 def _width(file: Any, columns: list[str]) -> int:
     """About how many values a row has in these columns, of which some may hold lists."""
     groups = map(file.metadata.row_group, range(file.metadata.num_row_groups))
-    group = next(own for own in groups if own.num_rows)
+    group = next(group for group in groups if group.num_rows)
     values = sum(
-        own.num_values
-        for own in map(group.column, range(group.num_columns))
-        if own.path_in_schema in columns or own.path_in_schema.split(".")[0] in columns
+        column.num_values
+        for column in map(group.column, range(group.num_columns))
+        if column.path_in_schema in columns or column.path_in_schema.split(".")[0] in columns
     )
     return max(int(values // group.num_rows), 1)
 
@@ -152,7 +156,9 @@ def list_parts(folder: Folder) -> list[Part]:
             return [Part(folder, system, root, "")]
         # A signed URL has its token after the question mark.
         plain = {path: path.split("?")[0] if "://" in path else path for path in [root, *paths]}
-        names = {plain[own].removeprefix(plain[root].rstrip("/")).lstrip("/"): own for own in paths}
+        names = {
+            plain[path].removeprefix(plain[root].rstrip("/")).lstrip("/"): path for path in paths
+        }
         listed = None
         if "_metadata" in names:
             with Part(folder, system, names["_metadata"], "_metadata").opened() as (file, _):
@@ -180,9 +186,7 @@ def pieces_of(part: Part) -> list[Piece]:
         sizes = [file.metadata.row_group(i).num_rows for i in range(file.metadata.num_row_groups)]
         types = [(field.name, field.type) for field in file.schema_arrow]
     types += [(name, pa.string()) for name in part.constants if name not in dict(types)]
-    pieces, start = [], 0
-    groups: list[int] = []
-    rows = 0
+    pieces, groups, start, rows = [], [], 0, 0
     for group, size in enumerate(sizes):
         groups.append(group)
         rows += size

@@ -26,10 +26,10 @@ def check_none_lost(folder: str, names: list[str], listed: set[str] | None) -> N
         )
     _check_totals(folder, names)
     paths = list(map(PurePosixPath, names))
-    own = [path.name for path in paths]
-    _check_gaps(folder, own, first=0 if any(map(FROM_ZERO.match, own)) else 1)
+    file_names = [path.name for path in paths]
+    _check_gaps(folder, file_names, first=0 if any(map(FROM_ZERO.match, file_names)) else 1)
     # PyArrow counts from 0 in each folder, where the others count through all of them.
-    if own.count("part-0.parquet") > 1:
+    if file_names.count("part-0.parquet") > 1:
         for inner, inside in groupby(sorted(paths, key=PARENT), PARENT):
             _check_gaps(f"{folder}/{inner}", [path.name for path in inside], first=0)
 

@@ -1,4 +1,7 @@
-"""The second pass: it checks every value, and finds what is needed to plan the tallies."""
+"""The second pass: it checks every value, and finds what is needed to plan the tallies.
+
+Its checksums show, with no join, whether two sets of parts are about the same rows.
+"""
 
 from dataclasses import dataclass, fields, replace
 from functools import partial
@@ -6,24 +9,22 @@ from functools import partial
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.data.blocks import LowestHashes, block_limit, scramble
+from reportgen.data.blocks import MOST_BLOCKS, LowestHashes, block_limit, mixed, scramble
 from reportgen.data.chunk import Chunk, Outputs
 from reportgen.data.sample import Sample
-from reportgen.engine.adding import added, plus
-from reportgen.engine.cluster import Cluster
+from reportgen.engine.cluster import Cluster, added, plus
 from reportgen.engine.partitioned import Partitions
 from reportgen.errors import ReportgenError
-from reportgen.reading.parsing import Excerpt, parse
+from reportgen.reading.align.join import DIFFERENT_ROWS
 from reportgen.reading.parts.datasets import Dataset, check_same_types
 from reportgen.reading.parts.folder import Piece
-from reportgen.reading.parts.hashes import checksums
 from reportgen.reading.parts.reader import Reader, counting_rows
-from reportgen.words import quote
+from reportgen.words import counted, join, quote
 
 # About how many of a model's ids are compared across parts.
 IDS_WATCHED = 1_000_000
 # And these of every chunk, so that a copy of even a tiny part shows.
-WATCHED_IN_A_CHUNK = 16
+IDS_OF_EVERY_CHUNK = 16
 GROUPS_AT_ONCE = 2_000_000
 
 
@@ -33,7 +34,7 @@ class Scan:
 
     checksums: dict[str, Array]
     # The hashes of some ids, as a tuple of arrays so that adding them keeps any repeats.
-    watched: tuple[Array, ...]
+    id_hashes: tuple[Array, ...]
     # How many chunks have scores that are, and are not, probabilities.
     kinds: dict[bool, int]
     sample: Sample | None = None
@@ -54,7 +55,7 @@ class Scanned:
     reader: Reader
     scan: Scan
     partitions: Partitions
-    # Those of its sample.
+    # The outputs of the rows in its sample.
     outputs: Outputs
 
     @property
@@ -63,19 +64,20 @@ class Scanned:
 
 
 def scan_dataset(cluster: Cluster, dataset: Dataset, reader: Reader) -> Scanned:
-    head, status = reader.file(dataset.head), f"Checking {dataset.name}"
-    single = parse(head, reader.parser, True, reader.excerpt).outputs.single_precision
+    single = reader.parse(dataset.first_rows).outputs.single_precision
     check_same_types(dataset.pieces, reader.columns)
+    status = f"Checking {dataset.name}"
     found: Scan = cluster.total(partial(_scan, reader, dataset.rows), dataset.pieces, status)
     if len(found.kinds) > 1:
         # Some chunks passed for probabilities by chance, and were read as such.
-        reader = replace(reader, excerpt=Excerpt(probabilities=False))
+        reader = replace(reader, probabilities=False)
         found = cluster.total(partial(_scan, reader, dataset.rows), dataset.pieces, status)
     if found.sample is None:
         raise ReportgenError(f"Every weight for {dataset.name} is 0. Check the column.")
     outputs = replace(found.sample.rows.output, single_precision=single)
-    reader.parser.check_outputs(head, outputs)
+    reader.parser.check_outputs(reader.file(dataset.first_rows), outputs)
     partitions = Partitions(dataset.name, dataset.pieces, reader, found.sample)
+    _check_no_repeats(cluster, dataset, reader, found)
     return Scanned(dataset, reader, found, partitions, outputs)
 
 
@@ -89,8 +91,8 @@ def _scan(reader: Reader, rows: int, piece: Piece) -> Scan:
 def _of_chunk(cutoff: np.uint64, piece: Piece, chunk: Chunk) -> Scan:
     hashes = np.sort(scramble(chunk.keys))
     _check_unique(piece, chunk, hashes)
-    watched = hashes[: max(int(hashes.searchsorted(cutoff, "right")), WATCHED_IN_A_CHUNK)].copy()
-    found = Scan(checksums(chunk), (watched,), {chunk.output.probabilities: 1})
+    lowest = hashes[: max(int(hashes.searchsorted(cutoff, "right")), IDS_OF_EVERY_CHUNK)].copy()
+    found = Scan(_checksums(chunk), (lowest,), {chunk.output.probabilities: 1})
     chunk = counting_rows(chunk)
     if not chunk.size:
         return found
@@ -106,9 +108,32 @@ def _of_chunk(cutoff: np.uint64, piece: Piece, chunk: Chunk) -> Scan:
     )
 
 
+def _checksums(chunk: Chunk) -> dict[str, Array]:
+    """For each thing that all models must agree on, a sum of hashes in each block of ids."""
+    hashes = scramble(chunk.keys)
+    block = (hashes % np.uint64(MOST_BLOCKS)).astype(np.intp)
+    columns: dict[str, Array | None] = {f"{n} values": v for n, v in chunk.target.items()}
+    columns |= {"weights": chunk.weight, "groups": chunk.attributes.get("group")}
+    columns |= {f"values of the {n}": v for n, v in chunk.attributes.items() if n != "group"}
+    by_row = {"ids": scramble(hashes + np.uint64(1))}
+    for name, values in columns.items():
+        if values is not None:
+            # One file may hold in float32 what another holds in float64.
+            with np.errstate(over="ignore"):
+                narrow = values.astype(np.float32) if values.dtype.kind == "f" else values
+            by_row[name] = mixed(hashes, narrow)
+    sums = {name: np.zeros(MOST_BLOCKS, np.uint64) for name in by_row}
+    for name, values in by_row.items():
+        np.add.at(sums[name], block, values)
+    return sums
+
+
+def _repeats(ordered: Array) -> Array:
+    return np.asarray(ordered[1:][ordered[1:] == ordered[:-1]])
+
+
 def _check_unique(piece: Piece, chunk: Chunk, ordered: Array) -> None:
-    repeats = ordered[1:][ordered[1:] == ordered[:-1]]
-    if len(repeats):
+    if len(repeats := _repeats(ordered)):
         assert chunk.ids is not None
         example = chunk.ids[int((scramble(chunk.keys) == repeats[0]).argmax())].as_py()
         name = piece.part.folder.title(piece.part.name)
@@ -116,3 +141,59 @@ def _check_unique(piece: Piece, chunk: Chunk, ordered: Array) -> None:
             f"{name} has duplicate ids, such as {quote(example)}. Keep one row an id, "
             "or name another column with `columns.id`."
         )
+
+
+def _check_no_repeats(cluster: Cluster, dataset: Dataset, reader: Reader, scan: Scan) -> None:
+    if len(repeats := _repeats(np.sort(np.concatenate(scan.id_hashes)))):
+        status = f"Finding a repeated id in {dataset.name}"
+        found = cluster.total(partial(_holding, reader, repeats[0]), dataset.pieces, status)
+        parts = join(dict.fromkeys(part for part, _ in found if part))
+        raise ReportgenError(
+            f"{dataset.name} has duplicate ids, such as {quote(found[0][1])}"
+            f"{f' in {parts}' if parts else ''}. Remove a part that is repeated, or name another "
+            "column with `columns.id`."
+        )
+
+
+def _holding(reader: Reader, wanted: Array, piece: Piece) -> tuple[tuple[str, object], ...]:
+    return tuple(
+        (piece.part.name, chunk.ids[int(row)].as_py())
+        for chunk in reader.every_row(piece)
+        for row in np.flatnonzero(scramble(chunk.keys) == wanted)
+        if chunk.ids is not None
+    )
+
+
+def difference(one: Scanned, other: Scanned) -> str | None:
+    """What shows that two sources are not about the same rows, if anything does."""
+    if one.dataset.rows != other.dataset.rows:
+        return (
+            f"{one.name} has {counted(one.dataset.rows, 'row')} and {other.name} has "
+            f"{other.dataset.rows:,}. Look for a part that is lost or repeated {DIFFERENT_ROWS}"
+        )
+    for what, ours in one.scan.checksums.items():
+        if blocks := np.count_nonzero(ours != other.scan.checksums[what]):
+            remedy = (
+                f"Look for a part that came from another run {DIFFERENT_ROWS}"
+                if what == "ids"
+                else "Correct the parts, so that all describe the same test rows."
+            )
+            return (
+                f"{one.name} and {other.name} do not have the same {what}: their checksums "
+                f"differ in {blocks:,} of {len(ours):,} blocks of rows. {remedy}"
+            )
+    return None
+
+
+def shared_with(test: Scanned, validation: Scanned) -> str | None:
+    """What a validation set shares with the test rows, among the ids whose hashes were kept."""
+    ours, theirs = test.scan, validation.scan
+    if _meet(np.concatenate(ours.id_hashes), np.concatenate(theirs.id_hashes)):
+        return "ids"
+    if "groups" in ours.checksums and ours.units and theirs.units:
+        return "groups" if _meet(ours.units.hashes, theirs.units.hashes) else None
+    return None
+
+
+def _meet(one: Array, other: Array) -> bool:
+    return bool(len(np.intersect1d(one, other, assume_unique=True)))

@@ -101,7 +101,9 @@ class Revision:
 
 
 def _repository_of(path: Path) -> Path | None:
-    return next((own for own in (path, *path.parents) if os.path.exists(own / ".git")), None)
+    return next(
+        (folder for folder in (path, *path.parents) if os.path.exists(folder / ".git")), None
+    )
 
 
 def _matches(parts: Parts, pattern: Parts) -> bool:

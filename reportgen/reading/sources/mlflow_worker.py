@@ -65,7 +65,7 @@ def connect(uri: str) -> Any:
 
 
 def find_run(client: Any, wanted: str, experiment: str | None) -> Any:
-    names = {own.experiment_id: own.name for own in pages(client.search_experiments)}
+    names = {found.experiment_id: found.name for found in pages(client.search_experiments)}
     searched = [key for key, name in names.items() if experiment in (None, name)]
     if experiment and not searched:
         raise Refusal("no experiment", *names.values())
@@ -73,20 +73,16 @@ def find_run(client: Any, wanted: str, experiment: str | None) -> Any:
     def search(condition: str) -> list[Any]:
         # Some servers limit the experiments in one search.
         batches = (searched[start : start + 100] for start in range(0, len(searched), 100))
-        return [
-            run for own in batches for run in pages(partial(client.search_runs, own, condition))
-        ]
+        searches = (partial(client.search_runs, batch, condition) for batch in batches)
+        return [run for found in map(pages, searches) for run in found]
 
     # MLflow's filters have no escapes, so odd names are compared here.
     condition = f"attributes.run_name = '{wanted}'" if re.fullmatch(r"[\w .-]+", wanted) else ""
     runs = [run for run in search(condition) if run.info.run_name == wanted]
     if re.fullmatch("[0-9a-f]{6,32}", wanted):
         condition = f"attributes.run_id = '{wanted}'" if len(wanted) == 32 else ""
-        runs += [
-            run
-            for run in search(condition)
-            if run.info.run_id.startswith(wanted) and run.info.run_name != wanted
-        ]
+        by_id = (run for run in search(condition) if run.info.run_id.startswith(wanted))
+        runs += [run for run in by_id if run.info.run_name != wanted]
     if not runs:
         raise Refusal("no run")
     if len(runs) > 1:
@@ -98,23 +94,19 @@ def find_run(client: Any, wanted: str, experiment: str | None) -> Any:
 def artifacts(client: Any, run_id: str, folder: str | None = None) -> Iterator[str]:
     listed = client.list_artifacts(run_id, folder)
     # A saved model's folder holds example inputs, not predictions.
-    if folder is None or not any(own.path.endswith("/MLmodel") for own in listed):
-        for own in listed:
-            yield from artifacts(client, run_id, own.path) if own.is_dir else [own.path]
+    if folder is None or not any(entry.path.endswith("/MLmodel") for entry in listed):
+        for entry in listed:
+            yield from artifacts(client, run_id, entry.path) if entry.is_dir else [entry.path]
 
 
 def plain_predictions(client: Any, run: Any) -> str | None:
     """None only where the run has nothing that could be predictions."""
     logged = json.loads(run.data.tags.get("mlflow.loggedArtifacts", "[]"))
-    logged_tables = [own["path"] for own in logged if own["type"] == "table"]
+    logged_tables = [entry["path"] for entry in logged if entry["type"] == "table"]
     files = list(artifacts(client, run.info.run_id))
     tables = [file for file in files if re.search(TABLES, file.lower())]
-    named = [
-        file
-        for file in files
-        if re.search(PREDICTIONS, file.lower())
-        and (file in tables or re.search(r"\.(json|txt)(\.\w+)?$", file.lower()))
-    ]
+    texts = [file for file in files if re.search(r"\.(json|txt)(\.\w+)?$", file.lower())]
+    named = [file for file in tables + texts if re.search(PREDICTIONS, file.lower())]
     plain = sorted({*named, *logged_tables})
     if len(plain) == 1 and not re.search(OTHER_SPLIT, plain[0].lower()):
         return str(plain[0])
@@ -125,7 +117,7 @@ def plain_predictions(client: Any, run: Any) -> str | None:
 
 def download(client: Any, run_id: str, artifact: str, folder: str) -> str:
     listed = client.list_artifacts(run_id, artifact.rpartition("/")[0] or None)
-    if artifact not in (own.path for own in listed):
+    if artifact not in (entry.path for entry in listed):
         raise Refusal("no artifact", *artifacts(client, run_id))
     return str(client.download_artifacts(run_id, artifact, folder))
 

@@ -3,17 +3,19 @@
 import re
 from dataclasses import dataclass
 from os.path import commonprefix
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any
 
 from reportgen.config.address import Address
 from reportgen.config.loading import check_model_count
 from reportgen.config.schema import Config, ModelEntry
 from reportgen.config.yaml_text import Key
-from reportgen.reading.formats.streams import uncompressed_name
 from reportgen.reading.sources.git import Revision
-from reportgen.reading.sources.paths import expand
+from reportgen.reading.sources.paths import expand, short_names
 from reportgen.words import quote
+
+# An MLflow run's id, and the start of it that names a model.
+_RUN_ID = re.compile("^([0-9a-f]{8})[0-9a-f]{24}$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,24 +28,6 @@ class ModelSource:
     # The files or tables of its predictions: one, or one for each run or fold, by name.
     sources: dict[str, Any]
     revision: Revision | None = None
-
-
-def _parts(path: PurePath) -> list[str]:
-    stem = uncompressed_name(path).stem
-    return [*(part for part in path.parent.parts if part not in (path.anchor, "..")), stem]
-
-
-def short_names(paths: list[PurePath]) -> list[str]:
-    """For each path, the shortest run of its parts that tells all of them apart."""
-    split = [_parts(path)[::-1] for path in paths]
-    deepest = max(map(len, split), default=0)
-    for length in range(1, deepest + 1):
-        for start in range(deepest - length + 1):
-            names = ["/".join(reversed(parts[start : start + length])) for parts in split]
-            if all(names) and len(set(names)) == len(names):
-                return names
-    by_file_name = [path.name for path in paths]
-    return by_file_name if len(set(by_file_name)) == len(paths) else list(map(str, paths))
 
 
 def name_models(config: Config) -> list[ModelSource]:
@@ -60,9 +44,13 @@ def name_models(config: Config) -> list[ModelSource]:
         elif entry.runs or entry.folds:
             found.append((entry, key, _runs_or_folds(config, entry, key, revision)))
         else:
-            found += [(own, key, {}) for own in _one_model_a_file(config, entry, key, revision)]
+            found += [
+                (single, key, {}) for single in _one_model_a_file(config, entry, key, revision)
+            ]
         check_model_count(config, len(found))
-    names = iter(_default_names([(entry, own) for entry, _, own in found if entry.name is None]))
+    names = iter(
+        _default_names([(entry, files) for entry, _, files in found if entry.name is None])
+    )
     models = []
     for entry, place, sources in found:
         name = entry.name or next(names)
@@ -98,7 +86,7 @@ def _runs_or_folds(
 ) -> dict[str, Any]:
     kind = entry.source_key
     key = (*key, kind)
-    files = [file for own in getattr(entry, kind) for file in expand(config, own, key, revision)]
+    files = [file for glob in getattr(entry, kind) for file in expand(config, glob, key, revision)]
     distinct = {(config.folder / f).resolve() if isinstance(f, Path) else id(f) for f in files}
     if len(distinct) < len(files):
         raise config.mistake(key, f"`{kind}` has the same file twice. Keep one.")
@@ -107,13 +95,13 @@ def _runs_or_folds(
             key, "`folds` has a single fold. Give one file a fold or, for one test set, use `file`."
         )
     paths = [f if isinstance(f, Path) else Path(f"{kind[:-1]} {n}") for n, f in enumerate(files, 1)]
-    return dict(zip(short_names(list(paths)), files, strict=True))
+    return dict(zip(short_names(paths), files, strict=True))
 
 
-def _own_path(entry: ModelEntry, several: dict[str, Any], number: int) -> Path:
+def _path_to_name_by(entry: ModelEntry, several: dict[str, Any], number: int) -> Path:
     """Of several files, what their paths share: results/v2 for results/v2/seed*.csv."""
     sources = list(several.values()) or [getattr(entry, entry.source_key)]
-    sources = [Path(str(own)) if isinstance(own, Address) else own for own in sources]
+    sources = [Path(str(source)) if isinstance(source, Address) else source for source in sources]
     paths = [source.as_posix() if isinstance(source, Path) else "" for source in sources]
     shared = commonprefix(paths)  # noqa: RUF071 (part of a file's name is wanted too)
     if len(paths) > 1:
@@ -123,23 +111,19 @@ def _own_path(entry: ModelEntry, several: dict[str, Any], number: int) -> Path:
 
 def _default_names(models: list[tuple[ModelEntry, dict[str, Any]]]) -> list[str]:
     from_files = iter(_file_names([model for model in models if not model[0].mlflow]))
-    return [
-        re.sub("^([0-9a-f]{8})[0-9a-f]{24}$", r"\1", entry.mlflow.run)
-        if entry.mlflow
-        else next(from_files)
-        for entry, _ in models
-    ]
+    runs = (entry.mlflow for entry, _ in models)
+    return [_RUN_ID.sub(r"\1", run.run) if run else next(from_files) for run in runs]
 
 
 def _file_names(models: list[tuple[ModelEntry, dict[str, Any]]]) -> list[str]:
-    paths = [_own_path(entry, several, n) for n, (entry, several) in enumerate(models, 1)]
+    paths = [_path_to_name_by(entry, several, n) for n, (entry, several) in enumerate(models, 1)]
     versions = [f"@{entry.revision}" if entry.revision else "" for entry, _ in models]
     columns = [entry.columns.predicted or entry.columns.score for entry, _ in models]
     if len(set(zip(paths, versions, strict=True))) < len(paths) and all(columns):
         names = list(map(str, columns))
     else:
         distinct = list(dict.fromkeys(paths))
-        short = dict(zip(distinct, short_names(list(distinct)), strict=True))
+        short = dict(zip(distinct, short_names(distinct), strict=True))
         names = [short[path] for path in paths]
     return [name + version for name, version in zip(names, versions, strict=True)]
 

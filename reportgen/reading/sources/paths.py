@@ -10,6 +10,7 @@ from reportgen.config.schema import Config
 from reportgen.config.yaml_text import Key
 from reportgen.errors import ReportgenError
 from reportgen.reading.columns.labels import natural_order
+from reportgen.reading.formats.streams import uncompressed_name
 from reportgen.reading.sources.git import Revision
 from reportgen.reading.sources.lfs_dvc import dvc_outputs, dvc_remedy
 from reportgen.words import did_you_mean, quote
@@ -85,19 +86,36 @@ def _left_to_dvc(tree: WorkingTree | Revision, pattern: Path) -> Path | None:
     """An absent file that the pattern would match, or an absent folder above it."""
     wanted = [path for path in (pattern, *pattern.parents) if path.name]
     pointers = filter(tree.covers, (Path(f"{path}.dvc") for path in wanted))
-    tracked = [own.with_suffix("") for pointer in pointers for own in tree.glob(pointer)]
+    tracked = [found.with_suffix("") for pointer in pointers for found in tree.glob(pointer)]
     for folder in filter(tree.covers, pattern.parents):
         if tree.exists(lock := folder / "dvc.lock"):
             outputs = (folder / output for output in dvc_outputs(tree.read(lock)))
-            tracked += [
-                output
-                for output in outputs
-                if any(len(output.parts) == len(p.parts) and output.match(str(p)) for p in wanted)
-            ]
-    # In results/*/test.csv the star stands for folders, which results/model.pkl is not.
-    possible = (
-        path
-        for path in tracked
-        if path in wanted or path.match(pattern.name) or not path.suffix[1:2].isalpha()
-    )
-    return next((path for path in possible if not tree.exists(path)), None)
+            tracked += [output for output in outputs if any(_is_match(output, p) for p in wanted)]
+    for path in tracked:
+        # In results/*/test.csv the star stands for folders, which results/model.pkl is not.
+        possible = path in wanted or path.match(pattern.name) or not path.suffix[1:2].isalpha()
+        if possible and not tree.exists(path):
+            return path
+    return None
+
+
+def _is_match(path: Path, pattern: Path) -> bool:
+    return len(path.parts) == len(pattern.parts) and path.match(str(pattern))
+
+
+def _parts_and_stem(path: Path) -> list[str]:
+    stem = uncompressed_name(path).stem
+    return [*(part for part in path.parent.parts if part not in (path.anchor, "..")), stem]
+
+
+def short_names(paths: list[Path]) -> list[str]:
+    """For each path, the shortest run of its parts that tells all of them apart."""
+    split = [_parts_and_stem(path)[::-1] for path in paths]
+    deepest = max(map(len, split), default=0)
+    for length in range(1, deepest + 1):
+        for start in range(deepest - length + 1):
+            names = ["/".join(reversed(parts[start : start + length])) for parts in split]
+            if all(names) and len(set(names)) == len(names):
+                return names
+    by_file_name = [path.name for path in paths]
+    return by_file_name if len(set(by_file_name)) == len(paths) else list(map(str, paths))

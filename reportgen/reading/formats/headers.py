@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 from reportgen.errors import ReportgenError
@@ -36,7 +37,7 @@ class Header:
     starts_with_zero: bool = False
 
     @property
-    def margin(self) -> list[str]:
+    def first_column(self) -> list[str]:
         return self.names[:1] if self.names.count(self.names[0]) == 1 else []
 
     def position(self, name: str) -> int:
@@ -55,6 +56,11 @@ class Header:
                 gap, started = [], True
             elif self.width == 1 and started:
                 gap.append(record._replace(cells=[""]))
+
+
+def sample_of(records: Iterable[Record]) -> list[Record]:
+    """The first records that are not empty."""
+    return list(islice((record for record in records if any(record.cells)), SAMPLE_ROWS))
 
 
 def filled_width(cells: list[str]) -> int:
@@ -79,7 +85,7 @@ def header_row(sample: list[Record], known: Known) -> int:
 
 
 def find_header(name: str, sample: list[Record], known: Known, every: Iterable[Record]) -> Header:
-    """The sample is the first of every record, without the empty ones."""
+    """`sample` is the sample of `every` record."""
     row = header_row(sample, known)
     first, below = sample[row], sample[row + 1 :]
     if len(first.cells) == 1:
@@ -115,9 +121,8 @@ def _lone_column(name: str, sample: list[Record], known: Known, every: Iterable[
             "an unnamed Series. If it is a header, change it to a name such as y_true or y_pred; "
             "if not, add such a line above it."
         )
-    if first in below or is_number(first) or first.lower() in MISSING | {"true", "false"}:
-        return no_header
-    if recurs():
+    is_value = is_number(first) or first.lower() in MISSING | {"true", "false"}
+    if first in below or is_value or recurs():
         return no_header
     if all(map(is_number, below)):
         return Header(sample[0].last_line, [first], [0], 1)
