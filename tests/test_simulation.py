@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.simulation.cases import CASES
 from benchmarks.simulation.scoring import COVERS, RARE, Question, Rate, run
-from reportgen.data.design import Design
+from reportgen.data import Design
 from reportgen.tasks.binary.model import BinaryModel
 
 # A few hundred figures are checked, and two standard errors would fail some by luck.

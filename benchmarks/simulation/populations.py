@@ -11,9 +11,7 @@ from scipy.special import expit, logit, ndtr, ndtri, softmax
 
 from reportgen.arrays import Array
 from reportgen.config.schema import Costs
-from reportgen.data.chunk import Chunk, Outputs
-from reportgen.data.design import Design
-from reportgen.data.setting import Setting
+from reportgen.data import Chunk, Design, Outputs, Setting
 from reportgen.metrics.metric import Metric
 from reportgen.tasks.binary.classes import TwoClasses
 from reportgen.tasks.multiclass.classes import ManyClasses

@@ -7,8 +7,7 @@ from typing import Any
 from benchmarks.simulation.populations import Drawn, Population
 from reportgen.config.loading import make_config
 from reportgen.config.schema import ModelEntry
-from reportgen.data.design import Design
-from reportgen.data.predictions import Model, Predictions
+from reportgen.data import Design, Model, Predictions
 from reportgen.engine.memory import in_memory
 from reportgen.evaluation.assessment import Assessment
 from reportgen.evaluation.leaderboard import Leaderboard

@@ -8,7 +8,7 @@ from numpy.random import Generator
 from benchmarks.simulation.populations import Population
 from benchmarks.simulation.product import evaluated
 from benchmarks.simulation.scoring import FOR_THE_RECORD, RARE, Answers, Question
-from reportgen.data.chunk import slice_column
+from reportgen.data import slice_column
 from reportgen.evaluation.leaderboard import MetricChoice
 from reportgen.findings.comparison import slice_regressions
 

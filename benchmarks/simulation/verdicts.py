@@ -9,8 +9,7 @@ from numpy.random import Generator
 from benchmarks.simulation.populations import Drawn, Population, Regression
 from benchmarks.simulation.product import among, evaluated
 from benchmarks.simulation.scoring import FOR_THE_RECORD, RARE, Answers, Question
-from reportgen.data.chunk import Chunk, Outputs
-from reportgen.data.design import Design
+from reportgen.data import Chunk, Design, Outputs
 from reportgen.evaluation.leaderboard import Leaderboard, MetricChoice
 
 FIELDS = (2, 4, 10)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.config.schema import Config
-from reportgen.data.predictions import Predictions
+from reportgen.data import Predictions
 from reportgen.errors import ReportgenError
 from reportgen.reading.assembly import read_predictions
 from reportgen.reading.sources.models import name_models

@@ -9,13 +9,18 @@ import numpy as np
 
 from reportgen.arrays import Array, rows_by_code, take
 from reportgen.config.schema import Config
-from reportgen.data.accumulator import Accumulator
+from reportgen.data import (
+    Accumulator,
+    Chunk,
+    Design,
+    Grouping,
+    Request,
+    Run,
+    Sample,
+    Setting,
+    TestSet,
+)
 from reportgen.data.blocks import assign_blocks, block_limit, without_empty
-from reportgen.data.chunk import Chunk
-from reportgen.data.design import Design, Grouping
-from reportgen.data.sample import Sample
-from reportgen.data.setting import Setting
-from reportgen.data.test_set import Request, Run, TestSet
 from reportgen.errors import ReportgenError
 
 MOST_PIECES = 50_000_000

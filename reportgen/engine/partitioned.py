@@ -8,12 +8,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.data.accumulator import Fill
+from reportgen.data import Chunk, Fill, Grouping, Request, Rule, Run, Sample, TestSet
 from reportgen.data.blocks import LowestHashes, scramble
-from reportgen.data.chunk import Chunk
-from reportgen.data.design import Grouping
-from reportgen.data.sample import Sample
-from reportgen.data.test_set import Request, Rule, Run, TestSet
 from reportgen.engine.cluster import Cluster, added
 
 K = TypeVar("K")

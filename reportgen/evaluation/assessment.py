@@ -6,11 +6,8 @@ from functools import cached_property, partial
 from typing import Any, Generic, TypeVar
 
 from reportgen.config.schema import Config
-from reportgen.data.design import Design
-from reportgen.data.predictions import Predictions
-from reportgen.data.test_set import Run
-from reportgen.evaluation import identical
-from reportgen.evaluation.comparisons import Comparator, Comparison
+from reportgen.data import Design, Predictions, Run
+from reportgen.evaluation.comparisons import FIRST_BLOCK, Comparator, Comparison
 from reportgen.evaluation.leaderboard import Leaderboard, MetricChoice
 from reportgen.evaluation.model import EvaluatedModel, Need, tally_needs
 from reportgen.evaluation.requirements import Judgement, judge
@@ -77,7 +74,7 @@ class Assessment:
 
     def tally(self, needs: Iterable[Need]) -> None:
         """Read each run once, for its metrics and for all that is declared to be needed."""
-        wanted = [*self.metrics, *self.scorer.needs, identical.FIRST_BLOCK, *needs]
+        wanted = [*self.metrics, *self.scorer.needs, FIRST_BLOCK, *needs]
         self.per_model(lambda model: tally_needs([model], wanted))
 
     def per_model(

@@ -10,8 +10,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from reportgen.arrays import Array, take
-from reportgen.data.accumulator import Joined
-from reportgen.data.chunk import Chunk, Outputs
+from reportgen.data import Chunk, Joined, Outputs
 from reportgen.evaluation.assessment import Assessment
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.metrics.sums import PerRow

@@ -1,7 +1,13 @@
-"""Differences between two models."""
+"""Differences between two models, and whether they have any."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
+import numpy as np
+
+from reportgen.arrays import Array
+from reportgen.data import Additive, Chunk, Run
+from reportgen.data.blocks import mixed, scramble
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.inference.estimate import Estimate
 from reportgen.inference.intervals import difference, difference_in_size
@@ -68,3 +74,33 @@ class Comparator:
         if metric.better == "zero":
             return gap, -difference_in_size(first, second, self.level, paired)
         return gap, gap if metric.better == "higher" else -gap
+
+
+def _fingerprint(chunk: Chunk) -> Array:
+    hashes = scramble(chunk.keys)
+    for _, values in sorted(chunk.output.columns.items()):
+        for column in np.atleast_2d(values.T):
+            hashes = mixed(hashes, column)
+    return np.asarray(hashes.sum(keepdims=True))
+
+
+def _fingerprint_of_first_block(chunk: Chunk) -> Array:
+    return _fingerprint(chunk.where(np.asarray(chunk.block == 0)))
+
+
+ALL_ROWS, FIRST_BLOCK = Additive(_fingerprint), Additive(_fingerprint_of_first_block)
+
+
+def same_outputs(model: EvaluatedModel, other: EvaluatedModel) -> bool:
+    """Their seeds may be in any order. It needs FIRST_BLOCK, which tells most models apart."""
+
+    def alike(fingerprint: Callable[[Run], Array]) -> bool:
+        ours, theirs = (
+            sorted((sorted(run.schema.columns), int(fingerprint(run)[0])) for run in runs.values())
+            for runs in (model.runs, other.runs)
+        )
+        return ours == theirs
+
+    if not (model.design.paired and alike(lambda run: run.tally(FIRST_BLOCK))):
+        return False
+    return alike(lambda run: run.reduce(ALL_ROWS))

@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.data.chunk import Outputs
-from reportgen.data.test_set import Run
+from reportgen.data import Outputs, Run
 from reportgen.inference.estimate import Estimate
 from reportgen.inference.evidence import Evidence
 from reportgen.metrics.metric import Metric

@@ -7,9 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from reportgen.data.accumulator import Accumulator
-from reportgen.data.design import Design, Grouping
-from reportgen.data.test_set import Run, TestSet, gather
+from reportgen.data import Accumulator, Design, Grouping, Run, TestSet, gather
 from reportgen.evaluation.measuring import bootstrap_moves, measure, rows_behind, value_of
 from reportgen.inference.estimate import Estimate
 from reportgen.inference.evidence import Evidence, mean_of_folds, mean_of_runs

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from reportgen.config.schema import Requirement
-from reportgen.data.predictions import Model
-from reportgen.evaluation.identical import same_outputs
+from reportgen.data import Model
+from reportgen.evaluation.comparisons import same_outputs
 from reportgen.evaluation.leaderboard import Leaderboard
 from reportgen.evaluation.slices import Slice
 from reportgen.inference.estimate import Estimate

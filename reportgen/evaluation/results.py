@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from reportgen.config.schema import Config
-from reportgen.data.design import Design
-from reportgen.data.predictions import InputFile
+from reportgen.data import Design, InputFile
 from reportgen.evaluation.assessment import Analysis
 from reportgen.evaluation.comparisons import Comparison
 from reportgen.evaluation.leaderboard import MetricChoice, Outcome

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 from reportgen.config.schema import Config
-from reportgen.data.predictions import Model, Predictions
+from reportgen.data import Model, Predictions
 from reportgen.evaluation.comparisons import Comparator
 from reportgen.evaluation.model import EvaluatedModel, Need
 from reportgen.inference.estimate import Estimate

@@ -7,8 +7,7 @@ from functools import partial
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.data.chunk import Chunk, slice_column
-from reportgen.data.design import Grouping
+from reportgen.data import Chunk, Grouping, slice_column
 from reportgen.evaluation.comparisons import Comparator, Comparison
 from reportgen.evaluation.model import EvaluatedModel, tally_needs
 from reportgen.inference.estimate import Estimate

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from reportgen.evaluation.assessment import Assessment
-from reportgen.evaluation.identical import FIRST_BLOCK, same_outputs
+from reportgen.evaluation.comparisons import FIRST_BLOCK, same_outputs
 from reportgen.evaluation.leaderboard import Leaderboard, merit
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.findings.check import Found, check

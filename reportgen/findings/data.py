@@ -5,8 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.data.accumulator import Additive
-from reportgen.data.chunk import Chunk
+from reportgen.data import Additive, Chunk
 from reportgen.evaluation.assessment import Assessment
 from reportgen.evaluation.leaderboard import FEWEST_ROWS_TO_LEAD
 from reportgen.evaluation.model import EvaluatedModel

@@ -32,7 +32,7 @@ class Evidence:
     # How much the value gains from a threshold tuned on the rows that it is measured on.
     optimism: float = 0
     # How far a few rows of each scarce class (a column) could move the value, in each run (a row).
-    nudges: Array | None = None
+    rule_of_three: Array | None = None
 
     @property
     def defined(self) -> bool:
@@ -49,8 +49,9 @@ class Evidence:
         return next((len(values) for values in known if values is not None), 0)
 
     @property
-    def nudge(self) -> float:
-        return 0.0 if self.nudges is None else float(np.abs(self.nudges).max())
+    def least_reach(self) -> float:
+        """How far, by the rule of three, an interval must reach."""
+        return 0.0 if self.rule_of_three is None else float(np.abs(self.rule_of_three).max())
 
     def against_one_seed(self) -> "Evidence":
         """With the luck of a rival's single run added, taken to be like that of its own."""
@@ -75,7 +76,7 @@ class Evidence:
             folds=_negated(self.folds),
             seeds=self.seeds,
             optimism=-self.optimism,
-            nudges=_negated(self.nudges),
+            rule_of_three=_negated(self.rule_of_three),
         )
 
     def __sub__(self, other: "Evidence") -> "Evidence":
@@ -126,7 +127,7 @@ def mean_of_runs(runs: Sequence[Evidence]) -> Evidence:
         bootstrap=_mean([run.bootstrap for run in runs]),
         seeds=variance.of_mean(values),
         optimism=float(np.mean([run.optimism for run in runs])),
-        nudges=_largest_nudges(runs),
+        rule_of_three=_largest_moves(runs),
     )
 
 
@@ -143,14 +144,15 @@ def mean_of_folds(folds: Mapping[str, Evidence], pooled: Evidence, spread: bool)
         bootstrap=pooled.bootstrap,
         folds=values if spread else None,
         optimism=pooled.optimism,
-        nudges=pooled.nudges,
+        rule_of_three=pooled.rule_of_three,
     )
 
 
-def _largest_nudges(runs: Sequence[Evidence]) -> Array | None:
+def _largest_moves(runs: Sequence[Evidence]) -> Array | None:
     """The moves of every run that has the largest, so that the order of runs changes nothing."""
-    least = max(run.nudge for run in runs) * (1 - 1e-9)
-    largest = [run.nudges for run in runs if run.nudges is not None and run.nudge >= least]
+    least = max(run.least_reach for run in runs) * (1 - 1e-9)
+    tied = (run.rule_of_three for run in runs if run.least_reach >= least)
+    largest = [moves for moves in tied if moves is not None]
     return np.concatenate(largest) if largest else None
 
 

@@ -17,7 +17,7 @@ TOO_FEW = "too few rows, or too little variation among them, for an interval"
 NO_METHOD = "this metric has no interval"
 FEWEST_FOR_JACKKNIFE = 5
 # The rule of three holds at 95%. Other levels are in proportion.
-Z_OF_NUDGES = proportions.z_for(0.95)
+Z_OF_RULE = proportions.z_for(0.95)
 FOR_FEW_ROWS = ("wilson", "tango", "newcombe")
 
 
@@ -28,9 +28,7 @@ def interval(evidence: Evidence, bounds: Range, level: float) -> Estimate:
             return _interval(evidence.at_fixed_threshold(), bounds, level)
         for reading in _other_readings(evidence):
             estimate = _widened(estimate, _interval(reading(evidence), bounds, level))
-    estimate = _clipped(
-        _no_narrower(estimate, _reached_by_nudges(evidence, level)), *LIMITS[bounds]
-    )
+    estimate = _clipped(_no_narrower(estimate, _by_rule_of_three(evidence, level)), *LIMITS[bounds])
     return Estimate(estimate.value, reason=TOO_FEW) if estimate.width == 0 else estimate
 
 
@@ -46,34 +44,35 @@ def difference(
     gap = _difference(first, second, level, paired, discordant)
     for reading in _other_readings(first, second):
         gap = _widened(gap, _difference(reading(first), reading(second), level, paired, None))
-    least = _nudged(first.value - second.value, _nudge_of_gap(first, second, paired), level)
+    least = _within_reach(first.value - second.value, _least_reach(first, second, paired), level)
     low, high = LIMITS[bounds]
     return _clipped(_no_narrower(gap, least), low - high, high - low)
 
 
-def _nudge_of_gap(first: Evidence, second: Evidence, paired: bool) -> float:
-    if not paired or first.nudges is None or second.nudges is None:
-        return math.hypot(first.nudge, second.nudge)
+def _least_reach(first: Evidence, second: Evidence, paired: bool) -> float:
+    """Of their difference, by the rule of three."""
+    if not paired or first.rule_of_three is None or second.rule_of_three is None:
+        return math.hypot(first.least_reach, second.least_reach)
     # Where one model gets a class right and the other wrong, both may have been lucky.
-    ours, theirs = first.nudges, second.nudges
+    ours, theirs = first.rule_of_three, second.rule_of_three
     apart = float(np.max([ours - theirs.min(0), theirs.max(0) - ours])) / math.sqrt(2)
-    return max(first.nudge, second.nudge, apart)
+    return max(first.least_reach, second.least_reach, apart)
 
 
-def _nudged(value: float, nudge: float, level: float) -> Estimate:
-    if not nudge:
+def _within_reach(value: float, least_reach: float, level: float) -> Estimate:
+    if not least_reach:
         return Estimate(value, reason=TOO_FEW)
-    spread = Variance(nudge / Z_OF_NUDGES)
+    spread = Variance(least_reach / Z_OF_RULE)
     reach = spread.reach(level)
     return Estimate(
         value, value - reach, value + reach, "rule-of-three", None, spread.p_value(value)
     )
 
 
-def _reached_by_nudges(evidence: Evidence, level: float) -> Estimate:
-    if evidence.nudges is None or not evidence.nudge:
+def _by_rule_of_three(evidence: Evidence, level: float) -> Estimate:
+    if evidence.rule_of_three is None or not evidence.least_reach:
         return Estimate(evidence.value, reason=TOO_FEW)
-    moves = np.append(evidence.nudges, 0) * proportions.z_for(level) / Z_OF_NUDGES
+    moves = np.append(evidence.rule_of_three, 0) * proportions.z_for(level) / Z_OF_RULE
     low, high = evidence.value + float(moves.min()), evidence.value + float(moves.max())
     return Estimate(evidence.value, low, high, "rule-of-three")
 
@@ -120,10 +119,10 @@ def _interval(evidence: Evidence, bounds: Range, level: float) -> Estimate:
         return Estimate(evidence.value, reason=evidence.reason or NO_METHOD)
     variance, method = evidence.variance()
     ends = None
-    if _varies(variance, max(abs(evidence.value), evidence.nudge)):
+    if _varies(variance, evidence):
         ends = _within(bounds, evidence.value, variance.reach(level))
     elif not math.isnan(variance.standard_error):
-        return _reached_by_nudges(evidence, level)
+        return _by_rule_of_three(evidence, level)
     if ends is None:
         return Estimate(evidence.value, reason=TOO_FEW)
     return Estimate(evidence.value, *ends, method)
@@ -156,11 +155,12 @@ def _difference(
     else:
         (one, method), (other, _) = first.variance(), second.variance()
         variance = one + other
-    if _varies(variance, max(abs(first.value), abs(second.value), first.nudge, second.nudge)):
+    if _varies(variance, first, second):
         reach = variance.reach(level)
         return Estimate(value, value - reach, value + reach, method, None, variance.p_value(value))
-    if (nudge := _nudge_of_gap(first, second, paired)) and not math.isnan(variance.standard_error):
-        return _nudged(value, nudge, level)
+    least_reach = _least_reach(first, second, paired)
+    if least_reach and not math.isnan(variance.standard_error):
+        return _within_reach(value, least_reach, level)
     if math.isnan(variance.standard_error) or math.isclose(first.value, second.value):
         return Estimate(value, reason=TOO_FEW)
     # The same gap in every block gives no interval, but it does pass a sign test.
@@ -182,9 +182,10 @@ def difference_in_size(first: Evidence, second: Evidence, level: float, paired: 
     return replace(gap, low=low, high=high, p_value=max(gap.p_value, total.p_value))
 
 
-def _varies(variance: Variance, size: float) -> bool:
+def _varies(variance: Variance, *given: Evidence) -> bool:
     """Whether there is more to the variance than rounding."""
-    return variance.standard_error > 1e-11 * abs(size)
+    size = max(max(abs(evidence.value), evidence.least_reach) for evidence in given)
+    return variance.standard_error > 1e-11 * size
 
 
 def _within(bounds: Range, value: float, reach: float) -> tuple[float, float] | None:

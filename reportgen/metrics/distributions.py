@@ -7,8 +7,7 @@ from functools import partial
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.data.accumulator import Additive
-from reportgen.data.chunk import Chunk, Outputs
+from reportgen.data import Additive, Chunk, Outputs
 from reportgen.metrics.sums import PerRow
 
 

@@ -7,9 +7,7 @@ from typing import Any, Literal, Self, get_args
 import numpy as np
 
 from reportgen.arrays import Array, ratio
-from reportgen.data.accumulator import Accumulator
-from reportgen.data.design import Design
-from reportgen.data.test_set import Run
+from reportgen.data import Accumulator, Design, Run
 from reportgen.inference.estimate import Range
 from reportgen.inference.evidence import Evidence
 from reportgen.metrics.tally import Tallied

@@ -8,9 +8,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.arrays import Array, ratio
-from reportgen.data.accumulator import Accumulator, Fill, piecewise
-from reportgen.data.chunk import Chunk, Outputs
-from reportgen.data.sample import Sample
+from reportgen.data import Accumulator, Chunk, Fill, Outputs, Sample, piecewise
 from reportgen.metrics.tally import Tallied, Tally
 
 PerRow = Callable[[Chunk], Array]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from reportgen.config.schema import Config, ModelEntry
 from reportgen.config.yaml_text import Key
-from reportgen.data.predictions import Model, Predictions
+from reportgen.data import Model, Predictions
 from reportgen.errors import ReportgenError
 from reportgen.evaluation.leaderboard import MetricChoice
 from reportgen.evaluation.model import EvaluatedModel

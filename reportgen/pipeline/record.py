@@ -2,8 +2,7 @@
 
 import math
 
-from reportgen.data.predictions import Model
-from reportgen.data.test_set import Run
+from reportgen.data import Model, Run
 from reportgen.evaluation.assessment import Assessment
 from reportgen.evaluation.leaderboard import merit
 from reportgen.evaluation.measuring import mean_value, value_of

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from reportgen.config.schema import Config
-from reportgen.data.predictions import Predictions
+from reportgen.data import Predictions
 from reportgen.engine.capacity import INSTALL, check_fits, out_of_memory
 from reportgen.errors import ReportgenError
 from reportgen.evaluation.assessment import Assessment

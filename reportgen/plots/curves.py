@@ -1,4 +1,4 @@
-"""ROC and precision-recall curves, with each model's operating point."""
+"""ROC and precision-recall curves with each model's operating point, and reliability diagrams."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -86,4 +86,21 @@ def both(models: list[Traced], width: float) -> Drawing:
         axes = canvas.add_axes(figure, place * width / 2 + left, bottom, inner, height)
         canvas.label_axes(axes, x, y, inner, height)
         draw(axes, models)
+    return figure
+
+
+@dataclass(frozen=True, eq=False)
+class ReliabilityCurve:
+    """Steps: from each stated probability to the next, how often the event happened."""
+
+    stated: Array
+    observed: Array
+
+
+def reliability_diagram(curve: ReliabilityCurve, look: Look, width: float) -> Drawing:
+    scales = canvas.unit_scale("Stated probability"), canvas.unit_scale("Observed share")
+    figure, axes = canvas.panel(width, *scales, height=min(width * 0.68, 125))
+    canvas.guide(axes, [0, 1], [0, 1])
+    canvas.line(axes, curve.stated, curve.observed, look, drawstyle="steps-post")
+    canvas.mark(axes, curve.stated[-1], curve.observed[-1], look)
     return figure

@@ -9,9 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.config.schema import Config
-from reportgen.data.design import Design
-from reportgen.data.predictions import Model, Predictions
-from reportgen.data.test_set import Run
+from reportgen.data import Design, Model, Predictions, Run
 from reportgen.engine.memory import in_memory
 from reportgen.reading import notes
 from reportgen.reading.align.design import with_design

@@ -10,7 +10,7 @@ from typing import Any
 
 from reportgen.config.schema import Config
 from reportgen.config.yaml_text import Key
-from reportgen.data.predictions import InputFile, Model
+from reportgen.data import InputFile, Model
 from reportgen.reading.columns import roles
 from reportgen.reading.columns.column_names import known_names
 from reportgen.reading.columns.labels import spelling

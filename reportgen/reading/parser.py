@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 from reportgen.config.schema import Config
-from reportgen.data.chunk import Chunk, Columns, Outputs
-from reportgen.data.setting import Setting
+from reportgen.data import Chunk, Columns, Outputs, Setting
 from reportgen.errors import ReportgenError
 from reportgen.metrics.catalogue import Catalogue
 from reportgen.reading.columns.result_file import ResultFile

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.arrays import Array
-from reportgen.data.chunk import Columns, Outputs, take_columns
+from reportgen.data import Columns, Outputs, take_columns
 from reportgen.reading.arrow import from_numpy, to_mask
 from reportgen.reading.columns.attributes import is_blank, slice_key, to_attribute
 from reportgen.reading.columns.ids import to_ids

@@ -2,7 +2,7 @@
 
 from reportgen.config.schema import Config
 from reportgen.config.yaml_text import Key
-from reportgen.data.predictions import Model, Predictions
+from reportgen.data import Model, Predictions
 from reportgen.tasks.task import Task
 
 CLASSIFICATION_KEYS = ("context", "costs", "labels", "positive", "threshold_for")

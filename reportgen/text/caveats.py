@@ -1,6 +1,5 @@
 """The verdict's closing sentences: who could not lead, and what the verdict covers."""
 
-from reportgen.evaluation.assessment import Assessment
 from reportgen.evaluation.leaderboard import FEWEST_ROWS_TO_LEAD
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.text import phrases
@@ -10,17 +9,16 @@ from reportgen.words import agree
 REASONS = {
     "undefined": "the {metric} cannot be computed",
     "no skill": "not clearly better than a trivial model",
-    "misses target": "the {target} target is not {met}",
+    "misses target": "{missed}",
     "few rows": f"the {{metric}} rests on fewer than {FEWEST_ROWS_TO_LEAD} {{unit}}s",
     "skill unsure": "too few {evidence} to show any skill",
 }
 
 
-def cannot_lead(assessment: Assessment) -> str | None:
-    board, aim = assessment.leaderboard, assessment.config.threshold_for
-    target = {"target": aim and aim.metric, "met": "guaranteed" if aim and aim.guarantee else "met"}
+def cannot_lead(wording: Wording) -> str | None:
+    board, (missed, _) = wording.assessment.leaderboard, wording.missed_target()
     if board.outcome == "single-model" and "misses target" in board.disqualified.values():
-        return REASONS["misses target"].format(**target).capitalize() + "."
+        return missed.capitalize() + "."
     if board.outcome in ("single-model", "no-skill"):
         return None
     sentences = []
@@ -29,8 +27,8 @@ def cannot_lead(assessment: Assessment) -> str | None:
             why = template.format(
                 metric=phrases.spoken(board.choice.deciding),
                 evidence=evidence_of(models[0]),
-                unit=assessment.design.unit,
-                **target,
+                unit=models[0].design.unit,
+                missed=missed,
             )
             reasons = {model.estimate(board.choice.deciding).reason for model in models}
             if kind == "undefined" and len(reasons) == 1 and board.leader:
@@ -46,8 +44,8 @@ def evidence_of(model: EvaluatedModel) -> str:
     return f"{model.design.unit}s{' or seeds' * (model.seeds > 1)}"
 
 
-def scope(assessment: Assessment, wording: Wording) -> str:
-    models, design = assessment.models, assessment.design
+def scope(wording: Wording) -> str:
+    models, design = wording.assessment.models, wording.assessment.design
     if not models:
         return "Give each model’s predictions with `file` to learn whether a difference is real."
     sentences = []
@@ -73,7 +71,7 @@ def scope(assessment: Assessment, wording: Wording) -> str:
         )
     if design.weighted:
         sentences.append("Figures and counts are weighted.")
-    if len(assessment.predictions.models) > len(models):
+    if wording.assessment.leaderboard.entered > len(models):
         sentences.append(
             "Models that have only reported figures take no part in this verdict. Those figures "
             f"may come from other rows{wording.doubt_of_reported()}."

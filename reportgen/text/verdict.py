@@ -30,7 +30,7 @@ class VerdictWriter:
         else:
             body = [self._alone(model) for model in board.ranked[:1]]
         body += self.wording.caveats()
-        body += [caveats.cannot_lead(self.assessment), caveats.scope(self.assessment, self.wording)]
+        body += [caveats.cannot_lead(self.wording), caveats.scope(self.wording)]
         headline = self._headline()
         # A hurried reader stops at the headline, so it must not say to choose a flawed model.
         blocked = any(judged.blocks for judged in self.assessment.judgements)
@@ -69,9 +69,7 @@ class VerdictWriter:
             return "No model does better than a trivial one."
         if leader is None:
             if set(board.disqualified.values()) <= {"misses target", "no skill"}:
-                aim = self.config.threshold_for
-                meets = "is sure to meet" if aim and aim.guarantee else "meets"
-                return f"No useful model {meets} the target."
+                return self.wording.missed_target()[1]
             return "This test set cannot say which model is best."
         if board.outcome == "winner":
             verb = "Keep" if leader is baseline else "Choose"

@@ -38,6 +38,10 @@ class Wording(ABC):
         """Why the winner should not simply be chosen, to follow “It leads, but”."""
         return None
 
+    def missed_target(self) -> tuple[str, str]:
+        """Why a model that `misses_target` cannot lead, and the headline where none can."""
+        return "the target is not met", "No useful model meets the target."
+
     def doubt_of_reported(self) -> str:
         """How else reported figures may differ, to follow “They may come from other rows”."""
         return ""

@@ -5,8 +5,8 @@ import pytest
 from scipy.special import expit, softmax
 from sklearn import metrics as sklearn
 
+from reportgen.data import SAMPLE_ROWS
 from reportgen.data.blocks import scramble
-from reportgen.data.sample import SAMPLE_ROWS
 from reportgen.tasks.classification.classes import ROWS_A_CLASS
 from tests.cluster.support import SHARES_THE_CLUSTER, assert_same_report, write_parts
 from tests.helpers import (

@@ -70,7 +70,7 @@ def test_what_names_tell(names, lost):
 
 
 def test_a_tiny_part_repeated_among_more_ids_than_are_watched(on):
-    frame = scored(rows=2 * scan.IDS_WATCHED).assign(y_score=0.5)
+    frame = scored(rows=2 * scan.IDS_COMPARED).assign(y_score=0.5)
     cutoff = np.uint64(2**63)
     unwatched = frame.index[scan.scramble(frame.id.to_numpy()) > cutoff][:3]
     folder = write_parts(on.folder / "a", frame.drop(unwatched))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from reportgen.data.chunk import slice_column
+from reportgen.data import slice_column
 from reportgen.errors import ReportgenError
 from reportgen.reading.assembly import read_predictions
 from reportgen.reading.columns.slices import Coded

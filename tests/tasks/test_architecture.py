@@ -7,7 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 import reportgen
-from reportgen.data.setting import Setting
+from reportgen.data import Setting
 from reportgen.tasks.registry import TASKS
 
 PACKAGE = Path(reportgen.__file__).parent

@@ -6,8 +6,7 @@ import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.config.schema import Config
-from reportgen.data.chunk import Chunk, slice_column
-from reportgen.data.design import Design
+from reportgen.data import Chunk, Design, slice_column
 from reportgen.errors import ReportgenError
 from reportgen.reading.align.join import Aligned
 from reportgen.reading.columns.attributes import slice_key, stacked

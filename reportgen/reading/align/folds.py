@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.data.chunk import Chunk, Outputs
+from reportgen.data import Chunk, Outputs
 from reportgen.errors import ReportgenError
 from reportgen.reading.align.consistency import EXAMPLES
 from reportgen.reading.align.join import Aligned, tested_rows

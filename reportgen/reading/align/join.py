@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.arrays import Array
-from reportgen.data.chunk import Chunk
+from reportgen.data import Chunk
 from reportgen.errors import ReportgenError
 from reportgen.reading.align.consistency import EXAMPLES, agreed_attributes, agreed_values
 from reportgen.reading.arrow import from_numpy, to_mask, to_numpy

@@ -1,18 +1,65 @@
 """One file with its columns' roles, before their values are interpreted."""
 
+import re
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Self
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from reportgen.arrays import Array
 from reportgen.config.schema import Transform
+from reportgen.errors import ReportgenError
 from reportgen.reading.columns.column_names import WEKA_HEADER, folded
-from reportgen.reading.columns.labels import LabelColumn, to_labels
-from reportgen.reading.columns.summary import NumberSummary, summarise_numbers
+from reportgen.reading.columns.labels import LabelColumn, looks_numeric, to_labels
+from reportgen.reading.columns.numbers import MISSING, to_numbers
 from reportgen.reading.table import Column, Table
 
 SCORE_ROLES = ("score", "scores", "confidence")
+
+
+FEW = 20
+MANY = 1000
+
+
+@dataclass(frozen=True)
+class NumberSummary:
+    """A column's range and its distinct values, which stop short in a column of many fractions."""
+
+    distinct: Array
+    low: float
+    high: float
+
+    @property
+    def fractional(self) -> bool:
+        return bool((self.distinct % 1 != 0).any())
+
+
+def summarise_numbers(column: Column, labels: Callable[[], LabelColumn]) -> NumberSummary | None:
+    if pa.types.is_floating(column.values.type):
+        numbers = to_numbers(column)
+        numbers = numbers[~np.isnan(numbers)]
+        distinct = np.unique(numbers[: 10 * MANY])
+        if not (distinct % 1).any():
+            distinct = np.unique(numbers)
+        return NumberSummary(distinct, numbers.min(initial=np.inf), numbers.max(initial=-np.inf))
+    coded = labels()
+    sample = coded.distinct[:MANY].to_pylist()
+    present = [str(v).strip() for v in sample if str(v).strip().lower() not in MISSING]
+    numeric = list(filter(looks_numeric, present))
+    # A few words among fractions or many numbers are faults, which parsing will point at.
+    fractions = sum(bool(re.search(r"[.,]\d*[1-9]", number)) for number in numeric)
+    many = len(numeric) > FEW and len(numeric) >= 0.9 * len(present)
+    if len(present) - len(numeric) > fractions and not many:
+        return None
+    try:
+        numbers = coded.distinct_numbers()
+    except ReportgenError:
+        numbers = to_numbers(column)
+    distinct = np.unique(numbers[~np.isnan(numbers)])
+    return NumberSummary(distinct, distinct.min(initial=np.inf), distinct.max(initial=-np.inf))
 
 
 @dataclass(frozen=True, eq=False)

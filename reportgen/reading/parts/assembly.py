@@ -10,9 +10,7 @@ import numpy as np
 
 from reportgen.config.address import Address
 from reportgen.config.schema import Config
-from reportgen.data.design import Design
-from reportgen.data.predictions import InputFile, Predictions
-from reportgen.data.test_set import Run
+from reportgen.data import Design, InputFile, Predictions, Run
 from reportgen.engine.cluster import Cluster
 from reportgen.engine.partitioned import Blocking, PartitionedTestSet
 from reportgen.errors import ReportgenError

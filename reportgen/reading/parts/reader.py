@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.arrays import Array
-from reportgen.data.chunk import Chunk, slice_column
+from reportgen.data import Chunk, slice_column
 from reportgen.errors import ReportgenError
 from reportgen.reading.arrow import compact, to_numpy
 from reportgen.reading.columns.attributes import MOST_VALUES, slice_key, stacked, to_attribute

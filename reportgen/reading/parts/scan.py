@@ -9,9 +9,8 @@ from functools import partial
 import numpy as np
 
 from reportgen.arrays import Array
+from reportgen.data import Chunk, Outputs, Sample
 from reportgen.data.blocks import MOST_BLOCKS, LowestHashes, block_limit, mixed, scramble
-from reportgen.data.chunk import Chunk, Outputs
-from reportgen.data.sample import Sample
 from reportgen.engine.cluster import Cluster, added, plus
 from reportgen.engine.partitioned import Partitions
 from reportgen.errors import ReportgenError
@@ -22,7 +21,7 @@ from reportgen.reading.parts.reader import Reader, counting_rows
 from reportgen.words import counted, join, quote
 
 # About how many of a model's ids are compared across parts.
-IDS_WATCHED = 1_000_000
+IDS_COMPARED = 1_000_000
 # And these of every chunk, so that a copy of even a tiny part shows.
 IDS_OF_EVERY_CHUNK = 16
 GROUPS_AT_ONCE = 2_000_000
@@ -83,7 +82,7 @@ def scan_dataset(cluster: Cluster, dataset: Dataset, reader: Reader) -> Scanned:
 
 def _scan(reader: Reader, rows: int, piece: Piece) -> Scan:
     """`rows` is the size of the whole dataset."""
-    cutoff = np.uint64(min(2**64 * IDS_WATCHED // rows, 2**64 - 1))
+    cutoff = np.uint64(min(2**64 * IDS_COMPARED // rows, 2**64 - 1))
     found: Scan = added(_of_chunk(cutoff, piece, chunk) for chunk in reader.every_row(piece))
     return found
 

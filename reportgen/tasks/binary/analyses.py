@@ -7,10 +7,7 @@ import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.config.schema import Costs
-from reportgen.data.accumulator import Accumulator, Fill, piecewise
-from reportgen.data.chunk import Chunk, Outputs
-from reportgen.data.sample import Sample
-from reportgen.data.test_set import Run
+from reportgen.data import Accumulator, Chunk, Fill, Outputs, Run, Sample, piecewise
 from reportgen.evaluation.assessment import Assessment, analysis
 from reportgen.metrics.distributions import Axis, Grid, extent_of
 from reportgen.plots.curves import Curve, Rates

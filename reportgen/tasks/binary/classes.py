@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.config.schema import Context
-from reportgen.data.chunk import Chunk, Outputs
+from reportgen.data import Chunk, Outputs
 from reportgen.findings.data import FEW_ROWS
 from reportgen.tasks.classification.classes import Classes
 

@@ -9,9 +9,7 @@ import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.config.schema import Config, ThresholdFor
-from reportgen.data.chunk import Chunk
-from reportgen.data.predictions import Model
-from reportgen.data.test_set import Run, TestSet
+from reportgen.data import Chunk, Model, Run, TestSet
 from reportgen.evaluation.model import EvaluatedModel, tally_needs
 from reportgen.inference.estimate import Estimate
 from reportgen.inference.evidence import Evidence

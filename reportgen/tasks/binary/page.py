@@ -18,7 +18,7 @@ from reportgen.tasks.binary.classes import TwoClasses
 from reportgen.tasks.classification import page
 from reportgen.tasks.classification.analyses import changes, class_details
 from reportgen.tasks.classification.metrics import METRIC
-from reportgen.words import level, number, quote
+from reportgen.words import number, quote
 
 ORIGINS = {
     "config": "set in the config",
@@ -69,7 +69,7 @@ def _table(context: PageContext) -> list[Item]:
         head.append(Cell("Safe threshold"))
         text += (
             f" The safe threshold reaches {aim.metric} {aim.target:g} on new rows with "
-            f"{level(evaluation.config.confidence_level)} confidence; the plain one does so about "
+            f"{context.confidence} confidence; the plain one does so about "
             "half of the time."
         )
         if not (evaluation.design.independent and evaluation.joined):

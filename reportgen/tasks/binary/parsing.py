@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.config.schema import Config
-from reportgen.data.chunk import Outputs
+from reportgen.data import Outputs
 from reportgen.errors import ReportgenError
 from reportgen.reading.columns.column_names import POSITIVE_OF_PAIR
 from reportgen.reading.columns.labels import BLANK

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from reportgen.arrays import Array
-from reportgen.data.chunk import Chunk
-from reportgen.data.predictions import Model
+from reportgen.data import Chunk, Model
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.evaluation.scorer import Skill, skill_from
 from reportgen.inference.proportions import newcombe

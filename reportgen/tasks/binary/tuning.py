@@ -8,10 +8,7 @@ import numpy as np
 
 from reportgen.arrays import Array, ratio
 from reportgen.config.schema import Costs
-from reportgen.data.accumulator import Additive, FromSample, Joined
-from reportgen.data.chunk import Chunk
-from reportgen.data.sample import Sample
-from reportgen.data.test_set import Run, gather
+from reportgen.data import Additive, Chunk, FromSample, Joined, Run, Sample, gather
 from reportgen.evaluation.measuring import moves
 from reportgen.inference import guarantees
 from reportgen.inference.evidence import Evidence

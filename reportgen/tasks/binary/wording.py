@@ -37,6 +37,12 @@ class BinaryWording(ClassWording):
             return "Lower its threshold, or add test rows."
         return super().how_to_add_rows()
 
+    def missed_target(self) -> tuple[str, str]:
+        if (aim := self.assessment.config.threshold_for) is None:
+            return super().missed_target()
+        met, meets = ("guaranteed", "is sure to meet") if aim.guarantee else ("met", "meets")
+        return f"the {aim.metric} target is not {met}", f"No useful model {meets} the target."
+
     def if_inverted(self) -> str:
         positive = self.classes.label(self.classes.positive)
         return f"A higher score must mean {positive}: check `positive` and the column"

@@ -8,9 +8,7 @@ from typing import Self
 import numpy as np
 
 from reportgen.arrays import Array, ratio
-from reportgen.data.accumulator import Additive
-from reportgen.data.chunk import Chunk
-from reportgen.data.test_set import Run
+from reportgen.data import Additive, Chunk, Run
 from reportgen.evaluation.assessment import Analysis, Assessment, analysis
 from reportgen.evaluation.changes import RowLoss
 from reportgen.evaluation.measuring import value_of
@@ -18,8 +16,7 @@ from reportgen.evaluation.model import EvaluatedModel
 from reportgen.inference.estimate import Estimate
 from reportgen.inference.proportions import wilson
 from reportgen.metrics.distributions import extent_of
-from reportgen.plots.curves import Curve, Rates
-from reportgen.plots.reliability import ReliabilityCurve
+from reportgen.plots.curves import Curve, Rates, ReliabilityCurve
 from reportgen.tasks.classification import tallies
 from reportgen.tasks.classification.classes import classes_of
 from reportgen.tasks.classification.metrics import AVERAGE_PRECISION, BRIER, METRIC, ROC_AUC

@@ -7,9 +7,7 @@ import numpy as np
 from scipy.special import chdtrc
 
 from reportgen.arrays import Array
-from reportgen.data.accumulator import Accumulator, Additive, FromSample
-from reportgen.data.chunk import Chunk
-from reportgen.data.sample import Sample
+from reportgen.data import Accumulator, Additive, Chunk, FromSample, Sample
 from reportgen.evaluation.assessment import Assessment
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.findings import check as shared

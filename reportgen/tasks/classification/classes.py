@@ -5,9 +5,7 @@ from dataclasses import dataclass
 
 from reportgen.arrays import Array, rows_by_code
 from reportgen.config.schema import Context, Costs
-from reportgen.data.chunk import Chunk
-from reportgen.data.sample import Sample, bottom_k, extremes
-from reportgen.data.setting import Setting
+from reportgen.data import Chunk, Sample, Setting, bottom_k, extremes
 from reportgen.words import quote
 
 ROWS_A_CLASS = 50_000

@@ -10,9 +10,8 @@ import numpy as np
 
 from reportgen.evaluation.results import ModelResult
 from reportgen.plots.confusion import heatmap
-from reportgen.plots.curves import Curve
+from reportgen.plots.curves import Curve, reliability_diagram
 from reportgen.plots.lettering import text_width
-from reportgen.plots.reliability import diagram
 from reportgen.rendering import cells
 from reportgen.rendering.context import PageContext, size_for
 from reportgen.rendering.formats.json_report import Json, add_changes, count, estimate
@@ -173,7 +172,7 @@ def _calibration(analysis: analyses.Calibrations, event: str, context: PageConte
     size, panels = size_for(len(curves)), []
     for name, curve in curves.items():
         alt = f"Reliability diagram of {name}: observed share against stated probability"
-        draw = partial(diagram, curve, context.looks[name], WIDTHS[size])
+        draw = partial(reliability_diagram, curve, context.looks[name], WIDTHS[size])
         panels.append(context.panel(context.name(name), alt, draw))
     caption = (
         f"How often {event}, at each probability that the model stated. On the diagonal its "

@@ -10,14 +10,13 @@ import pyarrow as pa
 
 from reportgen.arrays import Array
 from reportgen.config.schema import Config
-from reportgen.data.chunk import Chunk, Columns, Outputs
+from reportgen.data import Chunk, Columns, Outputs
 from reportgen.errors import ReportgenError
 from reportgen.reading.columns.class_scores import named_by_position, named_for_classes, to_matrix
 from reportgen.reading.columns.labels import BLANK, spelling
 from reportgen.reading.columns.numbers import to_numbers
-from reportgen.reading.columns.result_file import ResultFile
+from reportgen.reading.columns.result_file import NumberSummary, ResultFile
 from reportgen.reading.columns.roles import no_predictions, setting_for
-from reportgen.reading.columns.summary import NumberSummary
 from reportgen.reading.columns.unused_columns import describe_unused_scores
 from reportgen.reading.parser import Parser
 from reportgen.tasks.classification.class_list import ClassList

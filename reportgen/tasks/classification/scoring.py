@@ -6,8 +6,7 @@ from functools import cache
 import numpy as np
 
 from reportgen.arrays import ratio
-from reportgen.data.chunk import Chunk, Outputs
-from reportgen.data.test_set import Run
+from reportgen.data import Chunk, Outputs, Run
 from reportgen.evaluation.comparisons import Comparator
 from reportgen.evaluation.measuring import mean_value, value_from
 from reportgen.evaluation.model import EvaluatedModel

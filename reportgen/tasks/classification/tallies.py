@@ -8,10 +8,7 @@ from typing import Literal, Self
 import numpy as np
 
 from reportgen.arrays import Array, pieces, take
-from reportgen.data.accumulator import Accumulator, Additive, Fill, Joined
-from reportgen.data.chunk import Chunk, Outputs
-from reportgen.data.sample import Sample
-from reportgen.data.test_set import Run
+from reportgen.data import Accumulator, Additive, Chunk, Fill, Joined, Outputs, Run, Sample
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.metrics.distributions import extent_of, weight_in_bins
 from reportgen.metrics.tally import Tallied, Tally

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reportgen.data.test_set import Run
+from reportgen.data import Run
 from reportgen.evaluation.assessment import Assessment, analysis
 from reportgen.plots.curves import Curve
 from reportgen.tasks.classification import tallies

@@ -5,8 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.data.chunk import Chunk, Outputs
-from reportgen.data.sample import Sample, extremes
+from reportgen.data import Chunk, Outputs, Sample, extremes
 from reportgen.findings.data import FEW_ROWS
 from reportgen.tasks.classification.classes import ROWS_A_CLASS, Classes
 

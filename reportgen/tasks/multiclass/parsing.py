@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.config.schema import Config
-from reportgen.data.chunk import Outputs
+from reportgen.data import Outputs
 from reportgen.errors import ReportgenError
 from reportgen.reading.columns.result_file import ResultFile
 from reportgen.tasks.classification import parsing

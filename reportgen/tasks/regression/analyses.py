@@ -7,11 +7,20 @@ from itertools import pairwise
 import numpy as np
 
 from reportgen.arrays import Array, ratio
-from reportgen.data.accumulator import Accumulator, Additive, Fill, FromSample, Joined, piecewise
-from reportgen.data.chunk import Chunk
-from reportgen.data.design import Grouping
-from reportgen.data.sample import Sample, preview
-from reportgen.data.test_set import Run, gather
+from reportgen.data import (
+    Accumulator,
+    Additive,
+    Chunk,
+    Fill,
+    FromSample,
+    Grouping,
+    Joined,
+    Run,
+    Sample,
+    gather,
+    piecewise,
+    preview,
+)
 from reportgen.evaluation.assessment import Analysis, Assessment, analysis
 from reportgen.evaluation.changes import RowLoss
 from reportgen.evaluation.slices import FEWEST_ROWS, Slice, slices_of

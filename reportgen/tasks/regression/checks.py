@@ -7,9 +7,7 @@ from functools import partial
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.data.accumulator import Accumulator, Fill, FromSample, piecewise
-from reportgen.data.chunk import Chunk
-from reportgen.data.sample import Sample, preview
+from reportgen.data import Accumulator, Chunk, Fill, FromSample, Sample, piecewise, preview
 from reportgen.evaluation.assessment import Assessment
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.findings import check as shared

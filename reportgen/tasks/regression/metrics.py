@@ -6,10 +6,7 @@ from functools import partial
 import numpy as np
 
 from reportgen.arrays import Array, ratio
-from reportgen.data.accumulator import Accumulator, Fill, piecewise
-from reportgen.data.chunk import Chunk
-from reportgen.data.sample import Sample
-from reportgen.data.setting import Setting
+from reportgen.data import Accumulator, Chunk, Fill, Sample, Setting, piecewise
 from reportgen.metrics.catalogue import Catalogue
 from reportgen.metrics.custom import UserFunction
 from reportgen.metrics.distributions import around, weight_in_bins

@@ -7,14 +7,13 @@ import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.config.schema import Config
-from reportgen.data.chunk import Columns, Outputs
+from reportgen.data import Columns, Outputs
 from reportgen.errors import ReportgenError
 from reportgen.reading.align.consistency import differ
 from reportgen.reading.columns.class_scores import named_for_classes
 from reportgen.reading.columns.numbers import to_numbers
-from reportgen.reading.columns.result_file import SCORE_ROLES, ResultFile
+from reportgen.reading.columns.result_file import FEW, MANY, SCORE_ROLES, ResultFile
 from reportgen.reading.columns.roles import no_predictions
-from reportgen.reading.columns.summary import FEW, MANY
 from reportgen.reading.parser import Parser
 from reportgen.tasks.regression.metrics import CATALOGUE, Amounts
 

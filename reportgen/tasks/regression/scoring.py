@@ -6,11 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from reportgen.data.accumulator import FromSample
-from reportgen.data.chunk import Outputs
-from reportgen.data.predictions import Model
-from reportgen.data.sample import Sample, preview
-from reportgen.data.test_set import Run, TestSet, gather
+from reportgen.data import FromSample, Model, Outputs, Run, Sample, TestSet, gather, preview
 from reportgen.evaluation.comparisons import Comparator
 from reportgen.evaluation.measuring import mean_value, value_of
 from reportgen.evaluation.model import EvaluatedModel, tally_needs

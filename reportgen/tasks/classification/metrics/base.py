@@ -11,10 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from reportgen.arrays import Array, ratio
-from reportgen.data.accumulator import Accumulator, Joined
-from reportgen.data.chunk import Chunk
-from reportgen.data.design import Design
-from reportgen.data.test_set import Run
+from reportgen.data import Accumulator, Chunk, Design, Joined, Run
 from reportgen.inference.evidence import Evidence
 from reportgen.inference.intervals import FEWEST_FOR_JACKKNIFE, TOO_FEW
 from reportgen.metrics.metric import Average, Metric
@@ -65,7 +62,7 @@ class LabelMetric(ClassMetric):
         return [tallies.LABELS, *_rule_of_three_needs(design)]
 
     def refined(self, run: Run, evidence: Evidence) -> Evidence:
-        return replace(evidence, nudges=_label_moves(run, self))
+        return replace(evidence, rule_of_three=_label_moves(run, self))
 
     def trials(self, run: Run) -> Array | None:
         if not self.per_class or self.average:
@@ -119,7 +116,7 @@ class RankingMetric(ClassMetric):
 
     def refined(self, run: Run, evidence: Evidence) -> Evidence:
         if self.average == "macro":
-            return replace(evidence, nudges=_macro_ranking_moves(run, self))
+            return replace(evidence, rule_of_three=_macro_ranking_moves(run, self))
         if self.average:
             return evidence
         # A few rows that happen to rank alike would give a narrow interval.

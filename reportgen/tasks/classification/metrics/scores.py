@@ -6,8 +6,7 @@ from functools import partial
 import numpy as np
 
 from reportgen.arrays import Array, ratio
-from reportgen.data.accumulator import Additive
-from reportgen.data.chunk import Chunk
+from reportgen.data import Additive, Chunk
 from reportgen.metrics.metric import Metric
 from reportgen.metrics.sums import Mean, SumTally
 from reportgen.metrics.tally import Tallied, Tally
