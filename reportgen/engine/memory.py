@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import groupby
 from typing import Any
 
@@ -10,7 +11,6 @@ import numpy as np
 from reportgen.arrays import Array, rows_by_code, take
 from reportgen.config.schema import Config
 from reportgen.data import (
-    Accumulator,
     Chunk,
     Design,
     Grouping,
@@ -37,35 +37,26 @@ class MemoryTestSet(TestSet):
     block: Array | None
     weight: Array | None
 
+    @cached_property
+    def _pieces(self) -> Chunk:
+        chunk = replace(self.listed, weight=None)
+        chunk = chunk if self.places is None else chunk.take(self.places)
+        return replace(chunk, weight=self.weight, block=self.block, blocks=self.blocks)
+
     def reduce(self, requests: Sequence[Request]) -> list[Any]:
         tallies = []
         for runs, together in groupby(requests, key=lambda request: request.runs):
             part = runs[0].test_set
             assert isinstance(part, MemoryTestSet)
-            tallies += part._tally(runs, [request.accumulator for request in together])
+            given = ((run.rule, part._pieces.outputs[run.place]) for run in runs)
+            outputs = tuple(rule(each) if rule else each for rule, each in given)
+            chunk = replace(part._pieces, outputs=outputs, setting=runs[0].setting)
+            sample = Sample(chunk, complete=True, listed=part.listed)
+            tallies += [request.accumulator.plan(sample)(chunk) for request in together]
         return tallies
 
-    def _tally(self, runs: Sequence[Run], accumulators: list[Accumulator[Any]]) -> list[Any]:
-        chunk = self._chunk(runs)
-        sample = Sample(chunk, complete=True, listed=self.listed)
-        return [accumulator.plan(sample)(chunk) for accumulator in accumulators]
-
-    def _chunk(self, runs: Sequence[Run] = ()) -> Chunk:
-        wanted = tuple(self.listed.outputs[run.place] for run in runs)
-        chunk = replace(self.listed, outputs=wanted, weight=None)
-        chunk = chunk if self.places is None else chunk.take(self.places)
-        ruled = zip((run.rule for run in runs), chunk.outputs, strict=True)
-        return replace(
-            chunk,
-            outputs=tuple(rule(outputs) if rule else outputs for rule, outputs in ruled),
-            weight=self.weight,
-            block=self.block,
-            blocks=self.blocks,
-            setting=runs[0].setting if runs else None,
-        )
-
     def split(self, by: Grouping) -> dict[str, TestSet]:
-        parts = rows_by_code(by.codes(self._chunk()), len(by.names))
+        parts = rows_by_code(by.codes(self._pieces), len(by.names))
         named = zip(by.names, parts, strict=False)
         return {name: self._part(pieces, by.in_blocks) for name, pieces in named if len(pieces)}
 
@@ -78,7 +69,7 @@ class MemoryTestSet(TestSet):
         return replace(self, places=places, block=block, blocks=blocks, weight=weight, rows=rows)
 
     def count_groups(self) -> int:
-        return len(np.unique(self._chunk().units))
+        return len(np.unique(self._pieces.units))
 
 
 def in_memory(

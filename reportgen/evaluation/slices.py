@@ -49,7 +49,9 @@ def slices_of(
     """The first metric decides whether a slice is too small."""
     parts = {each: each.split(by) for each in dict.fromkeys(model.test_set for model in models)}
     values = list(dict.fromkeys(value for named in parts.values() for value in named))
-    at_once = max(MOST_AT_ONCE // len(models) // max(models[0].first.setting.width, 2), 1)
+    fitting = max(MOST_AT_ONCE // len(models) // max(models[0].first.setting.width, 2), 1)
+    # Several slices in a round save a cluster passes. In memory they would only take room.
+    at_once = 1 if models[0].test_set.joined else fitting
     for start in range(0, len(values), at_once):
         inside: dict[str, list[EvaluatedModel]] = {v: [] for v in values[start : start + at_once]}
         for model in models:
@@ -59,6 +61,8 @@ def slices_of(
             for value, part in sliced.items():
                 inside[value].append(part)
         for value in list(inside):
+            for named in parts.values():
+                named.pop(value, None)  # In memory, a part holds a copy of its rows.
             yield _slice(column, value, inside.pop(value), baseline, metrics)
 
 

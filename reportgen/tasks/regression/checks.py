@@ -13,7 +13,7 @@ from reportgen.evaluation.model import EvaluatedModel
 from reportgen.findings import check as shared
 from reportgen.findings.check import Found, check
 from reportgen.findings.data import FEW_ROWS, LEAK, TOO_NARROW, least_tested
-from reportgen.metrics.distributions import sums_by_range, weight_in_bins
+from reportgen.metrics.distributions import sums_by_range
 from reportgen.tasks.regression.analyses import ErrorTrend
 from reportgen.tasks.regression.metrics import BIAS, MAE, R2, RMSE, absolute_error, squared_error
 from reportgen.tasks.regression.wording import off_by
@@ -85,17 +85,18 @@ class SquaresBySize(Accumulator[Array]):
     """Rows, and their squared error, at each size of error from the smallest up."""
 
     def plan(self, sample: Sample) -> Fill[Array]:
-        sizes = np.sort(absolute_error(sample.rows))
         if sample.complete:
-            return partial(_squares_at, np.unique(sizes))
+            return _squares_in_order
+        sizes = np.sort(absolute_error(sample.rows))
         # A bin's edge alone would understate a long tail, so each bin sums its own squares.
         edges = np.unique(sizes[:: max(len(sizes) // ERROR_RANGES, 1)])
         return piecewise(partial(sums_by_range, absolute_error, edges, [squared_error]))
 
 
-def _squares_at(sizes: Array, chunk: Chunk) -> Array:
-    rows = weight_in_bins(absolute_error(chunk), chunk.weight, sizes[1:])
-    return np.array([rows, rows * sizes**2])
+def _squares_in_order(chunk: Chunk) -> Array:
+    sizes = absolute_error(chunk)
+    rows = np.ones(chunk.size) if chunk.weight is None else chunk.weight[np.argsort(sizes)]
+    return np.array([rows, rows * np.sort(sizes) ** 2])
 
 
 @check("outliers-dominate", SquaresBySize(), RMSE, priority=110)

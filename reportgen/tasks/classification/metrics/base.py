@@ -86,11 +86,14 @@ def _placements(chunk: Chunk) -> tuple[Array, Array] | None:
     positive = chunk.setting.positive
     event, scores = chunk.actual == positive, classes_of(chunk).class_scores(chunk, positive)
     edges = tallies.bins_for(np.unique(scores[event]))
-    tally = tallies.tally_all_scores(chunk, event, scores, edges)
+    bins = edges.searchsorted(scores, side="right")
+    positives, negatives = (
+        np.bincount(bins[side], None, len(edges) + 1) for side in (event, ~event)
+    )
+    tally = tallies.ScoreHistogram(positives, negatives, edges)
     positives_above, negatives_above = tally.flagged()
     outranks = 1 - ratio(negatives_above - tally.negatives / 2, negatives_above[0])
     outranked = ratio(positives_above - tally.positives / 2, positives_above[0])
-    bins = tally.edges.searchsorted(scores, side="right")
     return outranks[bins[event]], outranked[bins[~event]]
 
 
