@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.data import Chunk, Grouping, slice_column
+from reportgen.data import Chunk, Grouping, TestSet, slice_column
 from reportgen.evaluation.comparisons import Comparator, Comparison
 from reportgen.evaluation.model import EvaluatedModel, tally_needs
 from reportgen.inference.estimate import Estimate
@@ -47,23 +47,25 @@ def slices_of(
     metrics: Sequence[Metric],
 ) -> Iterator[Slice]:
     """The first metric decides whether a slice is too small."""
-    parts = {each: each.split(by) for each in dict.fromkeys(model.test_set for model in models)}
+    parts = {whole: whole.split(by) for whole in dict.fromkeys(model.test_set for model in models)}
     values = list(dict.fromkeys(value for named in parts.values() for value in named))
     fitting = max(MOST_AT_ONCE // len(models) // max(models[0].first.setting.width, 2), 1)
     # Several slices in a round save a cluster passes. In memory they would only take room.
     at_once = 1 if models[0].test_set.joined else fitting
     for start in range(0, len(values), at_once):
-        inside: dict[str, list[EvaluatedModel]] = {v: [] for v in values[start : start + at_once]}
-        for model in models:
-            named = parts[model.test_set]
-            if sliced := {v: model.within(named[v]) for v in inside if v in named}:
-                tally_needs(list(sliced.values()), metrics)
-            for value, part in sliced.items():
-                inside[value].append(part)
-        for value in list(inside):
-            for named in parts.values():
-                named.pop(value, None)  # In memory, a part holds a copy of its rows.
-            yield _slice(column, value, inside.pop(value), baseline, metrics)
+        inside = {value: _within(models, parts, value) for value in values[start : start + at_once]}
+        for name in (model.name for model in models):
+            if sliced := [m for in_slice in inside.values() for m in in_slice if m.name == name]:
+                tally_needs(sliced, metrics)
+        yield from (_slice(column, value, inside[value], baseline, metrics) for value in inside)
+
+
+def _within(
+    models: Sequence[EvaluatedModel], parts: dict[TestSet, dict[str, TestSet]], value: str
+) -> list[EvaluatedModel]:
+    """The parts are taken out as they are used, since in memory each holds a copy of its rows."""
+    taken = {whole: named.pop(value) for whole, named in parts.items() if value in named}
+    return [model.within(taken[model.test_set]) for model in models if model.test_set in taken]
 
 
 def _slice(
