@@ -28,6 +28,21 @@ def test_the_names_of_equal_sized_classes_change_nothing(sizes, seed):
         assert numbers(order) == expected
 
 
+@pytest.mark.parametrize("classes", [4, 20, 22, 600])
+def test_one_class_of_three_rows_decides_nothing_among_equal_classes(classes):
+    actual = np.repeat(np.arange(classes), 3)
+
+    def right_on(first):
+        guess = np.where(actual < first, actual, (actual + 1) % classes)
+        return table([f"c{label}" for label in actual], [f"c{label}" for label in guess])
+
+    models = {"a": right_on(classes // 2), "b": right_on(classes // 2 + 1)}
+    gap = comparison(report(models, metrics=["balanced_accuracy"]), "balanced_accuracy")
+    # That class is worth 1 / classes, and three rows move each model as far, in opposite ways.
+    assert gap["difference"] == pytest.approx(1 / classes)
+    assert gap["low"] <= (1 - 2**0.5) / classes + 1e-9
+
+
 def seeds(*catches):
     return {"runs": [flagging(caught, 0, positives=20) for caught in catches]}
 

@@ -5,6 +5,7 @@ had may still befall 3 in n (the rule of three), so three rows of each scarce cl
 interval may be narrower than the move that this makes in the metric.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -17,12 +18,14 @@ from reportgen.inference.intervals import FEWEST_FOR_JACKKNIFE, TOO_FEW
 from reportgen.metrics.metric import Average, Metric
 from reportgen.tasks.classification import tallies
 from reportgen.tasks.classification.classes import Classes, classes_of
+from reportgen.tasks.classification.tallies import LabelTally
 
 MOST_ROWS_FOR_DELONG = 100_000
 ROWS_CHANGED = 3
 MOST_SCARCE_CLASSES = 8
-# More classes of one size than this share a single change between them.
+# Of more equally common classes than this, only the one with the most right answers is tried.
 MOST_TIED_CLASSES = 20
+MOST_CELLS = 250_000
 # With fewer groups or ranked rows than this in a class, their spread shows little.
 FEW = 10
 
@@ -143,53 +146,47 @@ def _rule_of_three_needs(design: Design) -> list[Accumulator[Any]]:
 
 def _label_moves(run: Run, metric: Metric) -> Array:
     """The value's moves. Models on the same rows have them in the same order."""
-    changed, tally = _with_three_rows_changed(run), run.tally(tallies.LABELS).total
-    return _finite(metric.compute(changed) - metric.compute(tally))
+    tally, positive = run.tally(tallies.LABELS).total, run.setting.positive
+    few = ROWS_CHANGED * _unit_sizes(run)
+    # Classes with the same counts move the value alike, so each kind is worked out once.
+    counts = [tally.correct, tally.actual, tally.predicted, few, np.arange(len(few)) == positive]
+    kinds = np.unique(np.array(counts, np.float32), axis=1, return_inverse=True)[1].ravel()
+    pairs = np.array(list(_scarce_and_common(tally.actual, kinds, positive)))
+    _, first, each = np.unique(kinds[pairs] @ [len(few), 1], return_index=True, return_inverse=True)
+    batches = np.array_split(pairs[first], 1 + len(first) * len(few) // MOST_CELLS)
+    values = np.hstack([metric.compute(_with_rows_changed(tally, few, *b.T)) for b in batches])
+    return _finite(values[:, each].ravel() - metric.compute(tally))
 
 
 def _finite(moves: Array) -> Array:
     return np.atleast_2d(np.nan_to_num(moves, posinf=0, neginf=0))
 
 
-def _with_three_rows_changed(run: Run) -> tallies.LabelTally:
+def _with_rows_changed(tally: LabelTally, few: Array, scarce: Array, common: Array) -> LabelTally:
     """For each scarce class: with some of its rows changed, and with more false alarms."""
-    tally = run.tally(tallies.LABELS).total
-    pairs = [
-        (scarce, common)
-        for scarce in _scarce_classes(tally.actual, run.setting.positive)
-        for common in _commonest_classes(np.where(scarce == 1, -1, tally.actual))
-    ]
-    scarce, common = np.stack(pairs, axis=1)
-    right, few = tally.correct, ROWS_CHANGED * _unit_sizes(run)
+    right, classes = tally.correct, np.arange(len(few))
     wrong, lost = tally.actual - right, -np.minimum(few, right)
     flipped = np.where((right > wrong) | _same_size(right, wrong), lost, np.minimum(few, wrong))
-    # Rows move between the right answer and a `mistaken` one.
-    gained = np.concatenate([scarce * flipped, common * lost])
-    mistaken = np.concatenate([common, scarce]) * gained.sum(axis=1, keepdims=True)
-    correct, predicted = right + gained, tally.predicted + gained - mistaken
+    # Rows of the class `own` move between the right answer and the `mistaken` one.
+    own, mistaken = (
+        np.array(o)[..., None] == classes for o in ([scarce, common], [common, scarce])
+    )
+    moved = np.stack([flipped[scarce], lost[common]])[..., None]
+    correct, predicted = right + own * moved, tally.predicted + own * moved - mistaken * moved
     actual = np.broadcast_to(tally.actual, correct.shape)
     return replace(tally, correct=correct, actual=actual, predicted=np.maximum(predicted, correct))
 
 
-def _scarce_classes(sizes: Array, positive: int | None) -> Array:
-    largest = np.sort(sizes[sizes > 0])[:MOST_SCARCE_CLASSES][-1]
-    tied, labels = _same_size(sizes, largest), np.arange(len(sizes))
-    smaller = (sizes > 0) & (sizes < largest) & ~tied
-    return np.vstack([labels[smaller | (labels == positive), None] == labels, _in_turn(tied)])
-
-
-def _commonest_classes(sizes: Array) -> Array:
-    return _in_turn(_same_size(sizes, sizes.max()))
-
-
-def _in_turn(tied: Array) -> Array:
-    """A row for each change, with a column for each class's share in it.
-
-    Every class of one size gets the same treatment, so that names and order decide nothing.
-    """
-    if np.count_nonzero(tied) > MOST_TIED_CLASSES:
-        return np.asarray(tied[None] / np.count_nonzero(tied))
-    return np.asarray(np.flatnonzero(tied)[:, None] == np.arange(len(tied)), float)
+def _scarce_and_common(sizes: Array, kinds: Array, positive: int | None) -> Iterator[list[int]]:
+    """Each scarce class with the commonest other one. Ties never go by name or by order."""
+    ordered = np.sort(sizes)
+    limit = ordered[ordered > 0][:MOST_SCARCE_CLASSES][-1]
+    scarce = (sizes > 0) & (sizes < limit) | _same_size(sizes, limit)
+    largest, second = (np.flatnonzero(_same_size(sizes, size)) for size in ordered[[-1, -2]])
+    for label in np.flatnonzero(scarce | (np.arange(len(sizes)) == positive)):
+        tied = second[second != label] if label in largest else largest
+        tried = tied if len(tied) <= MOST_TIED_CLASSES else [tied[kinds[tied].argmax()]]
+        yield from ([label, common] for common in tried)
 
 
 def _same_size(one: Array, other: Array) -> Array:
