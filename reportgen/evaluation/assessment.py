@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from reportgen.config.schema import Config
@@ -23,13 +23,14 @@ MOST_FEATURED = 6
 class Analysis(Generic[T]):
     """Something that a task works out besides its metrics, and the tallies that it takes."""
 
+    name: str
     compute: Callable[["Assessment"], T]
     needs: tuple[Need, ...]
 
 
 def analysis(*needs: Need) -> Callable[[Callable[["Assessment"], T]], Analysis[T]]:
     """Declare an Analysis. Its result is kept in the Evaluation, so it holds no Run."""
-    return partial(Analysis, needs=needs)
+    return lambda compute: Analysis(f"{compute.__module__}.{compute.__name__}", compute, needs)
 
 
 @dataclass(frozen=True, eq=False)

@@ -104,7 +104,8 @@ class Evaluation:
     trivial: Estimates
     comparisons: list[Comparison]
     slices: list[Slice]
-    analyses: Mapping[Analysis[Any], Any]
+    # By name, so that a pickled copy finds them.
+    analyses: Mapping[str, Any]
     verdict: Verdict
     requirements: list[RequirementResult]
     findings: list[Finding]
@@ -115,7 +116,7 @@ class Evaluation:
         return next(model for model in self.models if model.name == name)
 
     def __getitem__(self, analysis: Analysis[T]) -> T:
-        result: T = self.analyses[analysis]
+        result: T = self.analyses[analysis.name]
         return result
 
 

@@ -46,7 +46,7 @@ def record(task: Task, assessment: Assessment) -> Evaluation:
         trivial=assessment.scorer.trivial(models, choice.shown) if models else {},
         comparisons=assessment.comparisons,
         slices=assessment.slices,
-        analyses={analysis: assessment[analysis] for analysis in task.analyses},
+        analyses={analysis.name: assessment[analysis] for analysis in task.analyses},
         verdict=VerdictWriter(assessment, wording).verdict(),
         requirements=[worded(judged, assessment) for judged in assessment.judgements],
         findings=find_all(task.all_checks, assessment, wording),

@@ -1,7 +1,9 @@
 """What must hold for every registered task, in memory and on a cluster."""
 
 import copy
+import copy
 import json
+import pickle
 from itertools import count
 
 import numpy as np
@@ -119,6 +121,13 @@ def test_every_output_renders(task, compare, tmp_path):
     for key in ("summary", *(section.key for section in TASKS[task].presenter.sections), "slices"):
         assert f'<section id="{key}">' in html
     assert set(result.to_frame()["metric"]) == set(every_metric(task))
+
+
+def test_a_report_survives_pickling_and_copying(task, compare):
+    tables = {name: table.assign(site=table.id % 2) for name, table in rivals(task, 300).items()}
+    result = compare(tables, slices="site")
+    for twin in (pickle.loads(pickle.dumps(result)), copy.deepcopy(result)):
+        assert twin.to_dict() == result.to_dict()
 
 
 @SHARES_THE_CLUSTER

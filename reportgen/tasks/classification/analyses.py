@@ -138,7 +138,7 @@ ZERO_ONE_LOSS = RowLoss(
     requires=tallies.needs_labels,
 )
 # The rows that each model fixed and broke, by actual class.
-changes = Analysis(ZERO_ONE_LOSS, needs=())
+changes = Analysis("changes", ZERO_ONE_LOSS, needs=())
 CLASS_ANALYSES = (class_sizes, class_details, changes)
 
 
@@ -189,6 +189,7 @@ def calibration_of(classes: tallies.RankedScores, forecast: tallies.RankedScores
         return Calibration(split, _reliability_curve(run, forecast) if drawn else None)
 
     return Analysis(
+        "calibration",
         lambda assessment: assessment.per_model(partial(of_model, assessment)),
         needs=(BRIER, STATED_RANGE, classes, forecast),
     )

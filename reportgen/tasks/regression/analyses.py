@@ -44,7 +44,7 @@ ABSOLUTE_LOSS = RowLoss(
     stratum=lambda chunk: np.zeros(chunk.size, np.int8),
     shown=lambda setting, value: float(value),
 )
-changes = Analysis(ABSOLUTE_LOSS, needs=())
+changes = Analysis("changes", ABSOLUTE_LOSS, needs=())
 
 
 @dataclass(frozen=True)
