@@ -32,14 +32,14 @@ class MemoryTestSet(TestSet):
 
     joined = True
     # The rows as the files list them, and each piece's place among them unless they are the same.
-    listed: Chunk
+    _listed: Chunk
     places: Array | None
     block: Array | None
     weight: Array | None
 
     @cached_property
     def _pieces(self) -> Chunk:
-        chunk = replace(self.listed, weight=None)
+        chunk = replace(self._listed, weight=None)
         chunk = chunk if self.places is None else chunk.take(self.places)
         return replace(chunk, weight=self.weight, block=self.block, blocks=self.blocks)
 
@@ -51,7 +51,7 @@ class MemoryTestSet(TestSet):
             given = ((run.rule, part._pieces.outputs[run.place]) for run in runs)
             outputs = tuple(rule(each) if rule else each for rule, each in given)
             chunk = replace(part._pieces, outputs=outputs, setting=runs[0].setting)
-            sample = Sample(chunk, complete=True, listed=part.listed)
+            sample = Sample(chunk, complete=True, listed=part._listed)
             tallies += [request.accumulator.plan(sample)(chunk) for request in together]
         return tallies
 
@@ -93,7 +93,7 @@ def in_memory(
         blocks=blocks,
         seed=seed,
         confidence_level=config.confidence_level,
-        listed=listed,
+        _listed=listed,
         places=places,
         block=block,
         weight=weight,

@@ -50,7 +50,7 @@ class Scorer(ABC):
 
     @abstractmethod
     def skill(self, model: EvaluatedModel, deciding: Metric, comparator: Comparator) -> Skill:
-        """Whether it does clearly better than a trivial model."""
+        """Whether it clearly beats a trivial model. Where there is no such model, "yes"."""
 
     @abstractmethod
     def trivial(

@@ -1,7 +1,6 @@
 """What must hold for every registered task, in memory and on a cluster."""
 
 import copy
-import copy
 import json
 import pickle
 from itertools import count

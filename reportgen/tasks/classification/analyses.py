@@ -76,6 +76,14 @@ class ClassSizes:
     support: Array
     trivial: int
 
+    @property
+    def trivial_counts(self) -> tallies.Counts:
+        answered = np.arange(len(self.support)) == self.trivial
+        own, others = self.support, self.support.sum() - self.support
+        return tallies.Counts(
+            own * answered, others * answered, own * ~answered, others * ~answered
+        )
+
 
 @analysis(tallies.SUPPORT)
 def class_sizes(assessment: Assessment) -> ClassSizes | None:

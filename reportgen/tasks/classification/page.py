@@ -235,7 +235,7 @@ class ClassPresenter(Presenter):
         by_model = self.evaluation[analyses.class_details]
         if not (sizes and by_model):
             return []
-        support, positive = sizes.support, self.classes.positive
+        trivial, positive = sizes.trivial_counts, self.classes.positive
 
         def line(label: str, of_models: dict[str, float], of_trivial: float) -> Line:
             shown = {name: cells.count_cell(rows) for name, rows in of_models.items()}
@@ -245,13 +245,12 @@ class ClassPresenter(Presenter):
 
         if positive is None:
             errors = {name: details.counts.fn.sum() for name, details in by_model.items()}
-            return [line("Errors", errors, support.sum() - support[sizes.trivial])]
+            return [line("Errors", errors, trivial.fn.sum())]
         missed = {name: details.counts.fn[positive] for name, details in by_model.items()}
         alarms = {name: details.counts.fp[positive] for name, details in by_model.items()}
-        flags_all = positive == sizes.trivial
         return [
-            line("Missed", missed, support[positive] * (not flags_all)),
-            line("False alarms", alarms, (support.sum() - support[positive]) * flags_all),
+            line("Missed", missed, trivial.fn[positive]),
+            line("False alarms", alarms, trivial.fp[positive]),
         ]
 
     def terms(self) -> list[Point]:
