@@ -183,7 +183,7 @@ def _scarce_and_common(sizes: Array, kinds: Array, positive: int | None) -> Iter
     limit = ordered[ordered > 0][:MOST_SCARCE_CLASSES][-1]
     scarce = (sizes > 0) & (sizes < limit) | _same_size(sizes, limit)
     largest, second = (np.flatnonzero(_same_size(sizes, size)) for size in ordered[[-1, -2]])
-    for label in np.flatnonzero(scarce | (np.arange(len(sizes)) == positive)):
+    for label in np.flatnonzero(scarce | (np.arange(len(sizes)) == positive)).tolist():
         tied = second[second != label] if label in largest else largest
         tried = tied if len(tied) <= MOST_TIED_CLASSES else [tied[kinds[tied].argmax()]]
         yield from ([label, common] for common in tried)
