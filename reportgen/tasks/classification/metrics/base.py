@@ -177,7 +177,7 @@ def _with_rows_changed(tally: LabelTally, few: Array, scarce: Array, common: Arr
     return replace(tally, correct=correct, actual=actual, predicted=np.maximum(predicted, correct))
 
 
-def _scarce_and_common(sizes: Array, kinds: Array, positive: int | None) -> Iterator[list[int]]:
+def _scarce_and_common(sizes: Array, kinds: Array, positive: int | None) -> Iterator[list[Any]]:
     """Each scarce class with the commonest other one. Ties never go by name or by order."""
     ordered = np.sort(sizes)
     limit = ordered[ordered > 0][:MOST_SCARCE_CLASSES][-1]
