@@ -30,7 +30,7 @@ def run_of(predictions, model=0):
 
 def listed(run):
     """The run's rows and outputs, as its files list them."""
-    rows = run.test_set.listed
+    rows = run.test_set._listed
     return replace(rows, outputs=(rows.outputs[run.place],))
 
 
