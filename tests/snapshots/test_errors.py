@@ -99,11 +99,6 @@ def message(attempt):
 SNAPSHOTS = SnapshotFile("errors.txt", CASES, message)
 
 
-@pytest.fixture(autouse=True)
-def empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 @pytest.mark.parametrize("name", CASES)
 def test_the_message_reads_as_it_did(name):
     SNAPSHOTS.check(name)

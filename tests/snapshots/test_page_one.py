@@ -121,11 +121,6 @@ def page_one(case):
 SNAPSHOTS = SnapshotFile("page_one.txt", CASES, page_one)
 
 
-@pytest.fixture(autouse=True)
-def empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 @pytest.mark.parametrize("name", CASES)
 def test_page_one_reads_as_it_did(name):
     SNAPSHOTS.check(name)
