@@ -88,10 +88,11 @@ def _scan(reader: Reader, rows: int, piece: Piece) -> Scan:
 
 
 def _of_chunk(cutoff: np.uint64, piece: Piece, chunk: Chunk) -> Scan:
-    hashes = np.sort(scramble(chunk.keys))
-    _check_unique(piece, chunk, hashes)
-    lowest = hashes[: max(int(hashes.searchsorted(cutoff, "right")), IDS_OF_EVERY_CHUNK)].copy()
-    found = Scan(_checksums(chunk), (lowest,), {chunk.output.probabilities: 1})
+    hashes = scramble(chunk.keys)
+    ordered = np.sort(hashes)
+    _check_unique(piece, chunk, ordered)
+    lowest = ordered[: max(int(ordered.searchsorted(cutoff, "right")), IDS_OF_EVERY_CHUNK)].copy()
+    found = Scan(_checksums(chunk, hashes), (lowest,), {chunk.output.probabilities: 1})
     chunk = counting_rows(chunk)
     if not chunk.size:
         return found
@@ -107,9 +108,8 @@ def _of_chunk(cutoff: np.uint64, piece: Piece, chunk: Chunk) -> Scan:
     )
 
 
-def _checksums(chunk: Chunk) -> dict[str, Array]:
+def _checksums(chunk: Chunk, hashes: Array) -> dict[str, Array]:
     """For each thing that all models must agree on, a sum of hashes in each block of ids."""
-    hashes = scramble(chunk.keys)
     block = (hashes % np.uint64(MOST_BLOCKS)).astype(np.intp)
     columns: dict[str, Array | None] = {f"{n} values": v for n, v in chunk.target.items()}
     columns |= {"weights": chunk.weight, "groups": chunk.attributes.get("group")}
