@@ -41,6 +41,11 @@ class OperatingPoint:
     # The positives that the threshold was, or would be, chosen on.
     positives: float = 0
 
+    @property
+    def chosen(self) -> bool:
+        """Whether the threshold was set or tuned, and is not merely the default."""
+        return self.origin not in (None, "default")
+
 
 def can_guarantee(run: Run) -> bool:
     return run.test_set.design.independent and run.test_set.joined

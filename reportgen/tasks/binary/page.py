@@ -61,7 +61,7 @@ def _table(context: PageContext) -> list[Item]:
     evaluation, aim = context.evaluation, context.evaluation.config.threshold_for
     labelled = context.featured_in(evaluation[class_details])
     points = {n: evaluation[operation][n].point for n in labelled if not evaluation.model(n).runs}
-    if not any(point.origin not in (None, "default") for point in points.values()):
+    if not any(point.chosen for point in points.values()):
         return []
     head = cells.words("Model", "Source", "Threshold")
     text = "A row is flagged where its score is at or above the threshold."
@@ -143,7 +143,7 @@ class BinaryPresenter(page.ClassPresenter):
     def count_lines(self, models: list[ModelResult]) -> list[Line]:
         points = {name: operated.point for name, operated in self.evaluation[operation].items()}
         lines = super().count_lines(models)
-        if lines and any(point.origin not in (None, "default") for point in points.values()):
+        if lines and any(point.chosen for point in points.values()):
             shown = {name: Cell(p.threshold.text) for name, p in points.items() if p.threshold}
             values = [shown.get(model.name, cells.NOTHING) for model in models]
             lines.append(Line(Cell("Threshold"), [*values, cells.NOTHING]))

@@ -13,7 +13,10 @@ from reportgen.tasks.classification.wording import ClassWording
 from reportgen.text import phrases
 from reportgen.words import level, number
 
-CHOSEN_ON = {"validation": ", chosen on validation rows", "test": ", chosen on the test rows"}
+CHOSEN_ON: dict[str | None, str] = {
+    "validation": ", chosen on validation rows",
+    "test": ", chosen on the test rows",
+}
 
 
 def falls_short(estimate: Estimate, aim: ThresholdFor) -> bool:
@@ -99,7 +102,7 @@ class BinaryWording(ClassWording):
 
     def _operating_point(self, leader: BinaryModel) -> str | None:
         point, aim = leader.point, self.assessment.config.threshold_for
-        if point.threshold is None or point.origin in (None, "default"):
+        if point.threshold is None or not point.chosen:
             return None
         if leader.seeds > 1 and point.origin != "config":
             return f"Each run of {leader.name} has its own threshold, chosen on the test rows."
