@@ -10,7 +10,7 @@ from numpy.random import Generator
 from scipy.special import expit, logit, ndtr, ndtri, softmax
 
 from reportgen.arrays import Array
-from reportgen.config.schema import Costs
+from reportgen.config.thresholds import Costs
 from reportgen.data import Chunk, Design, Outputs, Setting
 from reportgen.metrics.metric import Metric
 from reportgen.tasks.binary.classes import TwoClasses

@@ -1,4 +1,4 @@
-"""Every config key. The descriptions here are the JSON Schema's and the reference page's."""
+"""The config and its models. The descriptions of the keys are the JSON Schema's too."""
 
 from dataclasses import dataclass, field
 from os import PathLike
@@ -8,7 +8,11 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
 
 from reportgen.config import fields
+from reportgen.config.columns import Columns
 from reportgen.config.fields import Section
+from reportgen.config.requirements import Preference, Requirement
+from reportgen.config.rows import Unit, Values, Where
+from reportgen.config.thresholds import Costs, ThresholdFor
 from reportgen.config.vocabulary import MetricName, SectionName, TaskName
 from reportgen.config.yaml_text import Key
 from reportgen.errors import ReportgenError
@@ -20,97 +24,6 @@ Paper = Annotated[
     BeforeValidator(lambda name: {"a4": "A4", "letter": "letter"}.get(str(name).lower(), name)),
 ]
 Transform = Literal["log", "log1p", "log10", "sqrt"]
-
-
-class Columns(Section):
-    id: fields.Name | None = None
-    """Identifies a row, so that files are joined on it and not by position."""
-    actual: fields.Name | None = None
-    """The true label or value."""
-    predicted: fields.Name | None = None
-    """The predicted label or value."""
-    score: fields.Name | None = None
-    """Higher means the positive class: a probability or any real number."""
-    scores: fields.ClassColumns | None = None
-    """A map from each class to its score column, or one column that holds a list."""
-    confidence: fields.Name | None = None
-    """The probability of whichever class was predicted."""
-    count: fields.Name | None = None
-    """The row stands for this many identical rows. Never guessed."""
-    weight: fields.Name | None = None
-    """The row's sampling weight. Never guessed."""
-    group: fields.Name | None = None
-    """Rows that share a value, such as a patient's, are not independent. Never guessed."""
-    fold: fields.Name | None = None
-    """The row's cross-validation fold. Never guessed."""
-
-    def names(self) -> list[str]:
-        names: list[str] = []
-        for given in self.model_dump(exclude_none=True).values():
-            names += given.values() if isinstance(given, dict) else [given]
-        return names
-
-    def over(self, shared: "Columns") -> "Columns":
-        """These columns, with the shared ones for what they leave open."""
-        given = self.model_dump(exclude_none=True)
-        if given.keys() & {"score", "scores", "confidence"}:
-            given = {"score": None, "scores": None, "confidence": None} | given
-        return shared.model_copy(update=given)
-
-
-class ThresholdFor(Section):
-    recall: fields.Target | None = None
-    """Take the highest threshold that reaches this recall."""
-    precision: fields.Target | None = None
-    """Take the threshold of highest recall that reaches this precision."""
-    guarantee: bool = False
-    """Operate at the safe threshold, which meets the target at the confidence level."""
-
-    @model_validator(mode="after")
-    def _one_target(self) -> Self:
-        if (self.recall is None) == (self.precision is None):
-            raise ValueError("Give exactly one of `recall` and `precision`.")
-        return self
-
-    @property
-    def metric(self) -> Literal["recall", "precision"]:
-        return "precision" if self.recall is None else "recall"
-
-    @property
-    def target(self) -> float:
-        return float(getattr(self, self.metric))
-
-
-class Costs(Section):
-    false_negative: fields.Price
-    """The price of a miss."""
-    false_positive: fields.Price
-    """The price of a false alarm."""
-
-
-class Requirement(Section):
-    metric: MetricName
-    """The metric to check."""
-    min: float | None = None
-    """The candidate's whole interval must be at or above this."""
-    max: float | None = None
-    """The candidate's whole interval must be at or below this."""
-    max_drop: Annotated[float, Field(ge=0)] | None = None
-    """The candidate may be worse than the baseline by at most this."""
-    slice: fields.Name | None = None
-    """Check it in every value of this column."""
-    allow_inconclusive: bool = False
-    """Let `--check` stop only a clear failure."""
-
-    @model_validator(mode="after")
-    def _one_kind_of_bound(self) -> Self:
-        if (self.min is None and self.max is None) == (self.max_drop is None):
-            raise ValueError("Give `min`, `max` or both; or else `max_drop`.")
-        if self.min is not None and self.max is not None and self.min > self.max:
-            raise ValueError("`min` is above `max`, so nothing could pass.")
-        if self.metric == "all":
-            raise ValueError("A requirement takes one metric.")
-        return self
 
 
 class MlflowRun(Section):
@@ -151,8 +64,12 @@ class ModelEntry(Section):
     """Shown in the appendix."""
     params: fields.Params | None = None
     """The model's parameters, or the path of a YAML or JSON file of them."""
+    measures: fields.Params | None = None
+    """Numbers such as latency or size, or the path of a YAML or JSON file of them."""
     columns: Columns = Columns()
     """Overrides the shared `columns`."""
+    where: Where | None = None
+    """Overrides the shared `where`, column by column."""
     threshold: float | None = None
     """Predict the positive class where score >= threshold."""
     validation: fields.Source | None = None
@@ -215,6 +132,14 @@ class Config(Section):
     """The report's heading."""
     description: fields.Text | None = None
     """Why the experiment was run."""
+    dataset: fields.Text | None = None
+    """What the models were tested on."""
+    author: fields.Text | None = None
+    """Who ran the test."""
+    date: fields.Text | None = None
+    """When the test was run."""
+    unit: Unit = ("row", "rows")
+    """What a row is, for the sentences: a word, or its singular and plural."""
     task: TaskName | None = None
     """Inferred where the data make it plain."""
     context: Context = "none"
@@ -227,6 +152,12 @@ class Config(Section):
     """The metrics to show, or `all`. Default: the context's set."""
     decide_by: MetricName | None = None
     """The metric that the verdict rests on."""
+    matters: Annotated[float, Field(gt=0)] | None = None
+    """The smallest gap in the deciding metric that is worth acting on."""
+    prefer: Preference | None = None
+    """The measure that decides between models that cannot be told apart. Lower is better."""
+    prevalence: Annotated[float, Field(gt=0, lt=1)] | None = None
+    """The positive class's share in production, where the test set's differs."""
     threshold_for: ThresholdFor | None = None
     """Give each model the threshold that reaches a recall or a precision."""
     costs: Costs | None = None
@@ -241,6 +172,10 @@ class Config(Section):
     """Which column is which. Each is recognised by its usual names when left out."""
     truth: fields.Source | None = None
     """A file with the actual values, where the models' files lack them."""
+    where: Where | None = None
+    """Use only the rows that hold these values, such as `{split: test}`."""
+    ignore: Values | None = None
+    """Actual values that mean "not labelled". Their rows are left out."""
     slices: fields.Names = Field(default=[])
     """Columns to compare the models in, value by value. Numbers are cut into ranges."""
     missing: Literal["refuse", "drop"] = "refuse"

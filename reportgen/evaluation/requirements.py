@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from reportgen.config.schema import Requirement
+from reportgen.config.requirements import Requirement
 from reportgen.data import Model
 from reportgen.evaluation.comparisons import same_outputs
 from reportgen.evaluation.leaderboard import Leaderboard

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pyarrow as pa
 
-from reportgen.config.schema import Columns
+from reportgen.config.columns import Columns
 from reportgen.errors import ReportgenError
 from reportgen.reading.arrow import is_text
 from reportgen.reading.columns import column_names

@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
-from reportgen.config.schema import Columns, Config, ModelEntry
+from reportgen.config.columns import Columns
+from reportgen.config.schema import Config, ModelEntry
 
 _ROLES = [f"columns.{role}" for role in Columns.model_fields]
 _KEYS = {*Config.model_fields, *ModelEntry.model_fields, *_ROLES}

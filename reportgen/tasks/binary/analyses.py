@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.config.schema import Costs
+from reportgen.config.thresholds import Costs
 from reportgen.data import Accumulator, Chunk, Fill, Outputs, Run, Sample, piecewise
 from reportgen.evaluation.assessment import Assessment, analysis
 from reportgen.metrics.distributions import Axis, Grid, extent_of

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reportgen.config.schema import ThresholdFor
+from reportgen.config.thresholds import ThresholdFor
 from reportgen.evaluation.assessment import Assessment
 from reportgen.findings.check import Found, check, check_test_size
 from reportgen.inference.guarantees import rows_needed

@@ -8,7 +8,8 @@ from typing import Literal, Self
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.config.schema import Config, ThresholdFor
+from reportgen.config.schema import Config
+from reportgen.config.thresholds import ThresholdFor
 from reportgen.data import Chunk, Model, Run, TestSet
 from reportgen.evaluation.model import EvaluatedModel, tally_needs
 from reportgen.inference.estimate import Estimate

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from reportgen.arrays import Array, ratio
-from reportgen.config.schema import Costs
+from reportgen.config.thresholds import Costs
 from reportgen.data import Additive, Chunk, FromSample, Joined, Run, Sample, gather
 from reportgen.evaluation.measuring import moves
 from reportgen.inference import guarantees

@@ -1,7 +1,7 @@
 """Sentences about thresholds, and about the price of a miss against a false alarm."""
 
 from reportgen.arrays import ratio
-from reportgen.config.schema import ThresholdFor
+from reportgen.config.thresholds import ThresholdFor
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.inference.estimate import Estimate
 from reportgen.tasks.binary.model import BinaryModel, as_binary

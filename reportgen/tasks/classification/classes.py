@@ -4,7 +4,8 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 from reportgen.arrays import Array, rows_by_code
-from reportgen.config.schema import Context, Costs
+from reportgen.config.schema import Context
+from reportgen.config.thresholds import Costs
 from reportgen.data import Chunk, Sample, Setting, bottom_k, extremes
 from reportgen.words import quote
 

@@ -1,0 +1,48 @@
+"""The keys that say what a model must show, and what breaks a tie."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from reportgen.config import fields
+from reportgen.config.fields import Section
+from reportgen.config.vocabulary import MetricName
+
+
+class Requirement(Section):
+    metric: MetricName
+    """The metric to check."""
+    min: float | None = None
+    """The candidate's whole interval must be at or above this."""
+    max: float | None = None
+    """The candidate's whole interval must be at or below this."""
+    max_drop: Annotated[float, Field(ge=0)] | None = None
+    """The candidate may be worse than the baseline by at most this."""
+    slice: fields.Name | None = None
+    """Check it in every value of this column."""
+    allow_inconclusive: bool = False
+    """Let `--check` stop only a clear failure."""
+
+    @model_validator(mode="after")
+    def _one_kind_of_bound(self) -> Self:
+        if (self.min is None and self.max is None) == (self.max_drop is None):
+            raise ValueError("Give `min`, `max` or both; or else `max_drop`.")
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise ValueError("`min` is above `max`, so nothing could pass.")
+        if self.metric == "all":
+            raise ValueError("A requirement takes one metric.")
+        return self
+
+
+def _preference(value: Any) -> Any:
+    preferred = {value: "lower"} if isinstance(value, str) else value
+    if not isinstance(preferred, dict) or len(preferred) != 1:
+        raise ValueError("Give one measure, such as `latency_ms` or `{throughput: higher}`.")
+    return preferred
+
+
+# One measure, and which way is better.
+Preference = Annotated[
+    dict[str, Literal["lower", "higher"]],
+    BeforeValidator(_preference, json_schema_input_type=dict[str, str] | str),
+]
