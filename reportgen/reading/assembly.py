@@ -85,6 +85,7 @@ def _from_rows(loader: Loader, models: dict[ModelSource, Model], files: _Files) 
         *parser.describe_unused([file for file in settled[: len(tested)] if not file.is_truth]),
         *notes.describe_matching(design.paired, test_sets[0].by_id, len(tables), folds),
         *notes.describe_first_lines(tested),
+        *notes.describe_tables(given, loader.public_names()),
     )
     dropped = sum(aligned.dropped for aligned in test_sets)
     return Predictions(task, parser.setting, design, with_runs, (), inferred, dropped)

@@ -45,6 +45,16 @@ def _describe_columns(files: list[ResultFile], names: dict[str, str]) -> list[st
     return [f"Columns of {join(dict.fromkeys(n), most=3)}: {roles}." for roles, n in alike.items()]
 
 
+def describe_tables(files: list[ResultFile], names: dict[str, str]) -> list[str]:
+    """Each of the tables' own notes once, with the files that it is about unless all are."""
+    about: dict[str, dict[str, None]] = defaultdict(dict)
+    for table in (file.table for file in files):
+        for note in table.notes:
+            about[note][names.get(table.name, table.name)] = None
+    every = len({file.name for file in files})
+    return [n if len(of) == every else f"{join(of, most=3)}: {n}" for n, of in about.items()]
+
+
 def describe_origins(models: list[ModelSource], runs: dict[Key, LoggedRun]) -> list[str]:
     """Branches move and run names repeat, so the report says what they stood for."""
     sentences = [

@@ -54,6 +54,8 @@ class Table:
     # A lone column whose first value is 0, which is also pandas' header for an unnamed Series.
     starts_with_zero: bool = False
     rows: int | None = None
+    # What was inferred in opening it, in short sentences for the terminal and the appendix.
+    notes: list[str] = field(default_factory=list)
     _loaded: Values = field(default_factory=dict)
 
     def keep_as_written(self, names: Collection[str]) -> None:
