@@ -9,6 +9,7 @@ from reportgen.config.schema import Config
 from reportgen.data import Model, Predictions
 from reportgen.evaluation.comparisons import Comparator
 from reportgen.evaluation.model import EvaluatedModel, Need
+from reportgen.evaluation.operating_point import Matched, Retuning, ThresholdInUse
 from reportgen.inference.estimate import Estimate
 from reportgen.metrics.metric import Metric
 
@@ -70,3 +71,21 @@ class Scorer(ABC):
     def errs_more(self, model: EvaluatedModel, other: EvaluatedModel) -> bool:
         """Whether its clear loss on the guard costs more than its lead gains."""
         return True
+
+    def threshold_in_use(self, model: EvaluatedModel) -> ThresholdInUse | None:
+        """None where the task has no thresholds, or the model gives no labels."""
+        return None
+
+    def matched(
+        self, model: EvaluatedModel, baseline: EvaluatedModel, deciding: Metric
+    ) -> Matched | None:
+        """The two at equal numbers of flags.
+
+        None where no threshold can flatter either: neither has scores, the deciding metric takes
+        no threshold, or both were tuned to one goal.
+        """
+        return None
+
+    def wasted_skill(self, model: EvaluatedModel, deciding: Metric) -> Retuning | None:
+        """Where its scores have skill and its labels have none, a threshold that would use it."""
+        return None

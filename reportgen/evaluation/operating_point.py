@@ -1,0 +1,96 @@
+"""Where models operate, and how they compare when they flag equally many rows.
+
+These are results: they hold no rows. A task whose models have thresholds fills them in.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from reportgen.inference.estimate import Estimate
+
+# Set in the config, tuned on validation or test rows, 0.5, or hidden behind the file's labels.
+Origin = Literal["config", "validation", "test", "default", "labels"]
+
+
+@dataclass(frozen=True)
+class Threshold:
+    value: float
+    # The shortest number that flags the same rows.
+    text: str
+
+
+@dataclass(frozen=True)
+class ThresholdInUse:
+    origin: Origin
+    # None where the file's labels are used, or where each seed was tuned to its own.
+    threshold: Threshold | None = None
+
+
+@dataclass(frozen=True)
+class Retuning:
+    """Another threshold for a model, with the rows that it would flag and catch."""
+
+    model: str
+    threshold: Threshold
+    flagged: float
+    caught: float
+    # The deciding metric there, and whether that is clearly better than at its own threshold.
+    estimate: Estimate
+    helps: bool
+
+
+@dataclass(frozen=True)
+class EqualFlags:
+    """A model and the baseline, each flagging this many rows, of which `positives` could be right.
+
+    Counts are means over seeds, and are weighted where the rows are.
+    """
+
+    flagged: float
+    positives: float
+    caught: float
+    caught_by_baseline: float
+    # The model's catches less the baseline's; and +1 or -1 for a clear gain or loss, else 0.
+    gap: Estimate
+    clear_gain: int
+
+
+@dataclass(frozen=True)
+class Matched:
+    """A model against the baseline, with the threshold taken out of the comparison."""
+
+    model: str
+    baseline: str
+    # At the baseline's number of flags, and at the model's. One is None where the model that
+    # would have to move has no scores, or the other flags no row or every row.
+    at_baseline: EqualFlags | None
+    at_model: EqualFlags | None
+    # The threshold at which each flags as many rows as the other does now.
+    model_retuned: Retuning | None
+    baseline_retuned: Retuning | None
+
+    @property
+    def points(self) -> list[EqualFlags]:
+        return [point for point in (self.at_baseline, self.at_model) if point]
+
+    @property
+    def gains(self) -> bool:
+        """Whether the model clearly catches more at either number of flags."""
+        return any(point.clear_gain > 0 for point in self.points)
+
+    @property
+    def loses(self) -> bool:
+        return any(point.clear_gain < 0 for point in self.points)
+
+    @property
+    def ranks_best(self) -> str | None:
+        """The baseline, among equals. None where each is clearly better at one point."""
+        if self.gains and self.loses:
+            return None
+        return self.model if self.gains else self.baseline
+
+    @property
+    def retuning(self) -> Retuning | None:
+        """The threshold for the one that ranks best, if it clearly helps."""
+        both = filter(None, (self.model_retuned, self.baseline_retuned))
+        return next((each for each in both if each.model == self.ranks_best and each.helps), None)
