@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: demo gallery test lint pango axe
+.PHONY: demo gallery test test-slow test-lowest lint pango axe
 
 demo: pango
 	for config in configs/*.yaml; do $(BIN)/reportgen build "$$config" || exit; done
@@ -11,7 +11,13 @@ gallery: pango
 	$(BIN)/python -m tests.gallery
 
 test: pango
-	$(BIN)/pytest -n auto --dist loadgroup
+	$(BIN)/pytest -n auto --dist loadgroup -m "not slow"
+
+test-slow: pango
+	$(BIN)/pytest -n auto --dist loadgroup -m slow
+
+test-lowest:
+	PYTHON=$(PYTHON) scripts/lowest-bounds.sh
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

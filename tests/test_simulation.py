@@ -9,6 +9,8 @@ from benchmarks.simulation.scoring import COVERS, RARE, Question, Rate, run
 from reportgen.data import Design
 from reportgen.tasks.binary.model import BinaryModel
 
+pytestmark = pytest.mark.slow
+
 # A few hundred figures are checked, and two standard errors would fail some by luck.
 STANDARD_ERRORS = 3
 TRIALS = {
