@@ -8,7 +8,9 @@ from reportgen.config.schema import Config
 from reportgen.data import Design, InputFile
 from reportgen.evaluation.assessment import Analysis
 from reportgen.evaluation.comparisons import Comparison
+from reportgen.evaluation.decision.rules import Action
 from reportgen.evaluation.leaderboard import MetricChoice, Outcome
+from reportgen.evaluation.operating_point import ThresholdInUse
 from reportgen.evaluation.requirements import Status
 from reportgen.evaluation.slices import Slice
 from reportgen.inference.estimate import Estimate
@@ -29,6 +31,43 @@ class ModelResult:
     # The values of each fold, or of each of several seeds, by name.
     folds: dict[str, Estimates] = field(default_factory=dict)
     runs: dict[str, Estimates] = field(default_factory=dict)
+    # Such as latency and size, by name.
+    measures: Mapping[str, float] = field(default_factory=dict)
+    threshold: ThresholdInUse | None = None
+
+
+class ModelName(str):
+    """A model's name within a sentence, which a page may set in that model's colour."""
+
+    __slots__ = ()
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """A sentence, or a phrase of one. Each part is plain text or a ModelName."""
+
+    parts: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return "".join(self.parts)
+
+
+@dataclass(frozen=True)
+class Decision:
+    """What to do about the model `under_review`. `model` is the one to run, or to weigh."""
+
+    action: Action
+    model: str | None
+    under_review: str | None
+    threshold: float | None
+    rows_needed: int | None
+    may_be_best: list[str]
+    headline: Sentence
+    sentences: list[Sentence]
+
+    @property
+    def text(self) -> str:
+        return " ".join(map(str, [self.headline, *self.sentences]))
 
 
 @dataclass(frozen=True)
@@ -71,10 +110,12 @@ class Finding:
     detail: str
     grave: bool
     about_any_model: bool
+    # For the author, and so not for page one.
+    advice: str = ""
 
     @property
     def text(self) -> str:
-        return f"{self.headline} {self.detail}"
+        return " ".join(filter(None, [self.headline, self.detail, self.advice]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,6 +148,9 @@ class Evaluation:
     # By name, so that a pickled copy finds them.
     analyses: Mapping[str, Any]
     verdict: Verdict
+    decision: Decision
+    # For each measure, the models that no other beats on both it and the deciding metric.
+    frontiers: dict[str, list[str]]
     requirements: list[RequirementResult]
     findings: list[Finding]
     inputs: tuple[InputFile, ...]

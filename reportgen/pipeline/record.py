@@ -1,6 +1,7 @@
 """From an Assessment to the Evaluation that outlives the rows."""
 
 import math
+from functools import partial
 
 from reportgen.data import Model, Run
 from reportgen.evaluation.assessment import Assessment
@@ -13,15 +14,14 @@ from reportgen.inference.estimate import Estimate
 from reportgen.inference.resampling import resamples_for
 from reportgen.metrics.metric import Metric
 from reportgen.tasks.task import Task
+from reportgen.text.decision import write_decision
 from reportgen.text.requirements import worded
 from reportgen.text.verdict import VerdictWriter
 
 
 def record(task: Task, assessment: Assessment) -> Evaluation:
     predictions, choice, models = assessment.predictions, assessment.choice, assessment.models
-    measured = assessment.per_model(
-        lambda model: _measured(predictions.model(model.name), model, choice.shown)
-    )
+    measured = assessment.per_model(partial(_measured, assessment))
     results = [measured.get(m.name) or _reported(m, choice.shown) for m in predictions.models]
     reported = sorted(
         (result for result in results if result.name not in measured),
@@ -48,6 +48,8 @@ def record(task: Task, assessment: Assessment) -> Evaluation:
         slices=assessment.slices,
         analyses={analysis.name: assessment[analysis] for analysis in task.analyses},
         verdict=VerdictWriter(assessment, wording).verdict(),
+        decision=write_decision(assessment, wording),
+        frontiers={},
         requirements=[worded(judged, assessment) for judged in assessment.judgements],
         findings=find_all(task.all_checks, assessment, wording),
         inputs=predictions.inputs,
@@ -55,7 +57,9 @@ def record(task: Task, assessment: Assessment) -> Evaluation:
     )
 
 
-def _measured(model: Model, evaluated: EvaluatedModel, shown: tuple[Metric, ...]) -> ModelResult:
+def _measured(assessment: Assessment, evaluated: EvaluatedModel) -> ModelResult:
+    model, shown = assessment.predictions.model(evaluated.name), assessment.choice.shown
+
     def values(run: Run) -> Estimates:
         return {metric.name: mean_value([value_of(run, metric)]) for metric in shown}
 
@@ -67,6 +71,7 @@ def _measured(model: Model, evaluated: EvaluatedModel, shown: tuple[Metric, ...]
         evaluated.test_set.rows,
         folds={name: values(run) for name, run in evaluated.folds.items()},
         runs={name: values(run) for name, run in evaluated.runs.items() if evaluated.seeds > 1},
+        threshold=assessment.scorer.threshold_in_use(evaluated),
     )
 
 
@@ -77,4 +82,5 @@ def _reported(model: Model, shown: tuple[Metric, ...]) -> ModelResult:
         return Estimate(None, reason="it was not reported")
 
     metrics = {metric.name: estimate(model.reported.get(metric.name, math.nan)) for metric in shown}
-    return ModelResult(model.name, model.entry.description, model.params, metrics)
+    description = model.entry.description
+    return ModelResult(model.name, description, model.params, metrics)
