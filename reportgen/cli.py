@@ -5,12 +5,14 @@ import gc
 import os
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option, Typer
 
+from reportgen.commands.flags import Request, with_config_flags
+from reportgen.commands.ordering import order_warning
 from reportgen.commands.pdf_worker import pdf_worker
-from reportgen.errors import ReportgenError
+from reportgen.errors import NeedsSettings, ReportgenError
 from reportgen.words import FORMATS, did_you_mean, printable, quote
 
 NOT_CLEARED, STOPPED, INTERRUPTED = 1, 2, 130
@@ -28,7 +30,9 @@ app = Typer(
     rich_markup_mode=None,
 )
 
-Files = Annotated[list[str], Argument(metavar="FILE...", help="One result file a model.")]
+Files = Annotated[
+    list[str], Argument(metavar="FILE...", help="Result files, of one model or several.")
+]
 Folder = Annotated[
     Path | None, Option("--output", "-o", metavar="DIR", help="The folder for the report.")
 ]
@@ -36,19 +40,6 @@ NewFile = Annotated[Path, Option("--output", "-o", metavar="FILE", help="The con
 Formats = Annotated[str, Option("--formats", "-f", metavar="LIST", help="The formats to write.")]
 Check = Annotated[bool, Option("--check", help="Exit with 1 unless every requirement passes.")]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Print only errors.")]
-Task = Annotated[str | None, Option(metavar="T", help="Such as binary, multiclass or regression.")]
-Context = Annotated[
-    str | None, Option(metavar="C", help="precision-first, recall-first or balanced.")
-]
-Positive = Annotated[str | None, Option(metavar="LABEL", help="The class to detect.")]
-Truth = Annotated[str | None, Option(metavar="FILE", help="A file of the actual values.")]
-Id = Annotated[str | None, Option("--id", metavar="COL", help="The column of row ids.")]
-Actual = Annotated[str | None, Option(metavar="COL", help="The column of actual values.")]
-Predicted = Annotated[str | None, Option(metavar="COL", help="The column of predictions.")]
-Score = Annotated[str | None, Option(metavar="COL", help="The positive class's score.")]
-Slices = Annotated[
-    list[str] | None, Option("--slice", metavar="COL", help="Compare in each of its values.")
-]
 ALL_FORMATS = ",".join(FORMATS)
 
 
@@ -104,56 +95,41 @@ def build(
 
 
 @app.command()
+@with_config_flags
 def compare(
     files: Files,
     output: Folder = None,
     formats: Formats = ALL_FORMATS,
-    task: Task = None,
-    context: Context = None,
-    positive: Positive = None,
-    truth: Truth = None,
-    id_column: Id = None,
-    actual: Actual = None,
-    predicted: Predicted = None,
-    score: Score = None,
-    slices: Slices = None,
     quiet: Quiet = False,
+    **flags: Any,
 ) -> None:
     """Compare result files, with no config. The first is the baseline."""
-    columns = {"id": id_column, "actual": actual, "predicted": predicted, "score": score}
-    keys = {"task": task, "context": context, "positive": positive, "truth": truth}
     wanted = _formats(formats)
+    others = ["-o", str(output)] if output else []
+    others += ["-f", formats] * (formats != ALL_FORMATS) + ["-q"] * quiet
+    request = Request.from_flags(files, flags, *others)
     with pdf_worker(wanted) as make_pdf:
-        from reportgen.commands.reporting import write_report
+        from reportgen.commands.remedies import with_command
+        from reportgen.commands.reporting import warn, write_report
         from reportgen.config.loading import make_config
         from reportgen.tasks.registry import vocabulary
 
-        given = {"models": files, "columns": columns, "slices": slices, **keys}
-        settings = make_config(given, vocabulary())
-        write_report(settings, output or Path("reports", "compare"), wanted, make_pdf, quiet)
+        settings = make_config(request.config_keys(), vocabulary())
+        try:
+            write_report(settings, output or Path("reports", "compare"), wanted, make_pdf, quiet)
+        except NeedsSettings as error:
+            raise with_command(error, request, "compare") from None
+        if warning := order_warning(files):
+            warn(warning)
 
 
 @app.command()
-def init(
-    files: Files,
-    output: NewFile = Path("reportgen.yaml"),
-    task: Task = None,
-    context: Context = None,
-    positive: Positive = None,
-    truth: Truth = None,
-    id_column: Id = None,
-    actual: Actual = None,
-    predicted: Predicted = None,
-    score: Score = None,
-) -> None:
+@with_config_flags
+def init(files: Files, output: NewFile = Path("reportgen.yaml"), **flags: Any) -> None:
     """Write a commented config for these files. It never overwrites one."""
     from reportgen.commands.starter import write_starter
-    from reportgen.config.loading import make_config
-    from reportgen.tasks.registry import vocabulary
 
-    columns = {"id": id_column, "actual": actual, "predicted": predicted, "score": score}
-    keys = {"task": task, "context": context, "positive": positive, "truth": truth}
-    write_starter(make_config({"models": files, "columns": columns, **keys}, vocabulary()), output)
+    write_starter(Request.from_flags(files, flags), output)
 
 
 @app.command()

@@ -12,6 +12,10 @@ from reportgen.rendering.document import Document, write_all
 from reportgen.rendering.formats.terminal import new_console, print_findings, print_summary, say
 
 
+def warn(text: str) -> None:
+    say(new_console(stderr=True), f"Warning: {text}", "yellow")
+
+
 def write_report(
     config: Config, folder: Path, formats: list[str], make_pdf: PdfMaker, quiet: bool
 ) -> Evaluation:
@@ -32,7 +36,7 @@ def write_report(
     print_summary(out, document.presenter)
     print_findings(errors, study.overall)
     for warning in warned:
-        say(new_console(stderr=True), f"Warning: {warning.message}", "yellow")
+        warn(str(warning.message))
     for path in contents:
         say(out, f"Wrote {path}")
     if no_pdf:

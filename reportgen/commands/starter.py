@@ -5,14 +5,15 @@ import os
 from pathlib import Path
 from typing import Any
 
-from reportgen.config.schema import Config
+from reportgen.commands.flags import Request
+from reportgen.config.loading import make_config
 from reportgen.data import Predictions
 from reportgen.errors import ReportgenError
 from reportgen.reading.assembly import read_predictions
 from reportgen.reading.sources.models import name_models
 from reportgen.rendering.formats.markup import text_template
 from reportgen.rendering.formats.terminal import new_console, say
-from reportgen.tasks.registry import TASKS
+from reportgen.tasks.registry import TASKS, vocabulary
 from reportgen.words import printable
 
 
@@ -22,7 +23,8 @@ def _scalar(value: Any) -> str:
     return json.dumps(text, ensure_ascii=not text.isprintable())
 
 
-def write_starter(config: Config, target: Path) -> None:
+def write_starter(request: Request, target: Path) -> None:
+    config = make_config(request.config_keys(), vocabulary())
     exists = ReportgenError(f"{target} already exists, and is kept. Choose another name with -o.")
     if os.path.lexists(target):
         raise exists

@@ -1,18 +1,41 @@
 """The keys that say which column is which."""
 
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
+
 from reportgen.config import fields
 from reportgen.config.fields import Section
 
 
+def _one_or_several(value: Any) -> str | list[str]:
+    names = list(value) if isinstance(value, list | tuple) else [value]
+    if not names or any(name in ("", None) or isinstance(name, dict | list) for name in names):
+        raise ValueError("Give a column’s name, or a list of names.")
+    names = list(dict.fromkeys(map(str, names)))
+    return names if len(names) > 1 else names[0]
+
+
+# A list of one is that one.
+OneOrSeveral = Annotated[
+    str | list[str],
+    BeforeValidator(_one_or_several, json_schema_input_type=list[fields.Name] | fields.Name),
+]
+
+
+def listed(given: str | list[str] | None) -> list[str]:
+    return [given] if isinstance(given, str) else given or []
+
+
 class Columns(Section):
-    id: fields.Name | None = None
-    """Identifies a row, so that files are joined on it and not by position."""
+    id: OneOrSeveral | None = None
+    """Identifies a row, so that files are joined on it and not by position. It may be a list."""
     actual: fields.Name | None = None
     """The true label or value."""
-    predicted: fields.Name | None = None
-    """The predicted label or value."""
-    score: fields.Name | None = None
-    """Higher means the positive class: a probability or any real number."""
+    predicted: OneOrSeveral | None = None
+    """The predicted label or value. A list, or a pattern such as `*_pred`, gives a model each."""
+    score: OneOrSeveral | None = None
+    """Higher means the positive class: a probability or any real number. Or a list or pattern."""
     scores: fields.ClassColumns | None = None
     """A map from each class to its score column, or one column that holds a list."""
     confidence: fields.Name | None = None
@@ -35,7 +58,7 @@ class Columns(Section):
     def names(self) -> list[str]:
         names: list[str] = []
         for given in self.model_dump(exclude_none=True).values():
-            names += given.values() if isinstance(given, dict) else [given]
+            names += given.values() if isinstance(given, dict) else listed(given)
         return names
 
     def over(self, shared: "Columns") -> "Columns":

@@ -1,0 +1,148 @@
+"""The flags that stand for config keys: from a command to settings, and back."""
+
+import inspect
+import os
+import shlex
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, NamedTuple, Self
+
+from typer import Option
+
+from reportgen.errors import ReportgenError, as_yaml, nested
+from reportgen.words import printable, quote
+
+
+class Flag(NamedTuple):
+    key: str
+    metavar: str
+    help: str
+    repeated: bool = False
+
+
+FLAGS = {
+    "task": Flag("task", "T", "Such as binary, multiclass or regression."),
+    "context": Flag("context", "C", "precision-first, recall-first or balanced."),
+    "positive": Flag("positive", "LABEL", "The class to detect."),
+    "truth": Flag("truth", "FILE", "A file of the actual values."),
+    "id": Flag("columns.id", "COL", "The column of row ids, or each part of an id.", True),
+    "actual": Flag("columns.actual", "COL", "The column of actual values."),
+    "predicted": Flag("columns.predicted", "COL", "A model's predictions, or a pattern.", True),
+    "score": Flag("columns.score", "COL", "The positive class's score, or a pattern.", True),
+    "model": Flag("columns.model", "COL", "The column that names each row's model."),
+    "where": Flag("where", "COL=VALUE", "Use only the rows that hold this value.", True),
+    "ignore": Flag("ignore", "VALUE", "An actual value that means: not labelled.", True),
+    "time": Flag("columns.time", "COL", "The column of dates or periods."),
+    "group": Flag("columns.group", "COL", "Rows that share a value are not independent."),
+    "fold": Flag("columns.fold", "COL", "The column of cross-validation folds."),
+    "repeat": Flag("columns.repeat", "COL", "The column of cross-validation repeats."),
+    "weight": Flag("columns.weight", "COL", "The column of sampling weights."),
+    "slice": Flag("slices", "COL", "Compare in each of its values.", True),
+    "set": Flag("", "KEY=VALUE", "Any other config key, such as missing=drop.", True),
+}
+_BY_KEY = {flag.key: name for name, flag in FLAGS.items()}
+
+
+def with_config_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Declare every flag to Typer, for a command that takes them as `**flags`."""
+    signature = inspect.signature(command)
+    own = [p for p in signature.parameters.values() if p.kind is not p.VAR_KEYWORD]
+    added = [
+        inspect.Parameter(
+            name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=None,
+            annotation=Annotated[
+                list[str] | None if flag.repeated else str | None,
+                Option(f"--{name}", metavar=flag.metavar, help=flag.help),
+            ],
+        )
+        for name, flag in FLAGS.items()
+    ]
+    command.__dict__["__signature__"] = signature.replace(parameters=[*own, *added])
+    return command
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a command asks for: its files, its settings by dotted key, and its other arguments."""
+
+    files: list[str]
+    settings: dict[str, Any]
+    others: tuple[str, ...] = ()
+
+    @classmethod
+    def from_flags(cls, files: list[str], flags: Mapping[str, Any], *others: str) -> Self:
+        settings = {
+            FLAGS[name].key: value for name, value in flags.items() if value not in (None, [])
+        }
+        where: dict[str, list[str]] = {}
+        for column, value in _pairs("where", settings.pop("where", [])):
+            where.setdefault(column, []).append(value)
+        keys = {key: _value(key, text) for key, text in _pairs("set", settings.pop("", []))}
+        return cls(files, keys, others).with_settings(
+            settings | ({"where": where} if where else {})
+        )
+
+    def with_settings(self, settings: Mapping[str, Any]) -> Self:
+        merged = self.settings | dict(settings)
+        if isinstance(self.settings.get("where"), dict) and "where" in settings:
+            merged["where"] = self.settings["where"] | settings["where"]
+        return replace(self, settings=merged)
+
+    def config_keys(self) -> dict[str, Any]:
+        return nested(self.settings) | {"models": self.files}
+
+    def command(self, name: str) -> str:
+        """As a POSIX shell takes it."""
+        files = [f"./{file}" if file.startswith("-") else file for file in self.files]
+        flags = [word for key, value in self.settings.items() for word in _words(key, value)]
+        return " ".join(map(_quoted, ["reportgen", name, *files, *flags, *self.others]))
+
+
+def _pairs(flag: str, given: list[str]) -> Iterator[tuple[str, str]]:
+    for text in given:
+        name, equals, value = text.partition("=")
+        if not (name and equals):
+            example = "split=test" if flag == "where" else "missing=drop"
+            raise ReportgenError(
+                f"--{flag} takes {FLAGS[flag].metavar}, such as {example}, not {quote(text)}."
+            )
+        yield name, value
+
+
+def _value(key: str, text: str) -> Any:
+    """Text, unless it is a YAML list or map."""
+    if key == "models":
+        raise ReportgenError("--set cannot give `models`. List the files, or write a config.")
+    if not text.startswith(("[", "{")):
+        return text
+    import yaml
+
+    try:
+        return yaml.load(text, Loader=yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError):
+        raise ReportgenError(f"--set {key}: {quote(text)} is not a YAML list or map.") from None
+
+
+def _words(key: str, value: Any) -> Iterator[str]:
+    name, texts = _BY_KEY.get(key), _listed(value)
+    if key == "where" and not any("=" in column for column in value):
+        texts = [f"{column}={one}" for column in value for one in _listed(value[column])]
+    elif name is None or isinstance(value, Mapping):
+        plain = isinstance(value, str | os.PathLike)
+        name, texts = "set", [f"{key}={value if plain else as_yaml(value)}"]
+    for text in texts:
+        yield from [f"--{name}={text}"] if text.startswith("-") else [f"--{name}", text]
+
+
+def _listed(value: Any) -> list[str]:
+    return list(map(str, value if isinstance(value, list | tuple) else [value]))
+
+
+def _quoted(word: str) -> str:
+    """Control characters are spelt out, so that they cannot steer the terminal."""
+    if printable(word) == word:
+        return shlex.quote(word)
+    octets = (chr(b) if b < 128 and chr(b).isalnum() else f"\\{b:03o}" for b in os.fsencode(word))
+    return f"$'{''.join(octets)}'"
