@@ -21,6 +21,8 @@ class Model:
     validation: Run | None = None
     # Rows that `missing: drop` left out because this model gave no prediction for them.
     unanswered: int = 0
+    # Such as latency and size, by name.
+    measures: Mapping[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.columns.stray_rows import refuse_stray_rows
 from reportgen.reading.formats.metrics_file import flatten, known_metrics, read_map, read_metrics
 from reportgen.reading.formats.readers import frame_table, open_table, sha256
+from reportgen.reading.measures import to_measures
 from reportgen.reading.parser import Tasks, all_metrics
 from reportgen.reading.sources.git import Revision
 from reportgen.reading.sources.lfs_dvc import refuse_pointers
@@ -107,15 +108,21 @@ class Loader:
 
     def model(self, source: ModelSource) -> Model:
         """With its parameters and any reported figures, and no runs yet."""
-        return Model(source.name, source.entry, self._params(source), self._reported(source))
+        params, reported = self._params(source), self._reported(source)
+        measures = to_measures(self.config, source, self._map(source, "measures"))
+        return Model(source.name, source.entry, params, reported, measures=measures)
 
     def _params(self, model: ModelSource) -> dict[str, str]:
         logged = self.runs[model.key].params if model.key in self.runs else {}
-        params = model.entry.params
-        if not isinstance(params, Path):
-            return logged | flatten(params or {})
-        file = self._side_file(model, "params")
-        return logged | read_map(file.location, file.name)
+        return logged | self._map(model, "params")
+
+    def _map(self, model: ModelSource, key: str) -> dict[str, str]:
+        """A map that the entry holds, or names the file of."""
+        given = getattr(model.entry, key)
+        if not isinstance(given, Path):
+            return flatten(given or {})
+        file = self._side_file(model, key)
+        return read_map(file.location, file.name)
 
     def _reported(self, model: ModelSource) -> dict[str, float]:
         if (run := self.runs.get(model.key)) and not run.predictions:
