@@ -1,6 +1,7 @@
 """The kinds of value that config keys take, and what every map of keys has in common."""
 
 import codecs
+import os
 import re
 from os import PathLike
 from pathlib import Path
@@ -34,6 +35,11 @@ def _as_text(value: Any) -> Any:
 
 def listed(value: Any) -> Any:
     return [value] if isinstance(value, str | PathLike) else value
+
+
+def expand_home(path: str | PathLike[str]) -> Path:
+    """`Path.expanduser` would raise for a name that merely starts with ~, as ~$book.xlsx does."""
+    return Path(os.path.expanduser(path))
 
 
 def _once_each(names: list[str]) -> list[str]:

@@ -4,6 +4,7 @@
 anything but Arrow values.
 """
 
+import unicodedata
 from collections.abc import Iterable
 
 import numpy as np
@@ -48,6 +49,13 @@ def to_mask(flags: pa.Array) -> Array:
 
 def matches(text: pa.Array, pattern: str) -> Array:
     return to_mask(pc.match_substring_regex(text, pattern))
+
+
+def normalized(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    """In Unicode's form NFC, which Arrow's own function gets wrong before version 26."""
+    distinct = pc.unique(text).drop_null()
+    composed = from_texts(unicodedata.normalize("NFC", value) for value in distinct.to_pylist())
+    return composed.cast(text.type).take(pc.index_in(text, distinct))
 
 
 def null_where(flags: pa.Array, values: pa.Array) -> pa.Array:

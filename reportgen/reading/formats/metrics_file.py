@@ -24,26 +24,30 @@ def flatten(values: dict[Any, Any], prefix: str = "") -> dict[str, str]:
         if isinstance(value, dict) and value:
             flat |= flatten(value, f"{prefix}{key}.")
         else:
-            flat[f"{prefix}{key}"] = _as_text(value)
+            flat[f"{prefix}{key}"] = as_text(value)
     return flat
 
 
-def _as_text(value: Any) -> str:
+def as_text(value: Any) -> str:
     if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_as_text, value))}]"
+        return f"[{', '.join(map(as_text, value))}]"
     return json.dumps(value) if value is None or isinstance(value, bool) else str(value)
 
 
-def read_map(path: Path, name: str) -> dict[str, str]:
+def read_document(path: Path, name: str) -> Any:
+    """JSON or YAML, with fractions as they were written."""
     if path.suffix.lower() != ".json":
-        data = read_yaml(path, name).data
-    elif path.stat().st_size > MOST_BYTES:
+        return read_yaml(path, name).data
+    if path.stat().st_size > MOST_BYTES:
         raise ReportgenError(f"{name} is larger than the limit of 1 MB for a file of figures.")
-    else:
-        try:
-            data = json.loads(path.read_bytes(), parse_float=str, parse_constant=str)
-        except (OSError, ValueError, RecursionError) as error:
-            raise unreadable(name, error) from None
+    try:
+        return json.loads(path.read_bytes(), parse_float=str, parse_constant=str)
+    except (OSError, ValueError, RecursionError) as error:
+        raise unreadable(name, error) from None
+
+
+def read_map(path: Path, name: str) -> dict[str, str]:
+    data = read_document(path, name)
     if isinstance(data, list) and len(data) == 1:
         data = data[0]
     if not isinstance(data, dict):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from reportgen.config.fields import expand_home
 from reportgen.config.schema import Config
 from reportgen.config.yaml_text import Key
 from reportgen.errors import ReportgenError
@@ -14,6 +15,9 @@ from reportgen.reading.formats.streams import uncompressed_name
 from reportgen.reading.sources.git import Revision
 from reportgen.reading.sources.lfs_dvc import dvc_outputs, dvc_remedy
 from reportgen.words import did_you_mean, quote
+
+# Excel keeps ~$book.xlsx beside a workbook that is open.
+LOCK_FILE = "~$"
 
 
 @dataclass(frozen=True)
@@ -46,7 +50,7 @@ def expand(config: Config, pattern: Any, key: Key, revision: Revision | None) ->
     if not isinstance(pattern, Path):
         return [pattern]
     try:
-        return _paths(revision or WorkingTree(config.folder), pattern.expanduser())
+        return _paths(revision or WorkingTree(config.folder), expand_home(pattern))
     except ReportgenError as error:
         raise config.mistake(key, str(error)) from None
 
@@ -60,8 +64,14 @@ def only_file(config: Config, pattern: Path, key: Key, revision: Revision | None
 
 def _paths(tree: WorkingTree | Revision, pattern: Path) -> list[Path]:
     if tree.exists(pattern):
+        if pattern.name.startswith(LOCK_FILE):
+            raise ReportgenError(
+                f"{pattern} is the lock file of a workbook that is open in Excel, and holds no "
+                "results. Leave it out, or close the workbook."
+            )
         return [pattern]
-    matches = sorted(tree.glob(pattern), key=lambda path: natural_order(str(path)))
+    found = (path for path in tree.glob(pattern) if not path.name.startswith(LOCK_FILE))
+    matches = sorted(found, key=lambda path: natural_order(str(path)))
     # Even beside other matches, or a seed or fold would go missing unnoticed.
     if tracked := _left_to_dvc(tree, pattern):
         at_revision = isinstance(tree, Revision)

@@ -1,0 +1,1 @@
+"""Figures that were computed elsewhere, in the shapes that people save them."""

@@ -1,0 +1,129 @@
+"""scikit-learn's classification_report: as a map, as the text that it prints, or as a table."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from reportgen.config.schema import Config
+from reportgen.errors import ReportgenError
+from reportgen.metrics.catalogue import Catalogue
+from reportgen.reading.columns.column_names import POSITIVE_OF_PAIR
+from reportgen.reading.columns.labels import is_number, spelling
+from reportgen.reading.reported.figures import Reported
+from reportgen.reading.reported.nested import from_keys, leaves
+from reportgen.words import did_you_mean, quote
+
+HEADINGS = ("precision", "recall", "f1-score", "support")
+METRICS = ("precision", "recall", "f1", "support")
+AVERAGE_ROWS = ("macro avg", "weighted avg", "micro avg", "samples avg", "avg / total")
+_HEADER = re.compile(r"^.*precision\s+recall\s+f1-score\s+support\s*$", re.MULTILINE)
+_NUMBER = r"\s+(\d+\.?\d*|nan)"
+_ROW = re.compile(rf"\s*(\S.*?){_NUMBER * 4}\s*")
+_ACCURACY = re.compile(rf"\s*(accuracy){_NUMBER * 2}\s*")
+_TRAINING = re.compile(r"(?<![a-z])train(ing)?(?![a-z])", re.IGNORECASE)
+_TEST = re.compile(r"(?<![a-z])test(ing)?(?![a-z])", re.IGNORECASE)
+
+
+def is_class_report(data: dict[Any, Any]) -> bool:
+    rows = _class_rows(data).values()
+    return bool(rows) and all(row.keys() == set(HEADINGS) for row in rows)
+
+
+def printed_report(file: str, text: str) -> dict[str, Any] | None:
+    """As the map that `output_dict` gives. Of several, the one that is titled as the test's."""
+    above, *bodies = _HEADER.split(text)
+    reports = []
+    for body in bodies:
+        report, below = _rows(body.splitlines())
+        reports.append((above.strip().rpartition("\n")[2], report))
+        above = below
+    if not reports:
+        return None
+    held_out = [(title, report) for title, report in reports if not _TRAINING.search(title)]
+    if not held_out:
+        raise ReportgenError(
+            f"{file} has only a report on training rows ({quote(reports[0][0])}), which does not "
+            "say how a model does on new rows. Give the test rows’ report."
+        )
+    chosen = [(title, report) for title, report in held_out if _TEST.search(title)] or held_out
+    if len(chosen) > 1:
+        raise ReportgenError(
+            f"{file} holds {len(chosen)} classification reports. Save each in a file of its own."
+        )
+    return chosen[0][1]
+
+
+def _rows(lines: list[str]) -> tuple[dict[str, Any], str]:
+    """The report's rows, and the text that follows them."""
+    report: dict[str, Any] = {}
+    for place, line in enumerate(lines):
+        if found := _ACCURACY.fullmatch(line):
+            report["accuracy"] = found[2]
+        elif found := _ROW.fullmatch(line):
+            report[found[1]] = dict(zip(HEADINGS, found.groups()[1:], strict=True))
+        elif line.strip():
+            return report, "\n".join(lines[place:])
+    return report, ""
+
+
+def from_class_report(
+    file: str, report: dict[str, Any], config: Config, known: Catalogue
+) -> Reported:
+    rows = _class_rows(report)
+    classes = {
+        label: {
+            metric: float(row[heading])
+            for metric, heading in zip(METRICS, HEADINGS, strict=True)
+            if is_number(str(row[heading]))
+        }
+        for label, row in rows.items()
+    }
+    found = from_keys(file, leaves(summarised(file, report, config)), known)
+    if not found:
+        raise ReportgenError(
+            f"{file} has figures for each class, but no averages. Save the whole report, or name "
+            "a class with `positive` (or --positive)."
+        )
+    positive = _positive(file, list(rows), config)
+    meaning = "" if positive is None else f" Its positive class is {quote(positive)}."
+    note = f"{file} is a classification report of {len(rows):,} classes.{meaning}"
+    return replace(found[0], classes=classes, notes=(note, *found[0].notes))
+
+
+def _class_rows(report: dict[Any, Any]) -> dict[str, dict[str, Any]]:
+    return {
+        spelling(str(label)): row
+        for label, row in report.items()
+        if isinstance(row, dict) and label not in (*AVERAGE_ROWS, "accuracy")
+    }
+
+
+def summarised(file: str, data: dict[Any, Any], config: Config) -> dict[Any, Any]:
+    """With each report in it cut down to its averages and the positive class's figures."""
+    if not is_class_report(data):
+        maps = {key: value for key, value in data.items() if isinstance(value, dict)}
+        return data | {key: summarised(file, value, config) for key, value in maps.items()}
+    rows = _class_rows(data)
+    overall = {key: value for key, value in data.items() if spelling(str(key)) not in rows}
+    # A DataFrame of the report repeats the accuracy in every column.
+    if isinstance(overall.get("accuracy"), dict):
+        overall["accuracy"] = overall["accuracy"].get("f1-score")
+    overall.pop("samples avg", None)
+    if "avg / total" in overall:
+        overall["weighted avg"] = overall.pop("avg / total")
+    positive = _positive(file, list(rows), config)
+    return overall if positive is None else rows[positive] | overall
+
+
+def _positive(file: str, labels: list[str], config: Config) -> str | None:
+    if config.positive is None:
+        usual = POSITIVE_OF_PAIR.get(frozenset(label.lower() for label in labels))
+        return next((label for label in labels if label.lower() == usual), None)
+    named = spelling(config.positive)
+    # A report may use the display names, where the predictions beside it use the values.
+    pairs = [(spelling(value), spelling(name)) for value, name in (config.labels or {}).items()]
+    twins = [label for pair in pairs if named in pair for label in pair]
+    if found := [label for label in (named, *twins) if label in labels]:
+        return found[0]
+    problem = f"{file} has no class {quote(named)}. {did_you_mean(named, labels)}"
+    raise config.mistake(("positive",), problem)

@@ -1,0 +1,197 @@
+"""From named values to each model's figures: the right split, on the metric's own scale."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from reportgen.errors import ReportgenError
+from reportgen.inference.estimate import LIMITS
+from reportgen.reading.arrow import from_texts
+from reportgen.reading.columns.labels import looks_numeric
+from reportgen.reading.columns.numbers import MISSING, to_numbers
+from reportgen.reading.reported.names import FigureName, Split
+from reportgen.reading.table import Column, Table
+from reportgen.words import join, number, quote, quote_all
+
+PREFERRED: tuple[Split, ...] = ("test", "unmarked", "evaluation", "validation", "cross-validation")
+NOT_GIVEN = MISSING | {"-", "–", "—", "inf", "-inf", "infinity", "-infinity"}
+# What may follow a figure: 0.91 ± 0.02, or 0.91 (0.88 to 0.94).
+SPREAD = re.compile(r"(?<=[\d%])\s*(±|\+/?-|[(\[]).*")
+# Shares of the actual value, which tools give as 0.04 or as 4, and which may truly pass 1.
+RELATIVE_ERRORS = ("mape", "wape")
+ROUNDING = 1e-6
+
+
+@dataclass(frozen=True)
+class Reported:
+    """One model's part of a file. `name` is None where the file is about that model alone."""
+
+    name: str | None
+    figures: dict[str, float] = field(default_factory=dict)
+    params: dict[str, str] = field(default_factory=dict)
+    # What was inferred, in sentences.
+    notes: tuple[str, ...] = ()
+    # By class, then by metric.
+    classes: dict[str, dict[str, float]] = field(default_factory=dict)
+    # In place of figures: a confusion grid, as the columns actual, predicted and count.
+    counts: Table | None = None
+
+
+class Entry(NamedTuple):
+    """A value as it was written, under a name that is a metric's."""
+
+    written: str
+    name: FigureName
+    text: str
+
+
+def no_known_metric(file: str, names: Iterable[str]) -> ReportgenError:
+    return ReportgenError(
+        f"{file} has no metric that is known here; it has {quote_all(names) or 'nothing'}. "
+        "`reportgen metrics` lists the names."
+    )
+
+
+def models_from(
+    file: str,
+    entries: Mapping[str, Sequence[Entry]],
+    params: Mapping[str, dict[str, str]],
+    decimal_comma: bool = False,
+) -> list[Reported]:
+    """`entries` and `params` are by the model's name."""
+    several = len(entries) > 1
+    notes = (
+        [f"{file} holds the figures of {len(entries)} models: {quote_all(entries)}."]
+        if several
+        else []
+    )
+    chosen, by_split = {}, defaultdict(list)
+    for model, own in entries.items():
+        split = _best_split(f"{quote(model)} in {file}" if several else file, own)
+        chosen[model] = [entry for entry in own if entry.name.split == split]
+        by_split[split].append(model)
+    splits = {entry.name.split for own in entries.values() for entry in own}
+    notes += _describe_splits(file, by_split, splits)
+    every = [entry for own in chosen.values() for entry in own]
+    values, rescaled = _on_own_scale(file, every, _numbers(file, every, decimal_comma))
+    remaining = iter(values)
+    return [
+        Reported(
+            model if several else None,
+            _one_each(file, [(entry, next(remaining)) for entry in own]),
+            params.get(model, {}),
+            (*notes, *rescaled),
+        )
+        for model, own in chosen.items()
+    ]
+
+
+def _best_split(whose: str, entries: Sequence[Entry]) -> Split:
+    given = [entry for entry in entries if entry.text.strip().lower() not in NOT_GIVEN] or entries
+    metrics: dict[Split, set[str]] = defaultdict(set)
+    for entry in given:
+        metrics[entry.name.split].add(entry.name.metric.name)
+    held_out = {name for split in PREFERRED[2:] for name in metrics.get(split, ())}
+    # Keras writes `accuracy` for the training rows, beside `val_accuracy`.
+    if "training" not in metrics and held_out & metrics.get("unmarked", set()):
+        del metrics["unmarked"]
+    if best := next((split for split in PREFERRED if split in metrics), None):
+        return best
+    raise ReportgenError(
+        f"{whose} has only training figures ({quote_all(entry.written for entry in given)}), "
+        "which do not say how a model does on new rows. Give its test figures."
+    )
+
+
+def _describe_splits(file: str, used: Mapping[Split, list[str]], given: set[Split]) -> list[str]:
+    if len(used) > 1:
+        each = (f"{split} figures for {quote_all(models)}" for split, models in used.items())
+        return [f"{file} gives {join(each)}, so they were measured on different rows."]
+    (split,) = used
+    if others := sorted(given - {split}):
+        doubt = ", which may be from training" if others == ["unmarked"] else ""
+        return [
+            f"From {file}, the {split} figures are used, not the {join(others, 'or')} ones{doubt}."
+        ]
+    return [f"{file} gives {split} figures, and none for a test set."] * ("validation" in split)
+
+
+def _numbers(file: str, entries: Sequence[Entry], decimal_comma: bool) -> list[float]:
+    texts = []
+    for entry in entries:
+        text = SPREAD.sub("", entry.text.strip()).strip("*")
+        if text.lower() not in NOT_GIVEN and not looks_numeric(text):
+            several = " Give one figure, not one an epoch or fold." if text.startswith("[") else ""
+            raise ReportgenError(
+                f"{file}: {quote(entry.written)} is {quote(entry.text)}, not a number.{several}"
+            )
+        texts.append("" if text.lower() in NOT_GIVEN else text)
+    table = Table(
+        file, [], lambda names: {}, lambda row: quote(entries[row].written), decimal_comma
+    )
+    return list(to_numbers(Column(table, "value", pa.chunked_array([from_texts(texts)]))).tolist())
+
+
+def _on_own_scale(
+    file: str, entries: Sequence[Entry], written: list[float]
+) -> tuple[list[float], list[str]]:
+    """Percentages become fractions, and negated errors positive. A metric has one scale a file."""
+    values, percentages, negated, notes = list(written), [], [], []
+    places = defaultdict(list)
+    for place, entry in enumerate(entries):
+        if not math.isnan(values[place]):
+            places[entry.name.metric].append(place)
+    for metric, own in places.items():
+        low, high = LIMITS[metric.range]
+        plain = [place for place in own if "%" not in entries[place].text]
+        signs = [values[place] for place in own]
+        if metric.better == "lower" and low == 0 and min(signs) < 0 and max(signs) <= 0:
+            negated.append(metric.name)
+        too_high = any(values[place] > high + ROUNDING for place in plain)
+        for place in own:
+            entry = entries[place]
+            if metric.name in negated or entry.name.negated:
+                values[place] = abs(values[place])
+            if place in plain and (too_high or (entry.name.percent and high == math.inf)):
+                values[place] = float(f"{values[place] / 100:.15g}")
+                percentages.append(metric.name)
+            if not low - ROUNDING <= values[place] <= high + ROUNDING:
+                raise ReportgenError(
+                    f"{file}: {quote(entry.written)} is {quote(entry.text)}, but `{metric.name}` "
+                    f"runs from {metric.range}. Correct it, or rename it if it is something else."
+                )
+        largest = max((values[place] for place in plain), default=0)
+        if metric.name in RELATIVE_ERRORS and metric.name not in percentages and largest > 1:
+            notes.append(
+                f"Check the units of {metric.label} in {file}: {number(largest)} is read as a "
+                f"fraction, so as {number(largest * 100)}%. If it is a percentage, write "
+                f"{largest:g}%."
+            )
+    if percentages:
+        names = quote_all(dict.fromkeys(percentages))
+        notes.append(f"{file} gives {names} in percent, which is shown as a fraction.")
+    if negated:
+        notes.append(
+            f"{file} gives {quote_all(negated)} below zero, as tools do that negate an error so "
+            "that higher is better. The sign is dropped."
+        )
+    return values, notes
+
+
+def _one_each(file: str, figures: list[tuple[Entry, float]]) -> dict[str, float]:
+    kept: dict[str, tuple[Entry, float]] = {}
+    for entry, value in sorted(figures, key=lambda figure: figure[0].name.extra_words):
+        first, earlier = kept.setdefault(entry.name.metric.name, (entry, value))
+        if math.isnan(earlier):
+            kept[entry.name.metric.name] = entry, value
+        elif first.name.extra_words == entry.name.extra_words and abs(value - earlier) > 0:
+            raise ReportgenError(
+                f"{file} gives {quote(entry.name.metric.name)} twice, as {quote(first.written)} "
+                f"and {quote(entry.written)}. Keep one."
+            )
+    return {entry.name.metric.name: kept[entry.name.metric.name][1] for entry, _ in figures}

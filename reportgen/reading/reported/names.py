@@ -1,0 +1,153 @@
+"""What a figure's name says: its metric, the rows that it was measured on, and whose it is."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from reportgen.metrics.catalogue import Catalogue
+from reportgen.metrics.metric import AVERAGES, Metric
+
+Split = Literal["test", "unmarked", "evaluation", "validation", "cross-validation", "training"]
+_SPLIT_WORDS: dict[Split, str] = {
+    "training": "train training trn insample fit",
+    # Hugging Face calls its test rows `predict`.
+    "test": "test testing holdout heldout outofsample predict",
+    "validation": "val valid validation dev",
+    "cross-validation": "cv oof",
+    "evaluation": "eval evaluation",
+}
+SPLIT_OF = {word: split for split, words in _SPLIT_WORDS.items() for word in words.split()}
+# Words that add nothing to a name. The x is that of scikit-learn's X_test.
+FILLERS = frozenset(
+    {"metric", "metrics", "result", "results", "score", "scores", "value", "values", "models"}
+    | {"summary", "overall", "final", "performance", "set", "data", "dataset", "x", "epoch", "on"}
+)
+PERCENT = frozenset({"%", "pct", "percent"})
+# Under a metric's name, these describe its spread.
+SPREAD = frozenset({"std", "sd", "stdev", "stderr", "se", "sem", "var", "min", "max", "median"}) | {
+    *("ci", "low", "high", "lower", "upper", "n", "count")
+}
+SETTINGS = frozenset(
+    {"params", "parameters", "hyperparameters", "hyperparams", "hparams", "config", "args"}
+)
+# Other tools' names for a metric, which a config would not use.
+ALIASES = {
+    "prec": "precision",
+    "auc_roc": "roc_auc",
+    "auc_pr": "average_precision",
+    "f_measure": "f1",
+    "rsquared": "r2",
+    "adjusted_r_squared": "adjusted_r2",
+    "binary_accuracy": "accuracy",
+    "categorical_accuracy": "accuracy",
+    "sparse_categorical_accuracy": "accuracy",
+}
+_SEPARATOR = re.compile(r"/|(?<!\d)\.|\.(?!\d)")
+
+
+@dataclass(frozen=True)
+class FigureName:
+    metric: Metric
+    split: Split = "unmarked"
+    # The keys that are not understood, such as a model's name.
+    owner: tuple[str, ...] = ()
+    negated: bool = False
+    percent: bool = False
+    # How many words were passed over. Of two names for one figure, the plainer counts.
+    extra_words: int = 0
+
+
+def words_of(name: str) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z\d])(?=[A-Z][a-z])", " ", name).lower()
+    spaced = re.sub(r"(held|hold|in|out[\W_]of)[\W_](out|sample)", _closed_up, spaced)
+    return re.findall(r"(?:[^\W_]|\^|(?<=\d)\.(?=\d))+|%|@", spaced)
+
+
+def _closed_up(found: re.Match[str]) -> str:
+    return re.sub(r"[\W_]", "", found[0])
+
+
+def split_named(name: str) -> Split | None:
+    """The split that a whole name stands for, as `Test set` and `train_metrics` do."""
+    words = [word for word in words_of(name) if word not in FILLERS]
+    if words and (words[0] in ("train", "training") or all(word in SPLIT_OF for word in words)):
+        return _one_split([SPLIT_OF[word] for word in words if word in SPLIT_OF])
+    return None
+
+
+def _one_split(splits: Sequence[Split]) -> Split:
+    """eval/train_accuracy is a training figure."""
+    return next((split for split in _SPLIT_WORDS if split in splits), "unmarked")
+
+
+def read_name(keys: Sequence[str], known: Catalogue) -> FigureName | None:
+    """`keys` lead to the figure: those of nested maps, or a table's headings."""
+    *outer, last = keys
+    pieces = [piece for piece in _SEPARATOR.split(last) if piece.strip()]
+    splits_up = any(_metric_in(piece, known) for piece in pieces)
+    keys = [*outer, *pieces] if splits_up else list(keys)
+    found = [(place, name) for place, key in enumerate(keys) if (name := _metric_in(key, known))]
+    if not found or any(SETTINGS.intersection(words_of(key)[-1:]) for key in keys):
+        return None
+    place, name = found[-1]
+    splits, owner, extra = [name.split], [], name.extra_words
+    for other, key in enumerate(keys):
+        words = [word for word in words_of(key) if word not in FILLERS]
+        if other == place:
+            continue
+        if other > place and SPREAD.intersection(words):
+            return None
+        if split := split_named(key):
+            splits.append(split)
+        elif (average := _average(words)) and (
+            averaged := known.lookup(f"{name.metric.name}_{average}")
+        ):
+            name = replace(name, metric=averaged)
+        elif not words or (other > place and words == ["mean"]):
+            extra += 1
+        else:
+            owner.append(key)
+    return replace(name, split=_one_split(splits), owner=tuple(owner), extra_words=extra)
+
+
+def _average(words: list[str]) -> str | None:
+    plain = words and words[0] in AVERAGES and words[1:] in ([], ["avg"], ["average"])
+    return words[0] if plain else None
+
+
+def _metric_in(key: str, known: Catalogue) -> FigureName | None:
+    words = words_of(key)
+    for inner, outer in _trimmed(words):
+        if metric := _lookup(inner, known):
+            return FigureName(
+                metric,
+                _one_split([SPLIT_OF[word] for word in outer if word in SPLIT_OF]),
+                negated="neg" in outer,
+                percent=bool(PERCENT.intersection(outer)),
+                extra_words=sum(word not in SPLIT_OF for word in outer),
+            )
+    return None
+
+
+def _trimmed(words: list[str]) -> Iterator[tuple[list[str], list[str]]]:
+    """The words less ever more qualifiers at either end, and those qualifiers."""
+    qualifiers = {*SPLIT_OF, *FILLERS, *PERCENT}
+    inner, outer = words, list[str]()
+    while inner:
+        yield inner, outer
+        # mean_test_f1 is the mean of folds, but mean_average_precision is a metric of its own.
+        of_folds = inner[0] == "mean" and any(word in SPLIT_OF for word in [*inner[1:2], *outer])
+        if inner[-1] in qualifiers or inner[-1] == "mean":
+            inner, outer = inner[:-1], [*outer, inner[-1]]
+        elif inner[0] in qualifiers or inner[0] == "neg" or of_folds:
+            inner, outer = inner[1:], [*outer, inner[0]]
+        else:
+            return
+
+
+def _lookup(words: list[str], known: Catalogue) -> Metric | None:
+    name = re.sub(rf"({'|'.join(AVERAGES)})_avg", r"\1", "_".join(words))
+    metric = known.lookup(name) or known.lookup(ALIASES.get(name, ""))
+    # A metric that needs a config key is ours alone: somebody's `cost` is not `expected_cost`.
+    return None if metric and metric.needs_key and name != metric.name else metric

@@ -1,0 +1,214 @@
+"""Tables of figures: a row a model, a row a metric, or a row for each model and metric."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
+from typing import Any
+
+from reportgen.config.schema import Config
+from reportgen.errors import ReportgenError
+from reportgen.metrics.catalogue import Catalogue
+from reportgen.reading.columns.column_names import ROW_NUMBERS, folded
+from reportgen.reading.columns.labels import is_number, looks_numeric, spelling
+from reportgen.reading.reported.class_report import HEADINGS
+from reportgen.reading.reported.figures import Entry, Reported, models_from
+from reportgen.reading.reported.names import SPREAD, read_name, split_named, words_of
+from reportgen.reading.reported.nested import PART, from_keys
+from reportgen.reading.table import Table
+from reportgen.words import did_you_mean, quote, quote_all
+
+# Folded, and the plainest first.
+MODEL_COLUMNS = (
+    *("model", "modelname", "models", "method", "algorithm", "classifier", "regressor"),
+    *("estimator", "learner", "system", "runname", "tagsmlflowrunname", "run", "name"),
+    *("experiment", "version", "runid"),
+)
+VALUE_COLUMNS = ("value", "score", "result", "mean", "estimate")
+_RULE = re.compile(r":?-+:?")
+
+Row = dict[str, str]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A small table, all as text."""
+
+    name: str
+    header: list[str]
+    rows: list[Row]
+    decimal_comma: bool
+
+    @staticmethod
+    def of(table: Table) -> "Sheet":
+        table.keep_as_written(table.names)
+        table.load(table.names)
+        columns = (table.column(name).values.to_pylist() for name in table.names)
+        cells = (["" if c is None else str(c) for c in row] for row in zip(*columns, strict=True))
+        # Markdown has a rule under its header.
+        kept = (row for row in cells if not all(map(_RULE.fullmatch, row)))
+        rows = [dict(zip(table.names, row, strict=True)) for row in kept]
+        return Sheet(table.name, table.names, rows, table.decimal_comma)
+
+    def column(self, name: str) -> list[str]:
+        return [row[name] for row in self.rows]
+
+    def find(self, *usual: str) -> str | None:
+        return next((name for u in usual for name in self.header if folded(name) == u), None)
+
+    def is_text(self, name: str) -> bool:
+        return not any(map(looks_numeric, self.column(name)))
+
+    def required(self, name: str) -> str:
+        if found := name if name in self.header else self.find(folded(name)):
+            return found
+        hint = did_you_mean(name, self.header)
+        raise ReportgenError(f"{self.name} has no column {quote(name)}. {hint}")
+
+
+def as_class_report(sheet: Sheet) -> dict[str, Any] | None:
+    """A DataFrame of scikit-learn's report, saved either way round."""
+    first, *others = sheet.header
+    if tuple(others) == HEADINGS and folded(first) not in MODEL_COLUMNS:
+        return {row[first]: {name: row[name] for name in others} for row in sheet.rows}
+    if tuple(sheet.column(first)) == HEADINGS and "macro avg" in others:
+        return {name: {row[first]: row[name] for row in sheet.rows} for name in others}
+    return None
+
+
+def metric_column(sheet: Sheet, known: Catalogue) -> str | None:
+    """The column whose values name metrics, in a table that has none named for one."""
+    named = [name for name in sheet.header if folded(name) in ("metric", "metrics", "measure")]
+    for name in named or sheet.header[:1]:
+        if any(read_name([value], known) for value in set(sheet.column(name))):
+            return name
+    return None
+
+
+def model_column(sheet: Sheet, config: Config) -> str | None:
+    if config.columns.model:
+        return sheet.required(config.columns.model)
+    if usual := sheet.find(*MODEL_COLUMNS):
+        return usual
+    texts = (name for name in sheet.header if sheet.is_text(name) and not _is_split(sheet, name))
+    distinct = (name for name in texts if len(set(sheet.column(name))) == len(sheet.rows))
+    return next((name for name in distinct if not PART.fullmatch(name)), None)
+
+
+def _is_split(sheet: Sheet, name: str) -> bool:
+    return all(map(split_named, sheet.column(name)))
+
+
+def from_table(sheet: Sheet, config: Config, known: Catalogue) -> list[Reported]:
+    """None if it has no metric."""
+    if len(sheet.header) == 2 and is_number(sheet.header[1]) and read_name(sheet.header[:1], known):
+        # It has no header, so that is its first row.
+        sheet = replace(
+            sheet, rows=[dict(zip(sheet.header, sheet.header, strict=True)), *sheet.rows]
+        )
+    sheet = _only_where(sheet, config)
+    if metrics := metric_column(sheet, known):
+        return _row_a_metric(sheet, metrics, config, known)
+    return _row_a_model(sheet, config, known)
+
+
+def _only_where(sheet: Sheet, config: Config) -> Sheet:
+    """A key that is for another file's column does not apply."""
+    for name, values in (config.where or {}).items():
+        if column := sheet.find(folded(name)):
+            wanted = {spelling(str(value)) for value in values}
+            rows = [row for row in sheet.rows if spelling(row[column]) in wanted]
+            if not rows:
+                hint = did_you_mean(str(values[0]), sheet.column(column))
+                problem = (
+                    f"No row of {sheet.name} has {quote_all(values, 'or')} in {quote(column)}."
+                )
+                raise config.mistake(("where",), f"{problem} {hint}")
+            sheet = replace(sheet, rows=rows)
+    return sheet
+
+
+def _row_a_metric(sheet: Sheet, metrics: str, config: Config, known: Catalogue) -> list[Reported]:
+    """Its other columns of numbers are models or splits; those of words say whose a row is."""
+    sheet = replace(sheet, rows=[row for row in sheet.rows if read_name([row[metrics]], known)])
+    others = [name for name in sheet.header if name != metrics]
+    if len(others) == 1:
+        keys, values = [], others
+    else:
+        others = [name for name in others if folded(name) not in ROW_NUMBERS]
+        model = config.columns.model and sheet.required(config.columns.model)
+        keys = [
+            name
+            for name in others
+            if name in (model, sheet.find(*MODEL_COLUMNS))
+            or PART.fullmatch(name)
+            or sheet.is_text(name)
+        ]
+        values = [n for n in others if n not in keys and not SPREAD.intersection(words_of(n))]
+        values = [value] if (value := sheet.find(*VALUE_COLUMNS)) else values
+    # A column of words that changes with the metric only describes it.
+    repeats = len(set(sheet.column(metrics))) < len(sheet.rows)
+    keys = [k for k in keys if _is_split(sheet, k) or (repeats and len(set(sheet.column(k))) > 1)]
+
+    def path(row: Row, value: str) -> tuple[str, ...]:
+        whose = [f"{key} {row[key]}" if PART.fullmatch(key) else row[key] for key in keys]
+        heading = [value] if len(values) > 1 or split_named(value) else []
+        return (*whose, *heading, row[metrics])
+
+    figures = [(path(row, value), row[value]) for row in sheet.rows for value in values]
+    return from_keys(sheet.name, figures, known, sheet.decimal_comma)
+
+
+def _row_a_model(sheet: Sheet, config: Config, known: Catalogue) -> list[Reported]:
+    """Its other columns are the models' parameters."""
+    read = {name: read_name([name], known) for name in sheet.header}
+    metrics = {name: found for name, found in read.items() if found and not found.owner}
+    flags = [
+        name for name in metrics if set(map(spelling, sheet.column(name))) <= {"True", "False"}
+    ]
+    metrics = {name: found for name, found in metrics.items() if name not in flags}
+    if not metrics:
+        return []
+    others = replace(sheet, header=[name for name in sheet.header if name not in metrics])
+    named_by = model_column(others, config)
+    split = next((n for n in others.header if n != named_by and _is_split(sheet, n)), None)
+    names = _model_names(others, named_by, split)
+    settings = [n for n in others.header if n not in (named_by, split)]
+    settings = [name for name in settings if folded(name) not in ROW_NUMBERS]
+    entries: dict[str, list[Entry]] = defaultdict(list)
+    params: dict[str, dict[str, str]] = {}
+    for model, row in zip(names, sheet.rows, strict=True):
+        of_row = split_named(row[split]) if split else None
+        for column, name in metrics.items():
+            marked = replace(name, split=of_row) if of_row and name.split == "unmarked" else name
+            entries[model].append(Entry(column, marked, row[column]))
+        own = {re.sub(r"^params?[._]", "", name): row[name] for name in settings if row[name]}
+        # What differs between a model's splits, such as the loss, is no parameter.
+        params[model] = {k: v for k, v in params.get(model, own).items() if own.get(k) == v}
+    return models_from(sheet.name, entries, params, sheet.decimal_comma)
+
+
+def _model_names(sheet: Sheet, named_by: str | None, split: str | None) -> list[str]:
+    """One for each row."""
+    varying = [
+        n for n in sheet.header if n not in (named_by, split) and len(set(sheet.column(n))) > 1
+    ]
+    parts = [name for name in varying if PART.fullmatch(name)]
+    if named_by:
+        names = [name or f"row {n}" for n, name in enumerate(sheet.column(named_by), 1)]
+    elif split or parts:
+        names = [""] * len(sheet.rows)
+    else:
+        names = [f"row {number}" for number in range(1, len(sheet.rows) + 1)]
+    splits = sheet.column(split) if split else [""] * len(names)
+    (name, _), rows = Counter(zip(names, splits, strict=True)).most_common(1)[0]
+    if rows == 1:
+        return names
+    whose = f" for {quote(name)}" if name else ""
+    remedy = "Keep one row a model."
+    if telling := parts or sorted(varying, key=lambda name: not sheet.is_text(name)):
+        column = telling[0]
+        remedy = (
+            f"They differ in {quote(column)}: choose one with `where` (or --where), as in "
+            f"{quote(f'{column}={sheet.rows[-1][column]}')}."
+        )
+    raise ReportgenError(f"{sheet.name} has {rows:,} rows of figures{whose}. {remedy}")
