@@ -17,7 +17,10 @@ class Found(NamedTuple):
 
     model: str | None
     headline: str
+    # For the reviewer, on page one.
     detail: str
+    # What the author should do. Page one leaves it to the terminal and the appendix.
+    advice: str = ""
 
 
 # It takes the Assessment and the task's Wording.
@@ -58,8 +61,15 @@ def checks_in(*modules: ModuleType) -> list[Check]:
 
 def find_all(checks: Sequence[Check], assessment: Assessment, wording: Wording) -> list[Finding]:
     return [
-        Finding(kind.code, *found, kind.grave, kind.about_any_model)
+        Finding(
+            kind.code,
+            model,
+            headline,
+            f"{detail} {advice}".strip(),
+            kind.grave,
+            kind.about_any_model,
+        )
         for kind in sorted(checks, key=lambda kind: kind.priority)
         if assessment.models
-        for found in kind.find(assessment, wording)
+        for model, headline, detail, advice in kind.find(assessment, wording)
     ]

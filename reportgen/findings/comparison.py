@@ -27,7 +27,8 @@ def identical_models(assessment: Assessment, wording: Wording) -> Iterator[Found
     for twins in alike:
         if len(twins) > 1:
             headline = f"{join(model.name for model in twins)} give the same results on every row."
-            yield Found(None, headline, "Check that one file, or one column, was not named twice.")
+            advice = "Check that one file, or one column, was not named twice."
+            yield Found(None, headline, "", advice)
 
 
 @check("metrics-disagree", priority=130)
@@ -77,7 +78,8 @@ def slice_regressions(assessment: Assessment, wording: Wording) -> Iterator[Foun
                 tests.append((winner, loser, part, gain))
     p_values = [gain.p_value or 0 if (gain.value or 0) < 0 else 1 for *_, gain in tests]
     passed = benjamini_hochberg(p_values, board.comparator.alpha)
-    for index in np.argsort(p_values, kind="stable"):
+    # The largest loss comes first, though a smaller one on more rows may be surer.
+    for index in np.argsort([gain.value or 0 for *_, gain in tests], kind="stable"):
         winner, loser, part, gain = tests[index]
         if passed[index]:
             yield Found(
@@ -85,6 +87,5 @@ def slice_regressions(assessment: Assessment, wording: Wording) -> Iterator[Foun
                 f"{winner.name} is clearly worse than {loser.name} "
                 f"where {part.column} is {quote(part.value)}.",
                 f"On those {counted(part.rows, 'row')} its {spoken(metric)} is "
-                f"{compared(metric, gain, assessment.config.confidence_level)}. Decide "
-                "whether those rows can bear it.",
+                f"{compared(metric, gain, assessment.config.confidence_level)}.",
             )

@@ -18,6 +18,7 @@ from reportgen.words import counted
 FEW_ROWS = 30
 FEW_GROUPS = 30
 TOO_NARROW = "Intervals on so few are wide, and may still be too narrow."
+TOO_GOOD = "That is too good to take on trust."
 LEAK = "Check that the answer did not leak into the features, and that no test row was trained on."
 
 
@@ -40,7 +41,8 @@ def rows_dropped(assessment: Assessment, wording: Wording) -> Iterator[Found]:
             None,
             f"{counted(dropped, 'row was', 'rows were')} left out.",
             "Any row that is blank or absent in a file is dropped. If a model skips the rows that "
-            "it finds hard, what remains flatters it: check why they are missing.",
+            "it finds hard, what remains flatters it.",
+            "Check why they are missing.",
         )
 
 
@@ -49,13 +51,13 @@ def few_independent_rows(assessment: Assessment, wording: Wording) -> Iterator[F
     model = least_tested(assessment)
     if assessment.design.grouped and (groups := model.test_set.blocks) < FEW_GROUPS:
         headline = f"The test rows fall in only {counted(groups, 'group')}."
-        yield Found(None, headline, f"{TOO_NARROW} Test on {FEW_GROUPS} or more.")
+        yield Found(None, headline, TOO_NARROW, f"Test on {FEW_GROUPS} or more.")
     weight, square = model.first.tally(WEIGHT_AND_SQUARE)
     # Kish's effective sample size.
     effective = weight**2 / square if assessment.design.weighted else np.inf
     if effective < FEW_ROWS <= model.test_set.rows:
         headline = f"Weighted, the test set is worth only about {counted(effective, 'row')}."
-        yield Found(None, headline, f"{TOO_NARROW} Check the largest weights.")
+        yield Found(None, headline, TOO_NARROW, "Check the largest weights.")
 
 
 @check("few-examples", priority=92)
@@ -65,11 +67,12 @@ def few_rows_for_a_model(assessment: Assessment, wording: Wording) -> Iterator[F
         if board.disqualified.get(model) == "few rows" and board.eligible:
             behind = counted(model.rows_behind(deciding), assessment.design.unit)
             headline = f"The {spoken(deciding)} of {model.name} rests on {behind}."
-            detail = f"It takes {FEWEST_ROWS_TO_LEAD} to lead. {wording.how_to_add_rows()}"
-            yield Found(model.name, headline, detail)
+            detail = f"It takes {FEWEST_ROWS_TO_LEAD} to lead."
+            yield Found(model.name, headline, detail, wording.how_to_add_rows())
         elif board.skills[model] == "too few rows":
             yield Found(
                 model.name,
                 f"There are too few {evidence_of(model)} to tell whether {model.name} has skill.",
-                "It may be useful, or no better than a trivial model. Test on more.",
+                "It may be useful, or no better than a trivial model.",
+                "Test on more.",
             )

@@ -12,7 +12,7 @@ from reportgen.evaluation.assessment import Assessment
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.findings import check as shared
 from reportgen.findings.check import Found, check
-from reportgen.findings.data import FEW_ROWS, LEAK, TOO_NARROW, least_tested
+from reportgen.findings.data import FEW_ROWS, LEAK, TOO_GOOD, TOO_NARROW, least_tested
 from reportgen.metrics.distributions import sums_by_range
 from reportgen.tasks.regression.analyses import ErrorTrend
 from reportgen.tasks.regression.metrics import BIAS, MAE, R2, RMSE, absolute_error, squared_error
@@ -39,14 +39,14 @@ def no_skill(assessment: Assessment, wording: Wording) -> Iterator[Found]:
         else:
             continue
         headline = f"{model.name} does no better than a trivial model."
-        yield Found(model.name, headline, f"{why} Check its training and its units.")
+        yield Found(model.name, headline, why, "Check its training and its units.")
 
 
 @shared.check_test_size()
 def few_rows(assessment: Assessment, wording: Wording) -> Iterator[Found]:
     if (rows := least_tested(assessment).test_set.rows) < FEW_ROWS:
         headline = f"The test set has only {counted(rows, 'row')}."
-        yield Found(None, headline, f"{TOO_NARROW} Test on more.")
+        yield Found(None, headline, TOO_NARROW, "Test on more.")
 
 
 def _with_enough_rows(assessment: Assessment) -> list[EvaluatedModel]:
@@ -58,7 +58,8 @@ def suspiciously_perfect(assessment: Assessment, wording: Wording) -> Iterator[F
     for model in _with_enough_rows(assessment):
         if (model.estimate(R2).value or 0) > 1 - 1e-6:
             rows = counted(model.test_set.rows, "row")
-            yield Found(model.name, f"{model.name} predicts all {rows} almost exactly.", LEAK)
+            headline = f"{model.name} predicts all {rows} almost exactly."
+            yield Found(model.name, headline, TOO_GOOD, LEAK)
 
 
 @check("biased", BIAS, RMSE, priority=150)
@@ -75,8 +76,8 @@ def biased(assessment: Assessment, wording: Wording) -> Iterator[Found]:
         yield Found(
             model.name,
             f"{model.name} predicts too {'high' if bias.value > 0 else 'low'}.",
-            f"On average it does so by {amount}, and that adds up in any total. Check for a "
-            "shift since training, or a transform that was undone without correction.",
+            f"On average it does so by {amount}, and that adds up in any total.",
+            "Check for a shift since training, or a transform that was undone without correction.",
         )
 
 
@@ -114,7 +115,7 @@ def outliers_dominate(assessment: Assessment, wording: Wording) -> Iterator[Foun
                 model.name,
                 f"{counted(worst, 'row makes', 'rows make')} {percent(share)} "
                 f"of the squared error of {model.name}.",
-                "RMSE, R² and the like hang on a few rows, so their intervals are too narrow. "
+                "RMSE, R² and the like hang on a few rows, so their intervals are too narrow.",
                 "Judge by MAE, and list the worst rows with `examples`.",
             )
 
