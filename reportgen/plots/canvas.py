@@ -1,8 +1,9 @@
 """Panels laid out in points, by hand: it is faster than a layout engine, and cannot give up."""
 
+import contextlib
 import io
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise, product
@@ -12,6 +13,7 @@ import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.metrics.distributions import Axis
+from reportgen.plots import font
 from reportgen.plots.lettering import text_width, tick_text
 from reportgen.plots.looks import INK, MUTED, RULE, Look
 from reportgen.plots.svg import compacted
@@ -27,7 +29,6 @@ Axes: TypeAlias = "matplotlib.axes.Axes"
 FONT_SIZE = 7.5
 TICK_ROOM = 5.0
 LABEL_ROOM = 12.0
-FONTS = ("Liberation Sans", "Arial", "Helvetica", "DejaVu Sans")
 # So that all markers look the same size. Any other is drawn at 1.1.
 MARKER_SCALES = {"o": 1, "s": 0.88, "D": 0.88}
 
@@ -36,9 +37,11 @@ MARKER_SCALES = {"o": 1, "s": 0.88, "D": 0.88}
 def _settings() -> dict[str, Any]:
     from matplotlib.font_manager import fontManager
 
-    installed = {font.name for font in fontManager.ttflist}
+    for path in font.FILES.values():
+        fontManager.addfont(path)
     return {
-        "font.family": [next(name for name in FONTS if name in installed)],
+        # Matplotlib brings DejaVu, which has some scripts and signs that the first lacks.
+        "font.family": [font.FAMILY, "DejaVu Sans"],
         "font.size": FONT_SIZE,
         # Users' labels may hold dollar signs. No tick here needs mathematics.
         "text.parse_math": False,
@@ -59,11 +62,17 @@ def _settings() -> dict[str, Any]:
     }
 
 
-def to_svg(draw: Callable[[], Drawing]) -> str:
-    """Drawn in the report's own style, which leaves a notebook's style as it was."""
+@contextlib.contextmanager
+def report_style() -> Iterator[None]:
+    """The report's own style, which leaves a notebook's style as it was."""
     import matplotlib.style
 
-    with matplotlib.style.context(_settings(), after_reset=True), warnings.catch_warnings():
+    with matplotlib.style.context(_settings(), after_reset=True):
+        yield
+
+
+def to_svg(draw: Callable[[], Drawing]) -> str:
+    with report_style(), warnings.catch_warnings():
         # The viewer sets the text, with any font that has the glyph.
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
         buffer = io.StringIO()

@@ -9,7 +9,7 @@ from reportgen.plots.canvas import Drawing
 from reportgen.plots.lettering import shortened, text_width, wrapped
 from reportgen.plots.looks import FAINT, MUTED, Look
 
-NOTE_STYLE = {"color": MUTED, "ha": "center", "va": "center_baseline", "style": "italic"}
+NOTE_STYLE = {"color": MUTED, "ha": "center", "va": "center_baseline"}
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-FONT_FAMILY = "Liberation Sans,Arial,Helvetica,sans-serif"
-# Those fonts share these widths.
+from reportgen.plots.font import CSS_FAMILIES
+
+# All of the report's fonts share these widths.
 SIGN_EMS = {".": 0.278, ",": 0.278, "%": 0.889, "k": 0.5, "M": 0.833}
 EMS = dict.fromkeys("0123456789", 0.556) | SIGN_EMS
 ANCHORS = {"middle": 0.5, "end": 1.0}
@@ -17,7 +18,7 @@ def compacted(svg: str) -> str:
     root = ElementTree.fromstring(svg)
     root[:] = _children(root)
     root.set("xmlns", "http://www.w3.org/2000/svg")
-    root.attrib |= {"font-family": FONT_FAMILY, "stroke-linejoin": "round"}
+    root.attrib |= {"font-family": CSS_FAMILIES, "stroke-linejoin": "round"}
     root.tag, root.text = "svg", None
     return ElementTree.tostring(root, encoding="unicode")
 

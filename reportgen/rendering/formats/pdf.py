@@ -1,5 +1,6 @@
 """The HTML as a tagged PDF, with report.json attached."""
 
+import base64
 import contextlib
 import io
 import logging
@@ -12,6 +13,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from reportgen.errors import MissingFont, NoPdfLibrary, ReportgenError
+from reportgen.plots import font
 from reportgen.words import quote
 
 LINKED = (
@@ -24,7 +26,7 @@ INSTALL_PANGO = {
     "debian": "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0",
     "fedora": "sudo dnf install pango",
     "arch": "sudo pacman -S pango",
-    "alpine": "apk add pango harfbuzz-subset font-liberation",
+    "alpine": "apk add pango harfbuzz-subset",
 }
 
 
@@ -41,7 +43,9 @@ def _install_command() -> str:
 def _load_weasyprint() -> Any:
     try:
         # Without Pango the import prints a banner, and raises OSError.
-        with contextlib.redirect_stdout(io.StringIO()):
+        with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings():
+            # The report brings its own.
+            warnings.filterwarnings("ignore", "No fonts configured|FontConfig")
             import weasyprint
     except OSError:
         raise NoPdfLibrary(
@@ -67,6 +71,14 @@ def _logged() -> Iterator[list[str]]:
         logger.removeFilter(keep)
 
 
+def _font_faces() -> str:
+    return "".join(
+        f'@font-face {{ font-family: "{font.FAMILY}"; font-weight: {weight}; '
+        f"src: url(data:font/ttf;base64,{base64.b64encode(path.read_bytes()).decode()}); }}"
+        for weight, path in font.FILES.items()
+    )
+
+
 def to_pdf(html: str, report_json: bytes) -> bytes:
     weasyprint = _load_weasyprint()
     epoch = os.environ.get("SOURCE_DATE_EPOCH", "")
@@ -82,7 +94,10 @@ def to_pdf(html: str, report_json: bytes) -> bytes:
     fetcher = weasyprint.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
     try:
         with _logged() as messages:
-            document = weasyprint.HTML(string=html, url_fetcher=fetcher).render(pdf_tags=True)
+            fonts = weasyprint.text.fonts.FontConfiguration()
+            faces = weasyprint.CSS(string=_font_faces(), url_fetcher=fetcher, font_config=fonts)
+            page = weasyprint.HTML(string=html, url_fetcher=fetcher)
+            document = page.render(fonts, stylesheets=[faces], pdf_tags=True)
             pdf: bytes = document.write_pdf(attachments=[attachment], pdf_tags=True)
     except weasyprint.urls.FatalURLFetchingError:
         raise ReportgenError(LINKED) from None
