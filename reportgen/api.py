@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from reportgen.config.loading import load_config, make_config
 from reportgen.config.schema import Config
@@ -11,12 +11,17 @@ from reportgen.errors import ReportgenError
 from reportgen.evaluation.results import Verdict
 from reportgen.pipeline.run import present, run_study
 from reportgen.rendering.document import Document, write_all
+from reportgen.rendering.exports.figures import figures_of
+from reportgen.rendering.exports.frames import as_frame, tables_of
 from reportgen.rendering.formats.json_report import to_dict
 from reportgen.tasks.registry import vocabulary
-from reportgen.words import FORMATS, join
+from reportgen.words import FORMATS, join, quote, quote_all
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
+
+T = TypeVar("T")
 
 
 class Report:
@@ -35,18 +40,23 @@ class Report:
         """What report.json holds."""
         return to_dict(self._document.presenter)
 
-    def to_frame(self) -> "pd.DataFrame":
-        """One row a model and metric."""
-        import pandas as pd
+    @property
+    def tables(self) -> list[str]:
+        """The names that `to_frame` takes."""
+        return list(tables_of(self.to_dict()))
 
-        fields = ["value", "low", "high", "method", "reason"]
-        rows = [
-            (model.name, metric, *(getattr(estimate, field) for field in fields))
-            for model in self._evaluation.models
-            for metric, estimate in model.metrics.items()
-        ]
-        frame = pd.DataFrame(rows, columns=["model", "metric", *fields])
-        return frame.astype(dict.fromkeys(fields[:3], float))
+    def to_frame(self, name: str = "metrics") -> "pd.DataFrame":
+        """One of `tables`, unrounded. By default it has one row a model and metric."""
+        return as_frame(_named("table", name, tables_of(self.to_dict())))
+
+    @property
+    def figures(self) -> list[str]:
+        """The names that `figure` takes."""
+        return list(figures_of(self._document.presenter))
+
+    def figure(self, name: str) -> "Figure":
+        """One of `figures`, newly drawn, with its title and legend."""
+        return _named("figure", name, figures_of(self._document.presenter))()
 
     def save(self, path: str | PathLike[str]) -> Path:
         """Write the format that the suffix names: .html, .pdf, .json or .md."""
@@ -89,3 +99,11 @@ def compare(models: Mapping[str, Any] | Iterable[Any], **config: Any) -> Report:
 
 def _entry(source: Any) -> dict[str, Any]:
     return dict(source) if isinstance(source, Mapping) else {"file": source}
+
+
+def _named(kind: str, name: str, known: Mapping[str, T]) -> T:
+    if name in known:
+        return known[name]
+    family = [each for each in known if each.startswith(f"{name}/")]
+    choices = f"Choose from {quote_all(family or known, 'or', most=40)}." if known else ""
+    raise ReportgenError(f"This report has no {kind} {quote(name)}. {choices}".strip())

@@ -1,4 +1,4 @@
-"""What sections are built from: the evaluation, each model's look, and a queue of drawings."""
+"""What sections are built from: the evaluation, each model's look, and a queue of plots."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -16,10 +16,19 @@ from reportgen.words import level
 T = TypeVar("T")
 
 
+@dataclass(frozen=True)
+class Plot:
+    """A panel that is yet to be drawn, with the name and the title that it has in Python."""
+
+    name: str
+    title: str
+    draw: Callable[[], Drawing]
+
+
 @dataclass(eq=False)
 class PageContext:
     evaluation: Evaluation
-    drawings: list[Callable[[], Drawing]] = field(default_factory=list)
+    plots: list[Plot] = field(default_factory=list)
 
     @cached_property
     def looks(self) -> dict[str, Look]:
@@ -32,6 +41,15 @@ class PageContext:
     @property
     def confidence(self) -> str:
         return level(self.evaluation.config.confidence_level)
+
+    @property
+    def unit(self) -> str:
+        """What the user calls a row."""
+        return self.evaluation.config.unit[0]
+
+    @property
+    def units(self) -> str:
+        return self.evaluation.config.unit[1]
 
     def featured(self, most: int | None = None) -> list[ModelResult]:
         """The baseline and the leaders, in the config's order."""
@@ -65,9 +83,18 @@ class PageContext:
     def name(self, model: str) -> Cell:
         return name_cell(self.evaluation, model)
 
-    def panel(self, title: Cell | str | None, alt: str, draw: Callable[[], Drawing]) -> Panel:
-        self.drawings.append(draw)
-        return Panel(Cell(title) if isinstance(title, str) else title, alt, len(self.drawings) - 1)
+    def panel(
+        self,
+        title: Cell | str | None,
+        alt: str,
+        draw: Callable[[], Drawing],
+        name: str = "",
+        details: str = "",
+    ) -> Panel:
+        """`alt` is also the title of `report.figure(name)`. Only the alt text has the `details`."""
+        self.plots.append(Plot(name, alt, draw))
+        alt = f"{alt}. {details}" if details else alt
+        return Panel(Cell(title) if isinstance(title, str) else title, alt, len(self.plots) - 1)
 
 
 def size_for(panels: int) -> Size:

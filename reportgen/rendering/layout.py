@@ -22,10 +22,9 @@ def data_uri(content: bytes, media_type: str = "image/svg+xml") -> str:
     return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
 
 
-def lay_out(presenter: Presenter) -> Page:
-    config, context = presenter.evaluation.config, PageContext(presenter.evaluation)
+def section_builders(presenter: Presenter) -> list[SectionBuilder]:
     folds = presenter.evaluation.design.folds
-    every = [
+    return [
         SectionBuilder("summary", "Summary", differences.build),
         *presenter.sections,
         SectionBuilder("changes", "What changed", presenter.changes),
@@ -33,7 +32,11 @@ def lay_out(presenter: Presenter) -> Page:
         SectionBuilder("runs", "Fold by fold" if folds else "Seed by seed", runs.build),
         SectionBuilder("appendix", "Appendix", lambda context: appendix.build(context, presenter)),
     ]
-    builders, sections = {builder.key: builder for builder in every}, []
+
+
+def lay_out(presenter: Presenter) -> Page:
+    config, context = presenter.evaluation.config, PageContext(presenter.evaluation)
+    builders, sections = {builder.key: builder for builder in section_builders(presenter)}, []
     for key in filter(builders.__contains__, dict.fromkeys(config.sections or builders)):
         if (parts := builders[key].build(context)) or key == "summary":
             sections.append(Section(key, builders[key].title, parts))
@@ -45,5 +48,5 @@ def lay_out(presenter: Presenter) -> Page:
         summary=context.short_names.applied(summarise(presenter, context.short_names)),
         sections=context.short_names.applied(sections),
         looks=context.looks,
-        images=[data_uri(to_svg(draw).encode()) for draw in context.drawings],
+        images=[data_uri(to_svg(plot.draw).encode()) for plot in context.plots],
     )

@@ -55,8 +55,9 @@ def build(context: PageContext) -> list[Item]:
         on_axis = in_points if phrases.in_points(metric) else rows
         draw = partial(dots.dot_rows, rows, on_axis, direction(metric), WIDTHS[size], True)
         changes = "; ".join(f"{row.label} {dot.text}" for row in rows for dot in row.dots)
-        alt = f"Change in {phrases.spoken(metric)} from {evaluation.baseline}: {changes}"
-        panels.append(context.panel(Cell(metric.label, unit_note(metric)), alt, draw))
+        alt = f"Change in {phrases.spoken(metric)} from {evaluation.baseline}"
+        title = Cell(metric.label, unit_note(metric))
+        panels.append(context.panel(title, alt, draw, f"change/{metric.name}", changes))
     kind = "Paired" if evaluation.design.paired else "Unpaired"
     caption = f"{kind} {context.confidence} intervals. {HOLLOW}{context.only()}"
     return [Figure(panels, size, caption, heading=f"Change from {evaluation.baseline}")]

@@ -24,7 +24,9 @@ def build(context: PageContext) -> list[Item]:
             mean = dots.of(model.metrics[metric.name], context.looks[model.name], parts=known)
             rows.append(dots.Row(context.short_names(model.name), mean))
         draw = partial(dots.dot_rows, rows, rows, metric.label, WIDTHS["half"], zero_line=False)
-        panels.append(context.panel(None, f"The {phrases.spoken(metric)} of each {unit}", draw))
+        alt = f"The {phrases.spoken(metric)} of each {unit}"
+        name = f"{'folds' if evaluation.design.folds else 'runs'}/{metric.name}"
+        panels.append(context.panel(None, alt, draw, name))
     caption = (
         f"Each small marker is one {unit}. The large one is their mean, with its "
         f"{context.confidence} interval.{context.only()}"

@@ -27,7 +27,11 @@ def build(context: PageContext) -> list[Item]:
         shown = [part for part in in_column if part.value not in gathered or part.gathers]
         heading, drawn = f"By {column}", not all(part.too_small for part in shown)
         if drawn:
-            parts.append(slice_figure(context, shown, evaluation.choice.deciding, heading))
+            parts.append(
+                slice_figure(
+                    context, shown, evaluation.choice.deciding, heading, f"slices/{column}"
+                )
+            )
         parts.append(_table(context, shown, "" if drawn else heading))
     return parts
 
@@ -40,7 +44,9 @@ def _estimate(part: Slice, model: ModelResult, metric: Metric) -> Estimate | Non
     return part.metrics.get(model.name, {}).get(metric.name)
 
 
-def slice_figure(context: PageContext, parts: list[Slice], metric: Metric, heading: str) -> Figure:
+def slice_figure(
+    context: PageContext, parts: list[Slice], metric: Metric, heading: str, name: str
+) -> Figure:
     evaluation, models = context.evaluation, context.featured(MOST_MODELS)
     values, changes = [], []
     for part in parts:
@@ -54,12 +60,13 @@ def slice_figure(context: PageContext, parts: list[Slice], metric: Metric, headi
     about = f"{phrases.spoken(metric)} of each model by {parts[0].column}"
     plot = partial(dots.dot_rows, width=WIDTHS["half"], most=len(models))
     draw = partial(plot, values, values, metric.label, zero_line=False)
-    panels = [context.panel(metric.label, f"The {about}", draw)]
+    panels = [context.panel(metric.label, f"The {about}", draw, name)]
     caption = f"Dots are estimates, and lines {context.confidence} intervals."
     if any(row.dots for row in changes):
         title = Cell(f"Change from {evaluation.baseline}", unit_note(metric))
         draw = partial(plot, changes, changes, direction(metric), zero_line=True)
-        panels.append(context.panel(title, f"The change in {about}", draw))
+        alt = f"Change in {phrases.spoken(metric)} from {evaluation.baseline}, by {parts[0].column}"
+        panels.append(context.panel(title, alt, draw, f"{name}/change"))
         chance = level(round(1 - evaluation.config.confidence_level, 9))
         caption += f" {HOLLOW} Among many intervals, {chance} may exclude it by chance."
     legend = [context.name(model.name) for model in models]

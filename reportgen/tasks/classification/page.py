@@ -63,8 +63,8 @@ def _confusions(cell_names: CellNames, context: PageContext) -> list[Item]:
     for name, details in shown.items():
         if details.matrix is not None:
             draw = partial(heatmap, details.matrix, classes, WIDTHS[size], named)
-            alt = _described(name, details, classes)
-            panels.append(context.panel(context.name(name), alt, draw))
+            alt, errors = f"Confusion matrix of {name}", _described(details, classes)
+            panels.append(context.panel(context.name(name), alt, draw, f"confusion/{name}", errors))
     caption = (
         "Each row is an actual class, and cells off the diagonal count errors. Colour is the "
         "share of that class, on one scale for all models."
@@ -80,8 +80,8 @@ def _size(classes: tuple[str, ...], models: int) -> Size:
     return "half" if crowded else size_for(models)
 
 
-def _described(name: str, details: analyses.ClassDetails, classes: tuple[str, ...]) -> str:
-    text = f"Confusion matrix of {name}: {counted(details.counts.fn.sum(), 'error')}."
+def _described(details: analyses.ClassDetails, classes: tuple[str, ...]) -> str:
+    text = f"It makes {counted(details.counts.fn.sum(), 'error')}."
     for worst in details.confusions[:1]:
         actual, predicted = quote(classes[worst.actual]), quote(classes[worst.predicted])
         text += f" The commonest, {whole(worst.rows)}, is {actual} taken for {predicted}."
@@ -171,9 +171,9 @@ def _calibration(analysis: analyses.Calibrations, event: str, context: PageConte
         return []
     size, panels = size_for(len(curves)), []
     for name, curve in curves.items():
-        alt = f"Reliability diagram of {name}: observed share against stated probability"
+        alt = f"Observed share against stated probability, for {name}"
         draw = partial(reliability_diagram, curve, context.looks[name], WIDTHS[size])
-        panels.append(context.panel(context.name(name), alt, draw))
+        panels.append(context.panel(context.name(name), alt, draw, f"calibration/{name}"))
     caption = (
         f"How often {event}, at each probability that the model stated. On the diagonal its "
         "probabilities can be believed; below it they are too high."

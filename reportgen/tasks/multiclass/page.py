@@ -14,7 +14,7 @@ from reportgen.rendering.sections.changes import changes_table, example_tables
 from reportgen.tasks.classification import page
 from reportgen.tasks.classification.analyses import changes, class_sizes
 from reportgen.tasks.multiclass import analyses
-from reportgen.words import counted, whole
+from reportgen.words import counted, quote, whole
 
 CLASSES_NAMED = 3
 
@@ -25,8 +25,10 @@ def _curves(context: PageContext) -> list[Item]:
     for label, curves in drawn.items():
         title = evaluation.setting.names[label]
         lines = [(curve, context.looks[name]) for name, curve in curves.items()]
-        alt = " ".join(page.curves_alt_texts(title, curves))
-        panels.append(context.panel(f"Class {title}", alt, partial(both, lines, WIDTHS["half"])))
+        alt = f"ROC and precision–recall curves for {quote(title)}"
+        areas = " ".join(page.curves_alt_texts(title, curves))
+        draw = partial(both, lines, WIDTHS["half"])
+        panels.append(context.panel(f"Class {title}", alt, draw, f"curves/{title}", areas))
     text = "Each class against the rest: ROC, then precision–recall. "
     text += page.curves_caption(context)
     if sizes and len(drawn) < np.count_nonzero(sizes.support):

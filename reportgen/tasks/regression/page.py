@@ -20,7 +20,9 @@ from reportgen.words import percent, whole
 Draw = Callable[[plots.Fit, Look, float], Drawing]
 
 
-def _panel_for_each_model(context: PageContext, draw: Draw, alt: str, caption: str) -> list[Item]:
+def _panel_for_each_model(
+    context: PageContext, draw: Draw, key: str, alt: str, caption: str
+) -> list[Item]:
     drawn = context.evaluation[fits]
     if not drawn:
         return []
@@ -28,7 +30,9 @@ def _panel_for_each_model(context: PageContext, draw: Draw, alt: str, caption: s
     panels = []
     for name, fit in drawn.items():
         drawing = partial(draw, fit, context.looks[name], WIDTHS[size])
-        panels.append(context.panel(context.name(name), f"{alt}, for {name}", drawing))
+        panels.append(
+            context.panel(context.name(name), f"{alt}, for {name}", drawing, f"{key}/{name}")
+        )
     cloud = next(iter(drawn.values())).residuals
     if cloud.points is None:
         caption += " Darker cells hold more rows, and every cell with a row shows."
@@ -43,7 +47,7 @@ def _fit(context: PageContext) -> list[Item]:
     alt = "Predicted against actual values"
     caption = "A perfect model puts every row on the diagonal."
     caption += " Above it, the prediction is too high."
-    return _panel_for_each_model(context, plots.predicted_against_actual, alt, caption)
+    return _panel_for_each_model(context, plots.predicted_against_actual, "fit", alt, caption)
 
 
 def _residuals(context: PageContext) -> list[Item]:
@@ -52,13 +56,13 @@ def _residuals(context: PageContext) -> list[Item]:
         "A slope or a bend is a pattern that the model missed; a funnel means that errors grow."
     )
     alt = "Errors against the prediction"
-    parts = _panel_for_each_model(context, plots.residuals, alt, caption)
+    parts = _panel_for_each_model(context, plots.residuals, "residuals", alt, caption)
     if not parts:
         return []
     drawn = context.evaluation[fits]
     lines = [(fit, context.looks[name]) for name, fit in drawn.items()]
     draw = partial(plots.error_distribution, lines, WIDTHS["full"])
-    panel = context.panel(None, "The distribution of each model’s errors", draw)
+    panel = context.panel(None, "The distribution of each model’s errors", draw, "errors")
     caption = "How the errors are spread. Narrow, and centred on zero, is best."
     return [*parts, Figure([panel], "full", caption, list(map(context.name, drawn)))]
 
@@ -83,7 +87,8 @@ class RegressionPresenter(Presenter):
         caption = f"Rows on which each model’s error is smaller, or larger, than {baseline}’s."
         parts = changes_table(context, changed, head, _rows_changed, caption)
         if ranges := self.evaluation[target_ranges]:
-            parts.append(slice_figure(context, ranges, MAE, "Error by range of the actual value"))
+            heading = "Error by range of the actual value"
+            parts.append(slice_figure(context, ranges, MAE, heading, "target_ranges"))
         return [*parts, *example_tables(context, changed)]
 
     def add_to_json(self, report: Json) -> None:

@@ -1,0 +1,1 @@
+"""The report for Python: its plots as Matplotlib figures, and its tables as DataFrames."""
