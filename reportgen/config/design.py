@@ -17,10 +17,15 @@ UNSUPPORTED = (
     (FOLDS, ("columns.count",), "folds of counted rows are not supported"),
     (
         (GUARANTEE,),
-        ("columns.group", "columns.weight", *FOLDS, "runs"),
+        ("columns.group", "columns.weight", "columns.time", "columns.repeat", *FOLDS, "runs"),
         "the guarantee holds for one fitted model on independent, unweighted rows",
     ),
     (("columns.weight",), ("columns.count",), "weights on counted rows are not supported"),
+    (
+        ("columns.time", "columns.repeat"),
+        ("columns.count",),
+        "counted rows are taken to be independent",
+    ),
 )
 
 
@@ -41,6 +46,11 @@ def check_design(config: Config) -> None:
                 "Models are compared fold by fold, so where one has `folds`, all need them. Give "
                 "this one `folds`, or give each model one `file` with `columns.fold`.",
             )
+
+
+def allows_folds(config: Config) -> bool:
+    """Whether folds that it does not declare could be used."""
+    return not features_used(config).keys() & {"runs", "validation", "paired: false"}
 
 
 def _check_revision(config: Config, model: ModelEntry, key: Key) -> None:

@@ -21,6 +21,11 @@ def slice_column(name: str) -> str:
     return f"slice {name}"
 
 
+def other_column(name: str) -> str:
+    """The attribute that holds the codes of a column with no role."""
+    return f"column {name}"
+
+
 @dataclass(frozen=True, eq=False)
 class Outputs:
     """What one run said about each row, in columns that its task names, such as `predicted`."""
@@ -49,7 +54,8 @@ class Chunk:
 
     Every array has one entry a row on its first axis. `keys` are integers made from the ids, or
     else from positions. `target` is the truth, such as `actual`, and is empty where a task has
-    none. `attributes` are `count`, `group`, `fold` and each slice, as far as the design has them.
+    none. `attributes` are `count`, `group`, `fold`, `time`, each slice and each other column, as
+    far as the design has them. Where rows are tested repeatedly, `row` tells which are the same.
 
     An engine fills in the rest before an accumulator sees it. Each row is then in one of `blocks`
     blocks, every weight is above zero, and `setting` is the first run's Setting.
@@ -82,7 +88,7 @@ class Chunk:
     @property
     def units(self) -> Array:
         """The key of each row's independent unit: its group if it has one, or else itself."""
-        return self.attributes.get("group", self.keys)
+        return self.attributes.get("group", self.attributes.get("row", self.keys))
 
     def take(self, rows: Array | slice) -> Self:
         ids = self.ids

@@ -2,9 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 from reportgen.arrays import Array
 from reportgen.data.chunk import Chunk
+
+# An `identity` is named like one, as patient_id is. Any other column of text is a `category`.
+ColumnKind = Literal["time", "identity", "category", "integer"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,11 +24,21 @@ class Design:
     # The names that the codes of the fold, and of each slice, stand for.
     folds: tuple[str, ...] = ()
     slices: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # How often a row is tested, on average: 10 for five folds repeated ten times.
+    repeats: float = 1
+    # What the attribute `time` holds, if there is one. Dates are seconds since 1970.
+    time: Literal["dates", "numbers"] | None = None
+    # The files' columns that play no role. Each is an attribute of codes, in the values' order.
+    other_columns: Mapping[str, ColumnKind] = field(default_factory=dict)
+
+    @property
+    def repeated(self) -> bool:
+        return self.repeats > 1
 
     @property
     def independent(self) -> bool:
         """Whether methods for plain counts of rows apply."""
-        return not (self.grouped or self.weighted or self.folds)
+        return not (self.grouped or self.weighted or self.folds or self.repeated or self.time)
 
     @property
     def unit(self) -> str:
