@@ -56,13 +56,30 @@ class Table:
     rows: int | None = None
     # What was inferred in opening it, in short sentences for the terminal and the appendix.
     notes: list[str] = field(default_factory=list)
+    # Columns that have a use already, though no role: the parts of an id, and those that pick rows.
+    reserved: frozenset[str] = frozenset()
+    # The table that this is a view of, and whether it has just the same rows.
+    base: "Table | None" = None
+    has_all_rows: bool = True
     _loaded: Values = field(default_factory=dict)
+
+    @property
+    def origin(self) -> "Table":
+        """The widest table that has the same rows."""
+        return self.base.origin if self.base and self.has_all_rows else self
+
+    @property
+    def whole(self) -> "Table":
+        """The file as it was opened."""
+        return self.base.whole if self.base else self
 
     def keep_as_written(self, names: Collection[str]) -> None:
         """For labels and ids, where `1.10` is not `1.1`."""
         for name in self.read_as_floats.intersection(names):
             self.read_as_floats.remove(name)
             self._loaded.pop(name, None)
+        if self.base:
+            self.base.keep_as_written(names)
 
     def load(self, names: Iterable[str]) -> None:
         """Read these columns in one pass."""
@@ -99,6 +116,8 @@ class Table:
 
     def release(self) -> None:
         self._loaded.clear()
+        if self.base:
+            self.base.release()
         pa.default_memory_pool().release_unused()
 
 
