@@ -11,6 +11,8 @@ MINUS = "−"
 _UNPRINTABLE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
+# A label that is no word for its class.
+_CODE = re.compile(r"[-+]?[\d.]+|true|false|yes|no|[tfyn]|positive|negative", re.IGNORECASE)
 
 
 def printable(text: str) -> str:
@@ -51,6 +53,18 @@ def whole(count: float) -> str:
 
 def counted(count: float, one: str, many: str = "") -> str:
     return f"{whole(count)} {one if round(count) == 1 else many or one + 's'}"
+
+
+def of_class(label: str, noun: str, positive: bool | None = None) -> str:
+    """Rows of a class, to follow a count and be read aloud: “fraud” claims, or positive claims.
+
+    `positive` says which of two classes it is.
+    """
+    if not _CODE.fullmatch(label):
+        return f"{quote(label)} {noun}"
+    if positive is None:
+        return f"{noun} of class {printable(label)}"
+    return f"{'positive' if positive else 'negative'} {noun}"
 
 
 def agree(subjects: Sequence[object], one: str, many: str) -> str:

@@ -70,3 +70,16 @@ def test_lists_and_counts():
 
 def test_quoted_text_cannot_steer_a_terminal():
     assert words.quote("a\x1b[2J\n") == "“a\\x1b[2J\\n”"
+
+
+@pytest.mark.parametrize(
+    ("label", "positive", "said"),
+    [
+        ("1", True, "positive claims"),
+        ("False", False, "negative claims"),
+        ("7", None, "claims of class 7"),
+        ("fraud", True, "“fraud” claims"),
+    ],
+)
+def test_rows_of_a_class_can_be_read_aloud(label, positive, said):
+    assert words.of_class(label, "claims", positive) == said
