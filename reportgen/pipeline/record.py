@@ -5,6 +5,7 @@ from functools import partial
 
 from reportgen.data import Model, Run
 from reportgen.evaluation.assessment import Assessment
+from reportgen.evaluation.decision.measures import frontiers
 from reportgen.evaluation.leaderboard import merit
 from reportgen.evaluation.measuring import mean_value, value_of
 from reportgen.evaluation.model import EvaluatedModel
@@ -49,7 +50,7 @@ def record(task: Task, assessment: Assessment) -> Evaluation:
         analyses={analysis.name: assessment[analysis] for analysis in task.analyses},
         verdict=VerdictWriter(assessment, wording).verdict(),
         decision=write_decision(assessment, wording),
-        frontiers={},
+        frontiers=frontiers(assessment),
         requirements=[worded(judged, assessment) for judged in assessment.judgements],
         findings=find_all(task.all_checks, assessment, wording),
         inputs=predictions.inputs,
@@ -71,6 +72,7 @@ def _measured(assessment: Assessment, evaluated: EvaluatedModel) -> ModelResult:
         evaluated.test_set.rows,
         folds={name: values(run) for name, run in evaluated.folds.items()},
         runs={name: values(run) for name, run in evaluated.runs.items() if evaluated.seeds > 1},
+        measures=model.measures,
         threshold=assessment.scorer.threshold_in_use(evaluated),
     )
 
@@ -83,4 +85,4 @@ def _reported(model: Model, shown: tuple[Metric, ...]) -> ModelResult:
 
     metrics = {metric.name: estimate(model.reported.get(metric.name, math.nan)) for metric in shown}
     description = model.entry.description
-    return ModelResult(model.name, description, model.params, metrics)
+    return ModelResult(model.name, description, model.params, metrics, measures=model.measures)
