@@ -10,8 +10,10 @@ from reportgen.config.vocabulary import MetricName
 
 
 class Requirement(Section):
-    metric: MetricName
+    metric: MetricName | None = None
     """The metric to check."""
+    measure: fields.Name | None = None
+    """In place of `metric`: one of the candidate's `measures`, to hold to `min` or `max`."""
     min: float | None = None
     """The candidate's whole interval must be at or above this."""
     max: float | None = None
@@ -25,6 +27,10 @@ class Requirement(Section):
 
     @model_validator(mode="after")
     def _one_kind_of_bound(self) -> Self:
+        if (self.metric is None) == (self.measure is None):
+            raise ValueError("Give the requirement exactly one of `metric` and `measure`.")
+        if self.measure and (self.max_drop is not None or self.slice):
+            raise ValueError("A `measure` is one number a model. Give it only `min` or `max`.")
         if (self.min is None and self.max is None) == (self.max_drop is None):
             raise ValueError("Give `min`, `max` or both; or else `max_drop`.")
         if self.min is not None and self.max is not None and self.min > self.max:
@@ -32,6 +38,11 @@ class Requirement(Section):
         if self.metric == "all":
             raise ValueError("A requirement takes one metric.")
         return self
+
+    @property
+    def name(self) -> str:
+        """Its metric or its measure, as written."""
+        return str(self.metric or self.measure)
 
 
 def _preference(value: Any) -> Any:

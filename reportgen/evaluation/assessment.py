@@ -46,8 +46,8 @@ class Assessment:
     choice: MetricChoice
     baseline: str
     candidate: str
-    # The metric of each of the config's requirements.
-    required: Sequence[Metric] = ()
+    # The metric of each of the config's requirements, or None for one on a measure.
+    required: Sequence[Metric | None] = ()
     # The built-in `map`, or one that works in threads.
     each: Callable[..., Iterable[Any]] = map
     _results: dict[Analysis[Any], Any] = field(default_factory=dict, init=False)
@@ -71,7 +71,7 @@ class Assessment:
     @property
     def metrics(self) -> list[Metric]:
         """Those that are shown or required."""
-        return list(dict.fromkeys([*self.choice.shown, *self.required]))
+        return list(dict.fromkeys([*self.choice.shown, *filter(None, self.required)]))
 
     def tally(self, needs: Iterable[Need]) -> None:
         """Read each run once, for its metrics and for all that is declared to be needed."""

@@ -33,6 +33,8 @@ class Change:
     model: str
     against: str
     rows: float
+    # The rows on which the two disagree, whether or not either is right.
+    differ: float
     # By stratum.
     fixed: Array
     broken: Array
@@ -75,10 +77,12 @@ class RowLoss:
         pairs = list(product(model.runs.values(), baseline.runs.values()))
         count = Joined(partial(self._count, most if len(pairs) == 1 else 0))
         counted = [after.reduce(count, before) for after, before in pairs]
-        fixed, broken = np.mean([totals for totals, _ in counted], axis=0)
-        return Change(model.name, baseline.name, model.test_set.rows, fixed, broken, *counted[0][1])
+        differ, totals, examples = zip(*counted, strict=True)
+        fixed, broken = np.mean(totals, axis=0)
+        pair, rows = (model.name, baseline.name), model.test_set.rows
+        return Change(*pair, rows, float(np.mean(differ)), fixed, broken, *examples[0])
 
-    def _count(self, most: int, chunk: Chunk) -> tuple[Any, list[list[Example]]]:
+    def _count(self, most: int, chunk: Chunk) -> tuple[float, Any, list[list[Example]]]:
         after, before = (self.loss(replace(chunk, outputs=(one,))) for one in chunk.outputs)
         gain, strata = before - after, self.stratum(chunk)
         sides = np.flatnonzero(gain > 0), np.flatnonzero(gain < 0)
@@ -88,7 +92,8 @@ class RowLoss:
             self._largest(chunk.take(rows), np.abs(gain[rows]), most) if most else []
             for rows in sides
         ]
-        return np.array(totals, float), examples
+        ours, theirs = (outputs["predicted"] for outputs in chunk.outputs)
+        return float(chunk.total(ours != theirs).sum()), np.array(totals, float), examples
 
     def _worst(self, most: int, chunk: Chunk) -> list[Example]:
         wrong = chunk.where(self.loss(chunk) > 0)

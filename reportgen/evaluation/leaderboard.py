@@ -45,6 +45,10 @@ class Leaderboard:
     # Models that have only reported figures count towards there being something to compare.
     entered: int
 
+    def named(self, name: str) -> EvaluatedModel | None:
+        """None for a model that has only reported figures."""
+        return next((model for model in self.models if model.name == name), None)
+
     @cached_property
     def skills(self) -> dict[EvaluatedModel, Skill]:
         deciding = self.choice.deciding
@@ -92,12 +96,32 @@ class Leaderboard:
         if self.leader is None:
             return []
         (leader, *rivals), deciding = self.eligible, self.choice.deciding
-        doubtful = [m for m in self.ranked if self.untested(m) or self._out_by_luck(leader, m)]
+        doubtful = self._doubtful(leader)
         if not doubtful and all(self.comparator.beats(leader, m, deciding) for m in rivals):
             return [leader]
         pairs = max(math.comb(len(self.eligible) + len(doubtful), 2), 1)
         close = [m for m in rivals if not self.comparator.beats(leader, m, deciding, pairs)]
         return [leader, *close, *doubtful]
+
+    @cached_property
+    def may_be_best(self) -> list[EvaluatedModel]:
+        """A smaller set than `best`: it is to hold the best model, not all that equal it."""
+        if self.leader is None:
+            return []
+        (leader, *rivals), doubtful = self.eligible, self._doubtful(self.leader)
+        # Each test is one-sided, at alpha over the number of rivals.
+        alpha = 2 * self.comparator.alpha / max(len(rivals) + len(doubtful), 2)
+        gains = {m: self.comparator.gain(leader, m, self.choice.deciding) for m in rivals}
+        return [leader, *(model for model in rivals if gains[model].sign(alpha) <= 0), *doubtful]
+
+    def _doubtful(self, leader: EvaluatedModel) -> list[EvaluatedModel]:
+        return [m for m in self.ranked if m in self.disqualified and not self.rules_out(leader, m)]
+
+    def rules_out(self, model: EvaluatedModel, other: EvaluatedModel) -> bool:
+        """Whether the other is disqualified, and not just untested or unlucky beside this model."""
+        if other not in self.disqualified:
+            return False
+        return not (self.untested(other) or self._out_by_luck(model, other))
 
     def untested(self, model: EvaluatedModel) -> bool:
         """Whether it lacks the outputs that the deciding metric needs, and so has lost nothing."""
@@ -106,8 +130,6 @@ class Leaderboard:
 
     def _out_by_luck(self, leader: EvaluatedModel, model: EvaluatedModel) -> bool:
         """Of two equal weak models, one may just pass a test that the other just fails."""
-        if model not in self.disqualified:
-            return False
         plainly = self.disqualified[model] == "undefined" or self.skills[model] == "constant"
         metric = self.scorer.second_chance(model, self.choice.deciding, plainly)
         if metric is None:

@@ -1,15 +1,18 @@
 """The gate: whether the candidate meets each requirement, by its interval."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from reportgen.config.requirements import Requirement
-from reportgen.data import Model
-from reportgen.evaluation.comparisons import same_outputs
+from reportgen.data import Grouping, Model, slice_column
+from reportgen.evaluation.comparisons import Comparator, same_outputs
 from reportgen.evaluation.leaderboard import Leaderboard
+from reportgen.evaluation.model import EvaluatedModel, tally_needs
 from reportgen.evaluation.slices import Slice
 from reportgen.inference.estimate import Estimate
+from reportgen.inference.intervals import TOO_FEW, interval
+from reportgen.inference.proportions import z_for
 from reportgen.metrics.metric import Metric
 
 Status = Literal["fail", "inconclusive", "pass"]
@@ -26,36 +29,55 @@ class Measurement:
     # Where no rows were compared: the outputs are the baseline's, or this model has no rows.
     identical: bool = False
     only_reported: str | None = None
+    status: Status = "inconclusive"
+    # Its interval misses the limit, but among so many slices one may do that by chance.
+    may_be_chance: bool = False
+
+    @property
+    def lacks_rows(self) -> bool:
+        """Whether more rows would settle it."""
+        too_few = self.estimate.reason == TOO_FEW or bool(self.part and self.part.too_small)
+        return self.status == "inconclusive" and (too_few or self.estimate.width is not None)
 
 
 @dataclass(frozen=True)
 class Judgement:
     requirement: Requirement
-    metric: Metric
+    # None for a requirement on a measure.
+    metric: Metric | None
     status: Status
     # Whether it makes `--check` exit with 1.
     blocks: bool
     worst: Measurement
-    # The status in each slice, or on all rows.
-    statuses: list[Status]
+    # In each slice, or on all rows.
+    measured: list[Measurement]
     # The rows that the candidate lacks, where they keep the gate shut.
-    unanswered: int
+    unanswered: int = 0
+
+    @property
+    def lacks_only_rows(self) -> bool:
+        unmet = [each for each in self.measured if each.status != "pass"]
+        return bool(unmet) and not self.unanswered and all(each.lacks_rows for each in unmet)
 
 
 def judge(
     requirement: Requirement,
-    metric: Metric,
+    metric: Metric | None,
     candidate: Model,
     baseline: str,
     leaderboard: Leaderboard,
     slices: list[Slice],
 ) -> Judgement:
+    if metric is None:
+        return _judge_measure(requirement, candidate)
     measured = _measure(requirement, metric, candidate.name, baseline, leaderboard, slices)
-    statuses = [_status(each.estimate, requirement) for each in measured]
-    status, worst = min(
-        zip(statuses, measured, strict=True),
-        key=lambda pair: (WORST_FIRST.index(pair[0]), _slack(pair[1].estimate, requirement)),
+    measured = [replace(each, status=_status(each.estimate, requirement)) for each in measured]
+    measured = _corrected(measured, requirement, metric, candidate.name, leaderboard)
+    worst = min(
+        measured,
+        key=lambda each: (WORST_FIRST.index(each.status), slack(each.estimate, requirement)),
     )
+    status = worst.status
     # A gate that could not be checked stays shut, whatever is allowed.
     unchecked = all(each.estimate.value is None for each in measured) or any(
         _unchecked(each, requirement) for each in measured
@@ -64,7 +86,15 @@ def judge(
         status, unchecked = "inconclusive", True
     allowed = status == "inconclusive" and requirement.allow_inconclusive and not unchecked
     blocks = status != "pass" and not allowed
-    return Judgement(requirement, metric, status, blocks, worst, statuses, unanswered)
+    return Judgement(requirement, metric, status, blocks, worst, measured, unanswered)
+
+
+def _judge_measure(requirement: Requirement, candidate: Model) -> Judgement:
+    """A measure is taken as exact. One that is not given keeps the gate shut."""
+    value = candidate.measures.get(requirement.name)
+    status = _status(Estimate(value, value, value), requirement)
+    measured = Measurement(Estimate(value), status=status)
+    return Judgement(requirement, None, status, status != "pass", measured, [measured])
 
 
 def _measure(
@@ -75,7 +105,7 @@ def _measure(
     leaderboard: Leaderboard,
     slices: list[Slice],
 ) -> list[Measurement]:
-    model = next((model for model in leaderboard.models if model.name == candidate), None)
+    model = leaderboard.named(candidate)
     relative = requirement.max_drop is not None
     baseline = leaderboard.baseline if relative else None
     if model is None or (relative and baseline is None):
@@ -98,7 +128,61 @@ def _measure(
     return [Measurement(within(part), part) for part in parts]
 
 
-def _limits(requirement: Requirement) -> tuple[float, float]:
+def _corrected(
+    measured: list[Measurement],
+    requirement: Requirement,
+    metric: Metric,
+    candidate: str,
+    leaderboard: Leaderboard,
+) -> list[Measurement]:
+    """Any slice can fail the whole, so each must do so at Bonferroni's level. All must pass."""
+    tests = sum(each.estimate.width is not None for each in measured)
+    failed = [each.part.value for each in measured if each.part and each.status == "fail"]
+    if tests < 2 or not failed:
+        return measured
+    level, strict = leaderboard.comparator.level, 1 - leaderboard.comparator.alpha / tests
+    baseline = leaderboard.baseline if requirement.max_drop is not None else None
+    models = list(filter(None, [leaderboard.named(candidate), baseline]))
+    assert requirement.slice
+    inside = _within(models, requirement.slice, failed, metric)
+
+    def corrected(each: Measurement) -> Measurement:
+        if each.part is None or each.status != "fail":
+            return each
+        model, *others = inside[each.part.value]
+        if others:
+            wider = Comparator(strict).gain(model, others[0], metric)
+        else:
+            wider = interval(model.evidence_alone(metric), metric.range, strict)
+        if wider.width is None:
+            # Resamples cannot see so far into the tail.
+            wider = _stretched(each.estimate, z_for(strict) / z_for(level))
+        fails = _status(wider, requirement) == "fail"
+        return each if fails else replace(each, status="inconclusive", may_be_chance=True)
+
+    return list(map(corrected, measured))
+
+
+def _within(
+    models: list[EvaluatedModel], column: str, values: list[str], metric: Metric
+) -> dict[str, list[EvaluatedModel]]:
+    """The models in each of these slices, tallied for the metric."""
+    by = Grouping.by(slice_column(column), models[0].design.slices[column])
+    parts = {whole: whole.split(by) for whole in dict.fromkeys(model.test_set for model in models)}
+    inside = {value: [m.within(parts[m.test_set][value]) for m in models] for value in values}
+    for sliced in zip(*inside.values(), strict=True):
+        tally_needs(sliced, [metric])
+    return inside
+
+
+def _stretched(estimate: Estimate, factor: float) -> Estimate:
+    value = estimate.value or 0
+    low, high = (value + factor * ((end or 0) - value) for end in (estimate.low, estimate.high))
+    return Estimate(value, low, high)
+
+
+def limits(requirement: Requirement) -> tuple[float, float]:
+    """On the value or, for a drop, on the gain."""
     if requirement.max_drop is not None:
         return -requirement.max_drop, math.inf
     low, high = requirement.min, requirement.max
@@ -106,7 +190,7 @@ def _limits(requirement: Requirement) -> tuple[float, float]:
 
 
 def _status(estimate: Estimate, requirement: Requirement) -> Status:
-    low, high = _limits(requirement)
+    low, high = limits(requirement)
     if estimate.low is None or estimate.high is None:
         return "inconclusive"
     if low <= estimate.low and estimate.high <= high:
@@ -114,13 +198,13 @@ def _status(estimate: Estimate, requirement: Requirement) -> Status:
     return "fail" if estimate.high < low or estimate.low > high else "inconclusive"
 
 
-def _slack(estimate: Estimate, requirement: Requirement) -> float:
+def slack(estimate: Estimate, requirement: Requirement) -> float:
     """How far inside its limits the estimate lies."""
-    low, high = _limits(requirement)
+    low, high = limits(requirement)
     return math.inf if estimate.value is None else min(estimate.value - low, high - estimate.value)
 
 
 def _unchecked(measured: Measurement, requirement: Requirement) -> bool:
     if measured.estimate.value is None:
         return not (measured.part and measured.part.too_small)
-    return measured.estimate.width is None and _slack(measured.estimate, requirement) < 0
+    return measured.estimate.width is None and slack(measured.estimate, requirement) < 0

@@ -88,12 +88,18 @@ class Verdict:
 
 @dataclass(frozen=True)
 class RequirementResult:
+    # The name of its metric, or of its measure.
     metric: str
     status: Status
     # Whether it makes `--check` exit with 1.
     blocks: bool
     demand: str
     evidence: str
+    # The value or, for `max_drop`, the gain; in the worst slice, whose column and value follow.
+    estimate: Estimate
+    slice: tuple[str, str] | None = None
+    measure: str | None = None
+    rows_needed: int | None = None
 
     @property
     def text(self) -> str:

@@ -64,10 +64,15 @@ def _metric(task: Task, scorer: Scorer, name: str, key: Key = ()) -> Metric:
     raise scorer.config.mistake(key, problem) if key else ReportgenError(problem)
 
 
-def required_metrics(task: Task, scorer: Scorer, one_model: bool) -> list[Metric]:
-    config, metrics = scorer.config, []
+def required_metrics(task: Task, scorer: Scorer, one_model: bool) -> list[Metric | None]:
+    """None for a requirement on a measure."""
+    config = scorer.config
+    metrics: list[Metric | None] = []
     for index, requirement in enumerate(config.require):
         key = "require", index
+        if requirement.metric is None:
+            metrics.append(None)
+            continue
         metric = _metric(task, scorer, requirement.metric, key)
         if requirement.max_drop is not None and one_model:
             raise config.mistake(
@@ -86,6 +91,17 @@ def required_metrics(task: Task, scorer: Scorer, one_model: bool) -> list[Metric
             )
         metrics.append(metric)
     return metrics
+
+
+def check_measures(config: Config, predictions: Predictions) -> None:
+    """That some model has each measure that the config names."""
+    given = list(dict.fromkeys(name for model in predictions.models for name in model.measures))
+    named: dict[Key, str | None] = {("prefer",): next(iter(config.prefer or ()), None)}
+    named |= {("require", index): each.measure for index, each in enumerate(config.require)}
+    for key, name in named.items():
+        if name is not None and name not in given:
+            remedy = did_you_mean(name, given) if given else "Give it under each one’s `measures`."
+            raise config.mistake(key, f"No model has the measure {quote(name)}. {remedy}")
 
 
 def choose_metrics(task: Task, scorer: Scorer, models: list[EvaluatedModel]) -> MetricChoice:
@@ -107,6 +123,13 @@ def choose_metrics(task: Task, scorer: Scorer, models: list[EvaluatedModel]) -> 
         first = config.metrics[0]
     name = config.decide_by or scorer.deciding_metric(models, first)
     deciding = _metric(task, scorer, name, ("decide_by",))
+    low, high = LIMITS[deciding.range]
+    if (config.matters or 0) >= high - low:
+        raise config.mistake(
+            ("matters",),
+            f"`{deciding.name}` runs from {deciding.range}, so no gap could matter. "
+            "Write a share as a fraction: 0.01 for one point.",
+        )
     guard = _metric(task, scorer, deciding.guard) if deciding.guard else None
     shown = dict.fromkeys(filter(None, (deciding, guard, *listed)))
     return MetricChoice(deciding, guard, tuple(shown))

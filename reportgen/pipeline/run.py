@@ -12,7 +12,12 @@ from reportgen.engine.capacity import INSTALL, check_fits, out_of_memory
 from reportgen.errors import ReportgenError
 from reportgen.evaluation.assessment import Assessment
 from reportgen.evaluation.results import Evaluation, Study
-from reportgen.pipeline.plan import baseline_and_candidate, choose_metrics, required_metrics
+from reportgen.pipeline.plan import (
+    baseline_and_candidate,
+    check_measures,
+    choose_metrics,
+    required_metrics,
+)
 from reportgen.pipeline.record import record
 from reportgen.reading.assembly import read_predictions
 from reportgen.rendering.presenter import Presenter
@@ -81,6 +86,7 @@ def assess(
     baseline, candidate = baseline_and_candidate(config, predictions)
     required = required_metrics(task, scorer, baseline == candidate)
     check_keys(task, config, predictions)
+    check_measures(config, predictions)
     models = list(each(scorer.prepare, [model for model in predictions.models if model.runs]))
     choice = choose_metrics(task, scorer, models)
     return Assessment(scorer, models, choice, baseline, candidate, required, each)

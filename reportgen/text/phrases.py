@@ -1,13 +1,17 @@
 """Estimates as they read in a sentence or a table. Digits follow the interval's width."""
 
+import math
 from collections.abc import Iterable
+from functools import partial
 
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.inference.estimate import Estimate
 from reportgen.metrics.metric import Metric
-from reportgen.words import decimals_for, join, level, number
+from reportgen.words import MINUS, decimals_for, join, level, number
 
-MOST_PLACES = 6
+# The least and the most that a figure may be.
+Limits = tuple[float, float]
+NO_LIMITS = -math.inf, math.inf
 # An interval this wide, on a scale from 0 to 1, leaves a third decimal no meaning.
 ROUGH = 0.25
 
@@ -50,10 +54,35 @@ def beside_target(metric: Metric, estimate: Estimate, target: float) -> str:
     """The value, with enough digits that it does not seem to reach a target that it misses."""
     if estimate.value is None:
         return "undefined"
-    places = decimals(metric, [estimate])
-    while estimate.value < target <= round(estimate.value, places) and places < MOST_PLACES:
-        places += 1
+    places = _telling(decimals(metric, [estimate]), [estimate.value], (target, math.inf))
     return number(estimate.value, places)
+
+
+def _telling(places: int, figures: Iterable[float | None], limits: Limits) -> int:
+    """Enough places that rounding carries no figure into its limits, or out of them."""
+    low, high = limits
+    known = [figure for figure in figures if figure is not None]
+    while any((low <= x <= high) != (low <= round(x, places) <= high) for x in known):
+        places += 1
+    return places
+
+
+def exact(given: float) -> str:
+    """A number as the user gave it."""
+    return f"{given:,.12g}".replace("-", MINUS)
+
+
+def measured(figure: float, limits: Limits = NO_LIMITS) -> str:
+    """One of a model's `measures`, to three digits and without trailing zeros."""
+    places = _telling(max(decimals_for(abs(figure)) + 1, 0), [figure], limits)
+    return f"{round(figure, places):,}".removesuffix(".0").replace("-", MINUS)
+
+
+def amount(metric: Metric, gap: float) -> str:
+    """A gap that was stated, and not measured."""
+    if not in_points(metric):
+        return exact(gap)
+    return f"{exact(gap * 100)} point{'' if gap == 0.01 else 's'}"
 
 
 def span(low: str, high: str) -> str:
@@ -61,23 +90,34 @@ def span(low: str, high: str) -> str:
     return f"{low} to {high}" if "−" in low + high else f"{low}–{high}"
 
 
-def with_interval(metric: Metric, estimate: Estimate, confidence: float) -> str:
-    if estimate.low is None or estimate.high is None:
-        return value(metric, estimate)
-    low, high = (number(end, decimals(metric, [estimate])) for end in (estimate.low, estimate.high))
-    return f"{value(metric, estimate)} ({level(confidence)} interval {low} to {high})"
+def with_interval(
+    metric: Metric, estimate: Estimate, confidence: float, limits: Limits = NO_LIMITS
+) -> str:
+    figures = estimate.value, estimate.low, estimate.high
+    places = _telling(decimals(metric, [estimate]), figures, limits)
+    text, low, high = ("undefined" if x is None else number(x, places) for x in figures)
+    if estimate.width is None:
+        return text
+    return f"{text} ({level(confidence)} interval {low} to {high})"
 
 
 def in_points(metric: Metric) -> bool:
     return metric.range == "0 to 1"
 
 
-def change(metric: Metric, amount: float, gap: Estimate, sign: bool = False) -> str:
-    """A difference, or a bound of one: in percentage points for a share."""
-    scale = 100 if in_points(metric) else 1
-    places = decimals_for((gap.width or abs(gap.value or 0)) * scale)
+def _gap_places(metric: Metric, gap: Estimate, limits: Limits = NO_LIMITS) -> int:
+    shift = 2 if in_points(metric) else 0
+    places = decimals_for((gap.width or abs(gap.value or 0)) * 10**shift)
     if in_points(metric):
         places = min(max(places, 1), 4)
+    return _telling(places + shift, (gap.value, gap.low, gap.high), limits) - shift
+
+
+def change(
+    metric: Metric, amount: float, gap: Estimate, sign: bool = False, limits: Limits = NO_LIMITS
+) -> str:
+    """A difference, or a bound of one: in percentage points for a share."""
+    scale, places = 100 if in_points(metric) else 1, _gap_places(metric, gap, limits)
     if amount and not round(amount * scale, places):
         places = decimals_for(abs(amount) * scale) - 1
     return number(amount * scale, places, sign)
@@ -87,8 +127,10 @@ def unit(metric: Metric) -> str:
     return " points" if in_points(metric) else ""
 
 
-def compared(metric: Metric, gain: Estimate, confidence: float) -> str:
-    """Such as: 8.5 points higher (95% interval 5.6 to 11.6)."""
+def compared(metric: Metric, gain: Estimate, confidence: float, limits: Limits = NO_LIMITS) -> str:
+    """Such as: 8.5 points higher (95% interval 5.6 to 11.6). The limits are on the gain."""
+    # A figure beside zero gets its digits anyway.
+    shown = partial(change, metric, gap=gain, limits=limits if limits[0] else NO_LIMITS)
     gap = -gain if metric.better == "lower" else gain
     # Where zero is best, only the distance from it counts.
     distance = "closer to zero", "further from zero"
@@ -96,9 +138,9 @@ def compared(metric: Metric, gain: Estimate, confidence: float) -> str:
     text, size = "the same", -gap if (gap.value or 0) < 0 else gap
     # Equal values, summed in another order, differ in their last digits.
     if gap.value and abs(gap.value) > 1e-12 * (gap.width or 0):
-        text = f"{change(metric, abs(gap.value), gap)}{unit(metric)} "
+        text = f"{shown(abs(gap.value))}{unit(metric)} "
         text += up if gap.value > 0 else down
     if size.low is None or size.high is None:
         return text
-    low, high = change(metric, size.low, gap), change(metric, size.high, gap)
+    low, high = shown(size.low), shown(size.high)
     return f"{text} ({level(confidence)} interval {low} to {high})"

@@ -1,47 +1,83 @@
 """What a requirement demands, and the evidence on it."""
 
 from reportgen.evaluation.assessment import Assessment
-from reportgen.evaluation.requirements import Judgement
+from reportgen.evaluation.decision.rows_needed import RowsNeeded, rows_for_requirement
+from reportgen.evaluation.requirements import Judgement, limits
 from reportgen.evaluation.results import RequirementResult
 from reportgen.text import phrases
 from reportgen.words import counted, quote
 
 
 def worded(judged: Judgement, assessment: Assessment) -> RequirementResult:
-    evidence, statuses = _evidence(judged, assessment), judged.statuses
+    config, worst = assessment.config, judged.worst
+    evidence, statuses = _evidence(judged, assessment), [each.status for each in judged.measured]
     if len(statuses) > 1:
         evidence = f"It passes in {statuses.count('pass')} of {len(statuses)}. {evidence}"
+    if worst.may_be_chance:
+        evidence += " Among so many slices, that could be chance."
     if judged.unanswered:
         evidence = (
-            f"{assessment.candidate} lacks {counted(judged.unanswered, 'row')} (absent, or with a "
-            f"blank), which could hide its errors. On the rest: {evidence}"
+            f"{assessment.candidate} lacks {counted(judged.unanswered, *config.unit)} (absent, or "
+            f"with a blank), which could hide its errors. On the rest: {evidence}"
         )
-    demand = _demand(judged, assessment.baseline)
-    return RequirementResult(judged.metric.name, judged.status, judged.blocks, demand, evidence)
+    needed = rows_for_requirement(judged, assessment)
+    if needed and judged.blocks:
+        evidence += f" {what_would_settle(judged, needed, config.unit)}"
+    return RequirementResult(
+        judged.metric.name if judged.metric else judged.requirement.name,
+        judged.status,
+        judged.blocks,
+        demand(judged, assessment.baseline),
+        evidence,
+        worst.estimate,
+        measure=judged.requirement.measure,
+        slice=(worst.part.column, worst.part.value) if worst.part else None,
+        rows_needed=needed and needed.rows,
+    )
 
 
-def _demand(judged: Judgement, baseline: str) -> str:
+def what_would_settle(judged: Judgement, needed: RowsNeeded, unit: tuple[str, str]) -> str:
+    assert judged.metric
+    if needed.rows is None:
+        return f"The seeds vary too much for more {unit[1]} to settle it: that takes more runs."
+    condition = f"it truly clears the limit by {phrases.amount(judged.metric, needed.gap)}"
+    if needed.gap == judged.requirement.max_drop:
+        condition = "it is truly no worse"
+    return f"About {counted(needed.rows, *unit)} in all should settle it, if {condition}."
+
+
+def demand(judged: Judgement, baseline: str) -> str:
     requirement, metric = judged.requirement, judged.metric
-    bounds = {"at least": requirement.min, "at most": requirement.max}
-    limit = " and ".join(f"{word} {end:.12g}" for word, end in bounds.items() if end is not None)
-    if drop := requirement.max_drop:
-        points = f"{drop * 100:.12g} point{'' if drop == 0.01 else 's'}"
-        amount = points if phrases.in_points(metric) else f"{drop:.12g}"
-        limit = f"at most {amount} worse than {baseline}"
-    elif drop == 0:
-        limit = f"no worse than {baseline}"
     where = f" in every {requirement.slice}" if requirement.slice else ""
-    return f"{metric.label} {limit}{where}"
+    against = f" than {baseline}" if requirement.max_drop is not None else ""
+    return f"{metric.label if metric else requirement.name} {limit(judged)}{against}{where}"
+
+
+def limit(judged: Judgement) -> str:
+    """Such as: at least 0.9; or at most 2 points worse."""
+    requirement, drop = judged.requirement, judged.requirement.max_drop
+    if drop is not None and judged.metric:
+        return f"at most {phrases.amount(judged.metric, drop)} worse" if drop else "no worse"
+    bounds = {"at least": requirement.min, "at most": requirement.max}
+    return " and ".join(f"{w} {phrases.exact(end)}" for w, end in bounds.items() if end is not None)
+
+
+def found(judged: Judgement, confidence: float) -> str:
+    """The worst figure, with enough digits to show on which side of the limit it lies."""
+    estimate, ends = judged.worst.estimate, limits(judged.requirement)
+    if judged.metric is None:
+        return "not given" if estimate.value is None else phrases.measured(estimate.value, ends)
+    is_gain = judged.requirement.max_drop is not None and estimate.value is not None
+    say = phrases.compared if is_gain else phrases.with_interval
+    text = say(judged.metric, estimate, confidence, ends)
+    return f"{text}: {estimate.reason}" if estimate.reason else text
 
 
 def _evidence(judged: Judgement, assessment: Assessment) -> str:
-    worst, estimate = judged.worst, judged.worst.estimate
+    worst = judged.worst
     if worst.only_reported:
         return f"{worst.only_reported} has only reported figures, with no interval."
     if worst.identical:
         return f"Its outputs are those of {assessment.baseline}."
-    is_gain = judged.requirement.max_drop is not None and estimate.value is not None
-    say = phrases.compared if is_gain else phrases.with_interval
-    text = say(judged.metric, estimate, assessment.config.confidence_level)
     subject = f"For {quote(worst.part.value)} it" if worst.part else "It"
-    return f"{subject} is {text}{f': {estimate.reason}' if estimate.reason else ''}."
+    return f"{subject} is {found(judged, assessment.config.confidence_level)}."

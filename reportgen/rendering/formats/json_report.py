@@ -5,7 +5,7 @@ from typing import Any
 
 from reportgen.evaluation.changes import Changes, Example
 from reportgen.evaluation.comparisons import Comparison
-from reportgen.evaluation.results import Estimates, ModelResult
+from reportgen.evaluation.results import Decision, Estimates, ModelResult, RequirementResult
 from reportgen.evaluation.slices import Slice
 from reportgen.inference.estimate import Estimate
 from reportgen.rendering.cells import row_name
@@ -23,6 +23,9 @@ def to_dict(presenter: Presenter) -> Json:
         "format_version": FORMAT_VERSION,
         "title": config.title,
         "description": config.description,
+        "dataset": config.dataset,
+        "author": config.author,
+        "date": config.date,
         "task": evaluation.task,
         "context": None if config.context == "none" else config.context,
         "classes": [],
@@ -34,6 +37,7 @@ def to_dict(presenter: Presenter) -> Json:
         "confidence_level": config.confidence_level,
         "baseline": evaluation.baseline,
         "deciding_metric": evaluation.choice.deciding.name,
+        "decision": decision(evaluation.decision),
         "verdict": {
             "outcome": verdict.outcome,
             "leader": verdict.leader,
@@ -42,16 +46,14 @@ def to_dict(presenter: Presenter) -> Json:
             "text": verdict.text,
         },
         "models": [_model(model) for model in evaluation.models],
+        "frontiers": {measure: list(names) for measure, names in evaluation.frontiers.items()},
         "trivial": _estimates(evaluation.trivial),
         "comparisons": [_comparison(comparison) for comparison in evaluation.comparisons],
         "changes": [],
         "target_ranges": [],
         "slices": [one_slice(part) for part in evaluation.slices if not part.gathers],
         "candidate": evaluation.candidate,
-        "requirements": [
-            {name: getattr(result, name) for name in ("metric", "status", "blocks", "text")}
-            for result in evaluation.requirements
-        ],
+        "requirements": [_requirement(result) for result in evaluation.requirements],
         "findings": [
             {"code": finding.code, "model": finding.model, "text": finding.text}
             for finding in evaluation.findings
@@ -61,6 +63,27 @@ def to_dict(presenter: Presenter) -> Json:
     }
     presenter.add_to_json(report)
     return report
+
+
+def decision(made: Decision) -> Json:
+    return {
+        "action": made.action,
+        "model": made.model,
+        "under_review": made.under_review,
+        "threshold": made.threshold,
+        "rows_needed": made.rows_needed,
+        "may_be_best": list(made.may_be_best),
+        "text": made.text,
+    }
+
+
+def _requirement(result: RequirementResult) -> Json:
+    fields = "metric", "measure", "status", "blocks", "rows_needed", "text"
+    return {
+        **{name: getattr(result, name) for name in fields},
+        **{name: getattr(result.estimate, name) for name in ("value", "low", "high")},
+        "slice": result.slice and {"column": result.slice[0], "value": result.slice[1]},
+    }
 
 
 def count(rows: Any) -> int | float:
@@ -94,6 +117,7 @@ def _model(model: ModelResult) -> Json:
         "name": model.name,
         "description": model.description,
         "params": dict(model.params),
+        "measures": dict(model.measures),
         "rows": model.rows,
         "threshold": None,
         "safe_threshold": None,
@@ -123,6 +147,7 @@ def add_changes(report: Json, changes: Changes, strata: tuple[str, ...]) -> None
         {
             "model": change.model,
             "against": change.against,
+            "differ": count(change.differ),
             "fixed": count(change.fixed.sum()),
             "broken": count(change.broken.sum()),
             "by_class": {

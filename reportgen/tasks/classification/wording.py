@@ -1,7 +1,7 @@
 """Sentences that count the rows that were caught, missed and falsely flagged."""
 
 from abc import abstractmethod
-from typing import ClassVar
+from typing import ClassVar, SupportsFloat
 
 from reportgen.evaluation.model import EvaluatedModel, Need
 from reportgen.tasks.classification.classes import Classes
@@ -17,6 +17,11 @@ def more_or_fewer(gap: float, noun: str = "") -> str:
         return f"as many {noun}s" if noun else "as many"
     counted_noun = f" {noun}{'' if abs(round(gap)) == 1 else 's'}" if noun else ""
     return f"{whole(abs(gap))} {'more' if gap > 0 else 'fewer'}{counted_noun}"
+
+
+def whole_gap(ours: SupportsFloat, theirs: SupportsFloat) -> int:
+    """Weighted counts and means are rounded first, so that the figures add up as printed."""
+    return round(float(ours)) - round(float(theirs))
 
 
 class ClassWording(Wording):
@@ -68,14 +73,14 @@ class ClassWording(Wording):
         if not self.assessment.design.paired:
             return f"{self.alone(model)} On its own rows, {self.alone(other)}"
         if self.classes.positive is None:
-            errors, others = errors_of(model), errors_of(other)
+            errors, others = round(errors_of(model)), round(errors_of(other))
             return (
                 f"{model.name} makes {more_or_fewer(errors - others, 'error')} "
                 f"{'than' if round(errors - others) else 'as'} {other.name}: {whole(errors)} "
                 f"against {whole(others)} in {counted(float(labels_of(model).rows), 'row')}."
             )
         ours, theirs = labels_of(model).of_positive(), labels_of(other).of_positive()
-        caught, alarms = float(ours.tp - theirs.tp), float(ours.fp - theirs.fp)
+        caught, alarms = whole_gap(ours.tp, theirs.tp), whole_gap(ours.fp, theirs.fp)
         return (
             f"{model.name} catches {more_or_fewer(caught)} of {self._positives(ours)} "
             f"{'than' if round(caught) else 'as'} {other.name}, and raises "

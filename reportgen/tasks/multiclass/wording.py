@@ -32,7 +32,7 @@ class MulticlassWording(ClassWording):
         if not self.assessment.design.paired:
             rates = (percent(errors_of(m) / float(labels_of(m).rows)) for m in (model, other))
             return f"Its error rate is {' against '.join(rates)}."
-        gaps = labels_of(model).correct - labels_of(other).correct
+        gaps = labels_of(model).correct.round() - labels_of(other).correct.round()
         changed = [i for i in np.argsort(-np.abs(gaps), kind="stable").tolist() if round(gaps[i])]
         parts = [
             f"{more_or_fewer(gaps[label])} of {self.classes.label(label)}"

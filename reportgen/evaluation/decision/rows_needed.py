@@ -1,0 +1,104 @@
+"""How many rows in all would settle a comparison or a requirement.
+
+The size follows from a gap that is stated beforehand. The observed gap is too noisy to plan by.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import NormalDist
+
+from reportgen.evaluation.assessment import Assessment
+from reportgen.evaluation.model import EvaluatedModel
+from reportgen.evaluation.requirements import Judgement
+from reportgen.inference.proportions import z_for
+from reportgen.inference.variance import Variance
+from reportgen.metrics.metric import Metric
+
+POWER = 0.8
+
+
+@dataclass(frozen=True)
+class RowsNeeded:
+    """So many rows show a true gap of this size, four times in five."""
+
+    # None where seeds vary so much that no number of rows would.
+    rows: int | None
+    gap: float
+
+
+@dataclass(frozen=True)
+class Noise:
+    """A figure's standard error on so many rows: the part that more rows shrink, and the rest."""
+
+    rows: int
+    of_rows: float
+    of_seeds: float = 0
+
+    def rows_for(self, error: float) -> float:
+        """The rows at which its standard error falls to this."""
+        if error <= self.of_seeds:
+            return math.inf
+        return self.rows * (self.of_rows / error) ** 2 / (1 - (self.of_seeds / error) ** 2)
+
+
+def rows_needed(noise: Noise, gap: float | None, z: float, power: float = POWER) -> RowsNeeded:
+    """Always more than the rows at hand. `z` is the deviate at which a gap is clear."""
+    usual = z + NormalDist().inv_cdf(power)
+    round_gap = round_below(z * math.hypot(noise.of_rows, noise.of_seeds))
+    # If today's rows should have been enough, ask for an interval no wider than the gap.
+    plans = [(gap, usual), (gap, 2 * z)] if gap else []
+    for aim, errors in plans:
+        if (rows := noise.rows_for(aim / errors)) > noise.rows:
+            return RowsNeeded(_rounded_up(rows), aim)
+    return RowsNeeded(_rounded_up(noise.rows_for(round_gap / usual)), round_gap)
+
+
+def round_below(size: float) -> float:
+    """The largest of 1, 2, 5, 10, 20 and so on, or their tenths, that is at most this size."""
+    exponent = math.floor(math.log10(size))
+    steps = (float(f"{digit}e{power}") for power in (exponent, exponent - 1) for digit in (5, 2, 1))
+    return next(step for step in steps if step <= size)
+
+
+def _rounded_up(rows: float) -> int | None:
+    """To two digits."""
+    if not math.isfinite(rows):
+        return None
+    step = int(10 ** max(math.floor(math.log10(rows)) - 1, 0))
+    return math.ceil(rows / step) * step
+
+
+def noise_of(models: Sequence[EvaluatedModel], metric: Metric, width: float) -> Noise:
+    """From the interval of one model's value, or of the gap between two."""
+    first = models[0]
+    level = first.test_set.confidence_level
+    error = width / 2 / z_for(level)
+    spreads = [seeds for model in models if (seeds := model.evidence_alone(metric).seeds)]
+    if len(spreads) < len(models) and spreads:
+        # A rival's single run is taken to vary as much.
+        spreads = [
+            Variance(s.standard_error * math.sqrt(2 + s.freedom), s.freedom) for s in spreads
+        ]
+    seeds = sum(spreads, Variance(0))
+    # One more row on which they disagree: a few such rows understate how many there may be.
+    shares = first.design.independent and metric.range == "0 to 1"
+    one_row = 1 / max(first.rows_behind(metric), 1) if shares else 0
+    of_rows = error * math.sqrt(max(1 - (seeds.standard_error / error) ** 2, 0.01))
+    rows = max(model.test_set.rows for model in models)
+    return Noise(rows, math.hypot(of_rows, one_row), seeds.reach(level) / z_for(level))
+
+
+def rows_for_requirement(judged: Judgement, assessment: Assessment) -> RowsNeeded | None:
+    """The gap is the margin by which the candidate would truly have to clear the limit."""
+    board, requirement, metric = assessment.leaderboard, judged.requirement, judged.metric
+    widths = [each.estimate.width for each in judged.measured if each.estimate.width]
+    if metric is None or not (judged.lacks_only_rows and widths):
+        return None
+    baseline = board.baseline if requirement.max_drop is not None else None
+    models = list(filter(None, [board.named(assessment.candidate), baseline]))
+    matters = assessment.config.matters if metric == assessment.choice.deciding else None
+    # Every slice must pass, so each needs more than the usual power.
+    power = POWER ** (1 / len(widths))
+    noise = noise_of(models, metric, max(widths))
+    return rows_needed(noise, requirement.max_drop or matters, z_for(board.comparator.level), power)
