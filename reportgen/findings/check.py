@@ -61,14 +61,7 @@ def checks_in(*modules: ModuleType) -> list[Check]:
 
 def find_all(checks: Sequence[Check], assessment: Assessment, wording: Wording) -> list[Finding]:
     return [
-        Finding(
-            kind.code,
-            model,
-            headline,
-            f"{detail} {advice}".strip(),
-            kind.grave,
-            kind.about_any_model,
-        )
+        Finding(kind.code, model, headline, detail, kind.grave, kind.about_any_model, advice)
         for kind in sorted(checks, key=lambda kind: kind.priority)
         if assessment.models
         for model, headline, detail, advice in kind.find(assessment, wording)

@@ -86,6 +86,6 @@ def slice_regressions(assessment: Assessment, wording: Wording) -> Iterator[Foun
                 winner.name,
                 f"{winner.name} is clearly worse than {loser.name} "
                 f"where {part.column} is {quote(part.value)}.",
-                f"On those {counted(part.rows, 'row')} its {spoken(metric)} is "
+                f"On those {counted(part.rows, *assessment.config.unit)} its {spoken(metric)} is "
                 f"{compared(metric, gain, assessment.config.confidence_level)}.",
             )
