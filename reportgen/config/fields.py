@@ -51,10 +51,8 @@ def _path_or_frame(value: Any) -> Any:
         return Address(value)
     if isinstance(value, str | PathLike):
         return Path(value)
-    if not hasattr(value, "columns"):
-        raise ValueError(
-            "Give a file’s path or, from Python, a DataFrame of actual and predicted values."
-        )
+    if not (hasattr(type(value), "columns") or hasattr(value, "__array__")):
+        raise ValueError("Give a file’s path or, from Python, a DataFrame, a Series or an array.")
     return value
 
 

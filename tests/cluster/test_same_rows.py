@@ -8,8 +8,8 @@ import pytest
 
 from reportgen import ReportgenError
 from reportgen.data.blocks import LowestHashes
+from reportgen.reading.formats.numbering import check_none_lost
 from reportgen.reading.parts import scan
-from reportgen.reading.parts.numbering import check_none_lost
 from tests.cluster.support import SHARES_THE_CLUSTER, write_parts
 from tests.helpers import amounts, scored
 
@@ -64,9 +64,9 @@ def test_a_last_part_that_the_metadata_file_lists(on):
 def test_what_names_tell(names, lost):
     if lost:
         with pytest.raises(ReportgenError, match="Restore what is lost"):
-            check_none_lost("a", names, None)
+            check_none_lost("a", names)
     else:
-        check_none_lost("a", names, None)
+        check_none_lost("a", names)
 
 
 def test_a_tiny_part_repeated_among_more_ids_than_are_watched(on):

@@ -82,7 +82,9 @@ def _find_delimiter(file: TextFile, known: Known) -> str:
         row = headers.header_row(sample, known)
         width = headers.commonest(len(record.cells) for record in sample[row:])
         splits = width > 1 and headers.filled_width(sample[row].cells) > 1
-        return headers.meanings(sample[row], known), splits, -row, splits or width == 1
+        closed = _quotes_close(lines[sample[row].line - 1 : sample[row].last_line], delimiter)
+        meanings = headers.meanings(sample[row], known)
+        return meanings, splits and closed, splits, -row, splits or width == 1
 
     return max(DELIMITERS, key=plainness)
 
@@ -105,14 +107,20 @@ def _split(name: str, lines: Iterable[str], delimiter: str, strict: bool) -> Ite
         taken.clear()
 
 
+def _quotes_close(lines: list[str], delimiter: str) -> bool:
+    try:
+        next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True), None)
+    except csv.Error:
+        return False
+    return True
+
+
 def _check_quotes(where: str, lines: list[str], delimiter: str) -> None:
     """A stray quote would swallow the rows below it."""
-    try:
-        next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
-    except csv.Error:
+    if not _quotes_close(lines, delimiter):
         raise ReportgenError(
             f"{where}: a quote opens here and is not properly closed. Close it, or remove it."
-        ) from None
+        )
 
 
 def _check_decoded(file: TextFile, record: Record, columns: dict[int, str]) -> None:

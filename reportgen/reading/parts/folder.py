@@ -1,14 +1,11 @@
 """A folder of Parquet parts, on any fsspec file system, in pieces that a worker can stream."""
 
 import hashlib
-import os
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 import fsspec
 import pyarrow as pa
@@ -17,15 +14,14 @@ from fsspec.implementations.local import LocalFileSystem
 
 from reportgen.config.address import Address
 from reportgen.errors import ReportgenError
-from reportgen.reading.columns.labels import natural_order
-from reportgen.reading.parts.numbering import check_none_lost
+from reportgen.reading.formats.arrow_types import inner_columns
+from reportgen.reading.formats.folders import constants_in, files_under, part_names
 from reportgen.reading.table import Table, columns_of, row_number, unreadable
 
 ROWS_A_PIECE = 2_000_000
 ROWS_AT_ONCE = 500_000
 CELLS_AT_ONCE = 8_000_000
 BUFFER_BYTES = 2**18
-HIVE_BLANK = "__HIVE_DEFAULT_PARTITION__"
 
 
 @dataclass(frozen=True)
@@ -78,16 +74,6 @@ class Part:
             stream.seek(-8 - footer, 2)
             yield file, hashlib.sha256(stream.read(footer)).digest()
 
-    @property
-    def constants(self) -> dict[str, str | None]:
-        """Columns that are written in the path, as in site=A/part-0.parquet."""
-        pairs = (
-            name.split("=", 1) for name in PurePosixPath(self.name).parent.parts if "=" in name
-        )
-        return {
-            unquote(key): None if value == HIVE_BLANK else unquote(value) for key, value in pairs
-        }
-
 
 @dataclass(frozen=True, eq=False)
 class Piece:
@@ -101,16 +87,18 @@ class Piece:
     rows: int
 
     def tables(self, columns: Sequence[str], at_once: int = ROWS_AT_ONCE) -> Iterator[Table]:
-        part, constants = self.part, self.part.constants
+        part, constants = self.part, constants_in(self.part.name)
         with part.opened() as (file, footer):
             if footer != self.footer:
                 raise ReportgenError(f"{part.folder.name} changed while it was read. Run it again.")
-            stored = [name for name in columns if name in file.schema_arrow.names]
+            inner = [c for c in inner_columns(file.schema_arrow) if c.name in columns]
+            stored = list(dict.fromkeys(column.stored for column in inner))
             at_once = min(at_once, max(CELLS_AT_ONCE // _width(file, stored), 1))
             start = self.first_row
             for batch in file.iter_batches(at_once, self.row_groups, stored, use_threads=False):
-                values = columns_of(pa.Table.from_batches([batch]))
-                for name in set(columns) - set(stored):
+                read = columns_of(pa.Table.from_batches([batch]))
+                values = {column.name: column.of(read[column.stored]) for column in inner}
+                for name in set(columns) - set(values):
                     constant = pa.scalar(constants[name], pa.string())
                     values[name] = pa.chunked_array([pa.repeat(constant, len(batch))])
                 yield self._table(values, start)
@@ -159,33 +147,22 @@ def list_parts(folder: Folder) -> list[Part]:
         names = {
             plain[path].removeprefix(plain[root].rstrip("/")).lstrip("/"): path for path in paths
         }
-        listed = None
-        if "_metadata" in names:
-            with Part(folder, system, names["_metadata"], "_metadata").opened() as (file, _):
-                groups = map(file.metadata.row_group, range(file.metadata.num_row_groups))
-                listed = {group.column(0).file_path for group in groups}
-    check_none_lost(folder.name, list(names), listed)
-    shown = [name for name in names if not re.search(r"(^|/)[._]", name)]
-    return [Part(folder, system, names[name], name) for name in sorted(shown, key=natural_order)]
+        parts = part_names(folder.name, list(names), lambda name: system.cat_file(names[name]))
+    return [Part(folder, system, names[name], name) for name in parts]
 
 
 def _files_under(system: Any, root: str) -> list[str]:
-    if not isinstance(system, LocalFileSystem):
-        return list(system.find(root))
-
-    def fail(error: OSError) -> None:
-        raise error
-
-    # fsspec would pass over a folder that it may not read, and its rows would be lost unnoticed.
-    walk = os.walk(root, onerror=fail, followlinks=True)
-    return [Path(folder, name).as_posix() for folder, _, names in walk for name in names]
+    # fsspec would pass over a local folder that it may not read.
+    if isinstance(system, LocalFileSystem):
+        return [file.as_posix() for file in files_under(root)]
+    return list(system.find(root))
 
 
 def pieces_of(part: Part) -> list[Piece]:
     with part.opened() as (file, footer):
         sizes = [file.metadata.row_group(i).num_rows for i in range(file.metadata.num_row_groups)]
-        types = [(field.name, field.type) for field in file.schema_arrow]
-    types += [(name, pa.string()) for name in part.constants if name not in dict(types)]
+        types = [(column.name, column.type) for column in inner_columns(file.schema_arrow)]
+    types += [(name, pa.string()) for name in constants_in(part.name) if name not in dict(types)]
     pieces, groups, start, rows = [], [], 0, 0
     for group, size in enumerate(sizes):
         groups.append(group)

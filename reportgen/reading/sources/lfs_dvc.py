@@ -26,8 +26,8 @@ def refuse_pointers(location: Path, name: str, at_revision: bool) -> None:
             raise unreadable(name, error) from None
         if start == LFS_START:
             remedy = (
-                "Save the data with `git cat-file --filters REVISION:PATH > COPY`, and name the "
-                "copy without `revision`."
+                "In the config’s folder, save the data with `git cat-file --filters "
+                "REVISION:./PATH > COPY`, and name the copy without `revision`."
                 if at_revision
                 else "Fetch it with `git lfs pull`."
             )

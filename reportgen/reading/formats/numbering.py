@@ -17,13 +17,16 @@ SPARSEST = 10
 PARENT = attrgetter("parent")
 
 
-def check_none_lost(folder: str, names: list[str], listed: set[str] | None) -> None:
-    """`listed` is what the folder's _metadata file says it holds."""
-    if listed is not None and (lost := sorted(listed - {"", *names})):
+def check_listed(folder: str, names: list[str], listed: set[str], lister: str) -> None:
+    """`listed` is what the folder's own record, the `lister`, says it holds."""
+    if lost := sorted(listed - {"", *names}):
         raise ReportgenError(
-            f"{folder} lacks {quote_all(lost)}, which its _metadata file lists. Restore what is "
+            f"{folder} lacks {quote_all(lost)}, which its {lister} lists. Restore what is "
             "lost, or write the folder again."
         )
+
+
+def check_none_lost(folder: str, names: list[str]) -> None:
     _check_totals(folder, names)
     paths = list(map(PurePosixPath, names))
     file_names = [path.name for path in paths]
