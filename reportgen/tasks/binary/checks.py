@@ -26,7 +26,8 @@ def from_test_rows(assessment: Assessment, wording: BinaryWording) -> Iterator[F
             None,
             f"The {agree(tuned, 'threshold', 'thresholds')}{whose} "
             f"{agree(tuned, 'was', 'were')} chosen on the test rows.",
-            f"Figures at such a threshold tend to be better than new rows will give. {remedy}.",
+            "Figures at such a threshold tend to be better than new rows will give.",
+            f"{remedy}.",
         )
 
 
@@ -42,30 +43,37 @@ def target_unreachable(assessment: Assessment, wording: BinaryWording) -> Iterat
             yield Found(
                 model.name,
                 f"The test rows contradict the safe threshold of {model.name}.",
-                f"Its {aim.metric} there is {reached}, for a target of {aim.target:g}. Check that "
-                "the validation rows are like the test rows, and were not trained on.",
+                f"Its {aim.metric} there is {reached}, for a target of {aim.target:g}.",
+                "Check that the validation rows are like the test rows, and were not trained on.",
             )
 
 
-def _shortfall(assessment: Assessment, model: BinaryModel, aim: ThresholdFor) -> tuple[str, str]:
+def _shortfall(
+    assessment: Assessment, model: BinaryModel, aim: ThresholdFor
+) -> tuple[str, str, str]:
     point = next(point for point in model.points.values() if point.shortfall)
     metric, target = METRIC[aim.metric], f"{aim.metric} {aim.target:g}"
     surely = f"{target} with {level(assessment.config.confidence_level)} confidence"
     reached = phrases.beside_target(metric, model.estimate(metric), aim.target)
     headline = f"{model.name} cannot reach {target}."
     if point.shortfall == "out of reach":
-        return headline, f"Its most precise threshold gives {reached} on the test rows. Aim lower."
+        detail = f"Its most precise threshold gives {reached} on the test rows."
+        return headline, detail, "Aim lower."
     if point.shortfall == "no guarantee":
         why = _why_no_guarantee(assessment, point, aim)
-        return f"No threshold of {model.name} meets {surely}.", why
-    detail = f"Its {aim.metric} is {reached}, and it has no scores to tune on. Save its scores."
+        return f"No threshold of {model.name} meets {surely}.", *why
+    detail = f"Its {aim.metric} is {reached}, and it has no scores to tune on."
+    advice = "Save its scores."
     if point.origin == "config":
         headline = f"{model.name} does not reach {target}."
-        detail = f"Its own `threshold` gives {reached}. Remove that key to have one chosen."
+        detail = f"Its own threshold gives {reached}."
+        advice = "Remove its `threshold` to have one chosen."
     elif "scores" in model.first.schema:
         positive = assessment.setting.label(assessment.setting.positive)
-        detail = f"There is no {positive} row to choose a threshold on."
-    return f"{model.name} is not shown to meet {surely}." if aim.guarantee else headline, detail
+        detail, advice = f"There is no {positive} row to choose a threshold on.", ""
+    if aim.guarantee:
+        headline = f"{model.name} is not shown to meet {surely}."
+    return headline, detail, advice
 
 
 @check_test_size(priority=93)
@@ -73,7 +81,7 @@ def no_safe_threshold(assessment: Assessment, wording: BinaryWording) -> Iterato
     aim = assessment.config.threshold_for
     if aim is None:
         return
-    unsafe: dict[str, list[str]] = {}
+    unsafe: dict[tuple[str, str], list[str]] = {}
     for model in map(as_binary, assessment.ranked):
         could = model.seeds == 1 and not model.misses_target and can_guarantee(model.first)
         if could and model.point.positives and model.point.safe is None:
@@ -83,14 +91,16 @@ def no_safe_threshold(assessment: Assessment, wording: BinaryWording) -> Iterato
         whose = join(names, "or") if len(names) < 4 else counted(len(names), "model")
         target = f"{aim.metric} {aim.target:g}"
         headline = f"No threshold of {whose} is sure to meet {target} on new rows."
-        yield Found(names[0] if len(names) == 1 else None, headline, why)
+        yield Found(names[0] if len(names) == 1 else None, headline, *why)
 
 
-def _why_no_guarantee(assessment: Assessment, point: OperatingPoint, aim: ThresholdFor) -> str:
+def _why_no_guarantee(
+    assessment: Assessment, point: OperatingPoint, aim: ThresholdFor
+) -> tuple[str, str]:
     if aim.target == 1:
-        return "No number of rows can guarantee a target of 1. Lower it."
+        return "No number of rows can guarantee a target of 1.", "Lower it."
     if aim.metric == "precision":
-        return "Too few rows are flagged that precisely. Lower the target, or add rows."
+        return "Too few rows are flagged that precisely.", "Lower the target, or add rows."
     needed = whole(rows_needed(aim.target, 1 - assessment.config.confidence_level))
     positive = assessment.setting.label(assessment.setting.positive)
-    return f"Choosing one takes {needed} {positive} rows, not {whole(point.positives)}."
+    return f"Choosing one takes {needed} {positive} rows, not {whole(point.positives)}.", ""
