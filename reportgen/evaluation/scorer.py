@@ -72,6 +72,10 @@ class Scorer(ABC):
         """Whether its clear loss on the guard costs more than its lead gains."""
         return True
 
+    def ranking_metric(self) -> Metric | None:
+        """One of its `needs`, which says how good a model is whatever its threshold."""
+        return None
+
     def threshold_in_use(self, model: EvaluatedModel) -> ThresholdInUse | None:
         """None where the task has no thresholds, or the model gives no labels."""
         return None

@@ -51,6 +51,9 @@ class BinaryScorer(ClassScorer):
         aim = self.config.threshold_for
         return COUNTERPART[aim.metric] if aim else super().deciding_metric(models, listed)
 
+    def ranking_metric(self) -> Metric:
+        return ROC_AUC.resolved(self.classes)
+
     def skill_of_labels(self, model: EvaluatedModel, classes_present: int) -> Skill:
         if not model.design.independent or model.seeds > 1:
             return super().skill_of_labels(model, classes_present)
