@@ -1,15 +1,18 @@
 """The Python interface."""
 
 from collections.abc import Iterable, Mapping
+from numbers import Real
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from reportgen.config.fields import expand_home
 from reportgen.config.loading import load_config, make_config
 from reportgen.config.schema import Config
 from reportgen.errors import ReportgenError
 from reportgen.evaluation.results import Verdict
 from reportgen.pipeline.run import present, run_study
+from reportgen.reading.formats.frames import check_indexes, from_list
 from reportgen.rendering.document import Document, write_all
 from reportgen.rendering.exports.figures import figures_of
 from reportgen.rendering.exports.frames import as_frame, tables_of
@@ -60,7 +63,7 @@ class Report:
 
     def save(self, path: str | PathLike[str]) -> Path:
         """Write the format that the suffix names: .html, .pdf, .json or .md."""
-        target = Path(path).expanduser()
+        target = expand_home(path)
         suffix = target.suffix.lower().removeprefix(".")
         if suffix not in FORMATS:
             suffixes = join((f".{known}" for known in FORMATS), "or")
@@ -79,26 +82,38 @@ class Report:
 
 def build(config: str | PathLike[str]) -> Report:
     """Evaluate the models that a YAML config names."""
-    return Report(load_config(Path(config).expanduser(), vocabulary()))
+    return Report(load_config(expand_home(config), vocabulary()))
 
 
 def compare(models: Mapping[str, Any] | Iterable[Any], **config: Any) -> Report:
     """Evaluate these models. Any config key may be given as a keyword.
 
-    Each model is a path, a DataFrame, or a dict of a model's config keys. Give a dict of them to
-    name each.
+    Each model is a path, a DataFrame, a dict of a model's config keys or, beside `truth`, an array,
+    list or Series of its predictions. Give a dict of them to name each.
     """
-    if isinstance(models, str | PathLike) or hasattr(models, "columns"):
+    if _is_one_model(models):
         models = [models]
     if isinstance(models, Mapping):
         entries = [_entry(source) | {"name": name} for name, source in models.items()]
     else:
         entries = [_entry(source) for source in models]
-    return Report(make_config({**config, "models": entries}, vocabulary()))
+    given = config | {"models": entries, "truth": from_list(config.get("truth"))}
+    settings = make_config(given, vocabulary())
+    check_indexes(settings)
+    return Report(settings)
+
+
+def _is_one_model(models: Any) -> bool:
+    """A path, a table, or numbers; where a list of text is of paths."""
+    if isinstance(models, list | tuple):
+        return bool(models) and isinstance(models[0], Real)
+    is_table = hasattr(type(models), "columns") or hasattr(models, "__array__")
+    return is_table or isinstance(models, str | PathLike)
 
 
 def _entry(source: Any) -> dict[str, Any]:
-    return dict(source) if isinstance(source, Mapping) else {"file": source}
+    entry = dict(source) if isinstance(source, Mapping) else {"file": source}
+    return entry | {"file": from_list(entry.get("file"))}
 
 
 def _named(kind: str, name: str, known: Mapping[str, T]) -> T:

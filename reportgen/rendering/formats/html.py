@@ -10,6 +10,7 @@ import jinja2
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup
 
+from reportgen.config.fields import expand_home
 from reportgen.errors import ReportgenError
 from reportgen.plots.lettering import shortened
 from reportgen.rendering.formats.json_report import to_dict
@@ -85,7 +86,7 @@ def to_html(presenter: Presenter) -> str:
     config = presenter.evaluation.config
     if config.templates is None:
         return _template("report.html").render(page=lay_out(presenter))
-    house = HouseStyle((config.folder / config.templates.expanduser()).resolve())
+    house = HouseStyle((config.folder / expand_home(config.templates)).resolve())
     if not house.folder.is_dir():
         raise config.mistake(("templates",), f"There is no folder {config.templates}.")
     page, loader = lay_out(presenter), jinja2.FunctionLoader(house.source)
