@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from reportgen.config.fields import expand_home
 from reportgen.config.schema import Config
 from reportgen.errors import ReportgenError
 
@@ -34,7 +35,7 @@ def check_fits(config: Config) -> None:
     paths = {
         config.folder / match
         for pattern in patterns
-        for match in glob.glob(str(pattern.expanduser()), root_dir=config.folder, recursive=True)
+        for match in glob.glob(str(expand_home(pattern)), root_dir=config.folder, recursive=True)
     }
     sizes, memory = [_size_of(path) for path in paths], memory_size()
     rows = [count for count, _ in sizes]
