@@ -1,10 +1,12 @@
 """Which block each row belongs to. Intervals leave out, or resample, whole blocks."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from reportgen.arrays import Array
+from reportgen.inference.layout import Layout
 
 MOST_BLOCKS = 1000
 FEWEST_BLOCKS = 50
@@ -34,6 +36,19 @@ def assign_blocks(keys: Array, limit: int) -> tuple[Array, int]:
             return block.astype(np.int16), len(distinct)
     hashed %= np.uint64(limit)
     return without_empty(hashed.astype(np.int16))
+
+
+def blocks_in_time(time: Array, groups: Array | None, limit: int) -> tuple[Array, Layout]:
+    """A block a period or, with groups, a period of each. Past the limit, neighbours share one."""
+    times = np.unique(time)
+    group, in_a_period = np.zeros(1, np.int16), 1
+    if groups is not None:
+        group, in_a_period = assign_blocks(groups, max(math.isqrt(limit), limit // len(times)))
+    periods = min(len(times), limit // in_a_period)
+    starts = times[np.arange(1, periods) * len(times) // periods]
+    cell = (starts.searchsorted(time, "right") * in_a_period + group).astype(np.int16)
+    period, of_group = np.divmod(np.flatnonzero(np.bincount(cell)), in_a_period)
+    return without_empty(cell)[0], Layout(period, None if groups is None else of_group)
 
 
 def without_empty(block: Array) -> tuple[Array, int]:

@@ -28,6 +28,7 @@ class Design:
     repeats: float = 1
     # What the attribute `time` holds, if there is one. Dates are seconds since 1970.
     time: Literal["dates", "numbers"] | None = None
+    periods: int = 0
     # The files' columns that play no role. Each is an attribute of codes, in the values' order.
     other_columns: Mapping[str, ColumnKind] = field(default_factory=dict)
 

@@ -67,5 +67,6 @@ def bottom_k(
 
 
 def preview(values: Array) -> Array:
-    """Enough of the values to set an axis or a quantile by."""
-    return values[:: max(len(values) // SAMPLE_ROWS, 1)]
+    """Enough of the values to set an axis or a quantile by. The order of rows changes nothing."""
+    step = len(values) // SAMPLE_ROWS
+    return np.sort(values)[step // 2 :: step] if step > 1 else values

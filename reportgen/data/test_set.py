@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from typing import Any, ClassVar, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -12,7 +12,8 @@ from reportgen.arrays import Array
 from reportgen.data.accumulator import Accumulator
 from reportgen.data.chunk import Outputs
 from reportgen.data.design import Design, Grouping
-from reportgen.inference.resampling import resamples_for, times_drawn
+from reportgen.inference.layout import Layout
+from reportgen.inference.resampling import resamples_for
 
 T = TypeVar("T")
 # It derives outputs from outputs, as a threshold makes labels from scores.
@@ -42,6 +43,7 @@ class TestSet(ABC):
     blocks: int
     seed: tuple[int, ...]
     confidence_level: float
+    layout: Layout = field(default_factory=Layout)
 
     @abstractmethod
     def reduce(self, requests: Sequence[Request]) -> list[Any]:
@@ -54,9 +56,13 @@ class TestSet(ABC):
     @abstractmethod
     def count_groups(self) -> int: ...
 
+    def declaring(self, column: str, role: Literal["time", "group"]) -> "TestSet":
+        """The same rows, in the blocks that one of the design's other columns would give."""
+        raise NotImplementedError
+
     @cached_property
     def times_drawn(self) -> Array:
-        return times_drawn(self.blocks, resamples_for(self.confidence_level), self.seed)
+        return self.layout.times_drawn(self.blocks, resamples_for(self.confidence_level), self.seed)
 
 
 @dataclass(frozen=True, eq=False)

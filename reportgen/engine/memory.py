@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -19,9 +19,11 @@ from reportgen.data import (
     Sample,
     Setting,
     TestSet,
+    other_column,
 )
-from reportgen.data.blocks import assign_blocks, block_limit, without_empty
+from reportgen.data.blocks import assign_blocks, block_limit, blocks_in_time, without_empty
 from reportgen.errors import ReportgenError
+from reportgen.inference.layout import Layout
 
 MOST_PIECES = 50_000_000
 
@@ -36,6 +38,7 @@ class MemoryTestSet(TestSet):
     places: Array | None
     block: Array | None
     weight: Array | None
+    block_limit: int
 
     @cached_property
     def _pieces(self) -> Chunk:
@@ -61,15 +64,44 @@ class MemoryTestSet(TestSet):
         return {name: self._part(pieces, by.in_blocks) for name, pieces in named if len(pieces)}
 
     def _part(self, pieces: Array, in_blocks: bool) -> "MemoryTestSet":
-        block, blocks = None, 1
+        block, blocks, layout = None, 1, Layout()
         if in_blocks and self.block is not None:
             block, blocks = without_empty(self.block[pieces])
-        weight, rows = _weights(take(self.weight, pieces), len(pieces), self.design)
+            if not self.layout.plain:
+                layout = self.layout.of_blocks(np.flatnonzero(np.bincount(self.block[pieces])))
         places = pieces if self.places is None else self.places[pieces]
-        return replace(self, places=places, block=block, blocks=blocks, weight=weight, rows=rows)
+        row = take(self._listed.attributes.get("row"), places)
+        weight, rows = _weights(take(self.weight, pieces), len(pieces), self.design, row)
+        return replace(
+            self, places=places, block=block, blocks=blocks, layout=layout, weight=weight, rows=rows
+        )
 
     def count_groups(self) -> int:
         return len(np.unique(self._pieces.units))
+
+    def declaring(self, column: str, role: Literal["time", "group"]) -> TestSet:
+        design = replace(self.design, folds=())
+        design = (
+            replace(design, time="numbers") if role == "time" else replace(design, grouped=True)
+        )
+        codes = self._listed.attributes[other_column(column)]
+        if role == "group":
+            # Rows with a blank have nothing in common.
+            codes = np.where(codes < 0, self._listed.units + codes.max() + 1, codes)
+        listed = replace(self._listed, attributes={**self._listed.attributes, role: codes})
+        kept = slice(None) if self.places is None else self.places
+        block, blocks, layout = _blocks(listed, kept, self.block_limit)
+        return replace(
+            self, design=design, _listed=listed, block=block, blocks=blocks, layout=layout
+        )
+
+
+def _blocks(listed: Chunk, kept: Array | slice, limit: int) -> tuple[Array, int, Layout]:
+    if "time" not in listed.attributes:
+        return *assign_blocks(listed.units[kept], limit), Layout()
+    groups = take(listed.attributes.get("group"), kept)
+    block, layout = blocks_in_time(listed.attributes["time"][kept], groups, limit)
+    return block, int(block.max()) + 1, layout
 
 
 def in_memory(
@@ -80,19 +112,22 @@ def in_memory(
     count = listed.attributes.get("count")
     if count is not None and not design.grouped:
         places, block, amount = _spread(listed.keys, count, limit, seed)
-        block, blocks = without_empty(block)
+        (block, blocks), layout = without_empty(block), Layout()
     else:
         amount = count if listed.weight is None else listed.weight
         places = None if amount is None or amount.all() else np.flatnonzero(amount)
         kept = slice(None) if places is None else places
-        amount, (block, blocks) = take(amount, kept), assign_blocks(listed.units[kept], limit)
-    weight, rows = _weights(amount, len(block), design)
+        amount, (block, blocks, layout) = take(amount, kept), _blocks(listed, kept, limit)
+    row = take(listed.attributes.get("row"), slice(None) if places is None else places)
+    weight, rows = _weights(amount, len(block), design, row)
     test_set = MemoryTestSet(
         design=design,
         rows=rows,
         blocks=blocks,
         seed=seed,
         confidence_level=config.confidence_level,
+        layout=layout,
+        block_limit=limit,
         _listed=listed,
         places=places,
         block=block,
@@ -101,8 +136,15 @@ def in_memory(
     return [Run.on(test_set, *placed, setting) for placed in enumerate(listed.outputs)]
 
 
-def _weights(amount: Array | None, pieces: int, design: Design) -> tuple[Array | None, int]:
+def _weights(
+    amount: Array | None, pieces: int, design: Design, row: Array | None
+) -> tuple[Array | None, int]:
     """From weights or counts: what each piece weighs, and how many rows they stand for."""
+    if row is not None:
+        # A row counts once, however often it was tested, so counts are means over the repeats.
+        rows = int(np.count_nonzero(np.bincount(row)))
+        relative = np.ones(pieces) if amount is None else amount / amount.max()
+        return relative * (rows / relative.sum()), rows
     if amount is None:
         return None, pieces
     if not design.weighted:

@@ -8,11 +8,14 @@ from typing import Any
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.data import Outputs, Run
+from reportgen.data import Additive, Chunk, Outputs, Run
 from reportgen.inference.estimate import Estimate
 from reportgen.inference.evidence import Evidence
+from reportgen.inference.layout import Layout
 from reportgen.metrics.metric import Metric
 from reportgen.metrics.tally import Tally
+
+BLOCK_WEIGHTS = Additive(Chunk.total)
 
 
 def value_of(run: Run, metric: Metric) -> Evidence:
@@ -35,11 +38,24 @@ def mean_value(values: Sequence[Evidence]) -> Estimate:
 
 def measure(run: Run, metric: Metric) -> Evidence:
     evidence = value_of(run, metric)
-    if not evidence.defined or metric.interval != "smooth":
+    if not evidence.defined:
+        return evidence
+    evidence = replace(evidence, layout=layout_of(run, metric))
+    if metric.interval != "smooth":
         return evidence
     jackknife = moves(run, metric, run.tally(metric.accumulator).left_out)
     share = _share(run, metric, evidence.value)
     return metric.refined(run, replace(evidence, jackknife=jackknife, share=share))
+
+
+def layout_of(run: Run, metric: Metric) -> Layout:
+    """With what each group weighs in the metric."""
+    if not run.test_set.design.grouped:
+        return run.test_set.layout
+    trials = metric.trials(run)
+    return replace(
+        run.test_set.layout, sizes=run.reduce(BLOCK_WEIGHTS) if trials is None else trials
+    )
 
 
 def moves(run: Run, metric: Metric, varied: Tally) -> Array:
@@ -58,9 +74,12 @@ def rows_behind(run: Run, metric: Metric) -> float:
     if not run.can(metric.accumulator):
         return 0
     test_set, per_block = run.test_set, metric.trials(run)
-    if per_block is None:
-        return test_set.rows if test_set.design.independent else test_set.blocks
-    return float(per_block.sum() if test_set.design.independent else np.count_nonzero(per_block))
+    design = test_set.design
+    # Periods are neither rows nor groups, and their intervals allow for being few.
+    if design.independent or (design.time and not design.grouped):
+        return test_set.rows if per_block is None else float(per_block.sum())
+    per_block = np.ones(test_set.blocks) if per_block is None else per_block
+    return float(np.count_nonzero(test_set.layout.by_group(per_block)))
 
 
 def _share(run: Run, metric: Metric, value: float) -> tuple[float, float] | None:
@@ -73,6 +92,6 @@ def _share(run: Run, metric: Metric, value: float) -> tuple[float, float] | None
     if 1e-12 < value < 1 - 1e-12:
         return None
     # Blocks that all agree give the jackknife nothing. Each is a trial, or less if uneven.
-    sizes = metric.share.count(metric.view(tallied.blocks))[1]
+    sizes = run.test_set.layout.by_group(metric.share.count(metric.view(tallied.blocks))[1])
     trials = float(sizes.sum() ** 2 / (sizes**2).sum())
     return round(value) * trials, trials

@@ -8,7 +8,13 @@ from typing import Any, Self
 import numpy as np
 
 from reportgen.data import Accumulator, Design, Grouping, Run, TestSet, gather
-from reportgen.evaluation.measuring import bootstrap_moves, measure, rows_behind, value_of
+from reportgen.evaluation.measuring import (
+    BLOCK_WEIGHTS,
+    bootstrap_moves,
+    measure,
+    rows_behind,
+    value_of,
+)
 from reportgen.inference.estimate import Estimate
 from reportgen.inference.evidence import Evidence, mean_of_folds, mean_of_runs
 from reportgen.inference.intervals import interval
@@ -86,7 +92,10 @@ class EvaluatedModel:
             evidence = mean_of_runs([self._of_run(name, metric, resampled) for name in self.runs])
             if self.folds:
                 folds = {name: value_of(fold, metric) for name, fold in self.folds.items()}
-                evidence = mean_of_folds(folds, evidence, spread=metric.interval != "none")
+                spread, repeats = metric.interval != "none", self.design.repeats
+                # A slice may lack some folds.
+                repeats = max(repeats * len(folds) / len(self.design.folds), 1)
+                evidence = mean_of_folds(folds, evidence, spread, repeats)
             self._evidence[metric, resampled] = evidence
         return self._evidence[metric, resampled]
 
@@ -107,6 +116,7 @@ def tally_needs(models: Sequence[EvaluatedModel], needs: Iterable[Need]) -> None
     metrics = [need.resolved(setting) for need in listed if isinstance(need, Metric)]
     accumulators = [each for metric in metrics for each in metric.needs(design)]
     accumulators += [need for need in listed if isinstance(need, Accumulator)]
+    accumulators += [BLOCK_WEIGHTS] if design.grouped else []
     gather([run for model in models for run in model.runs.values()], accumulators)
     folds = [fold for model in models for fold in model.folds.values()]
     gather(folds, (metric.accumulator for metric in metrics))

@@ -8,8 +8,10 @@ from reportgen.arrays import Array
 from reportgen.data import Additive, Chunk
 from reportgen.evaluation.assessment import Assessment
 from reportgen.evaluation.leaderboard import FEWEST_ROWS_TO_LEAD
+from reportgen.evaluation.measuring import BLOCK_WEIGHTS
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.findings.check import Found, check
+from reportgen.inference.layout import Layout
 from reportgen.text.caveats import evidence_of
 from reportgen.text.phrases import spoken
 from reportgen.text.wording import Wording
@@ -49,15 +51,28 @@ def rows_dropped(assessment: Assessment, wording: Wording) -> Iterator[Found]:
 @check("few-examples", WEIGHT_AND_SQUARE, priority=90)
 def few_independent_rows(assessment: Assessment, wording: Wording) -> Iterator[Found]:
     model = least_tested(assessment)
-    if assessment.design.grouped and (groups := model.test_set.blocks) < FEW_GROUPS:
-        headline = f"The test rows fall in only {counted(groups, 'group')}."
-        yield Found(None, headline, TOO_NARROW, f"Test on {FEW_GROUPS} or more.")
+    if assessment.design.grouped:
+        yield from _few_groups(model)
     weight, square = model.first.tally(WEIGHT_AND_SQUARE)
     # Kish's effective sample size.
     effective = weight**2 / square if assessment.design.weighted else np.inf
     if effective < FEW_ROWS <= model.test_set.rows:
         headline = f"Weighted, the test set is worth only about {counted(effective, 'row')}."
         yield Found(None, headline, TOO_NARROW, "Check the largest weights.")
+
+
+def _few_groups(model: EvaluatedModel) -> Iterator[Found]:
+    test_set, advice = model.test_set, f"Test on {FEW_GROUPS} or more."
+    sizes = test_set.layout.by_group(model.first.reduce(BLOCK_WEIGHTS))
+    # In time, groups share fewer blocks.
+    groups = test_set.count_groups() if model.design.time else len(sizes)
+    worth = Layout(sizes=sizes).effective_groups
+    if groups < FEW_GROUPS:
+        headline = f"The test rows fall in only {counted(groups, 'group')}."
+        yield Found(None, headline, TOO_NARROW, advice)
+    elif worth < FEWEST_ROWS_TO_LEAD and not model.design.time:
+        headline = f"The groups are so uneven that they are worth only about {worth:.0f}."
+        yield Found(None, headline, TOO_NARROW, "Check the largest groups.")
 
 
 @check("few-examples", priority=92)

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import reduce
 
 import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.inference import variance
+from reportgen.inference.layout import Layout
 from reportgen.inference.variance import Variance
 from reportgen.words import quote
 
@@ -21,12 +23,14 @@ class Evidence:
     # How far the value moves as each block is left out, and in each bootstrap resample.
     jackknife: Array | None = None
     bootstrap: Array | None = None
+    layout: Layout = field(default_factory=Layout)
     # Successes and trials, where the value is a share of independent rows.
     share: tuple[float, float] | None = None
     # DeLong's components for each positive and each negative row, where the value is an AUC.
     placements: tuple[Array, Array] | None = None
-    # The value in each fold, where it is their mean.
+    # The value in each fold, where it is their mean, and how many folds a row is tested in.
     folds: Array | None = None
+    repeats: float = 1
     # What training adds to the variance, where the value is a mean over seeds.
     seeds: Variance | None = None
     # How much the value gains from a threshold tuned on the rows that it is measured on.
@@ -73,7 +77,9 @@ class Evidence:
             self.reason,
             jackknife=_negated(self.jackknife),
             bootstrap=_negated(self.bootstrap),
+            layout=self.layout,
             folds=_negated(self.folds),
+            repeats=self.repeats,
             seeds=self.seeds,
             optimism=-self.optimism,
             rule_of_three=_negated(self.rule_of_three),
@@ -89,8 +95,10 @@ class Evidence:
             self.value - other.value,
             jackknife=_gap(self.jackknife, other.jackknife),
             bootstrap=_gap(self.bootstrap, other.bootstrap),
+            layout=self.layout.sparser(other.layout),
             placements=placements,
             folds=_gap(self.folds, other.folds),
+            repeats=self.repeats,
             seeds=self.seeds + other.seeds
             if self.seeds and other.seeds
             else self.seeds or other.seeds,
@@ -99,18 +107,27 @@ class Evidence:
 
     def variance(self) -> tuple[Variance, str]:
         """The variance, and the name of its method."""
-        of_rows, method = variance.UNKNOWN, "jackknife"
+        of_rows, method = self.variance_of_rows()
+        if self.folds is None:
+            return (of_rows + self.seeds, "satterthwaite") if self.seeds else (of_rows, method)
+        # All folds share one tuned threshold, so their spread does not show its noise.
+        tuned = self.bootstrap is not None and of_rows.standard_error > 0
+        of_folds = variance.of_folds(
+            self.folds, of_rows.standard_error if tuned else 0, self.repeats
+        )
+        if self.layout.period is not None and of_rows.standard_error > of_folds.standard_error:
+            return of_rows, method  # Folds that were drawn at random hide the likeness of periods.
+        return of_folds, "nadeau-bengio"
+
+    def variance_of_rows(self) -> tuple[Variance, str]:
+        method = "jackknife" if self.layout.period is None else "time-series"
         if self.bootstrap is not None:
-            of_rows = variance.of_bootstrap(self.bootstrap)
-        elif self.placements:
-            of_rows, method = variance.of_placements(*self.placements), "delong"
-        elif self.jackknife is not None:
-            of_rows = variance.of_jackknife(self.jackknife)
-        if self.folds is not None:
-            # All folds share one tuned threshold, so their spread does not show its noise.
-            tuning = of_rows.standard_error if of_rows.standard_error > 0 else 0
-            return variance.of_folds(self.folds, at_least=tuning), "nadeau-bengio"
-        return (of_rows + self.seeds, "satterthwaite") if self.seeds else (of_rows, method)
+            return self.layout.of_bootstrap(self.bootstrap), method
+        if self.placements:
+            return variance.of_placements(*self.placements), "delong"
+        if self.jackknife is not None:
+            return self.layout.of_jackknife(self.jackknife), method
+        return variance.UNKNOWN, method
 
 
 def mean_of_runs(runs: Sequence[Evidence]) -> Evidence:
@@ -125,13 +142,16 @@ def mean_of_runs(runs: Sequence[Evidence]) -> Evidence:
         runs[0].reason,
         jackknife=_mean([run.jackknife for run in runs]),
         bootstrap=_mean([run.bootstrap for run in runs]),
+        layout=reduce(Layout.sparser, (run.layout for run in runs)),
         seeds=variance.of_mean(values),
         optimism=float(np.mean([run.optimism for run in runs])),
         rule_of_three=_largest_moves(runs),
     )
 
 
-def mean_of_folds(folds: Mapping[str, Evidence], pooled: Evidence, spread: bool) -> Evidence:
+def mean_of_folds(
+    folds: Mapping[str, Evidence], pooled: Evidence, spread: bool, repeats: float = 1
+) -> Evidence:
     """Each fold's value. `spread` says whether their variation makes an interval."""
     if not pooled.defined:
         return pooled
@@ -139,10 +159,17 @@ def mean_of_folds(folds: Mapping[str, Evidence], pooled: Evidence, spread: bool)
         if not fold.defined:
             return Evidence(math.nan, f"in fold {quote(name)}, {fold.reason}")
     values = np.array([fold.value for fold in folds.values()])
+    if spread and 1 < repeats == len(folds):
+        # Every fold's model was tested on the same rows, as seeds are.
+        seeds = variance.of_mean(values)
+        return replace(pooled, value=float(values.mean()), share=None, seeds=seeds)
     return Evidence(
         float(values.mean()),
+        jackknife=None if pooled.layout.period is None else pooled.jackknife,
         bootstrap=pooled.bootstrap,
+        layout=pooled.layout,
         folds=values if spread else None,
+        repeats=repeats,
         optimism=pooled.optimism,
         rule_of_three=pooled.rule_of_three,
     )

@@ -11,6 +11,7 @@ from reportgen.arrays import Array
 from reportgen.inference import proportions
 from reportgen.inference.estimate import LIMITS, Estimate, Range
 from reportgen.inference.evidence import Evidence
+from reportgen.inference.layout import Layout
 from reportgen.inference.variance import Variance, deviation
 
 TOO_FEW = "too few rows, or too little variation among them, for an interval"
@@ -18,6 +19,7 @@ NO_METHOD = "this metric has no interval"
 FEWEST_FOR_JACKKNIFE = 5
 # The rule of three holds at 95%. Other levels are in proportion.
 Z_OF_RULE = proportions.z_for(0.95)
+FEWEST_FOR_PERCENTILES = 30
 FOR_FEW_ROWS = ("wilson", "tango", "newcombe")
 
 
@@ -112,15 +114,20 @@ def _interval(evidence: Evidence, bounds: Range, level: float) -> Estimate:
     if not evidence.defined:
         return Estimate(None, reason=evidence.reason)
     if evidence.bootstrap is not None and not evidence.retrained:
-        return replace(_percentile(evidence.value, evidence.bootstrap, level), p_value=None)
+        resampled = _resampled(evidence.value, evidence.bootstrap, evidence.layout, level)
+        return replace(resampled, p_value=None)
     if evidence.share:
         return replace(proportions.wilson(*evidence.share, level), value=evidence.value)
     if not evidence.units:
         return Estimate(evidence.value, reason=evidence.reason or NO_METHOD)
     variance, method = evidence.variance()
-    ends = None
+    ends, reach = None, variance.reach(level)
+    if evidence.seeds:
+        # Two or three seeds that happen to agree would lend Satterthwaite's t the rows' freedom.
+        parts = evidence.variance_of_rows()[0], evidence.seeds
+        reach, method = math.hypot(*(part.reach(level) for part in parts)), "banerjee"
     if _varies(variance, evidence):
-        ends = _within(bounds, evidence.value, variance.reach(level))
+        ends = _within(bounds, evidence.value, reach)
     elif not math.isnan(variance.standard_error):
         return _by_rule_of_three(evidence, level)
     if ends is None:
@@ -141,7 +148,8 @@ def _difference(
     resampled = first.bootstrap is not None and second.bootstrap is not None
     if resampled and not (first.retrained or second.retrained):
         assert first.bootstrap is not None
-        return _percentile(value, first.bootstrap - second.bootstrap, level)
+        layout = first.layout.sparser(second.layout)
+        return _resampled(value, first.bootstrap - second.bootstrap, layout, level)
     if first.share and second.share:
         if discordant:
             return replace(proportions.tango(*discordant, first.share[1], level), value=value)
@@ -205,6 +213,19 @@ def _within(bounds: Range, value: float, reach: float) -> tuple[float, float] | 
         else:
             return None
     return (float(ends[0]), float(ends[1])) if np.isfinite(ends).all() else None
+
+
+def _resampled(value: float, moves: Array, layout: Layout, level: float) -> Estimate:
+    """Percentiles are too narrow where only a few groups, or stretches of time, are drawn."""
+    estimate = _percentile(value, moves, level)
+    if layout.units_resampled >= FEWEST_FOR_PERCENTILES or estimate.width is None:
+        return estimate
+    spread = layout.of_bootstrap(moves)
+    if not spread.standard_error > 0:
+        return Estimate(value, reason=TOO_FEW)
+    reach = spread.reach(level)
+    student = Estimate(value, value - reach, value + reach, p_value=spread.p_value(value))
+    return _widened(estimate, student)
 
 
 def _percentile(value: float, moves: Array, level: float) -> Estimate:

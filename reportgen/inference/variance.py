@@ -59,13 +59,15 @@ def of_mean(values: Array) -> Variance:
     return Variance(deviation(values) / math.sqrt(len(values) - 1), len(values) - 1)
 
 
-def of_folds(values: Array, at_least: float = 0) -> Variance:
+def of_folds(values: Array, at_least: float = 0, repeats: float = 1) -> Variance:
     """Nadeau and Bengio (2003): folds share training rows, so they vary less than they should."""
     folds, plain = len(values), of_mean(values)
     if folds < 2:
         return UNKNOWN
-    inflation = math.sqrt(1 + folds / (folds - 1))
-    return Variance(max(plain.standard_error, at_least) * inflation, plain.freedom)
+    test_to_train = 1 / max(folds / repeats - 1, 1 / 3)
+    # A floor from all rows at once does not shrink as they are tested again.
+    error = max(plain.standard_error, at_least / math.sqrt(repeats))
+    return Variance(error * math.sqrt(1 + folds * test_to_train), plain.freedom)
 
 
 def of_placements(of_positives: Array, of_negatives: Array) -> Variance:

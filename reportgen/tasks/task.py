@@ -10,7 +10,8 @@ from reportgen.arrays import Array
 from reportgen.evaluation.assessment import Analysis
 from reportgen.evaluation.model import Need
 from reportgen.evaluation.scorer import Scorer
-from reportgen.findings import comparison, data
+from reportgen.evaluation.timeline import timeline
+from reportgen.findings import comparison, data, dependence
 from reportgen.findings.check import Check, checks_in
 from reportgen.metrics.custom import UserFunction
 from reportgen.metrics.metric import Metric
@@ -41,9 +42,13 @@ class Task(ReadableTask):
 
     @property
     def all_checks(self) -> list[Check]:
-        return [*checks_in(data, comparison), *self.checks]
+        return [*checks_in(data, comparison, dependence), *self.checks]
+
+    @property
+    def all_analyses(self) -> list[Analysis[Any]]:
+        return [timeline, *self.analyses]
 
     @property
     def needs(self) -> list[Need]:
-        declared = [part.needs for part in self.analyses] + [c.needs for c in self.all_checks]
+        declared = [part.needs for part in self.all_analyses] + [c.needs for c in self.all_checks]
         return [need for needs in (*declared, self.wording.needs) for need in needs]

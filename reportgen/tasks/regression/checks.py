@@ -14,18 +14,31 @@ from reportgen.findings import check as shared
 from reportgen.findings.check import Found, check
 from reportgen.findings.data import FEW_ROWS, LEAK, TOO_GOOD, TOO_NARROW, least_tested
 from reportgen.metrics.distributions import sums_by_range
+from reportgen.metrics.metric import Metric
+from reportgen.metrics.sums import PerRow
 from reportgen.tasks.regression.analyses import ErrorTrend
-from reportgen.tasks.regression.metrics import BIAS, MAE, R2, RMSE, absolute_error, squared_error
+from reportgen.tasks.regression.metrics import (
+    BIAS,
+    MAE,
+    R2,
+    RMSE,
+    RMSLE,
+    absolute_error,
+    mean_loss,
+    squared_error,
+)
 from reportgen.tasks.regression.wording import off_by
 from reportgen.text import phrases
 from reportgen.text.wording import Wording
-from reportgen.words import counted, number, percent
+from reportgen.words import agree, counted, join, number, percent
 
 FEWEST_ROWS = 20
 NOTABLE_BIAS = 0.2
 HIGH_R2 = 0.7
 SYSTEMATIC_SHARE = 0.3
 ERROR_RANGES = 2000
+# The worst tenth of normal errors makes 44% of their squares.
+HEAVY_TAIL = 0.5
 
 
 @shared.check_skill(R2)
@@ -82,35 +95,33 @@ def biased(assessment: Assessment, wording: Wording) -> Iterator[Found]:
 
 
 @dataclass(frozen=True)
-class SquaresBySize(Accumulator[Array]):
-    """Rows, and their squared error, at each size of error from the smallest up."""
+class LossBySize(Accumulator[Array]):
+    """Rows, and their total loss, at each size of loss from the smallest up."""
+
+    loss: PerRow
 
     def plan(self, sample: Sample) -> Fill[Array]:
         if sample.complete:
-            return _squares_in_order
-        sizes = np.sort(absolute_error(sample.rows))
-        # A bin's edge alone would understate a long tail, so each bin sums its own squares.
+            return self._in_order
+        sizes = np.sort(self.loss(sample.rows))
+        # A bin's edge alone would understate a long tail, so each bin sums its own losses.
         edges = np.unique(sizes[:: max(len(sizes) // ERROR_RANGES, 1)])
-        return piecewise(partial(sums_by_range, absolute_error, edges, [squared_error]))
+        return piecewise(partial(sums_by_range, self.loss, edges, [self.loss]))
+
+    def _in_order(self, chunk: Chunk) -> Array:
+        sizes = self.loss(chunk)
+        rows = np.ones(chunk.size) if chunk.weight is None else chunk.weight[np.argsort(sizes)]
+        return np.array([rows, rows * np.sort(sizes)])
 
 
-def _squares_in_order(chunk: Chunk) -> Array:
-    sizes = absolute_error(chunk)
-    rows = np.ones(chunk.size) if chunk.weight is None else chunk.weight[np.argsort(sizes)]
-    return np.array([rows, rows * np.sort(sizes) ** 2])
+SQUARES_BY_SIZE = LossBySize(squared_error)
 
 
-@check("outliers-dominate", SquaresBySize(), RMSE, priority=110)
+@check("outliers-dominate", SQUARES_BY_SIZE, RMSE, priority=110)
 def outliers_dominate(assessment: Assessment, wording: Wording) -> Iterator[Found]:
     for model in _with_enough_rows(assessment):
-        rows = model.test_set.rows
-        worst = max(rows // 100, 1)
-        counts, squares = model.runs[model.median_run(RMSE)].tally(SquaresBySize())[:, ::-1]
-        among_worst = np.diff(np.minimum(np.cumsum(counts), worst), prepend=0)
-        used, total = among_worst > 0, float(squares.sum())
-        share = total and float(among_worst[used] @ (squares[used] / counts[used])) / total
-        # The worst hundredth of normal errors makes 8% of the total, and one row in 20 up to half.
-        if share > (0.2 if rows >= 100 else 0.5):
+        if share := _outliers_share(model):
+            worst = max(model.test_set.rows // 100, 1)
             yield Found(
                 model.name,
                 f"{counted(worst, 'row makes', 'rows make')} {percent(share)} "
@@ -118,6 +129,65 @@ def outliers_dominate(assessment: Assessment, wording: Wording) -> Iterator[Foun
                 "RMSE, R² and the like hang on a few rows, so their intervals are too narrow.",
                 "Judge by MAE, and list the worst rows with `examples`.",
             )
+
+
+def _share_of_worst(counts: Array, losses: Array, worst: float) -> float:
+    """Of the total loss, from rows and their losses at each size from the smallest up."""
+    counts, losses = counts[::-1], losses[::-1]
+    among_worst = np.diff(np.minimum(np.cumsum(counts), worst), prepend=0)
+    used, total = among_worst > 0, float(losses.sum())
+    return total and float(among_worst[used] @ (losses[used] / counts[used])) / total
+
+
+def _outliers_share(model: EvaluatedModel) -> float:
+    """The share of the squared error that its worst hundredth makes, if that is too much."""
+    rows = model.test_set.rows
+    counts, squares = model.runs[model.median_run(RMSE)].tally(SQUARES_BY_SIZE)
+    share = _share_of_worst(counts, squares, max(rows // 100, 1))
+    # The worst hundredth of normal errors makes 8% of the total, and one row in 20 up to half.
+    return share if share > (0.2 if rows >= 100 else 0.5) else 0
+
+
+def _worst_tenth(model: EvaluatedModel, metric: Metric, loss: PerRow) -> float:
+    counts, losses = model.runs[model.median_run(metric)].reduce(LossBySize(loss))
+    return _share_of_worst(counts, losses, counts.sum() / 10)
+
+
+def _is_heavy(model: EvaluatedModel, metric: Metric) -> bool:
+    loss = mean_loss(metric)
+    if loss is None or model.estimate(metric).width is None:
+        return False
+    # Errors have a lighter tail than their squares, which are tallied already.
+    if loss is absolute_error and _worst_tenth(model, RMSE, squared_error) <= HEAVY_TAIL:
+        return False
+    said_already = loss is squared_error and _outliers_share(model)
+    return not said_already and _worst_tenth(model, metric, loss) > HEAVY_TAIL
+
+
+@check("heavy-tails", SQUARES_BY_SIZE, RMSE, priority=111)
+def heavy_tails(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    for model in _with_enough_rows(assessment):
+        if heavy := [phrases.spoken(m) for m in assessment.metrics if _is_heavy(model, m)]:
+            yield Found(
+                model.name,
+                f"The errors of {model.name} have heavy tails.",
+                f"The worst tenth of the {assessment.config.unit[1]} makes over half of its loss, "
+                f"so the {agree(heavy, 'interval', 'intervals')} of {join(heavy)} may be too "
+                "narrow.",
+                "List the worst rows with `examples`.",
+            )
+
+
+@check("rmsle-fragile", priority=165)
+def rmsle_fragile(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    shown = RMSLE in assessment.metrics
+    if shown and any(model.estimate(RMSLE).width for model in assessment.models):
+        yield Found(
+            None,
+            "The interval of RMSLE may be too narrow.",
+            "One prediction near zero for a large value can outweigh all the others, and a test "
+            "set that happens to lack one gives no sign of it.",
+        )
 
 
 def _quartiles(sample: Sample) -> Array:

@@ -11,7 +11,7 @@ from reportgen.metrics.catalogue import Catalogue
 from reportgen.metrics.custom import UserFunction
 from reportgen.metrics.distributions import around, weight_in_bins
 from reportgen.metrics.metric import Metric
-from reportgen.metrics.sums import Mean, SumTally, tally_terms
+from reportgen.metrics.sums import Mean, PerRow, SumTally, tally_terms
 from reportgen.metrics.tally import Tallied, Tally
 
 SMALLEST_TO_SQUARE = 1e-150
@@ -51,7 +51,7 @@ def _square_unless_tiny(chunk: Chunk) -> Array:
 
 def _squared_log_error(chunk: Chunk) -> Array:
     loss = (np.log1p(predicted(chunk)) - np.log1p(chunk.actual)) ** 2
-    return np.where((predicted(chunk) < 0) | (chunk.actual < 0), np.nan, loss)
+    return np.where((predicted(chunk) <= -1) | (chunk.actual <= -1), np.nan, loss)
 
 
 def _relative_error(chunk: Chunk) -> Array:
@@ -171,7 +171,7 @@ METRICS = (
         meaning="RMSE of log(1 + value): an error in proportion to the target's size.",
         accumulator=Mean(_squared_log_error),
         formula=_root_mean_loss,
-        undefined="a value is negative",
+        undefined="a value is −1 or below",
         synonyms=("root_mean_squared_log_error",),
     ),
     explained(
@@ -232,14 +232,24 @@ METRICS = (
 )
 CATALOGUE = Catalogue.of("regression", METRICS)
 MAE, MSE, RMSE, R2, BIAS = map(CATALOGUE.find, ("mae", "mse", "rmse", "r2", "bias"))
+RMSLE = CATALOGUE.find("rmsle")
+
+
+def mean_loss(metric: Metric) -> PerRow | None:
+    """The loss on each row, where the metric rests on the mean of one."""
+    if metric.accumulator in (Moments(), MSE.accumulator):
+        return squared_error
+    if isinstance(metric.accumulator, Mean) and metric.better == "lower":
+        return metric.accumulator.per_row
+    return None
 
 
 def user_metric(function: UserFunction) -> Metric | None:
     if function.parameters != {"actual", "predicted"}:
         return None
-    accumulator = Mean(partial(_row_loss, function))
+    accumulator = Mean(partial(_user_loss, function))
     return loss(**function.described(), accumulator=accumulator, better=function.better or "lower")
 
 
-def _row_loss(function: UserFunction, chunk: Chunk) -> Array:
+def _user_loss(function: UserFunction, chunk: Chunk) -> Array:
     return function(actual=chunk.actual, predicted=predicted(chunk))

@@ -6,7 +6,19 @@ from functools import partial
 
 import numpy as np
 
-from reportgen.data import FromSample, Model, Outputs, Run, Sample, TestSet, gather, preview
+from reportgen.arrays import Array
+from reportgen.data import (
+    SAMPLE_ROWS,
+    Chunk,
+    FromSample,
+    Model,
+    Outputs,
+    Run,
+    Sample,
+    TestSet,
+    gather,
+    preview,
+)
 from reportgen.evaluation.comparisons import Comparator
 from reportgen.evaluation.measuring import mean_value, value_of
 from reportgen.evaluation.model import EvaluatedModel, tally_needs
@@ -60,6 +72,12 @@ class RegressionScorer(Scorer):
         if squared.low is None or squared.high is None or not variance:
             return "too few rows" if (squared.value or 0) > 0 else "no"
         return skill_from(Estimate(None, min(squared.low, 0) / variance, squared.high / variance))
+
+    def row_loss(self, metric: Metric, chunk: Chunk) -> Array:
+        return (regression.mean_loss(metric) or regression.absolute_error)(chunk)
+
+    def actual_and_predicted(self, chunk: Chunk) -> tuple[Array, Array]:
+        return chunk.actual, regression.predicted(chunk)
 
     def second_chance(
         self, model: EvaluatedModel, deciding: Metric, plainly_out: bool
@@ -120,7 +138,10 @@ def _median(sample: Sample) -> float:
 
 def _best_percentile(loss: Metric, sample: Sample) -> float:
     """Of the actual values, judged on some of the rows."""
-    rows = sample.rows.take(preview(np.arange(sample.rows.size))).in_one_block()
+    rows = sample.rows.in_one_block()
+    if rows.size > SAMPLE_ROWS:
+        ties = [] if rows.weight is None else [rows.weight]
+        rows = rows.take(np.lexsort([*ties, rows.actual])[preview(np.arange(rows.size))])
 
     def cost(constant: float) -> float:
         answers = replace(rows, outputs=(_predict(constant, rows.output),))

@@ -1,0 +1,82 @@
+"""Findings about rows that depend on each other."""
+
+from collections.abc import Iterator
+
+from reportgen.evaluation.assessment import Assessment
+from reportgen.evaluation.dependence import Dependence, undeclared_dependence
+from reportgen.findings.check import Found, check
+from reportgen.inference.layout import FEWEST_STRETCHES
+from reportgen.text.phrases import compared, spoken
+from reportgen.text.wording import Wording
+from reportgen.words import counted, quote
+
+FEW_PERIODS = 30
+
+
+@check("rows-dependent", priority=25, grave=True)
+def rows_dependent(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    for found in assessment[undeclared_dependence]:
+        column, rows = quote(found.column), assessment.config.unit[1].capitalize()
+        alike = f"that are close in {column}" if found.role == "time" else f"with the same {column}"
+        yield Found(
+            None,
+            f"{rows} {alike} are not independent.",
+            f"The intervals here assume that they are, so they are too narrow. "
+            f"{_whether_lead_survives(assessment, found)}".strip(),
+            f"Set `{found.key}` (or --{found.role}) to {column}.",
+        )
+
+
+def _whether_lead_survives(assessment: Assessment, found: Dependence) -> str:
+    board, metric = assessment.leaderboard, assessment.choice.deciding
+    leader, *others = board.ranked
+    rivals = sorted(others, key=lambda model: model is not board.baseline)
+    beaten = [rival.name for rival in rivals if board.comparator.beats(leader, rival, metric)]
+    if not beaten:
+        return "No lead is clear even so."
+    rival = next((name for name in beaten if found.overturns(leader.name, name)), beaten[0])
+    outcome = "does not survive" if found.overturns(leader.name, rival) else "survives"
+    gain = compared(metric, found.gains[leader.name, rival], assessment.config.confidence_level)
+    return (
+        f"The lead of {leader.name} over {rival} {outcome} allowing for it: "
+        f"its {spoken(metric)} is {gain}."
+    )
+
+
+@check("rows-dependent", priority=26)
+def repeats_without_folds(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    design = assessment.design
+    if design.repeated and not design.folds:
+        yield Found(
+            None,
+            f"Each {assessment.config.unit[0]} was tested several times, in unknown folds.",
+            "The intervals leave out the luck of training, so they may be too narrow.",
+            "If this is repeated cross-validation, name the folds with `columns.fold` (or --fold).",
+        )
+
+
+@check("few-examples", priority=89)
+def short_time_span(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    if not assessment.design.time:
+        return
+    advice = "Test over a longer time."
+    if (periods := assessment.design.periods) < FEW_PERIODS:
+        headline = f"The test covers only {counted(periods, 'period')}."
+        yield Found(None, headline, "Intervals on so few are wide, and may be too narrow.", advice)
+    elif _fewest_stretches(assessment) < FEWEST_STRETCHES:
+        yield Found(
+            None,
+            "The test is short for errors that change so slowly.",
+            f"It holds fewer than {FEWEST_STRETCHES} independent stretches of time, so the "
+            "intervals may be too narrow.",
+            advice,
+        )
+
+
+def _fewest_stretches(assessment: Assessment) -> float:
+    """In the deciding metric of the first two models, and in the gap between them."""
+    each = [model.evidence(assessment.choice.deciding, False) for model in assessment.ranked[:2]]
+    if len(each) == 2 and assessment.design.paired:
+        each.append(each[0] - each[1])
+    known = (e.layout.stretches(e.jackknife) for e in each if e.jackknife is not None)
+    return min(known, default=FEWEST_STRETCHES)
