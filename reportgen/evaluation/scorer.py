@@ -5,8 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
+import numpy as np
+
+from reportgen.arrays import Array
 from reportgen.config.schema import Config
-from reportgen.data import Model, Predictions
+from reportgen.data import Chunk, Model, Predictions
 from reportgen.evaluation.comparisons import Comparator
 from reportgen.evaluation.model import EvaluatedModel, Need
 from reportgen.evaluation.operating_point import Matched, Retuning, ThresholdInUse
@@ -58,6 +61,21 @@ class Scorer(ABC):
         self, models: Sequence[EvaluatedModel], metrics: Sequence[Metric]
     ) -> dict[str, Estimate]:
         """What a model that ignores its input scores on the first one's rows, by metric name."""
+
+    def row_loss(self, metric: Metric, chunk: Chunk) -> Array | None:
+        """How badly the chunk's one run did on each row, in the spirit of a metric that it has.
+
+        It shows where models differ, and is never reported. None where a task has no such loss.
+        """
+        return None
+
+    def strata(self, chunk: Chunk) -> Array:
+        """A code for each row, such as its class. Losses are compared within each."""
+        return np.zeros(chunk.size, np.int8)
+
+    def actual_and_predicted(self, chunk: Chunk) -> tuple[Array, Array] | None:
+        """Per-row values whose means can be drawn together: amounts, or flags for one class."""
+        return None
 
     def second_chance(
         self, model: EvaluatedModel, deciding: Metric, plainly_out: bool

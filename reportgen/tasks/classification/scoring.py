@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from reportgen.arrays import ratio
+from reportgen.arrays import Array, ratio
 from reportgen.data import Chunk, Outputs, Run
 from reportgen.evaluation.comparisons import Comparator
 from reportgen.evaluation.measuring import mean_value, value_from
@@ -17,6 +17,7 @@ from reportgen.metrics.metric import Metric
 from reportgen.tasks.classification import tallies
 from reportgen.tasks.classification.classes import Classes
 from reportgen.tasks.classification.metrics import BALANCED_ACCURACY, ROC_AUC
+from reportgen.tasks.classification.row_loss import row_loss
 
 BY_CONTEXT = {
     "recall-first": ("recall", "precision", "f2"),
@@ -63,6 +64,18 @@ class ClassScorer(Scorer):
 
     def skill_of_labels(self, model: EvaluatedModel, classes_present: int) -> Skill:
         return above_chance(model, BALANCED_ACCURACY, 1 / classes_present)
+
+    def row_loss(self, metric: Metric, chunk: Chunk) -> Array:
+        return row_loss(metric, chunk)
+
+    def strata(self, chunk: Chunk) -> Array:
+        return chunk.actual
+
+    def actual_and_predicted(self, chunk: Chunk) -> tuple[Array, Array] | None:
+        positive = self.classes.positive
+        if positive is None or "predicted" not in chunk.output:
+            return None
+        return chunk.actual == positive, chunk.output["predicted"] == positive
 
     def second_chance(
         self, model: EvaluatedModel, deciding: Metric, plainly_out: bool

@@ -209,7 +209,8 @@ def _unit_sizes(run: Run) -> Array:
     if design.weighted:
         sizes = ratio(run.tally(tallies.SQUARED_WEIGHTS), tallies.support_of(run))
     if design.grouped:
-        support = tallies.support_of(run)
-        of_groups = ratio((run.tally(tallies.SUPPORT) ** 2).sum(axis=0), support)
-        sizes = np.where(support < FEW * of_groups, of_groups, sizes)
+        # Groups that are many but uneven cost degrees of freedom instead.
+        by_group = run.test_set.layout.by_group(run.tally(tallies.SUPPORT))
+        of_groups = ratio((by_group**2).sum(axis=0), tallies.support_of(run))
+        sizes = np.where(np.count_nonzero(by_group, axis=0) < FEW, of_groups, sizes)
     return np.nan_to_num(sizes)
