@@ -1,7 +1,10 @@
 """The classes of a task, and what its scores mean."""
 
+import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from reportgen.arrays import Array, rows_by_code
 from reportgen.config.schema import Context
@@ -10,7 +13,24 @@ from reportgen.data import Chunk, Sample, Setting, bottom_k, extremes
 from reportgen.words import quote
 
 ROWS_A_CLASS = 50_000
+FEWEST_IN_A_ROUND_NUMBER = 100
 CLASS_KEYS = frozenset({"context", "costs", "labels", "positive"})
+
+
+@dataclass(frozen=True)
+class Production:
+    """The mix of two classes where a model will run, for which figures are restated."""
+
+    # How many negatives there each negative row stands for, if each positive stands for one.
+    negative_weight: float
+    # The positives' share there. A slice has none, since its own follows from the weight.
+    prevalence: float | None = None
+
+
+def round_number_of_rows(prevalence: float) -> int:
+    """The power of ten that counts in production are out of. It holds enough of each class."""
+    rows = FEWEST_IN_A_ROUND_NUMBER / min(prevalence, 1 - prevalence)
+    return int(10 ** math.ceil(math.log10(rows) - 1e-9))
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +46,7 @@ class Classes(Setting, ABC):
     # Those that a model predicts, but that neither the actual values nor `labels` hold.
     unknown: tuple[int, ...] = ()
     costs: Costs | None = None
+    production: Production | None = None
 
     @property
     def width(self) -> int:
@@ -34,6 +55,12 @@ class Classes(Setting, ABC):
     def label(self, index: int | None) -> str:
         assert index is not None
         return quote(self.names[index])
+
+    @property
+    def class_weights(self) -> Array:
+        """What a row of each class stands for in production."""
+        negative = self.production.negative_weight if self.production else 1.0
+        return np.where(np.arange(self.width) == self.positive, 1.0, negative)
 
     def config_keys(self) -> dict[str, str]:
         return {} if self.positive is None else {"positive": self.names[self.positive]}
@@ -90,6 +117,15 @@ class Classes(Setting, ABC):
     def by_class(self, chunk: Chunk, most: int, always: list[int]) -> Chunk:
         # Edges must be close together where the weight is, which may not be where the rows are.
         return bottom_k(chunk, most, rows_by_code(chunk.actual, self.width), always, by_weight=True)
+
+
+def as_in_production(chunk: Chunk) -> Chunk:
+    """The rows, weighted to the classes' mix in production if the config states one."""
+    classes = classes_of(chunk)
+    if classes.production is None:
+        return chunk
+    weight = classes.class_weights[chunk.actual]
+    return replace(chunk, weight=weight if chunk.weight is None else weight * chunk.weight)
 
 
 def classes_of(chunk: Chunk) -> Classes:
