@@ -16,6 +16,7 @@ from reportgen.reading.columns.labels import BLANK
 from reportgen.reading.columns.numbers import to_numbers
 from reportgen.reading.columns.result_file import SCORE_ROLES, ResultFile
 from reportgen.reading.parser import Parser
+from reportgen.reading.structure.times import to_times
 from reportgen.words import counted
 
 
@@ -31,7 +32,7 @@ class ParsedFile:
     target: Columns
     # The count and the weight.
     amounts: Columns
-    # The group, the fold and the slices, as they were written.
+    # The group, the fold, the repeat, the time and the slices, as they were written.
     attributes: dict[str, pa.Array]
     outputs: Outputs
     blank: Array
@@ -132,8 +133,10 @@ def _attributes(file: ResultFile) -> dict[str, pa.Array]:
     attributes = {key: to_attribute(column) for key, column in columns.items()}
     if file.has("group"):
         attributes["group"] = to_ids(file.column("group"))
-    if file.has("fold"):
-        attributes["fold"] = to_attribute(file.column("fold"))
+    for role in filter(file.has, ("fold", "repeat")):
+        attributes[role] = to_attribute(file.column(role))
+    if file.has("time"):
+        attributes["time"] = to_times(file.column("time"))
     return attributes
 
 

@@ -1,6 +1,6 @@
 """Files put in one row order, after checking that they describe the same rows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,8 @@ from reportgen.reading.arrow import from_numpy, to_mask, to_numpy
 from reportgen.reading.columns.ids import IdMatcher, comparable, integer_keys
 from reportgen.reading.parser import Parser
 from reportgen.reading.parsing import ParsedFile
+from reportgen.reading.structure.other_columns import read_other_columns
+from reportgen.reading.structure.recurring_ids import with_unique_ids
 from reportgen.words import counted, quote, quote_all
 
 _ABSENT = from_numpy(np.array([-1], np.int32))[0]
@@ -36,6 +38,8 @@ class Aligned:
     unanswered: list[Array]
     # The names of the folds, if it was stacked from a file for each.
     folds: tuple[str, ...] = ()
+    # Some of the columns that play no role, by name.
+    others: dict[str, pa.Array] = field(default_factory=dict)
 
     def runs(self) -> list["AlignedRun"]:
         return [AlignedRun(self, place) for place in range(len(self.rows.outputs))]
@@ -49,7 +53,7 @@ class AlignedRun(NamedTuple):
 
 
 def align(files: list[ParsedFile], drop: bool, parser: Parser) -> Aligned:
-    given = files = _without_mere_row_numbers(files)
+    given = files = with_unique_ids(_without_mere_row_numbers(files))
     by_id = all(file.ids is not None for file in files)
     if by_id:
         files, all_rows = _join(files, drop)
@@ -76,7 +80,8 @@ def align(files: list[ParsedFile], drop: bool, parser: Parser) -> Aligned:
     attributes = agreed_attributes(files, by_id)
     dropped = all_rows - len(keys)
     unanswered = _unanswered_rows(given, by_id) if dropped else [np.arange(0)] * len(outputs)
-    return Aligned(files[-1].name, rows, attributes, by_id, dropped, unanswered)
+    others = read_other_columns(files)
+    return Aligned(files[-1].name, rows, attributes, by_id, dropped, unanswered, others=others)
 
 
 def _rising(keys: Array) -> bool:
