@@ -10,6 +10,8 @@ from reportgen.data import Chunk, Columns, Outputs, Setting
 from reportgen.errors import ReportgenError
 from reportgen.metrics.catalogue import Catalogue
 from reportgen.reading.columns.result_file import ResultFile
+from reportgen.reading.columns.roles import side_by_side
+from reportgen.reading.columns.unused_columns import describe_unused_folds, describe_unused_outputs
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +24,7 @@ class Parser(ABC):
     # These two matter where the config names the task; else both are taken to hold.
     needs_actual: ClassVar[bool] = True
     reads_labels: ClassVar[bool] = False
+    takes_scores: ClassVar[bool] = False
     setting: Setting
 
     @classmethod
@@ -56,8 +59,8 @@ class Parser(ABC):
         return ""
 
     def describe_unused(self, files: list[ResultFile]) -> list[str]:
-        """Sentences on columns that it might have used."""
-        return []
+        """Sentences on columns that it might have used, or used on an assumption."""
+        return [*describe_unused_outputs(files, self.takes_scores), *describe_unused_folds(files)]
 
     def show(self, value: Any) -> str:
         """A value of the target, for a message."""
@@ -91,6 +94,8 @@ def all_metrics(tasks: Tasks) -> Catalogue:
 def settle_task(
     config: Config, tasks: Tasks, files: list[ResultFile]
 ) -> tuple[str, Parser, list[ResultFile]]:
+    """A file of the actual values comes first."""
+    files = side_by_side(config, files)
     for name in [config.task] if config.task else reversed(list(tasks)):
         if settled := tasks[name].parser.settle(config, files):
             return name, *settled

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from reportgen.arrays import Array
 from reportgen.data import Chunk
-from reportgen.errors import ReportgenError
+from reportgen.errors import NeedsSettings, ReportgenError
 from reportgen.reading.align.consistency import EXAMPLES, agreed_attributes, agreed_values
 from reportgen.reading.arrow import from_numpy, to_mask, to_numpy
 from reportgen.reading.columns.ids import IdMatcher, comparable, integer_keys
@@ -20,6 +20,7 @@ from reportgen.reading.structure.recurring_ids import with_unique_ids
 from reportgen.words import counted, quote, quote_all
 
 _ABSENT = from_numpy(np.array([-1], np.int32))[0]
+MOST_PADDING = 0.1
 DIFFERENT_ROWS = "or, if the models were tested on different rows, set `paired: false`."
 
 
@@ -101,11 +102,20 @@ def _counts_rows(ids: pa.Array) -> bool:
     return bool((np.diff(to_numpy(ids)) == 1).all())
 
 
+def _is_padded(file: ParsedFile) -> bool:
+    """A few rows come again, as when a distributed run fills up its last batches."""
+    _, first, inverse = np.unique(integer_keys(file.ids), return_index=True, return_inverse=True)
+    if file.length - len(first) > MOST_PADDING * file.length:
+        return False
+    columns = (*file.target.values(), *file.outputs.columns.values())
+    return all(np.allclose(c, c[first[inverse]], 1e-3, 1e-6, equal_nan=True) for c in columns)
+
+
 def _without_mere_row_numbers(files: list[ParsedFile]) -> list[ParsedFile]:
     """An index column identifies rows only if it does more than count them in each file."""
     doubtful = [file for file in files if file.source.only_row_numbers]
     counters = [file for file in doubtful if _counts_rows(file.ids)]
-    useless = [file for file in doubtful if _repeats(file.ids)]
+    useless = [file for file in doubtful if _repeats(file.ids) and not _is_padded(file)]
     shuffled = [f.ids for f in files if f.ids is not None and f not in counters + useless]
     for file in counters:
         same_set = shuffled and len(shuffled[0]) == file.length
@@ -121,10 +131,18 @@ def _check_unique(file: ParsedFile) -> None:
     tally = pc.value_counts(file.ids.drop_null())
     repeated = tally.field("values").filter(pc.greater(tally.field("counts"), 1))
     first, second = pc.indices_nonzero(pc.equal(file.ids, repeated[0]))[:2].to_pylist()
+    remedy = (
+        "Keep one row an id (one tuning candidate, one resample), or name another column with "
+        "`columns.id`."
+    )
+    if _is_padded(file):
+        remedy = (
+            "These are the same rows again, as a distributed run adds to fill its last batches. "
+            "Remove the repeats."
+        )
     raise ReportgenError(
         f"{file.name} has {counted(len(repeated), 'duplicate id')}, such as "
-        f"{quote(repeated[0].as_py())} on {file.where(first)} and {file.where(second)}. Keep one "
-        "row an id (one tuning candidate, one resample), or name another column with `columns.id`."
+        f"{quote(repeated[0].as_py())} on {file.where(first)} and {file.where(second)}. {remedy}"
     )
 
 
@@ -146,6 +164,8 @@ def _join(files: list[ParsedFile], drop: bool) -> tuple[list[ParsedFile], int]:
         order = to_numpy(pc.index_in(reference, file_ids, skip_nulls=True).fill_null(_ABSENT))
         unmatched = np.ones(file.length, bool)
         unmatched[order[order >= 0]] = False
+        if unmatched.all() and file.length and first.length:
+            raise _no_shared_ids(first, file)
         if not drop:
             _refuse_absent(reference.filter(from_numpy(order < 0)), first, file)
             _refuse_absent(file_ids.filter(from_numpy(unmatched)), file, first)
@@ -161,13 +181,32 @@ def _join(files: list[ParsedFile], drop: bool) -> tuple[list[ParsedFile], int]:
     return joined, first.length + extra
 
 
+def _no_shared_ids(first: ParsedFile, other: ParsedFile) -> ReportgenError:
+    ours, theirs = (
+        f"{quote_all(file.ids[:EXAMPLES].to_pylist())} in {quote(file.source.roles['id'])}"
+        for file in (first, other)
+    )
+    cause = f"{first.name} and {other.name} share no id: one has {ours}, the other {theirs}."
+    if first.source.is_truth:
+        return ReportgenError(
+            f"{cause} Write the ids alike, or name another column with `columns.id` (or --id)."
+        )
+    return NeedsSettings(
+        f"{cause} For the same rows, write the ids alike. List one model’s cross-validation files "
+        "under its `folds`.",
+        "the models were tested on different rows",
+        {"paired": False},
+    )
+
+
 def _refuse_absent(ids: pa.Array, holder: ParsedFile, other: ParsedFile) -> None:
     if len(ids):
-        raise ReportgenError(
+        raise NeedsSettings(
             f"{other.name} lacks {counted(len(ids), 'id')} that {holder.name} has, such as "
-            f"{quote_all(ids[:EXAMPLES].to_pylist())}. Add the rows; or set `missing: drop` to "
-            f"compare on the rows that all files have; {DIFFERENT_ROWS} List one model’s "
-            "cross-validation files under its `folds`."
+            f"{quote_all(ids[:EXAMPLES].to_pylist())}. Add the rows {DIFFERENT_ROWS} List one "
+            "model’s cross-validation files under its `folds`.",
+            "the rows that all files have are enough",
+            {"missing": "drop"},
         )
 
 

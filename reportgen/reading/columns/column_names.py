@@ -5,6 +5,7 @@ Each role has tiers. A lower tier counts only where the file has no name from a 
 
 import re
 from collections.abc import Iterable
+from functools import cache
 
 USUAL_NAMES: dict[str, tuple[str, ...]] = {
     "id": (
@@ -32,6 +33,8 @@ USUAL_NAMES: dict[str, tuple[str, ...]] = {
         "pred_proba pred_prob pred_score predict_proba predicted_probability predicted_proba "
         "predicted_prob prediction_probability",
         "score scores logit logits decision_function",
+        # Spark's, which stands alone for a model that has no probabilities.
+        "rawPrediction",
     ),
     # prediction_score is PyCaret's.
     "confidence": ("confidence confidences conf prediction_score max_prob",),
@@ -39,6 +42,15 @@ USUAL_NAMES: dict[str, tuple[str, ...]] = {
 
 # Row names from pandas and R, Hugging Face's index and Weka's inst#. They may only count rows.
 ROW_NUMBERS = ("", "unnamed0", "indexlevel0", "index", "idx", "inst")
+
+PANDAS_INDEX = "__index_level_0__"
+LIKE_AN_ID = re.compile(
+    r"(?i:(^|[\W_])(u?u?id|key|idx|index|no|number|name|file|filename|path|url))$|[a-z]I[dD]$"
+)
+# Usual names of the actual value that a feature may have too, such as the price of gold.
+COULD_BE_A_FEATURE = ("gold", "reference", "obs", "gt")
+# Names of scores that have no upper or lower bound.
+MARGINS = ("logit", "logits", "decisionfunction")
 
 # Names that say too little to be the actual value when a `score` is all that stands beside them.
 COULD_BE_OUTPUT = ("label", "labels", "class")
@@ -49,14 +61,18 @@ _WORD = (
     "y_?pred_?proba?|prediction_?score|prediction|pred_?proba?|pred|"
     "(y_?)?(probability|proba?|score)|logit|p"
 )
-CLASS_PREFIX = re.compile(rf"\.?({_WORD})s?([_ .:]+(class[_ ]?)?|(?=\d))|class[_ ]", re.IGNORECASE)
+CLASS_PREFIX = re.compile(
+    rf"p(?=-\d)|\.?({_WORD})s?([_ .:]+(class[_ ]?)?|(?=\d))|class[_ ]", re.IGNORECASE
+)
 CLASS_SUFFIX = re.compile(r"[_ .](probability|proba?|score)$", re.IGNORECASE)
 
 # mljar writes `target` as the position of the class among its prediction_<class> columns.
 POSITIONAL_PREFIX = "prediction_"
 
 # Weka writes labels as index:value, and `prediction` is the predicted class's probability.
-WEKA_HEADER = ("inst", "actual", "predicted", "error", "prediction")
+WEKA_HEADERS = [
+    ("inst", "actual", "predicted", "error", last) for last in ("prediction", "distribution")
+]
 
 _PAIRS = (("1", "0"), ("1", "-1"), ("true", "false"), ("yes", "no"), ("positive", "negative"))
 POSITIVE_OF_PAIR = {frozenset(pair): pair[0] for pair in _PAIRS}
@@ -70,6 +86,15 @@ def known_names(named: Iterable[str]) -> dict[str, str]:
     """What each usual name, and each that a config names, stands for."""
     usual = {name: role for role in USUAL_NAMES for tier in tiers(role) for name in tier}
     return {folded(name): name for name in named if folded(name)} | usual
+
+
+def usual_role(name: str) -> str | None:
+    return _usual_roles().get(folded(name))
+
+
+@cache
+def _usual_roles() -> dict[str, str]:
+    return known_names(())
 
 
 def tiers(role: str) -> list[set[str]]:

@@ -1,7 +1,9 @@
 """A column as ids: exact integers where that loses nothing, else text."""
 
+import re
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +14,19 @@ from reportgen.reading import arrow
 from reportgen.reading.table import Column
 
 LARGEST_EXACT_FLOAT = {pa.float16(): 2**11, pa.float32(): 2**24, pa.float64(): 2**53}
+# R writes 100000 as 1e+05, and NumPy as 1.000000e+05. Without the sign it may be a hash.
+_WITH_EXPONENT = r"^-?\d(\.\d+)?e\+\d\d$"
+_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:|$)")
+# In turn, these bring the ways to write a moment to the shortest.
+_SHORTER_TIME = (
+    (r"^(.{10})T", r"\1 "),
+    (r"(:\d\d(\.\d+)?[+-]\d\d):(\d\d)$", r"\1\3"),
+    (r"(Z|\+0000)$", ""),
+    (r"(\.\d*?)0+([+-]|$)", r"\1\2"),
+    (r"\.([+-]|$)", r"\1"),
+    (r"( \d\d:\d\d):00([+-]|$)", r"\1\2"),
+    (r" 00:00$", ""),
+)
 _ZERO = arrow.from_numpy(np.zeros(1, np.int64))[0]
 _BASIS = np.uint64(0xCBF29CE484222325)
 _PRIME = np.uint64(0x100000001B3)
@@ -24,6 +39,9 @@ def to_ids(column: Column) -> pa.Array:
         raise column.bad_value(0, "cannot be an id. Name another column under `columns.id`.")
     if pa.types.is_signed_integer(values.type):
         return arrow.whole(values.cast(pa.int64()))
+    if pa.types.is_decimal(values.type):
+        with suppress(pa.ArrowInvalid):
+            return arrow.whole(values.cast(pa.int64()))
     if pa.types.is_floating(values.type):
         numbers = arrow.to_numpy(values)
         if (rounded := np.abs(numbers) > LARGEST_EXACT_FLOAT[values.type]).any():
@@ -38,21 +56,43 @@ def to_ids(column: Column) -> pa.Array:
         return arrow.whole(integers)
     text = pc.utf8_trim_whitespace(text)
     if not pc.all(pc.string_is_ascii(text), min_count=0).as_py():
-        text = pc.utf8_normalize(text, "NFC")
+        text = pc.replace_substring(arrow.normalized(text), "\xa0", " ")
     text = arrow.null_where(pc.is_in(text, arrow.from_texts(["", "NaN", "nan"])), text)
-    # A blank id makes pandas write the rest as 1.0, 2.0; R writes the blank as NA.
-    without_point = partial(pc.replace_substring_regex, pattern=r"\.0$", replacement="")
-    if arrow.matches(without_point(text[:100]), arrow.PLAIN_INTEGER).any():
-        present = arrow.null_where(pc.equal(text, arrow.text_scalar("NA")), text)
-        if (integers := arrow.as_integers(without_point(present))) is not None:
-            return arrow.whole(integers)
-    return arrow.whole(text.cast(pa.large_string()))
+    integers = _written_as_floats(text)
+    return arrow.whole(text.cast(pa.large_string()) if integers is None else integers)
+
+
+def _written_as_floats(text: pa.ChunkedArray) -> pa.ChunkedArray | None:
+    """A blank id makes pandas write the rest as 1.0, 2.0; R writes the blank as NA."""
+    whole_number = rf"^-?\d+(\.0+)?$|{_WITH_EXPONENT}"
+    if not arrow.matches(text[:100], whole_number).any():
+        return None
+    present = arrow.null_where(pc.equal(text, arrow.text_scalar("NA")), text)
+    plain = pc.replace_substring_regex(present, r"\.0+$", "")
+    if (exponents := arrow.matches(plain, _WITH_EXPONENT)).any():
+        flags = arrow.from_numpy(exponents)
+        numbers = arrow.to_numpy(plain.filter(flags).cast(pa.float64()))
+        if (numbers % 1).any() or np.abs(numbers).max() > LARGEST_EXACT_FLOAT[pa.float64()]:
+            return None
+        written = arrow.from_numpy(numbers.astype(np.int64)).cast(plain.type)
+        plain = pa.chunked_array([pc.replace_with_mask(arrow.whole(plain), flags, written)])
+    return arrow.as_integers(plain)
 
 
 def comparable(ids: list[pa.Array]) -> list[pa.Array]:
-    if len({column.type for column in ids}) == 1:
+    if len({column.type for column in ids}) > 1:
+        return [column.cast(pa.large_string()) for column in ids]
+    firsts = [column[0].as_py() for column in ids if len(column) and arrow.is_text(column)]
+    if not all(first and _DATE.match(first) for first in firsts):
         return ids
-    return [column.cast(pa.large_string()) for column in ids]
+    layouts = {re.sub(r"\d", "0", first) for first in firsts}
+    return list(map(_shortest_times, ids)) if len(layouts) > 1 else ids
+
+
+def _shortest_times(ids: pa.Array) -> pa.Array:
+    for pattern, replacement in _SHORTER_TIME:
+        ids = pc.replace_substring_regex(ids, pattern, replacement)
+    return ids
 
 
 def integer_keys(ids: pa.Array) -> Array:

@@ -21,6 +21,12 @@ MOST_LABELS, MOST_LABELS_IN_PARTS = 50_000, 1000
 # Among other words, these spellings of a missing value may be labels.
 COULD_BE_A_WORD = {"na", "none", "null", "n/a"}
 BOOLEANS = {"true": "True", "false": "False"}
+SEVERAL_LABELS = (
+    "is a list of labels, not one class. Multilabel results are not supported: give each row one "
+    "class, or save a column of 0 and 1 for one label at a time."
+)
+# No-break spaces read as spaces, and characters without width as nothing.
+_SPACES = str.maketrans("\xa0\u2007\u202f", "   ", "\u200b\u2060\ufeff")
 _WHOLE_AS_FLOAT = re.compile(r"[+-]?(0|[1-9]\d*)([.,]0{1,2}|\.0*|(\.\d+)?[eE][+-]\d{1,2})?")
 _NUMBER = re.compile(PLAIN_NUMBER)
 _ENCODABLE = {pa.null(): pa.string(), pa.string_view(): pa.string(), pa.float16(): pa.float32()}
@@ -28,7 +34,7 @@ _ENCODABLE = {pa.null(): pa.string(), pa.string_view(): pa.string(), pa.float16(
 
 def spelling(text: str) -> str:
     """`1.0` is `1` and `TRUE` is `True`; but codes such as `007` and `250.10` stay as written."""
-    label = unicodedata.normalize("NFC", text).strip()
+    label = unicodedata.normalize("NFC", text).translate(_SPACES).strip()
     if _WHOLE_AS_FLOAT.fullmatch(signed := label.replace("−", "-")):
         value = Decimal(signed.replace(",", "."))
         if value == value.to_integral_value():
@@ -76,7 +82,7 @@ class LabelColumn:
 def to_labels(column: Column) -> LabelColumn:
     values = column.values
     if pa.types.is_nested(values.type):
-        raise column.bad_value(0, "is a list, not a label. Name the column under `columns.scores`.")
+        raise column.bad_value(0, SEVERAL_LABELS)
     if pa.types.is_dictionary(values.type) and not values.null_count:
         encoded = whole(values.unify_dictionaries())
     else:

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from reportgen.arrays import Array
 from reportgen.config.schema import Transform
 from reportgen.errors import ReportgenError
-from reportgen.reading.columns.column_names import WEKA_HEADER, folded
+from reportgen.reading.columns.column_names import WEKA_HEADERS, folded
 from reportgen.reading.columns.labels import LabelColumn, looks_numeric, to_labels
 from reportgen.reading.columns.numbers import MISSING, to_numbers
 from reportgen.reading.table import Column, Table
@@ -95,7 +95,8 @@ class ResultFile:
     @property
     def spare(self) -> list[str]:
         """A slice may also play a role that it is plainly named for, but no other."""
-        return [name for name in self.unused if name not in self.slices.values()]
+        taken = {*self.slices.values(), *self.table.reserved}
+        return [name for name in self.unused if name not in taken]
 
     @property
     def scored(self) -> bool:
@@ -103,7 +104,7 @@ class ResultFile:
 
     @property
     def is_weka(self) -> bool:
-        return tuple(map(folded, self.table.names[:5])) == WEKA_HEADER
+        return tuple(map(folded, self.table.names[:5])) in WEKA_HEADERS
 
     def has(self, role: str) -> bool:
         return role in self.roles

@@ -1,21 +1,23 @@
 """Which column plays which role, from the config and the columns' names."""
 
-import re
 from dataclasses import replace
 
-import pyarrow as pa
-
 from reportgen.config.columns import Columns
-from reportgen.errors import ReportgenError
-from reportgen.reading.arrow import is_text
-from reportgen.reading.columns import column_names
+from reportgen.config.schema import Config
+from reportgen.errors import NeedsSettings, ReportgenError
+from reportgen.reading.columns import column_names, samples
+from reportgen.reading.columns.class_scores import add_up, holds_lists
 from reportgen.reading.columns.column_names import folded
-from reportgen.reading.columns.result_file import SCORE_ROLES, ResultFile
-from reportgen.reading.table import Column, Table
-from reportgen.words import did_you_mean, quote, quote_all
+from reportgen.reading.columns.guessing import encoded_classes, evidence, marked, suggestions
+from reportgen.reading.columns.guessing.scores import with_evident_scores
+from reportgen.reading.columns.guessing.submissions import beside_truth
+from reportgen.reading.columns.labels import spelling
+from reportgen.reading.columns.result_file import FEW, SCORE_ROLES, ResultFile
+from reportgen.reading.columns.stray_rows import refuse_stray_rows
+from reportgen.reading.table import Table
+from reportgen.words import did_you_mean, quote
 
-_PRINTED_LIST = re.compile(r"\s*(\[|\(|array\(|tensor\()")
-FLAGS = ("id", "actual", "predicted", "score")
+FLAGS = ("id", "actual", "predicted", "score", "fold")
 
 
 def setting_for(role: str) -> str:
@@ -27,28 +29,27 @@ class MissingColumn(ReportgenError):
     def __init__(self, table: Table, role: str, name: str) -> None:
         super().__init__(
             f"{table.name} has no column {quote(name)} for `{role}`. "
-            + did_you_mean(name, table.names)
+            + did_you_mean(name, (n for n in table.names if n != column_names.PANDAS_INDEX))
         )
         self.role = role
 
 
-def _usual(file: ResultFile, role: str) -> str | None:
+def _usual(file: ResultFile, role: str) -> list[str]:
+    """The columns of the highest tier that the file has, unless it has the role already."""
+    if file.has(role):
+        return []
     # Beside a column named False, one named True holds a class's scores.
     classes = {"true"} if _spare(file, "false") else set()
-    for tier in column_names.tiers(role):
-        found = list(dict.fromkeys(n for n in file.unused if folded(n) in tier - classes))
-        if len(found) > 1:
-            raise ReportgenError(
-                f"In {file.name}, {quote_all(found)} could each be the `{role}` column. "
-                f"Choose with {setting_for(role)}."
-            )
-        if found:
-            return found[0]
-    return None
+    tiers = [tier - classes for tier in column_names.tiers(role)]
+    found = ([name for name in dict.fromkeys(file.unused) if folded(name) in t] for t in tiers)
+    return next(filter(None, found), [])
 
 
 def _with_usual(file: ResultFile, role: str) -> ResultFile:
-    return file if file.has(role) else file.guessing(role, _usual(file, role))
+    found = _usual(file, role)
+    if len(found) > 1:
+        raise suggestions.one_of_several(file, role, found)
+    return file.guessing(role, found[0] if found else None)
 
 
 def _spare(file: ResultFile, *names: str) -> str | None:
@@ -81,6 +82,8 @@ def _as_named(table: Table, columns: Columns, slices: list[str], optional: set[s
         elif role not in optional or find_column(table, name) is not None:
             roles[role] = _required(table, role, name)
     for role in ("predicted", *SCORE_ROLES):
+        if role in roles and roles[role] == roles.get("actual") and "actual" in optional:
+            del roles["actual"]  # A submission's column has the same name as the solution's.
         if role in roles and roles[role] == roles.get("actual"):
             raise ReportgenError(
                 f"In {table.name}, {quote(roles[role])} is named as both `actual` and "
@@ -101,13 +104,13 @@ def _with_id(file: ResultFile) -> ResultFile:
 
 
 def truth_roles(table: Table, columns: Columns, slices: list[str]) -> ResultFile:
+    """It may lack the role `actual` until it is seen `side_by_side` with the models' files."""
     outputs = dict.fromkeys(("predicted", *SCORE_ROLES))
     optional = set(Columns.model_fields) - ({"actual"} if len(table.names) > 1 else set())
     file = _as_named(table, columns.model_copy(update=outputs), slices, optional - {"id"})
     file = _with_usual(file, "actual")
     if not file.has("actual") and len(file.spare) == 1:
         file = file.guessing("actual", file.spare[0])
-    require_actual(file)
     return replace(file, is_truth=True)
 
 
@@ -116,14 +119,54 @@ def model_roles(
 ) -> ResultFile:
     """The model's own file need not have the roles that are `elsewhere`, in a truth file."""
     file = _as_named(table, columns, slices, elsewhere - {"id"})
-    scores_known = file.scored or file.is_weka
+    scores_known, has_truth = file.scored or file.is_weka, "actual" in elsewhere
     if file.is_weka and not file.scored:
-        file = file.guessing("confidence", _spare(file, "prediction"))
-    file = _with_usual(_with_usual(file, "actual"), "predicted")
+        file = encoded_classes.with_weka_distribution(file)
+    file = _with_labels(file, has_truth)
     if not scores_known:
         file = _with_usual(file, "score")
         file = file if file.has("score") else _with_usual(file, "confidence")
-    return file if file.has("predicted") else _with_prediction(file, "actual" in elsewhere)
+    if not (file.has("predicted") or scores_known):
+        file = marked.with_marked_prediction(file)
+    if not (file.has("actual") or has_truth):
+        file = _with_other_actual(file)
+    return file if file.has("predicted") else _with_prediction(file, has_truth)
+
+
+def _with_labels(file: ResultFile, has_truth: bool) -> ResultFile:
+    """The actual and predicted columns, where usual names or a pair of names show them."""
+    actuals, predictions = _usual(file, "actual"), _usual(file, "predicted")
+    if not (file.has("actual") or file.has("predicted")):
+        plain = any(folded(name) in column_names.tiers("actual")[0] for name in actuals)
+        if predictions:
+            file = marked.with_recoded_pair(file, actuals, predictions)
+        elif not (plain or has_truth or file.scored):
+            file = marked.with_marked_pair(file)
+    _check_actual_is_no_feature(file)
+    file = _with_usual(file, "actual")
+    if len(predictions := _usual(file, "predicted")) == 2:
+        # One may hold the scores from which the other's labels were made.
+        for labels, scores in (predictions, predictions[::-1]):
+            if evidence.flagged_by(file.table, labels, scores):
+                return file.guessing("predicted", labels)
+    return _with_usual(file, "predicted")
+
+
+def _check_actual_is_no_feature(file: ResultFile) -> None:
+    found, target = _usual(file, "actual"), _spare(file, "target", "y")
+    if len(found) == 1 and target and folded(found[0]) in column_names.COULD_BE_A_FEATURE:
+        both = samples.matrix_of(file.table, [*found, target])
+        if both is not None and (both[:, 0] != both[:, 1]).any() and len(set(both[:, 0])) > FEW:
+            cause = f"In {file.name}, {quote(found[0])} and {quote(target)} could each be the "
+            raise suggestions.naming(cause + "`actual` column.", "actual", target)
+
+
+def _with_other_actual(file: ResultFile) -> ResultFile:
+    """For a file in which no column has an actual value's usual name."""
+    classes = marked.marked_as(file, "actual")
+    if encoded_classes.are_indicators(file.table, classes) and add_up(file.table, classes):
+        return encoded_classes.with_one_hot_columns(file, classes)
+    return marked.with_marked_actual(file)
 
 
 def _with_prediction(file: ResultFile, has_truth: bool) -> ResultFile:
@@ -133,10 +176,12 @@ def _with_prediction(file: ResultFile, has_truth: bool) -> ResultFile:
     if has_truth and actual and (vague or not (file.scored or file.spare)):
         return file.recast("actual", "predicted")
     if vague and "score" in file.guessed and folded(file.roles["score"]) == "score":
-        raise ReportgenError(
-            f"In {file.name}, {quote(actual)} beside {quote(file.roles['score'])} could "
-            f"be the actual value or the model's own label. If it is the actual value, name it "
-            f"with {setting_for('actual')}; if not, give the actual values with `truth` (--truth)."
+        raise NeedsSettings(
+            f"In {file.name}, {quote(actual)} beside {quote(file.roles['score'])} could be the "
+            "actual value or the model's own label. Beside a model's own labels, give the actual "
+            "values with `truth` (--truth).",
+            "it is the actual value",
+            {"columns.actual": actual},
         )
     if label := _spare(file, "label", "labels"):
         return file.guessing("predicted", label)
@@ -145,45 +190,32 @@ def _with_prediction(file: ResultFile, has_truth: bool) -> ResultFile:
 
 
 def loaded(file: ResultFile) -> ResultFile:
-    """Read its columns in one pass. One that proves to hold lists holds `scores`."""
+    """Read its columns in one pass, and settle the roles that only their values show."""
     naming = [file.roles[role] for role in ("id", "group", "fold") if file.has(role)]
     naming += file.slices.values()
     file.table.keep_as_written(naming)
     used = [*file.roles.values(), *file.class_columns.values(), *naming]
     file.table.load([*used, *file.table.first_column])
     for role in ("predicted", "score"):
-        if file.has(role) and not file.has("scores") and _holds_lists(file.column(role)):
+        if file.has(role) and not file.has("scores") and holds_lists(file.column(role)):
             file = file.recast(role, "scores")
-    return file
+    return file if file.is_truth else with_evident_scores(file)
 
 
-def _holds_lists(column: Column) -> bool:
-    if pa.types.is_nested(column.values.type):
-        return True
-    first = list(filter(None, column.values[:100].to_pylist())) if is_text(column.values) else []
-    # "(0, 5]" is a class that names a range.
-    return bool(
-        first
-        and _PRINTED_LIST.match(first[0])
-        and first[0].count("[") == first[0].count("]")
-        and re.search(r"\d\.|\de-", first[0])
-    )
+def side_by_side(config: Config, files: list[ResultFile]) -> list[ResultFile]:
+    """With the roles and the classes that take the other files or the config to see."""
+    settled = files
+    if files[0].is_truth:
+        listed = {spelling(label) for label in config.labels or ()}
+        settled = beside_truth(files[0], files[1:])
+        for place, file in enumerate(settled):
+            if file.roles != files[place].roles:
+                settled[place] = loaded(file)
+                refuse_stray_rows(settled[place], listed)
+    settled = [encoded_classes.with_one_hot_lists(file, config) for file in settled]
+    return [encoded_classes.with_mljar_classes(file, config) for file in settled]
 
 
 def require_actual(file: ResultFile) -> None:
     if not file.has("actual"):
-        raise ReportgenError(
-            f"{file.name} has no column that is plainly the actual values; it has "
-            f"{quote_all(file.table.names)}. Name one with {setting_for('actual')}, or give "
-            "a file of them with `truth` (--truth)."
-        )
-
-
-def no_predictions(file: ResultFile) -> ReportgenError:
-    if file.has("scores"):
-        return file.column("scores").bad_value(0, "is a list. Save one number a row.")
-    return ReportgenError(
-        f"{file.name} has no column that is plainly the predictions; it has "
-        f"{quote_all(file.table.names)}. Name one with {setting_for('predicted')} or "
-        f"{setting_for('score')}."
-    )
+        raise suggestions.no_actual(file)

@@ -2,20 +2,26 @@
 
 import re
 import unicodedata
+from collections import Counter
 from dataclasses import dataclass
 
+import numpy as np
+
 from reportgen.config.schema import Config
-from reportgen.errors import ReportgenError
-from reportgen.reading.columns import labels
+from reportgen.errors import NeedsSettings, ReportgenError
+from reportgen.reading.columns import labels, samples
 from reportgen.reading.columns.column_names import POSITIVE_OF_PAIR
 from reportgen.reading.columns.labels import LabelColumn, is_number, natural_order, spelling
 from reportgen.reading.columns.numbers import MISSING
 from reportgen.reading.columns.result_file import ResultFile
-from reportgen.words import did_you_mean, quote, quote_all
+from reportgen.tasks.classification.label_lists import refuse_label_lists
+from reportgen.words import did_you_mean, join, quote, quote_all
 
 SPREADSHEET_ERROR = re.compile(r"#(DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC!|ERROR!?)")
 AS_DIGIT = {"True": "1", "False": "0"}
 AS_BOOLEAN = {digit: word for word, digit in AS_DIGIT.items()}
+# What Hugging Face calls a class that was given no name.
+NUMBERED = re.compile(r"LABEL_(\d+)")
 ByLabel = dict[str, str]
 
 
@@ -68,19 +74,22 @@ def list_classes(config: Config, files: list[ResultFile]) -> ClassList:
     actuals = [file.labels("actual") for file in files if file.has("actual")]
     predictions = [file.labels("predicted") for file in files if file.has("predicted")]
     listed = {spelling(value): name for value, name in (config.labels or {}).items()}
+    refuse_label_lists([*actuals, *predictions], listed)
     for column in (*actuals, *predictions):
         _check_holds_labels(column, listed)
     meaning = _meanings([*actuals, *predictions], listed)
     _check_lookalikes([*actuals, *predictions], meaning, listed)
+    meaning |= _other_names(meaning, actuals, listed)
     display = {meaning[label]: name for label, name in listed.items()}
     if listed:
         _check_listed(actuals, meaning, display)
-    scored = (spelling(label) for file in files for label in file.class_columns)
+    scored = [spelling(label) for file in files for label in file.class_columns]
+    scored = [meaning.get(label, label) for label in scored]
     known = list(display) or _in_order(meaning, actuals)
     if not known:
         raise actuals[0].column.fault(0, "every actual value is blank. Check the column.")
     for column in predictions:
-        _check_same_vocabulary(column, meaning, known)
+        _check_same_vocabulary(column, actuals, meaning, known)
     if not listed:
         known += [label for label in dict.fromkeys(scored) if _same(label, known) is None]
     in_known = set(known)
@@ -157,6 +166,20 @@ def _meanings(columns: list[LabelColumn], listed: ByLabel) -> ByLabel:
     return {label: AS_DIGIT.get(label, label) if mixed else label for label in sure}
 
 
+def _other_names(meaning: ByLabel, actuals: list[LabelColumn], listed: ByLabel) -> ByLabel:
+    """A class may be written by its name in `labels`, and the class 1 as LABEL_1."""
+    by_name = {spelling(name): meaning[label] for label, name in listed.items()}
+    known = set(listed) or {label for column in actuals for label in column.labels}
+    others = {}
+    for label in meaning.keys() - known:
+        numbered = NUMBERED.fullmatch(label)
+        if label in by_name:
+            others[label] = by_name[label]
+        elif numbered and numbered[1] in known:
+            others[label] = meaning[numbered[1]]
+    return others
+
+
 def _loosely(label: str) -> str:
     return unicodedata.normalize("NFKC", label).casefold().removesuffix(".")
 
@@ -186,15 +209,41 @@ def _check_listed(actuals: list[LabelColumn], meaning: ByLabel, display: ByLabel
                 )
 
 
-def _check_same_vocabulary(column: LabelColumn, meaning: ByLabel, known: list[str]) -> None:
+def _check_same_vocabulary(
+    column: LabelColumn, actuals: list[LabelColumn], meaning: ByLabel, known: list[str]
+) -> None:
     predicted = _in_order(meaning, [column])
     shared = set(predicted) & set(known)
     renamed = len(known) == 2 and len(predicted) == 2 and len(shared) == 1
-    if len(known) > 1 and predicted and (renamed or not shared):
-        raise ReportgenError(
-            f"{_where(column)}: the predictions are {quote_all(predicted)}, but the classes are "
-            f"{quote_all(known)}. Write both with the same labels."
-        )
+    if len(known) < 2 or not predicted or (shared and not renamed):
+        return
+    cause = (
+        f"{_where(column)}: the predictions are {quote_all(predicted)}, but the classes are "
+        f"{quote_all(known)}. Write both with the same labels, or give each class its other name "
+        "in `labels`."
+    )
+    beside = next((a for a in actuals if a.column.table is column.column.table), actuals[0])
+    names = _likeliest_names(beside, column, meaning)
+    if names is None or not shared <= {label for label in known if names.get(label) == label}:
+        raise ReportgenError(cause)
+    pairs = (f"{quote(name)} is {quote(label)}" for label, name in names.items() if name != label)
+    assumption = f"{join(pairs, most=4)}, as most rows suggest"
+    raise NeedsSettings(cause, assumption, {"labels": {k: names.get(k, k) for k in known}})
+
+
+def _likeliest_names(
+    actual: LabelColumn, predicted: LabelColumn, meaning: ByLabel
+) -> ByLabel | None:
+    """What each class is predicted as in most of its rows, if that is one to one."""
+    if len(actual.codes) != len(predicted.codes):
+        return None
+    rows = np.linspace(0, len(actual.codes) - 1, min(len(actual.codes), samples.ROWS)).astype(int)
+    written = ([c.labels[code] for code in c.codes[rows]] for c in (actual, predicted))
+    pairs = Counter(pair for pair in zip(*written, strict=True) if set(pair) <= meaning.keys())
+    names = {meaning[label]: name for (label, name), _ in reversed(pairs.most_common())}
+    if len(set(names.values())) < len(names):
+        return None
+    return {label: names[label] for label in sorted(names, key=natural_order)}
 
 
 def _missing_partner(label: str, config: Config) -> str:

@@ -11,24 +11,31 @@ import pyarrow as pa
 from reportgen.arrays import Array
 from reportgen.config.schema import Config
 from reportgen.data import Chunk, Columns, Outputs
-from reportgen.errors import ReportgenError
-from reportgen.reading.columns.class_scores import named_by_position, named_for_classes, to_matrix
-from reportgen.reading.columns.labels import BLANK, spelling
+from reportgen.errors import NeedsSettings, ReportgenError
+from reportgen.reading.columns import samples
+from reportgen.reading.columns.class_scores import (
+    adding_up_for_classes,
+    named_by_position,
+    named_for_classes,
+    to_matrix,
+)
+from reportgen.reading.columns.column_names import MARGINS, folded
+from reportgen.reading.columns.guessing.suggestions import naming, no_predictions
+from reportgen.reading.columns.labels import BLANK, is_number, spelling
 from reportgen.reading.columns.numbers import to_numbers
 from reportgen.reading.columns.result_file import NumberSummary, ResultFile
-from reportgen.reading.columns.roles import no_predictions, setting_for
-from reportgen.reading.columns.unused_columns import describe_unused_scores
+from reportgen.reading.columns.roles import setting_for
+from reportgen.reading.columns.samples import in_unit_range
 from reportgen.reading.parser import Parser
 from reportgen.tasks.classification.class_list import ClassList
 from reportgen.tasks.classification.classes import Classes
 from reportgen.words import quote, quote_all
 
-ROUNDING = 1e-3
-
 
 @dataclass(frozen=True, eq=False)
 class ClassParser(Parser):
     reads_labels = True
+    takes_scores = True
     setting: Classes
     written: ClassList
     # Each spelling of a class, and its place.
@@ -74,6 +81,9 @@ class ClassParser(Parser):
             values = self.written.values
             spellings = dict(enumerate(values)), dict(enumerate(self.setting.names))
             named = named_for_classes(file, *spellings) or named_by_position(file, values)
+            if len(named) < len(self.written.known) and not file.has("score"):
+                known = dict(enumerate(self.written.known))
+                named = adding_up_for_classes(file, known, spellings[1]) or named
             if len(named) < 1 + file.scored:
                 return file
             file = replace(file, guessed=file.guessed | {"scores"})
@@ -110,13 +120,30 @@ class ClassParser(Parser):
         width, known = matrix.shape[1], list(range(len(self.written.known)))
         order = known if self.written.display else [self._place(str(i)) for i in range(width)]
         if len(order) != width or not set(known) <= set(order) or None in order:
-            raise ReportgenError(
+            cause = (
                 f"In {file.name}, {quote(file.roles['scores'])} holds {width} scores a row "
                 "and does not say whose they are; the classes are "
                 f"{quote_all(self.written.values)}. List every class in `labels`, in the order of "
                 "the scores. For amounts, save one number a row."
             )
+            if likeliest := self._likeliest_order(file, matrix):
+                raise NeedsSettings(cause, "they are in this order", {"labels": likeliest})
+            raise ReportgenError(cause)
         return {place: matrix[:, at] for at, place in enumerate(order) if place is not None}
+
+    def _likeliest_order(self, file: ResultFile, matrix: Array) -> list[str]:
+        """By the class that each score is highest for; else sorted, as scikit-learn has them."""
+        known, width = self.written.known, matrix.shape[1]
+        if len(known) != width:
+            numbered = list(map(str, range(width)))
+            return numbered if set(known) <= set(numbered) else []
+        for role in filter(file.has, ("predicted", "actual")):
+            labels = self._encoded(file, role)
+            if np.isin(range(width), labels).all():
+                means = np.array([np.nanmean(matrix[labels == at], axis=0) for at in range(width)])
+                if len(set(highest := means.argmax(axis=0))) == width:
+                    return [known[at] for at in highest]
+        return sorted(known, key=None if not all(map(is_number, known)) else float)
 
     def describe(self, config: Config) -> str:
         if (positive := self.setting.positive) is None:
@@ -126,7 +153,18 @@ class ClassParser(Parser):
         return f"Positive class: {quote(name)}{written}{'' if config.positive else ' (inferred)'}."
 
     def describe_unused(self, files: list[ResultFile]) -> list[str]:
-        return describe_unused_scores(files)
+        margins = dict.fromkeys(
+            name
+            for file in files
+            if folded(name := file.roles.get("score", "")) in MARGINS
+            and samples.could_be_probabilities(file.table, name)
+        )
+        assumed = [
+            f"{quote(name)} lies between 0 and 1, so it was taken for a probability. If it is not "
+            "one, log loss and calibration are wrong: save its sigmoid."
+            for name in margins
+        ]
+        return [*assumed, *super().describe_unused(files)]
 
     def show(self, value: Any) -> str:
         return self.setting.label(value)
@@ -166,22 +204,14 @@ def _numbers(file: ResultFile, role: str) -> NumberSummary | None:
         return None
 
 
-def in_unit_range(scores: Array) -> bool:
-    return not ((scores < -ROUNDING).any() or (scores > 1 + ROUNDING).any())
-
-
-def sum_to_one(matrix: Array) -> bool:
-    # Each of k probabilities rounded to two decimals may be off by 0.005.
-    slack = min(0.005 * matrix.shape[1], 0.1) + 1e-9
-    return in_unit_range(matrix) and not (np.abs(matrix.sum(axis=1) - 1) > slack).any()
-
-
-def which_reading(file: ResultFile, role: str, evidence: str) -> ReportgenError:
-    return ReportgenError(
-        f"In {file.name}, {quote(file.roles[role])} {evidence}. If it is the probability "
-        f"of whichever class was predicted, name it with `columns.confidence`; if higher always "
-        f"means the positive class, with {setting_for('score')}."
+def which_reading(file: ResultFile, role: str, evidence: str) -> NeedsSettings:
+    """For a `score` that behaves as a confidence, or the other way round."""
+    name, likelier = file.roles[role], "score" if role == "confidence" else "confidence"
+    cause = (
+        f"In {file.name}, {quote(name)} {evidence}. It is either a confidence in the predicted "
+        f"class, `columns.confidence`, or a score for the positive one, {setting_for('score')}."
     )
+    return naming(cause, likelier, name)
 
 
 def to_confidence(file: ResultFile, labels: Outputs) -> Array:

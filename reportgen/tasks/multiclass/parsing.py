@@ -1,5 +1,6 @@
 """A score for each of many classes, or a confidence in the predicted one."""
 
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -8,6 +9,8 @@ from reportgen.arrays import Array
 from reportgen.config.schema import Config
 from reportgen.data import Outputs
 from reportgen.errors import ReportgenError
+from reportgen.reading.columns import samples
+from reportgen.reading.columns.guessing.suggestions import naming
 from reportgen.reading.columns.result_file import ResultFile
 from reportgen.tasks.classification import parsing
 from reportgen.tasks.classification.class_list import list_classes
@@ -52,7 +55,7 @@ class MulticlassParser(parsing.ClassParser):
         matrix = np.zeros((len(next(iter(by_class.values()))), classes.width), order="F")
         for place, scores in by_class.items():
             matrix[:, place] = scores
-        if not (add_up := parsing.sum_to_one(matrix)):
+        if not (add_up := samples.sum_to_one(matrix)):
             _check_no_class_left_out(file, matrix)
         if not (probabilities := probabilities and add_up):
             matrix[:, unscored] = np.finfo(float).min
@@ -62,28 +65,34 @@ class MulticlassParser(parsing.ClassParser):
     def from_one_column(self, file: ResultFile, labels: Outputs, probabilities: bool) -> Outputs:
         if file.has("confidence"):
             return labels.having(confidence=parsing.to_confidence(file, labels))
-        raise ReportgenError(
-            f"{file.name} has one score column, {quote(file.roles['score'])}, for "
-            f"{self.setting.width:,} classes. Give a column a class with `columns.scores` or, if "
-            "it is the predicted class's probability, name it with `columns.confidence`."
+        name = file.roles["score"]
+        cause = (
+            f"{file.name} has one score column, {quote(name)}, for {self.setting.width:,} "
+            "classes. Give a column a class with `columns.scores`"
         )
+        if "predicted" in labels:
+            raise naming(f"{cause}.", "confidence", name)
+        raise ReportgenError(f"{cause}, or the predicted labels with `columns.predicted`.")
 
 
 def _without_lone_score(file: ResultFile) -> ResultFile:
     """Beside predicted labels, one column that is merely named like a score is not used."""
-    unused = "score" in file.guessed and file.has("predicted") and not file.has("scores")
-    return file.without("score") if unused else file
+    if not file.has("predicted") or file.has("scores"):
+        return file
+    if "scores" in file.guessed and len(file.class_columns) == 1:
+        return replace(file, class_columns={})
+    return file.without("score") if "score" in file.guessed else file
 
 
 def _check_no_class_left_out(file: ResultFile, matrix: Array) -> None:
     """A class absent from the test rows has a column that no label led to."""
     columns = file.class_columns
-    if "scores" not in file.guessed or not columns or not parsing.in_unit_range(matrix):
+    if "scores" not in file.guessed or not columns or not samples.in_unit_range(matrix):
         return
     label, name = next(iter(columns.items()))
     prefix = name[: -len(label)]
     siblings = [other for other in file.unused if other.startswith(prefix)]
-    if siblings and not (matrix.sum(axis=1) > 1 + parsing.ROUNDING).any():
+    if siblings and not (matrix.sum(axis=1) > 1 + samples.ROUNDING).any():
         raise ReportgenError(
             f"In {file.name}, the class probabilities add up to less than 1. If "
             f"{quote_all(siblings, 'or')} is for a class that the test rows lack, list every "

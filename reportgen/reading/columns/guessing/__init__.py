@@ -1,0 +1,1 @@
+"""Roles that no usual name gives away, from words within names and from the values."""

@@ -1,0 +1,93 @@
+"""How two columns of one file go together."""
+
+from math import comb
+
+import numpy as np
+
+from reportgen.arrays import Array
+from reportgen.reading.columns import samples
+from reportgen.reading.table import Table
+
+# A column that has nothing to do with the labels passes at most once in so many times.
+BEYOND_CHANCE = 1000
+
+
+def _by_label(table: Table, labels: str, scores: str) -> dict[str, Array] | None:
+    """The scores of each of two labels."""
+    named, numbers = samples.labels_in(table, labels), samples.numbers_in(table, scores)
+    if named is None or numbers is None:
+        return None
+    known = (named != "") & ~np.isnan(numbers)
+    classes = sorted(set(named[known]))
+    return {c: numbers[known & (named == c)] for c in classes} if len(classes) == 2 else None
+
+
+def rises_with(table: Table, labels: str, scores: str) -> tuple[str, float] | None:
+    """Which of two labels has the higher scores, and the ROC AUC for it."""
+    if (by_label := _by_label(table, labels, scores)) is None:
+        return None
+    (first, ours), (second, theirs) = by_label.items()
+    theirs = np.sort(theirs)
+    below = theirs.searchsorted(ours, "left") + theirs.searchsorted(ours, "right")
+    auc = float(below.mean() / 2 / len(theirs))
+    return (first, auc) if auc > 0.5 else (second, 1 - auc)
+
+
+def flagged_by(table: Table, labels: str, scores: str) -> str | None:
+    """The label above the threshold, if a threshold on these scores gives just these two labels."""
+    if (by_label := _by_label(table, labels, scores)) is None:
+        return None
+    (_, low), (label, high) = sorted(by_label.items(), key=lambda item: item[1].mean())
+    # Scores that were rounded may tie at the threshold.
+    one_cut = low.max() <= high.min() and len(np.union1d(low, high)) > 2
+    return label if one_cut and comb(len(low) + len(high), len(low)) >= BEYOND_CHANCE else None
+
+
+def are_recodings(table: Table, names: list[str]) -> bool:
+    """Whether they are the same classes under other names, such as 0 and 1 beside cat and dog."""
+    columns = [labels for name in names if (labels := samples.labels_in(table, name)) is not None]
+    if len(columns) < len(names):
+        return False
+    classes = len(set(zip(*columns, strict=True)))
+    vocabularies = {frozenset(labels) for labels in columns}
+    alike = all(len(vocabulary) == classes for vocabulary in vocabularies)
+    return alike and len(vocabularies) == len(names) and 2 * classes <= len(columns[0])
+
+
+def likeness(table: Table, actual: str, output: str) -> float:
+    """How well the output would do against these actual values.
+
+    It is 1 where perfect, 0.5 where no better than a trivial model, and 0 if of another kind.
+    """
+    classes = samples.classes_in(table, actual)
+    if len(classes) == 2 and samples.has_fractions(table, output):
+        rising = rises_with(table, actual, output)
+        return rising[1] if rising else 0
+    both = samples.matrix_of(table, [actual, output])
+    if both is not None and len(classes) > 2:
+        truth, guess = both[~np.isnan(both).any(axis=1)].T
+        amounts = (both % 1 > 0).any() or len(classes) > 20
+        if amounts and len(truth) and truth.min() < truth.max():
+            with np.errstate(over="ignore", invalid="ignore"):
+                return float(np.nan_to_num(1 / (1 + np.mean((truth - guess) ** 2) / truth.var())))
+    return _agreement(samples.labels_in(table, actual), samples.labels_in(table, output))
+
+
+def _agreement(actual: Array | None, predicted: Array | None) -> float:
+    """Cohen's kappa, moved to run from 0 to 1."""
+    if actual is None or predicted is None or np.mean(np.isin(predicted, actual[:1000])) < 0.5:
+        return 0
+    classes, codes = np.unique(np.concatenate([actual, predicted]), return_inverse=True)
+    ours, theirs = (np.bincount(c, minlength=len(classes)) / len(c) for c in np.split(codes, 2))
+    chance = float(ours @ theirs)
+    return (
+        0 if chance == 1 else 0.5 + float(np.mean(actual == predicted) - chance) / (2 - 2 * chance)
+    )
+
+
+def explains_residual(table: Table, actual: str, predicted: str, residual: str) -> bool:
+    matrix = samples.matrix_of(table, [actual, predicted, residual])
+    if matrix is None:
+        return False
+    errors, written = np.abs(matrix[:, 0] - matrix[:, 1]), np.abs(matrix[:, 2])
+    return bool(np.nansum(np.abs(errors - written)) < 0.02 * np.nansum(written))

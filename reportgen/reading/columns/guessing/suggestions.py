@@ -1,0 +1,163 @@
+"""Refusals where a role is not plain, with the settings that most likely settle it."""
+
+from collections.abc import Sequence
+
+from reportgen.errors import NeedsSettings, ReportgenError
+from reportgen.reading.columns import samples
+from reportgen.reading.columns.column_names import PANDAS_INDEX, usual_role
+from reportgen.reading.columns.guessing import evidence
+from reportgen.reading.columns.guessing.marked import actuals_for, marked_as
+from reportgen.reading.columns.name_marks import is_derived, marks
+from reportgen.reading.columns.result_file import ResultFile
+from reportgen.words import agree, quote, quote_all
+
+MOST_SHOWN = 12
+# Each is read and compared, which a file of thousands of features would make slow.
+MOST_TRIED = 60
+# The least likeness to the actual values of a column whose name does not say that it predicts them.
+LIKE_AMOUNTS, LIKE_CLASSES = 0.4, 0.65
+HOLDS = {
+    "id": "identifies a row",
+    "actual": "holds the actual values",
+    "predicted": "holds the predictions",
+    "score": "rises with the positive class",
+    "confidence": "is the probability of whichever class was predicted",
+}
+
+
+def naming(cause: str, role: str, name: str) -> NeedsSettings:
+    return NeedsSettings(cause, f"{quote(name)} {HOLDS[role]}", {f"columns.{role}": name})
+
+
+def _telling_first(file: ResultFile, names: Sequence[str], most: int) -> list[str]:
+    """Those that matter most, in the file's order. Results are usually added at its end."""
+    named = [name for name in dict.fromkeys(names) if name and name != PANDAS_INDEX]
+    ranked = sorted(named, key=lambda name: bool(marks(name).role or usual_role(name)))
+    kept = set(ranked[-most:])
+    return [name for name in named if name in kept]
+
+
+def list_columns(file: ResultFile, *suggested: str) -> str:
+    names = _telling_first(file, file.table.names, len(file.table.names))
+    shown = {*suggested[:MOST_SHOWN], *_telling_first(file, names, MOST_SHOWN)}
+    more = f", among {len(names):,}" if len(shown) < len(names) else ""
+    return quote_all(filter(shown.__contains__, names), most=2 * MOST_SHOWN) + more
+
+
+def _tried(file: ResultFile) -> list[str]:
+    names = [n for n in file.spare if not is_derived(n) and file.table.names.count(n) == 1]
+    names = _telling_first(file, names, MOST_TRIED)
+    file.table.load(names)
+    return names
+
+
+def likeliest_actual(file: ResultFile, names: list[str]) -> str | None:
+    table = file.table
+    outputs = [file.roles[role] for role in ("predicted", "score") if file.has(role)]
+    outputs = (outputs or marked_as(file, "predicted") or marked_as(file, "score", vague=True))[:1]
+    if not outputs:
+        return next((name for name in names if marks(name).role == "actual"), None)
+    (output,) = outputs
+    residuals = list(filter(is_derived, file.spare))
+    fits = {name: evidence.likeness(table, name, output) for name in names if name != output}
+
+    def merit(name: str) -> tuple[bool, bool, bool, float]:
+        explains = any(evidence.explains_residual(table, name, output, r) for r in residuals)
+        namesake = not set(marks(name).subject).isdisjoint(marks(output).subject)
+        return explains, marks(name).role == "actual", namesake, fits[name]
+
+    outputs_too = marked_as(file, "predicted", "score", "confidence")
+    fitting = [name for name, fit in fits.items() if fit > 0.1 and name not in outputs_too]
+    return max(fitting, key=merit, default=None)
+
+
+def no_actual(file: ResultFile) -> ReportgenError:
+    names = _tried(file)
+    name = likeliest_actual(file, names) or (names[-1] if file.is_truth and names else None)
+    cause = (
+        f"{file.name} has no column that is plainly the actual values; it has "
+        f"{list_columns(file, *filter(None, [name]))}."
+    )
+    elsewhere = "" if file.is_truth else " A file of them can be given with `truth` (--truth)."
+    if name is None:
+        return ReportgenError(f"{cause} Name one with `columns.actual` (or --actual).{elsewhere}")
+    return naming(cause + elsewhere, "actual", name)
+
+
+def _likeliest_outputs(file: ResultFile) -> list[str]:
+    names = [name for name in _tried(file) if marks(name).role != "confidence"]
+    marked = [name for name in names if marks(name).role in ("predicted", "score")]
+    if not file.has("actual"):
+        return (marked or names)[-1:]
+    table, actual = file.table, file.roles["actual"]
+    if namesakes := [n for n in marked if actual in actuals_for(file.without("actual"), n)]:
+        return namesakes
+    fits = {name: evidence.likeness(table, actual, name) for name in names}
+    if fitting := [name for name in marked if fits[name] > 0.1]:
+        subject = set(marks(actual).subject)
+        plain = [name for name in fitting if not marks(name).vague] or fitting
+        return [name for name in plain if subject & set(marks(name).subject)] or plain
+    classes = len(samples.classes_in(table, actual))
+    amounts = classes > 20 or samples.has_fractions(table, actual)
+    like = [name for name in names if fits[name] >= (LIKE_AMOUNTS if amounts else LIKE_CLASSES)]
+    like = [name for name in like if marks(name).role != "actual"]
+    if classes == 2:
+        like = [
+            name
+            for name in like
+            if samples.could_be_probabilities(table, name) or not samples.has_fractions(table, name)
+        ]
+    return like or [name for name in sorted(names, key=fits.__getitem__) if fits[name] > 0.1][-1:]
+
+
+def no_predictions(file: ResultFile) -> ReportgenError:
+    if file.has("scores"):
+        return file.column("scores").bad_value(0, "is a list. Save one number a row.")
+    file = file.without("score", "confidence")
+    table, names = file.table, _likeliest_outputs(file)
+    cause = (
+        f"{file.name} has no column that is plainly the predictions; it has "
+        f"{list_columns(file, *names)}."
+    )
+    if not names:
+        return ReportgenError(
+            f"{cause} Name one with `columns.predicted` (or --predicted) or `columns.score` "
+            "(or --score)."
+        )
+    two_classes = file.has("actual") and len(samples.classes_in(table, file.roles["actual"])) == 2
+    scores = [name for name in names if two_classes and samples.has_fractions(table, name)]
+    if names == scores and len(names) == 1:
+        return _which_class_rises(cause, file, names[0])
+    if len(names) == 1:
+        return naming(cause, "predicted", names[0])
+    roles = {"columns.predicted": [n for n in names if n not in scores], "columns.score": scores}
+    return NeedsSettings(
+        cause,
+        f"{quote_all(names, most=4)} {agree(names, 'holds', 'hold')} models’ predictions",
+        {key: named for key, named in roles.items() if named},
+    )
+
+
+def _which_class_rises(cause: str, file: ResultFile, name: str) -> NeedsSettings:
+    rising = evidence.rises_with(file.table, file.roles["actual"], name)
+    return rising_with(cause, name, rising[0]) if rising else naming(cause, "score", name)
+
+
+def rising_with(cause: str, name: str, label: str) -> NeedsSettings:
+    assumption = f"{quote(name)} rises with the class {quote(label)}"
+    return NeedsSettings(cause, assumption, {"columns.scores": {label: name}})
+
+
+def one_of_several(file: ResultFile, role: str, names: list[str]) -> NeedsSettings:
+    """`names` each have a usual name for the role."""
+    table = file.table
+    cause = f"In {file.name}, {quote_all(names)} could each be the `{role}` column."
+    if role == "actual":
+        return naming(cause, role, likeliest_actual(file, names) or names[0])
+    if role == "id":
+        return naming(cause, role, max(names, key=lambda n: len(samples.classes_in(table, n))))
+    if role == "predicted" and file.has("actual"):
+        actual = file.roles["actual"]
+        fitting = [name for name in names if evidence.likeness(table, actual, name) > 0.1]
+        return naming(cause, role, (fitting or names)[0])
+    return naming(cause, role, max(names, key=lambda n: samples.could_be_probabilities(table, n)))

@@ -1,0 +1,76 @@
+"""What a word within a column's name says of its role, as in actual_price or Prob_SVM."""
+
+import re
+from functools import cache
+from typing import NamedTuple
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+# Columns that are made from a prediction, or say something about it.
+DERIVED = _set(
+    "residual residuals resid error errors err diff difference delta correct incorrect wrong match "
+    "lower upper lo hi std stdev sd se ci interval rank ms latency timestamp threshold"
+)
+_CONFIDENCE = _set("confidence confidences conf certainty")
+_PROBABILITY = _set("prob probs proba probas probability probabilities")
+_PREDICTED = _set(
+    "pred preds predicted prediction predictions predict forecast forecasts forecasted yhat ypred "
+    "hat oof"
+)
+_ACTUAL = _set("actual actuals true truth observed gt ytrue")
+# These are often part of a feature's name too: real_estate, target_group, credit_score.
+_VAGUELY_ACTUAL = _set("real target label gold measured obs")
+_VAGUELY_SCORE = _set("score scores logit logits")
+# They say how the value is written, not what it is the value of.
+_FILLERS = _set("y label labels class value values idx index id name ground")
+_WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[^\W_A-Z]+")
+
+
+class Marked(NamedTuple):
+    """A role, and the name's other words: the target's name, a model's or a class's."""
+
+    role: str | None
+    subject: tuple[str, ...]
+    # Whether a feature might well have this name.
+    vague: bool = False
+
+
+def words_of(name: str) -> tuple[str, ...]:
+    return tuple(word.casefold() for word in _WORD.findall(name))
+
+
+def is_derived(name: str) -> bool:
+    return not DERIVED.isdisjoint(words_of(name))
+
+
+@cache
+def marks(name: str) -> Marked:
+    words = words_of(name)
+
+    def marked(role: str | None, *marking: frozenset[str], vague: bool = False) -> Marked:
+        others = (word for word in words if word not in _FILLERS.union(*marking))
+        return Marked(role, tuple(others), vague)
+
+    def has(marking: frozenset[str]) -> bool:
+        return not marking.isdisjoint(words)
+
+    if is_derived(name) or (has(_ACTUAL) and has(_PREDICTED)):
+        return marked(None)
+    if has(_CONFIDENCE) or (has(_PROBABILITY) and has(_set("max top top1"))):
+        return marked("confidence", _CONFIDENCE, _PROBABILITY, _PREDICTED, _VAGUELY_SCORE)
+    if has(_PROBABILITY):
+        return marked("score", _PROBABILITY, _PREDICTED, _VAGUELY_SCORE)
+    if has(_PREDICTED):
+        return marked("predicted", _PREDICTED, _set("target"))
+    if has(_ACTUAL):
+        return marked("actual", _ACTUAL, _set("target"))
+    if words[:1] == ("p",) and len(words) > 1 and not words[1].startswith("val"):
+        return marked("score", _set("p"), vague=True)
+    if has(_VAGUELY_SCORE):
+        return marked("score", _VAGUELY_SCORE, vague=True)
+    if has(_VAGUELY_ACTUAL):
+        return marked("actual", _VAGUELY_ACTUAL, vague=True)
+    return marked(None)

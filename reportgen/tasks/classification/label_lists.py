@@ -1,0 +1,61 @@
+"""Cells that hold several labels, which must not be read as a class each."""
+
+import re
+from collections.abc import Collection
+from itertools import pairwise
+
+from reportgen.reading.columns.labels import (
+    SEVERAL_LABELS,
+    LabelColumn,
+    is_number,
+    looks_numeric,
+)
+from reportgen.reading.columns.numbers import MISSING
+
+_BRACKETED = re.compile(r"\[(.*)\]|\{(.*)\}|\((.*)\)", re.DOTALL)
+_ITEM = re.compile(r"""'[^']*'|"[^"]*"|[^\s,]+""")
+# Each separator, and how many labels must be made of other labels. A name may well have spaces.
+_SEPARATORS = {r"\s*[,;|]\s*": 2, r"\s+": 3}
+
+
+def refuse_label_lists(columns: list[LabelColumn], listed: Collection[str]) -> None:
+    """`listed` are the config's labels, which are classes whatever they look like."""
+    seen = {label for column in columns for label in column.labels if label.lower() not in MISSING}
+    several = (_printed_lists(seen) or _joined_labels(seen)) - set(listed)
+    for column in columns:
+        for label in filter(several.__contains__, column.labels):
+            problem = f"{SEVERAL_LABELS} If it is one class, list the classes in `labels`."
+            raise column.column.bad_value(column.first_row(label), problem)
+
+
+def _printed_lists(labels: set[str]) -> set[str]:
+    items = {}
+    for label in labels:
+        if not (found := _BRACKETED.fullmatch(label)):
+            return set()
+        items[label] = _ITEM.findall(found[found.lastindex or 0])
+    every = [item for listed in items.values() for item in listed]
+    plainly = all(is_number(item) or item[0] in "'\"" for item in every)
+    if not (plainly or any("," in label for label in labels)) or _are_ranges(list(items.values())):
+        return set()
+    return {label for label, listed in items.items() if len(listed) != 1}
+
+
+def _are_ranges(lists: list[list[str]]) -> bool:
+    """Such as [0, 5] and [6, 10]."""
+    if not all(len(ends) == 2 and all(map(is_number, ends)) for ends in lists):
+        return False
+    ranges = sorted((float(low), float(high)) for low, high in lists)
+    rising = all(low < high for low, high in ranges)
+    return rising and all(one[1] <= other[0] for one, other in pairwise(ranges))
+
+
+def _joined_labels(labels: set[str]) -> set[str]:
+    if all(map(looks_numeric, labels)) and not all(re.fullmatch(r"[\d ]+", x) for x in labels):
+        return set()  # The commas are decimal marks.
+    for separator, fewest in _SEPARATORS.items():
+        parts = {label: set(re.split(separator, label)) for label in labels}
+        joined = {label for label, some in parts.items() if len(some) > 1 and some <= labels}
+        if len(joined) >= fewest:
+            return joined
+    return set()
