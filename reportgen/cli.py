@@ -81,11 +81,12 @@ def build(
     wanted = _formats(formats)
     with pdf_worker(wanted) as make_pdf:
         from reportgen.commands.reporting import write_report
+        from reportgen.config.fields import expand_home
         from reportgen.config.loading import load_config
         from reportgen.tasks.registry import vocabulary
 
         settings = load_config(config, vocabulary())
-        configured = settings.output and settings.folder / settings.output.expanduser()
+        configured = settings.output and settings.folder / expand_home(settings.output)
         if check and not settings.require:
             raise ReportgenError(f"--check has nothing to check. Add `require` to {config}.")
         folder = output or configured or Path("reports", config.stem)

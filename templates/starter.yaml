@@ -28,13 +28,17 @@ positive: {{ positive | scalar }}
 
 truth: {{ config.truth | relative | scalar }}
 {% endif %}
+{% for key, value in others.items() %}
+{{ "\n" if loop.first }}{{ key }}: {{ value | scalar }}
+{% endfor %}
 
 # Columns with usual names are recognised. Name the others.
 columns:
+{% for role, names in columns.items() %}
+  {{ role }}: {{ names | scalar }}
+{% endfor %}
 {% for role, example in {"id": "id", "actual": "y_true", "predicted": "y_pred", "score": "y_score"}.items() %}
-{% if config.columns[role] %}
-  {{ role }}: {{ config.columns[role] | scalar }}
-{% elif role != "score" or "positive" in keys %}
+{% if role not in columns and (role != "score" or "positive" in keys) %}
   # {{ role }}: {{ example }}
 {% endif %}
 {% endfor %}
@@ -42,6 +46,7 @@ columns:
 # The first model is the baseline.
 models:
 {% for model in models %}
-  - name: {{ model.name | scalar }}
-    file: {{ model.entry.file | relative | scalar }}
+{% for key, value in model.items() if value %}
+  {{ "-" if loop.first else " " }} {{ key }}: {{ (value | relative if key.endswith("file") else value) | scalar }}
+{% endfor %}
 {% endfor %}

@@ -2,13 +2,18 @@
 
 import json
 import os
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from reportgen.commands.flags import Request
+from reportgen.commands.ordering import as_counted
 from reportgen.config.loading import make_config
+from reportgen.config.schema import Config
 from reportgen.data import Predictions
-from reportgen.errors import ReportgenError
+from reportgen.errors import ReportgenError, as_yaml
 from reportgen.reading.assembly import read_predictions
 from reportgen.reading.sources.models import name_models
 from reportgen.rendering.formats.markup import text_template
@@ -16,25 +21,79 @@ from reportgen.rendering.formats.terminal import new_console, say
 from reportgen.tasks.registry import TASKS, vocabulary
 from reportgen.words import printable
 
+Keys = dict[str, Any]
+# The keys that the template has a place for. Any others follow them.
+PLACED = ("models", "task", "context", "positive", "truth", "columns")
+
 
 def _scalar(value: Any) -> str:
     """JSON's strings are YAML's too, and keep any text as text."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{as_yaml(k)}: {_scalar(v)}" for k, v in value.items()) + "}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_scalar, value))}]"
     text = str(value)
     return json.dumps(text, ensure_ascii=not text.isprintable())
 
 
+def _as_listed(config: Config) -> list[Keys]:
+    return [{"name": model.name, "file": model.entry.file} for model in name_models(config)]
+
+
+def _as_read(predictions: Predictions) -> list[Keys]:
+    """An entry for each model with predictions, and for each file of figures."""
+    files = Counter(model.entry.metrics_file for model in predictions.models)
+    entries: list[Keys] = []
+    for model in predictions.models:
+        entry = model.entry
+        if entry.metrics_file is None:
+            columns = entry.columns.model_dump(exclude_none=True)
+            own = {"file": entry.file, "where": dict(entry.where or {}), "columns": columns}
+            entries.append({"name": model.name, **own})
+        elif files[entry.metrics_file] == 1:
+            entries.append({"name": model.name, "metrics_file": entry.metrics_file})
+        elif (several := {"metrics_file": entry.metrics_file}) not in entries:
+            entries.append(several)
+    return entries
+
+
+def _move_shared(key: str, entries: list[Keys], shared: Keys) -> Keys:
+    """What all the models say alike under a key is said once, and taken out of each."""
+    maps = [entry[key] for entry in entries if key in entry]
+    for name in dict.fromkeys(name for own in maps for name in own):
+        if all(own.get(name) == maps[0].get(name) for own in maps):
+            shared = shared | {name: maps[0][name]}
+            for own in maps:
+                del own[name]
+        elif all(name in own for own in maps) or key == "columns":
+            shared = {other: value for other, value in shared.items() if other != name}
+    return shared
+
+
+def _with_inferred(stated: Keys, entries: list[Keys], implied: Mapping[str, Any]) -> Keys:
+    keys = stated | {"ignore": implied.get("ignore") or stated.get("ignore")}
+    for key in ("columns", "where"):
+        keys[key] = _move_shared(key, entries, implied.get(key, {}) | stated.get(key, {}))
+    return keys
+
+
 def write_starter(request: Request, target: Path) -> None:
-    config = make_config(request.config_keys(), vocabulary())
     exists = ReportgenError(f"{target} already exists, and is kept. Choose another name with -o.")
     if os.path.lexists(target):
         raise exists
-    models = name_models(config)
+    listed, request = request.files, replace(request, files=as_counted(request.files))
+    keys = request.config_keys()
+    config = make_config(keys, vocabulary())
+    entries = _as_listed(config)
     predictions: Predictions | None = None
     try:
         predictions = read_predictions(config, TASKS)
-        notes = list(predictions.notes)
     except ReportgenError as error:
         notes = [f"To settle before `reportgen build`: {error}"]
+    else:
+        notes, entries = list(predictions.notes), _as_read(predictions)
+        keys = _with_inferred(keys, entries, predictions.implied)
+    notes += ["The files are listed in the order of their numbers."] * (listed != request.files)
     template = text_template(
         "starter.yaml",
         scalar=_scalar,
@@ -45,7 +104,12 @@ def write_starter(request: Request, target: Path) -> None:
     possible = [TASKS[task]] if task else TASKS.values()
     text = template.render(
         config=config,
-        models=models,
+        models=entries,
+        columns={
+            role: names[0] if isinstance(names, list) and len(names) == 1 else names
+            for role, names in keys.get("columns", {}).items()
+        },
+        others={key: value for key, value in keys.items() if value and key not in PLACED},
         task=task,
         keys={key for candidate in possible for key in candidate.keys},
         positive=inferred.get("positive", config.positive),

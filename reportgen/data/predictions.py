@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from reportgen.config.schema import ModelEntry
+from reportgen.config.yaml_text import Key
 from reportgen.data.design import Design
 from reportgen.data.test_set import Run
 
@@ -23,6 +24,10 @@ class Model:
     unanswered: int = 0
     # Such as latency and size, by name.
     measures: Mapping[str, float] = field(default_factory=dict)
+    # Reported figures by class, then by metric.
+    reported_classes: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+    # The place of its entry in the config.
+    key: Key = ("models",)
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,8 @@ class Predictions:
     # What was inferred, in sentences, so that a reader can check it.
     notes: tuple[str, ...] = ()
     dropped_rows: int = 0
+    # The shared config keys that would say what was inferred. Each model's are in its `entry`.
+    implied: Mapping[str, Any] = field(default_factory=dict)
 
     def model(self, name: str) -> Model:
         return next(model for model in self.models if model.name == name)

@@ -18,22 +18,12 @@ from reportgen.reading.align.join import Aligned, AlignedRun, align, tested_rows
 from reportgen.reading.align.validation import align_validations, not_held_out, overlap
 from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.columns.unused_columns import check_unused_ids
+from reportgen.reading.gathering import Files, Part, gather
 from reportgen.reading.loader import Loader
 from reportgen.reading.parser import Parser, Tasks, settle_task
 from reportgen.reading.parsing import ParsedFile, parse
-from reportgen.reading.sources.models import ModelSource, check_validation_has_test, name_models
+from reportgen.reading.sources.models import ModelSource
 from reportgen.words import did_you_mean, quote
-
-# A model, and the name of one of its runs or folds.
-Part = tuple[ModelSource, str]
-
-
-class _Files(NamedTuple):
-    """The files of rows that a config names, with the roles that their columns' names suggest."""
-
-    truth: ResultFile | None
-    tests: dict[Part, ResultFile]
-    validations: dict[ModelSource, ResultFile]
 
 
 class _Alignment(NamedTuple):
@@ -46,17 +36,15 @@ class _Alignment(NamedTuple):
 
 def read_predictions(config: Config, tasks: Tasks) -> Predictions:
     with closing(Loader(config, tasks)) as loader:
-        sources = loader.with_logged_predictions(name_models(config))
-        tests = {(m, part): loader.tested(m, part) for m in sources for part in m.sources}
-        check_validation_has_test(config, sources)
-        validations = {m: loader.validation(m) for m in sources if m.entry.validation is not None}
-        models = {source: loader.model(source) for source in sources}
-        if tests:
-            read = _from_rows(loader, models, _Files(loader.truth, tests, validations))
+        files = gather(loader)
+        models = {source: loader.model(source) for source in files.models}
+        if files.tests:
+            read = _from_rows(loader, models, files)
         else:
             read = _from_reported_figures(config, tasks, tuple(models.values()))
-        origins = notes.describe_origins(sources, loader.runs)
-        return replace(read, inputs=loader.inputs(), notes=(*read.notes, *origins))
+        said = *read.notes, *files.notes, *notes.describe_origins(files.models, loader.runs)
+        public = notes.with_public_names(said, loader.public_names())
+        return replace(read, inputs=loader.inputs(), notes=public)
 
 
 def _from_reported_figures(config: Config, tasks: Tasks, models: tuple[Model, ...]) -> Predictions:
@@ -68,31 +56,45 @@ def _from_reported_figures(config: Config, tasks: Tasks, models: tuple[Model, ..
     return Predictions(task, setting, Design(), models, notes=(notes.FIGURES_ONLY,))
 
 
-def _from_rows(loader: Loader, models: dict[ModelSource, Model], files: _Files) -> Predictions:
+def _from_rows(loader: Loader, models: dict[ModelSource, Model], files: Files) -> Predictions:
     config, tested = loader.config, [*filter(None, [files.truth]), *files.tests.values()]
     _check_slices_exist(config, tested)
     given = [*tested, *files.validations.values()]
     task, parser, settled = settle_task(config, loader.tasks, given)
-    if config.paired:
+    if config.paired and files.matched:
         check_unused_ids(settled[: len(tested)])
     alignment = _parse_and_align(config, parser, files, dict(zip(given, settled, strict=True)))
     design, with_runs = _with_runs(config, parser, models, alignment)
 
-    test_sets, tables = _distinct_rows(alignment.tests.values()), {file.table for file in tested}
+    test_sets = _distinct_rows(alignment.tests.values())
+    tables = {file.table.origin for file in tested}
     folds = any(source.entry.folds for source in models)
     inferred = (
         *notes.describe_files(config, task, parser, settled, loader.public_names()),
         *parser.describe_unused([file for file in settled[: len(tested)] if not file.is_truth]),
         *notes.describe_matching(design.paired, test_sets[0].by_id, len(tables), folds),
         *notes.describe_first_lines(tested),
-        *notes.describe_tables(given, loader.public_names()),
+        *notes.describe_tables(given),
     )
     dropped = sum(aligned.dropped for aligned in test_sets)
-    return Predictions(task, parser.setting, design, with_runs, (), inferred, dropped)
+    implied = files.implied | {"columns": _shared_roles(settled)}
+    return Predictions(task, parser.setting, design, with_runs, (), inferred, dropped, implied)
+
+
+def _shared_roles(files: list[ResultFile]) -> dict[str, str]:
+    """The roles that the same column plays in every file."""
+    roles = ["id"] * (not any(file.only_row_numbers for file in files))
+    first, *others = files
+    return {
+        role: name
+        for role in (*roles, "actual", "predicted", "score")
+        if (name := first.roles.get(role)) and name in first.table.whole.names
+        if all(file.roles.get(role) == name for file in others)
+    }
 
 
 def _parse_and_align(
-    config: Config, parser: Parser, files: _Files, settled: dict[ResultFile, ResultFile]
+    config: Config, parser: Parser, files: Files, settled: dict[ResultFile, ResultFile]
 ) -> _Alignment:
     """The parsed files are as large as the rows, so they go no further than this."""
     drop = config.missing == "drop"
@@ -102,7 +104,8 @@ def _parse_and_align(
     separate_counts = config.paired and _are_separate_counts(config, files.tests)
     aligner = _Aligner(drop, parser, parsed[files.truth] if files.truth else None)
     parts = {part: parsed[file] for part, file in files.tests.items()}
-    folds, paired = any(m.entry.folds for m, _ in parts), config.paired and not separate_counts
+    folds = any(model.entry.folds for model, _ in parts)
+    paired = config.paired and files.matched and not separate_counts
     tests = aligner.by_fold(parts) if folds else aligner.by_run(parts, paired)
     held_out = align_validations({m: parsed[f] for m, f in files.validations.items()}, drop, parser)
     return _Alignment(tests, held_out, _count_unanswered(parser, tests, separate_counts))
@@ -200,7 +203,7 @@ def _are_separate_counts(config: Config, tested: dict[Part, ResultFile]) -> bool
     """Counts in separate files do not say which rows two models both got right."""
     files = tested.values()
     identified = all(file.has("id") and not file.only_row_numbers for file in files)
-    tables = {file.table for file in files}
+    tables = {file.table.origin for file in files}
     separate = any(file.has("count") for file in files) and not identified and len(tables) > 1
     for model, _ in tested:
         if separate and model.entry.runs:

@@ -1,13 +1,15 @@
 """The files that a config names, each opened once and listed as an input."""
 
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 from typing import Any
 
+from reportgen.config.columns import Columns
 from reportgen.config.schema import Config
 from reportgen.config.yaml_text import Key
 from reportgen.data import InputFile, Model
@@ -16,15 +18,18 @@ from reportgen.reading.columns.column_names import known_names
 from reportgen.reading.columns.labels import spelling
 from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.columns.stray_rows import refuse_stray_rows
-from reportgen.reading.formats.metrics_file import flatten, known_metrics, read_map, read_metrics
+from reportgen.reading.formats.metrics_file import flatten, read_map
 from reportgen.reading.formats.readers import frame_table, open_table, sha256
 from reportgen.reading.measures import to_measures
 from reportgen.reading.parser import Tasks, all_metrics
+from reportgen.reading.reported.figures import Reported
+from reportgen.reading.reported.files import logged_figures, read_reported, reported_if_any
 from reportgen.reading.sources.git import Revision
 from reportgen.reading.sources.lfs_dvc import refuse_pointers
 from reportgen.reading.sources.mlflow_runs import LoggedRun, fetch_runs
 from reportgen.reading.sources.models import ModelSource
 from reportgen.reading.sources.paths import LocalFile, only_file, short_names
+from reportgen.reading.sources.versions import Version, check_unchanged, version_of
 from reportgen.reading.table import Table
 
 
@@ -36,7 +41,9 @@ class Loader:
         self.reads_labels = not config.task or tasks[config.task].parser.reads_labels
         self._tables: dict[LocalFile | int, Table] = {}
         self._side_files: list[LocalFile] = []
+        self._figure_files: list[LocalFile] = []
         self._files: dict[tuple[Path, Revision | None], LocalFile] = {}
+        self._versions: dict[LocalFile, Version] = {}
         self._cleanup = ExitStack()
         self.runs: dict[Key, LoggedRun] = {}
         self._hasher = ThreadPoolExecutor(1)
@@ -61,56 +68,70 @@ class Loader:
         files = {key: run.predictions for key, run in self.runs.items() if run.predictions}
         return [replace(m, sources={m.name: files[m.key]}) if m.key in files else m for m in models]
 
-    def _checked(self, file: ResultFile) -> ResultFile:
-        refuse_stray_rows(file, self._listed)
-        file.table.share_equal_columns(next(iter(self._tables.values())))
+    def checked(self, file: ResultFile) -> ResultFile:
+        refuse_stray_rows(roles.loaded(file), self._listed)
         return file
 
-    @cached_property
-    def truth(self) -> ResultFile | None:
-        config = self.config
-        if config.truth is None:
-            return None
-        table = self._table(config.truth, ("truth",), "the truth table", None)
-        try:
-            return self._checked(
-                roles.loaded(roles.truth_roles(table, config.columns, config.slices))
-            )
-        except roles.MissingColumn as error:
-            raise config.mistake(("columns", error.role), str(error)) from None
+    def truth_table(self) -> Table:
+        return self._table(self.config.truth, ("truth",), "the truth table", None)
 
-    def tested(self, model: ModelSource, part: str) -> ResultFile:
-        """A model's predictions, or those of one of its runs or folds."""
+    def tested_table(self, model: ModelSource, part: str) -> Table:
+        """An entry's predictions, or those of one of its runs or folds."""
         name = f"the table of {model.name}" + (f", {part}" if part != model.name else "")
         key = (*model.key, model.entry.source_key)
-        in_truth = set(self.truth.roles if self.truth else ())
-        table = self._table(model.sources[part], key, name, model.revision)
-        return self._checked(self.with_roles(model, table, self.config.slices, in_truth))
+        return self._table(model.sources[part], key, name, model.revision)
 
-    def validation(self, model: ModelSource) -> ResultFile:
+    def validation_table(self, model: ModelSource) -> Table:
         name = f"the validation table of {model.name}"
-        key = (*model.key, "validation")
-        table = self._table(model.entry.validation, key, name, model.revision)
-        return self._checked(self.with_roles(model, table, [], set()))
+        return self._table(model.entry.validation, (*model.key, "validation"), name, model.revision)
+
+    @contextmanager
+    def blaming_columns(self, model: ModelSource | None = None) -> Iterator[None]:
+        """A column that is missing points at the line of the config that names it."""
+        try:
+            yield
+        except roles.MissingColumn as error:
+            owner = model.key if model and getattr(model.entry.columns, error.role, None) else ()
+            raise self.config.mistake((*owner, "columns", error.role), str(error)) from None
+
+    def with_truth_roles(self, table: Table, columns: Columns) -> ResultFile:
+        columns = columns.model_copy(update={"model": None})
+        with self.blaming_columns():
+            return self._loaded(roles.truth_roles(table, columns, self.config.slices))
 
     def with_roles(
-        self, model: ModelSource, table: Table, slices: list[str], elsewhere: set[str]
+        self,
+        model: ModelSource,
+        table: Table,
+        slices: list[str],
+        elsewhere: set[str],
+        columns: Columns | None = None,
     ) -> ResultFile:
-        entry, config = model.entry, self.config
-        try:
-            file = roles.model_roles(table, entry.columns.over(config.columns), slices, elsewhere)
-        except roles.MissingColumn as error:
-            owner = model.key if getattr(entry.columns, error.role, None) else ()
-            raise config.mistake((*owner, "columns", error.role), str(error)) from None
+        """`columns` are by default those that the config gives the model."""
+        columns = columns or model.entry.columns.over(self.config.columns)
+        with self.blaming_columns(model):
+            file = roles.model_roles(table, columns, slices, elsewhere)
         if self._needs_actual and "actual" not in elsewhere:
             roles.require_actual(file)
-        return roles.loaded(replace(file, transform=entry.transform))
+        return self._loaded(replace(file, transform=model.entry.transform))
+
+    def _loaded(self, file: ResultFile) -> ResultFile:
+        file = roles.loaded(file)
+        file.table.share_equal_columns(next(iter(self._tables.values()), file.table))
+        return file
 
     def model(self, source: ModelSource) -> Model:
         """With its parameters and any reported figures, and no runs yet."""
-        params, reported = self._params(source), self._reported(source)
-        measures = to_measures(self.config, source, self._map(source, "measures"))
-        return Model(source.name, source.entry, params, reported, measures=measures)
+        reported = source.reported or self._only_figures(source)
+        return Model(
+            source.name,
+            source.entry,
+            reported.params | self._params(source),
+            reported.figures,
+            measures=to_measures(self.config, source, self._map(source, "measures")),
+            reported_classes=reported.classes,
+            key=source.key,
+        )
 
     def _params(self, model: ModelSource) -> dict[str, str]:
         logged = self.runs[model.key].params if model.key in self.runs else {}
@@ -124,18 +145,40 @@ class Loader:
         file = self._side_file(model, key)
         return read_map(file.location, file.name)
 
-    def _reported(self, model: ModelSource) -> dict[str, float]:
+    def figures(self, model: ModelSource) -> list[Reported]:
+        """Those of each model that the entry reports, if it has no predictions."""
+        entry, config = model.entry, self.config
         if (run := self.runs.get(model.key)) and not run.predictions:
             if not run.metrics:
-                raise self.config.mistake(
+                raise config.mistake(
                     (*model.key, "mlflow"),
                     f"{run.name} has neither predictions nor metrics. Log them, or name another.",
                 )
-            return known_metrics(run.metrics.items(), run.name, self._metrics)
-        if model.entry.metrics_file is None:
-            return {}
-        file = self._side_file(model, "metrics_file")
-        return read_metrics(file.location, file.name, self.config.encoding, self._metrics)
+            return [logged_figures(run.metrics, run.name, self._metrics)]
+        columns, where = entry.columns.over(config.columns), entry.where or {}
+        own = config.model_copy(update={"columns": columns, "where": (config.where or {}) | where})
+        if entry.metrics_file is not None:
+            file = self._file(entry.metrics_file, (*model.key, "metrics_file"), model.revision)
+            self._figure_files.append(file)
+            return read_reported(file.location, file.name, own, self._metrics)
+        of_rows = columns.actual or columns.predicted or columns.score or columns.scores
+        if of_rows or config.scheduler or not isinstance(entry.file, Path):
+            return []
+        file = self._file(entry.file, (*model.key, "file"), model.revision)
+        found = reported_if_any(file.location, file.name, own, self._metrics) or []
+        self._figure_files += [file] if found else []
+        return found
+
+    def _only_figures(self, model: ModelSource) -> Reported:
+        """On a cluster, an entry is one model."""
+        found = [] if model.sources else self.figures(model)
+        if len(found) > 1 or any(own.counts for own in found):
+            raise self.config.mistake(
+                (*model.key, "metrics_file"),
+                "With `scheduler`, a `metrics_file` holds the figures of one model, and no "
+                "confusion grid. Pick one model with `where`, or remove `scheduler`.",
+            )
+        return found[0] if found else Reported(None)
 
     def _side_file(self, model: ModelSource, key: str) -> LocalFile:
         file = self._file(getattr(model.entry, key), (*model.key, key), model.revision)
@@ -154,6 +197,7 @@ class Loader:
                 file = LocalFile(self.config.folder / path, str(path))
             refuse_pointers(file.location, file.name, revision is not None)
             self._files[path, revision] = file
+            self._versions[file] = version_of(file.location)
         return self._files[path, revision]
 
     def _table(self, source: Any, key: Key, frame_name: str, revision: Revision | None) -> Table:
@@ -192,7 +236,9 @@ class Loader:
         ]
         side_files = [
             InputFile(names[file.name], sha256(file.location), None)
-            for file in dict.fromkeys(self._side_files)
+            for file in dict.fromkeys([*self._side_files, *self._figure_files])
         ]
+        for file, version in self._versions.items():
+            check_unchanged(file, version)
         runs = [InputFile(r.name, None, None) for r in self.runs.values() if not r.predictions]
         return (*tables, *side_files, *runs)

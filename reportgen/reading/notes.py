@@ -1,6 +1,8 @@
 """What reading took the files to mean, in sentences that a reader can check."""
 
+import re
 from collections import defaultdict
+from collections.abc import Iterable
 
 from reportgen.config.schema import Config
 from reportgen.config.yaml_text import Key
@@ -29,30 +31,44 @@ def describe_files(
 
 
 def _describe_columns(files: list[ResultFile], names: dict[str, str]) -> list[str]:
-    alike: dict[str, list[str]] = defaultdict(list)
+    by_file: dict[str, list[ResultFile]] = defaultdict(list)
     for file in files:
-        parts = [
-            f"{ROLE_WORDS.get(role, role)} {quote(name)}"
-            for role, name in file.roles.items()
-            if not (role == "id" and file.only_row_numbers)
-        ]
-        if file.class_columns:
-            bound = (f"{quote(name)} for {label}" for label, name in file.class_columns.items())
-            parts.append(f"class scores {join(bound, most=4)}")
-        alike[", ".join(parts)].append(names.get(file.name, file.name))
+        by_file[file.table.whole.name].append(file)
+    alike: dict[str, list[str]] = defaultdict(list)
+    for name, own in by_file.items():
+        alike[_describe_roles(own)].append(names.get(name, name))
     if len(alike) == 1:
         return [f"Columns: {next(iter(alike))}."]
     return [f"Columns of {join(dict.fromkeys(n), most=3)}: {roles}." for roles, n in alike.items()]
 
 
-def describe_tables(files: list[ResultFile], names: dict[str, str]) -> list[str]:
+def _describe_roles(models: list[ResultFile]) -> str:
+    """Of the models in one file."""
+    columns: dict[str, dict[str, None]] = defaultdict(dict)
+    for file in models:
+        for role, name in file.roles.items():
+            if not (role == "id" and file.only_row_numbers):
+                columns[ROLE_WORDS.get(role, role)][quote(name)] = None
+        for label, name in file.class_columns.items():
+            columns["class scores"][f"{quote(name)} for {label}"] = None
+    return ", ".join(f"{role} {join(names, most=4)}" for role, names in columns.items())
+
+
+def describe_tables(files: list[ResultFile]) -> list[str]:
     """Each of the tables' own notes once, with the files that it is about unless all are."""
     about: dict[str, dict[str, None]] = defaultdict(dict)
     for table in (file.table for file in files):
         for note in table.notes:
-            about[note][names.get(table.name, table.name)] = None
-    every = len({file.name for file in files})
+            about[note][table.whole.name] = None
+    every = len({file.table.whole.name for file in files})
     return [n if len(of) == every else f"{join(of, most=3)}: {n}" for n, of in about.items()]
+
+
+def with_public_names(notes: Iterable[str], names: dict[str, str]) -> tuple[str, ...]:
+    """`names` are the files' names as a report may show them."""
+    private = sorted((name for name in names if names[name] != name), key=len, reverse=True)
+    pattern = re.compile("|".join(map(re.escape, private)) or "(?!)")
+    return tuple(pattern.sub(lambda found: names[found[0]], note) for note in notes)
 
 
 def describe_origins(models: list[ModelSource], runs: dict[Key, LoggedRun]) -> list[str]:

@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.config.address import Address
+from reportgen.config.columns import listed
 from reportgen.config.loading import check_model_count
 from reportgen.config.schema import Config, ModelEntry
 from reportgen.config.yaml_text import Key
+from reportgen.reading.reported.figures import Reported
 from reportgen.reading.sources.git import Revision
 from reportgen.reading.sources.paths import expand, short_names
 from reportgen.words import quote
@@ -28,6 +30,8 @@ class ModelSource:
     # The files or tables of its predictions: one, or one for each run or fold, by name.
     sources: dict[str, Any]
     revision: Revision | None = None
+    # Its figures, once its file has been read and has no predictions.
+    reported: Reported | None = None
 
 
 def name_models(config: Config) -> list[ModelSource]:
@@ -56,6 +60,11 @@ def name_models(config: Config) -> list[ModelSource]:
         name = entry.name or next(names)
         files = sources if entry.file is None else {name: entry.file}
         models.append(ModelSource(name, entry, place, files, revisions.get(entry.revision)))
+    check_names_differ(config, models)
+    return models
+
+
+def check_names_differ(config: Config, models: list[ModelSource]) -> None:
     seen: set[str] = set()
     for model in models:
         if model.name in seen:
@@ -63,7 +72,6 @@ def name_models(config: Config) -> list[ModelSource]:
                 model.key, f"Two models are named {quote(model.name)}. Give each its own `name`."
             )
         seen.add(model.name)
-    return models
 
 
 def _one_model_a_file(
@@ -118,14 +126,20 @@ def _default_names(models: list[tuple[ModelEntry, dict[str, Any]]]) -> list[str]
 def _file_names(models: list[tuple[ModelEntry, dict[str, Any]]]) -> list[str]:
     paths = [_path_to_name_by(entry, several, n) for n, (entry, several) in enumerate(models, 1)]
     versions = [f"@{entry.revision}" if entry.revision else "" for entry, _ in models]
-    columns = [entry.columns.predicted or entry.columns.score for entry, _ in models]
-    if len(set(zip(paths, versions, strict=True))) < len(paths) and all(columns):
-        names = list(map(str, columns))
+    picked = [_what_it_picks(entry) for entry, _ in models]
+    if len(set(zip(paths, versions, strict=True))) < len(paths) and all(picked):
+        names = picked
     else:
         distinct = list(dict.fromkeys(paths))
         short = dict(zip(distinct, short_names(distinct), strict=True))
         names = [short[path] for path in paths]
     return [name + version for name, version in zip(names, versions, strict=True)]
+
+
+def _what_it_picks(entry: ModelEntry) -> str:
+    """The rows and columns of a file that several entries name."""
+    values = [value for values in (entry.where or {}).values() for value in values]
+    return " / ".join([*values, *listed(entry.columns.predicted or entry.columns.score)])
 
 
 def check_validation_has_test(config: Config, models: list[ModelSource]) -> None:

@@ -1,0 +1,1 @@
+"""One file to the tables of its models, and the rows of each that count."""

@@ -1,0 +1,160 @@
+"""A long file: a column names each row's model, and another perhaps its seed."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.arrays import Array
+from reportgen.config.schema import MOST_MODELS
+from reportgen.errors import NeedsSettings, ReportgenError
+from reportgen.reading.columns.column_names import folded
+from reportgen.reading.columns.labels import is_number, natural_order
+from reportgen.reading.columns.roles import MissingColumn, find_column
+from reportgen.reading.shapes.model_table import ModelTable
+from reportgen.reading.shapes.recurrence import Recurrence, recurrence
+from reportgen.reading.shapes.values import Coded, coded, is_plain
+from reportgen.reading.shapes.views import view, with_note, without_columns
+from reportgen.words import quote, quote_all
+
+# wflow_id and .config are tidymodels'; learner_id is mlr3's.
+MODEL_NAMES = re.compile(
+    r"(ml|base|best)?(model|method|system|algorithm|algo|estimator|classifier|clf|regressor|learner|"
+    r"forecaster|approach|architecture|arch|backbone|checkpoint|variant|version|experiment|pipeline|"
+    r"wflow|config|llm|run|modelo|modell|modele|modèle)s?(name|id|type|version|label|desc|used)?"
+)
+_PLAIN_NAMES = re.compile("model|method|system|algo|estimator|classifier|regressor|learner")
+SEED_NAMES = re.compile(r"(random|rng|model|train)?seed|randomstate|run(id|no|number)?")
+_FOLD_NAMES = re.compile(r".*fold.*|resample|cv(split|iter(ation)?)?")
+
+
+def could_name_models(name: str) -> bool:
+    return MODEL_NAMES.fullmatch(folded(name)) is not None
+
+
+def by_model(given: ModelTable) -> list[ModelTable]:
+    """The table of each model that a column names, or else the one table."""
+    if (written := given.columns.model) is not None:
+        if (name := find_column(given.table, written)) is None:
+            raise MissingColumn(given.table, "model", written)
+        given = replace(given, columns=given.columns.model_copy(update={"model": None}))
+        tables = _divided(given, name, stated=True)
+    else:
+        tables = [given]
+    # Such as a model and its version, each of which may divide the rows further.
+    for name in sorted(filter(could_name_models, given.free), key=_is_less_plain):
+        tables = [part for table in tables for part in _divided(table, name, stated=False)]
+        _check_count(given, name, len(tables))
+    return tables
+
+
+def _is_less_plain(name: str) -> bool:
+    return folded(name) not in ("model", "modelname")
+
+
+def _check_count(given: ModelTable, name: str, count: int) -> None:
+    if count > MOST_MODELS:
+        raise ReportgenError(
+            f"In {given.table.name}, {quote(name)} names {count:,} models, more than the limit "
+            f"of {MOST_MODELS}. Pick a shortlist with `where` (or --where)."
+        )
+
+
+def _divided(given: ModelTable, name: str, stated: bool) -> list[ModelTable]:
+    table = given.table
+    if name not in table.names or not (stated or is_plain(table, name)):
+        return [given]
+    values = coded(table, name)
+    rows = _rows_by_label(given, values)
+    if not stated and (len(rows) < 2 or _are_seeds(name, rows)):
+        return [given]
+    found = recurrence(given, list(rows.values()), name) if len(rows) > 1 else None
+    if found and not (stated or found.certain or _PLAIN_NAMES.match(folded(name))):
+        found = replace(found, by="nothing")
+    if found and not stated and found.by in ("alike", "nothing"):
+        return [_as_feature(given, name, list(rows), found)]
+    if "" in rows:
+        raise table.column(name).fault(rows[""][0], "the model has no name. Fill it in.")
+    _check_count(given, name, len(rows))
+    matching = {
+        "values": f" Their rows are matched by {quote_all(found.columns if found else ())}.",
+        "alike": " No column says which of their rows are the same. Add ids to pair them.",
+    }.get(found.by if found else "", "")
+    given = replace(given, table=with_note(table, f"One model for each {quote(name)}.{matching}"))
+    implied = given.implied if "model" in given.implied else given.implied | {"model": name}
+    return [
+        replace(
+            part,
+            model=(*given.model, label),
+            where=given.where | {name: [label]},
+            implied=implied,
+            matched=given.matched and not (found and found.by == "alike"),
+        )
+        for label, part in _parts(given, name, values, rows, found).items()
+    ]
+
+
+def _rows_by_label(given: ModelTable, values: Coded) -> dict[str, Array]:
+    """Of the rows that count, in the order in which the labels first come."""
+    counting = given.counting(len(values.codes))
+    ordered = counting[np.argsort(values.codes[counting], kind="stable")]
+    parts = np.split(ordered, np.flatnonzero(np.diff(values.codes[ordered])) + 1)
+    return {values.labels[values.codes[p[0]]]: p for p in sorted(parts, key=lambda rows: rows[0])}
+
+
+def _parts(
+    given: ModelTable, name: str, values: Coded, rows: dict[str, Array], found: Recurrence | None
+) -> dict[str, ModelTable]:
+    # Beside .config, tidymodels' `id` is known to be the resample.
+    hidden = {name, found.useless_id if found else None} - given.named - {".config"}
+    parts = {}
+    for label, counting in zip(rows, found.parts if found else rows.values(), strict=True):
+        every = np.flatnonzero(values.rows_of([label]))
+        every[slice(None) if given.kept is None else given.kept[every]] = counting
+        part = given.taking(every)
+        table = without_columns(part.table, [column for column in hidden if column is not None])
+        called = f"{table.name} ({name} {quote(label)})"
+        parts[label] = replace(part, table=view(table, name=called))
+    return parts
+
+
+def _as_feature(given: ModelTable, name: str, labels: list[str], found: Recurrence) -> ModelTable:
+    """A column of car models is a feature."""
+    if found.by == "alike":
+        raise NeedsSettings(
+            f"In {given.table.name}, {quote(name)} holds {quote_all(labels)}, each with the same "
+            "actual values, but no id shows whether the rows are the same. If it only describes "
+            "the rows, name it in `slices` (or --slice).",
+            f"{quote(name)} names the models",
+            {"columns.model": name},
+        )
+    note = (
+        f"{quote(name)} is not taken to name models, as its values have different rows. If it "
+        "does, name it with `columns.model` (or --model)."
+    )
+    return replace(given, table=with_note(given.table, note))
+
+
+def _are_seeds(name: str, rows: dict[str, Array]) -> bool:
+    return SEED_NAMES.fullmatch(folded(name)) is not None and all(map(is_number, rows))
+
+
+def by_seed(given: ModelTable) -> list[ModelTable]:
+    """One table for each seed, where they are the same rows. With folds, seeds are repeats."""
+    columns, free = given.columns, given.free
+    if columns.fold or columns.repeat or any(_FOLD_NAMES.fullmatch(folded(n)) for n in free):
+        return [given]
+    for name in free:
+        if not (SEED_NAMES.fullmatch(folded(name)) and is_plain(given.table, name)):
+            continue
+        values = coded(given.table, name)
+        rows = _rows_by_label(given, values)
+        if len(rows) < 2 or not _are_seeds(name, rows):
+            continue
+        found = recurrence(given, list(rows.values()), name)
+        if found.by == "nothing" or not found.certain:
+            continue
+        noted = replace(given, table=with_note(given.table, f"One run for each {quote(name)}."))
+        parts = _parts(noted, name, values, rows, found)
+        return [replace(parts[s], run=f"{name} {s}") for s in sorted(parts, key=natural_order)]
+    return [given]

@@ -1,0 +1,61 @@
+"""Some of a table's rows or columns, as a table that still points at the file's own lines."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import Any
+
+import pyarrow as pa
+
+from reportgen.arrays import Array
+from reportgen.reading.arrow import from_numpy
+from reportgen.reading.table import Table, Values
+
+
+def view(table: Table, **changes: Any) -> Table:
+    def read(names: Sequence[str]) -> Values:
+        table.load(names)
+        return {name: table.column(name).values for name in names}
+
+    own = {"read_as_floats": set(table.read_as_floats), "notes": list(table.notes), "_loaded": {}}
+    return replace(table, **{"read": read, "base": table, "has_all_rows": True, **own, **changes})
+
+
+def with_rows(table: Table, rows: Array) -> Table:
+    places = from_numpy(rows)
+
+    def read(names: Sequence[str]) -> Values:
+        table.load(names)
+        return {name: _takeable(table.column(name).values).take(places) for name in names}
+
+    return view(
+        table,
+        read=read,
+        place=lambda row: table.place(int(rows[row])),
+        rows=len(rows),
+        has_all_rows=False,
+        starts_with_zero=False,
+    )
+
+
+def _takeable(values: pa.ChunkedArray) -> pa.ChunkedArray:
+    return values.cast(pa.large_string()) if values.type == pa.string_view() else values
+
+
+def without_columns(table: Table, hidden: Collection[str]) -> Table:
+    if not hidden:
+        return table
+    return view(table, names=[name for name in table.names if name not in hidden])
+
+
+def with_column(table: Table, name: str, values: pa.Array) -> Table:
+    def read(names: Sequence[str]) -> Values:
+        table.load(other for other in names if other != name)
+        return {
+            n: pa.chunked_array([values]) if n == name else table.column(n).values for n in names
+        }
+
+    return view(table, names=[*table.names, name], read=read)
+
+
+def with_note(table: Table, note: str) -> Table:
+    return view(table, notes=[*table.notes, note])

@@ -1,0 +1,278 @@
+"""A wide file: a column for each model, or a label and a score."""
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from glob import has_magic
+from typing import Any
+
+from reportgen.config.columns import listed
+from reportgen.errors import NeedsSettings, ReportgenError
+from reportgen.reading.columns.column_names import ROW_NUMBERS, folded
+from reportgen.reading.columns.result_file import ResultFile
+from reportgen.reading.columns.roles import MissingColumn, find_column
+from reportgen.reading.shapes.lookalikes import Sample, add_up_to_one, role_by_values
+from reportgen.reading.shapes.model_table import ModelTable
+from reportgen.reading.shapes.output_names import (
+    MODEL_WORDS,
+    Output,
+    read_name,
+    without_words,
+    words_of,
+)
+from reportgen.reading.shapes.targets import of_one_target
+from reportgen.reading.shapes.views import with_note, without_columns
+from reportgen.words import quote, quote_all
+
+OUTPUT_ROLES = ("predicted", "score", "scores", "confidence")
+MOST_COLUMNS_TRIED = 200
+# For each model, the keys of `columns` that pick its outputs.
+Models = dict[str, dict[str, Any]]
+
+
+def by_columns(given: ModelTable, truth: ResultFile | None) -> list[ModelTable]:
+    """The table of each model that has columns of its own, or else the one table."""
+    columns = given.columns
+    if any(_is_several(given, role) for role in ("predicted", "score")):
+        return _tables(given, _as_stated(given))
+    stated = any(getattr(columns, role) is not None for role in OUTPUT_ROLES)
+    if stated or any(map(given.usual, ("predicted", "score", "confidence"))):
+        return [given]
+    marked = _marked(given)
+    if len({folded(output.stem) for output in marked}) < 2:
+        return _tables(given, _by_bare_names(given, marked, truth))
+    given, outputs = of_one_target(given, marked, truth and truth.table)
+    if 0 < len(outputs) < len(marked) and len({folded(o.stem) for o in outputs}) == 1:
+        (own,) = _grouped(outputs).values()
+        return [_with_columns(given, own)]
+    models = _by_marked_names(given, outputs, _actual(given, truth))
+    return _tables(given, models or _by_bare_names(given, marked, truth))
+
+
+def _is_several(given: ModelTable, role: str) -> bool:
+    """An exact name comes before a pattern."""
+    written = getattr(given.columns, role)
+    is_pattern = isinstance(written, str) and has_magic(written)
+    return isinstance(written, list) or (is_pattern and find_column(given.table, written) is None)
+
+
+def _marked(given: ModelTable) -> list[Output]:
+    """The columns that are named as some model's outputs."""
+    outputs = map(read_name, (name for name in given.free if name != given.usual("actual")))
+    return [o for o in outputs if o.role in OUTPUT_ROLES and o.stem and not o.is_derived]
+
+
+def _actual(given: ModelTable, truth: ResultFile | None) -> Sample | None:
+    marked = (name for name in given.free if read_name(name).role == "actual")
+    if (name := given.usual("actual") or next(marked, None)) is not None:
+        return next(iter(Sample.of(given.table, [name])), None)
+    if truth and truth.has("actual"):
+        return next(iter(Sample.of(truth.table, [truth.roles["actual"]])), None)
+    return None
+
+
+def _as_stated(given: ModelTable) -> Models:
+    stated = {role: _matching(given, role) for role in ("predicted", "score")}
+    labels, scores = stated.values()
+    if (
+        labels
+        and scores
+        and not {folded(o.stem) for o in labels} & {folded(o.stem) for o in scores}
+    ):
+        if len(labels) != len(scores):
+            raise ReportgenError(
+                f"In {given.table.name}, it is not plain which of the scores "
+                f"{quote_all(o.column for o in scores)} goes with which of the predictions "
+                f"{quote_all(o.column for o in labels)}. List as many of each, in one order."
+            )
+        scores = [score._replace(stem=of.stem) for score, of in zip(scores, labels, strict=True)]
+    outputs = [*labels, *scores]
+    stems, taken = {folded(o.stem) for o in outputs}, {o.column for o in outputs}
+    if given.columns.scores is None and given.columns.confidence is None:
+        partners = (o for o in _marked(given) if folded(o.stem) in stems and o.column not in taken)
+        outputs += [o for o in partners if not stated.get(o.role or "", scores)]
+    return _grouped(_without_subject(given, outputs))
+
+
+def _matching(given: ModelTable, role: str) -> list[Output]:
+    outputs: dict[str, Output] = {}
+    candidates = [name for name in given.free if name not in map(given.usual, ("actual", "id"))]
+    for written in listed(getattr(given.columns, role)):
+        exact = find_column(given.table, written)
+        found = [n for n in candidates if fnmatchcase(n.casefold(), written.casefold())]
+        if exact is None and not found:
+            raise MissingColumn(given.table, role, written)
+        for name in found if exact is None else [exact]:
+            output = read_name(name)
+            if exact is None and output.role is None:
+                before, *_, after = re.split(r"[*?]|\[.*\]", written)
+                output = output._replace(stem=name[len(before) : len(name) - len(after)])
+            outputs[name] = output._replace(role=role, stem=output.stem or name, vague=False)
+    stems = [folded(output.stem) for output in outputs.values()]
+    return [
+        output._replace(stem=name) if stems.count(folded(output.stem)) > 1 else output
+        for name, output in outputs.items()
+    ]
+
+
+def _without_subject(given: ModelTable, outputs: list[Output]) -> list[Output]:
+    """Beside `price`, the models of `price_pred_rf` and `price_pred_svm` are rf and svm."""
+    others = set(given.table.names) - {output.column for output in outputs}
+    subjects = [name for name in map(read_name, others) if name.role in (None, "actual")]
+    shared = set.intersection(*(output.words for output in outputs))
+    words = {w for name in subjects if name.words <= shared for w in name.words} | {"test"} & shared
+    stems = [without_words(output.stem, words) for output in outputs]
+    if not all(stems):
+        return outputs
+    return [output._replace(stem=stem) for output, stem in zip(outputs, stems, strict=True)]
+
+
+def _grouped(outputs: list[Output]) -> Models:
+    """Of two columns for one role, the more plainly named one counts."""
+    names: dict[str, str] = {}
+    for output in outputs:
+        names.setdefault(_key(output), output.stem)
+    models: Models = {name: {} for name in names.values()}
+    for output in sorted(outputs, key=lambda output: output.vague):
+        own = models[names[_key(output)]]
+        if output.role == "predicted" or not own.keys() - {"predicted"}:
+            own.setdefault(output.role or "predicted", output.column)
+    return models
+
+
+def _key(output: Output) -> str:
+    """`RF_Pred` and `rf.proba` are one model's, but `lr_0.1` and `lr_01` are two."""
+    return " ".join(words_of(output.stem)) or output.stem
+
+
+def _by_marked_names(given: ModelTable, outputs: list[Output], actual: Sample | None) -> Models:
+    if not outputs or len(outputs) > MOST_COLUMNS_TRIED:
+        return {}
+    samples = {s.name: s for s in Sample.of(given.table, [output.column for output in outputs])}
+    outputs, by_class = _apart_from_class_scores(_without_subject(given, outputs), samples, actual)
+    amounts = actual is not None and actual.fractional
+    plain = {_key(output) for output in outputs if not output.vague} | set(by_class)
+    vague = [o for o in outputs if _key(o) not in plain and _fits(o, samples, actual)]
+    outputs = [o for o in outputs if _key(o) in plain and (o.role == "predicted" or not amounts)]
+    # A vague name counts where it has a partner or names a known kind of model.
+    keys = list(map(_key, vague))
+    sure = [o for o in vague if keys.count(_key(o)) > 1 or MODEL_WORDS.search(o.stem)]
+    prefixed = [o for o in vague if o.role == "score" and not o.column.startswith(o.stem)]
+    outputs += sure if outputs or len(prefixed) < 2 else dict.fromkeys([*sure, *prefixed])
+    models = _grouped(sorted(outputs, key=lambda output: given.table.names.index(output.column)))
+    for key, (name, columns) in by_class.items():
+        name = next((other for other in models if " ".join(words_of(other)) == key), name)
+        labels = {r: column for r, column in models.get(name, {}).items() if r == "predicted"}
+        models[name] = labels | {"scores": columns}
+    roles = [role for own in models.values() for role in own]
+    # One label and one probability under different names are rather one model's.
+    return models if len(set(roles)) < len(roles) else {}
+
+
+def _fits(output: Output, samples: dict[str, Sample], actual: Sample | None) -> bool:
+    sample = samples.get(output.column)
+    if sample is None or actual is None:
+        return False
+    if output.role == "score" and MODEL_WORDS.search(output.stem):
+        return len(actual.classes) == 2 and sample.fractional
+    return role_by_values(sample, actual, same_rows=False) == output.role
+
+
+def _apart_from_class_scores(
+    outputs: list[Output], samples: dict[str, Sample], actual: Sample | None
+) -> tuple[list[Output], dict[str, tuple[str, dict[str, str]]]]:
+    """`p_cat` is a class's score and no model, and `rf_prob_cat` is one of the model rf's."""
+    scores = [o for o in outputs if o.column in samples and samples[o.column].fractional]
+    if actual is not None and actual.fractional:
+        return outputs, {}
+    shares = [o for o in outputs if o.column in samples and samples[o.column].within_unit]
+    for family in (shares, scores):
+        if add_up_to_one([samples[output.column] for output in family]):
+            return [output for output in outputs if output not in family], {}
+    by_class: dict[str, tuple[str, dict[str, str]]] = {}
+    found = defaultdict(list)
+    for output in scores if actual and len(actual.classes) <= MOST_COLUMNS_TRIED else ():
+        assert actual is not None
+        words = words_of(output.stem)
+        ends = (words[-n:] for n in range(len(words), 0, -1))
+        if end := next((end for end in ends if actual.class_named("".join(end))), None):
+            found[" ".join(words[: -len(end)])].append((output, end))
+    for key, own in found.items():
+        assert actual is not None
+        whole = add_up_to_one([samples[output.column] for output, _ in own])
+        is_class = own[0][0].role == "score" or own[0][0].stem.casefold() == "".join(own[0][1])
+        if key and whole:
+            columns = {actual.class_named("".join(end)) or "": o.column for o, end in own}
+            by_class[key] = without_words(own[0][0].stem, set(own[0][1])), columns
+        elif key or not is_class or len(actual.classes) > 20:
+            continue
+        # Beside `prob_1`, a `prob_2` that names no class is still no model.
+        numbered = [o for o in scores if not key and o.stem.isdigit()]
+        outputs = [o for o in outputs if o not in numbered and o not in dict(own)]
+    if actual and len(actual.classes) > 2:  # One probability is then not all of a model's output.
+        outputs = [o for o in outputs if o not in scores or not samples[o.column].probabilities]
+    return outputs, by_class
+
+
+def _by_bare_names(given: ModelTable, marked: list[Output], truth: ResultFile | None) -> Models:
+    """Columns such as `Lasso` and `XGBoost`, whose values look like predictions."""
+    taken = {given.usual("actual"), given.usual("id")}
+    others = [read_name(name) for name in given.free if name not in taken]
+    others = [o for o in others if folded(o.column) not in ROW_NUMBERS and o.role != "actual"]
+    if any(o.role and not (o.vague and o.stem) and not o.is_derived for o in others):
+        return {}
+    others = [o for o in others if o.role != "confidence" and not o.is_derived]
+    if not 1 < len(others) <= MOST_COLUMNS_TRIED or (actual := _actual(given, truth)) is None:
+        return {}
+    samples = {s.name: s for s in Sample.of(given.table, [other.column for other in others])}
+    same_rows = actual.table.whole is given.table.whole
+    roles = {name: role_by_values(sample, actual, same_rows) for name, sample in samples.items()}
+    found = [o._replace(role=roles[o.column], vague=False) for o in others if roles.get(o.column)]
+    known = [output for output in found if MODEL_WORDS.search(output.stem)]
+    fractions = [sample for sample in samples.values() if sample.probabilities]
+    of_classes = add_up_to_one(fractions) or any(actual.class_named(o.stem) for o in found)
+    if len(found) < 2 or (of_classes and not actual.fractional):
+        return {}
+    if known != found:
+        raise _which_models(given, found, known if len(known) > 1 else found)
+    stems = set(map(_key, found))
+    return _grouped([*found, *(o for o in marked if _key(o) in stems)])
+
+
+def _which_models(given: ModelTable, found: list[Output], likely: list[Output]) -> NeedsSettings:
+    settings: dict[str, list[str]] = defaultdict(list)
+    for output in likely:
+        if output.role == likely[0].role:
+            settings[f"columns.{output.role}"].append(output.column)
+    return NeedsSettings(
+        f"{given.table.name} has no column that is plainly the predictions. By their values, "
+        f"{quote_all((output.column for output in found), most=20)} could each be a model’s.",
+        f"{quote_all(*settings.values())} are the models",
+        settings,
+    )
+
+
+def _with_columns(given: ModelTable, own: dict[str, Any]) -> ModelTable:
+    columns = given.columns.model_copy(update={"predicted": None, "score": None} | own)
+    return replace(given, columns=columns, implied=given.implied | own)
+
+
+def _tables(given: ModelTable, models: Models) -> list[ModelTable]:
+    if len(models) < 2:
+        return [_with_columns(given, own) for own in models.values()] or [given]
+    names = quote_all(models) if len(models) > 2 else " and ".join(map(quote, models))
+    table = with_note(given.table, f"The models {names} have columns of their own.")
+    parts = {name: _with_columns(given, own) for name, own in models.items()}
+    # A column of a usual name is no more one model's than another's.
+    outputs = {given.usual(role) for role in ("predicted", "score", "confidence")}
+    outputs |= {column for part in parts.values() for column in part.columns.names()}
+    table.load(column for column in table.names if column in outputs)
+    return [
+        replace(
+            part,
+            table=without_columns(table, [n for n in table.names if n in outputs - part.named]),
+            model=(*given.model, name),
+        )
+        for name, part in parts.items()
+    ]
