@@ -10,7 +10,7 @@ from reportgen.config.fields import expand_home
 from reportgen.config.loading import load_config, make_config
 from reportgen.config.schema import Config
 from reportgen.errors import ReportgenError
-from reportgen.evaluation.results import Verdict
+from reportgen.evaluation.results import Decision, Verdict
 from reportgen.pipeline.run import present, run_study
 from reportgen.reading.formats.frames import check_indexes, from_list
 from reportgen.rendering.document import Document, write_all
@@ -33,6 +33,11 @@ class Report:
     def __init__(self, config: Config) -> None:
         study = run_study(config)
         self._evaluation, self._document = study.overall, Document(present(study))
+
+    @property
+    def decision(self) -> Decision:
+        """Has `action`, `model`, `threshold`, `rows_needed`, `may_be_best` and `text`."""
+        return self._evaluation.decision
 
     @property
     def verdict(self) -> Verdict:
@@ -77,7 +82,7 @@ class Report:
         return framed(self._document.html.decode(), self._evaluation.config.title)
 
     def __repr__(self) -> str:
-        return f"<Report: {self.verdict.headline!r}>"
+        return f"<Report: {str(self.decision.headline)!r}>"
 
 
 def build(config: str | PathLike[str]) -> Report:

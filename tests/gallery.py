@@ -125,7 +125,83 @@ def folds():
     return reportgen.compare(frames, columns={"fold": "fold"})
 
 
+def payments(gaps, rows=20_000, shifts=None, measures=None, worse_abroad=False, **config):
+    """Fraud detectors, by name, each with its gap between the classes and its bias in log-odds."""
+    random = np.random.default_rng(5)
+    actual = (random.random(rows) < 0.05).astype(int)
+    region = random.choice(["home", "abroad", "online"], rows, p=[0.6, 0.15, 0.25])
+    shared, models = random.normal(size=rows), {}
+    for place, (name, gap) in enumerate(gaps.items()):
+        own = np.where((region == "abroad") & worse_abroad & (place > 0), 1.7, gap)
+        signal = own * (actual - 0.5) + 0.9 * shared + 0.436 * random.normal(size=rows)
+        score = expit(own * signal + np.log(0.05 / 0.95) + (shifts or {}).get(name, 0))
+        frame = pd.DataFrame({"y_true": actual, "y_score": score, "region": region})
+        models[name] = {"file": frame} | ({"measures": measures[name]} if measures else {})
+    about = {
+        "title": "Card fraud detector",
+        "dataset": "Card payments, third quarter",
+        "author": "Risk team",
+        "date": "1 October 2026",
+        "unit": "payment",
+        "labels": {1: "fraud", 0: "genuine"},
+    }
+    return reportgen.compare(models, **about | config)
+
+
+def switch():
+    latencies = {"v11": 41, "v12": 58, "v12-large": 190}
+    return payments(
+        {"v11": 2.6, "v12": 2.9, "v12-large": 2.92},
+        measures={name: {"latency_ms": latency} for name, latency in latencies.items()},
+        description="v12 adds the merchant’s history, and restores the age of the device.",
+        candidate="v12",
+        matters=0.01,
+        require=[{"metric": "precision", "min": 0.7}, {"measure": "latency_ms", "max": 100}],
+    )
+
+
+def versions():
+    gaps = [2.0, 2.3, 2.4, 2.5, 2.55, 2.7, 2.75, 2.8, 2.5, 3.1, 2.9, 2.62]
+    return payments(dict(zip(short_names(12), gaps, strict=True)), baseline="v11", candidate="v12")
+
+
+def sweep():
+    random = np.random.default_rng(6)
+    moods = [
+        "skittish",
+        "bold",
+        "capricious",
+        "honest",
+        "rumbling",
+        "valuable",
+        "wise",
+        "agreeable",
+    ]
+    runs = [
+        f"{mood}-{animal}" for mood in moods for animal in ("zebra", "owl", "carp", "moth", "elk")
+    ]
+    names = ["production", *(f"{run}-{random.integers(100, 999)}" for run in runs[:39])]
+    sizes = np.r_[12, np.exp(random.uniform(0.5, 5, 39))].round(1)
+    gaps = np.r_[2.5, 2.2 + 0.75 * np.tanh(sizes[1:] / 25) + random.normal(0, 0.06, 39)]
+    measures = {name: {"size_mb": size} for name, size in zip(names, sizes.tolist(), strict=True)}
+    return payments(dict(zip(names, gaps, strict=True)), 8000, measures=measures, prefer="size_mb")
+
+
+# By the action that each ends in.
+DECISIONS = {
+    "switch": switch,
+    "keep": partial(
+        payments, {"v11": 2.6, "v12": 2.8}, require=[{"metric": "recall", "min": 0.75}]
+    ),
+    "retune": partial(payments, {"v11": 2.6, "v12": 2.6}, shifts={"v11": -2}),
+    "weigh": partial(payments, {"v11": 2.6, "v12": 3.2}, worse_abroad=True, slices="region"),
+    "undecided": partial(payments, {"v11": 2.6, "v12": 2.66}, 3000, matters=0.02),
+    "none": partial(payments, {"v11": 2.6}),
+}
 CASES = {
+    **DECISIONS,
+    "12-models": versions,
+    "40-models": sweep,
     "1-model": partial(binary, ["v1"]),
     "2-models": partial(binary, long_names(2), costs={"false_negative": 50, "false_positive": 1}),
     "4-models": partial(binary, ["logistic", "random forest", "xgboost", "mlp"], metrics="all"),

@@ -7,8 +7,10 @@ from reportgen.inference.estimate import Estimate
 from reportgen.plots import canvas
 from reportgen.plots.canvas import Drawing
 from reportgen.plots.lettering import shortened, text_width, wrapped
-from reportgen.plots.looks import FAINT, MUTED, Look
+from reportgen.plots.looks import FAINT, INK, MUTED, TINT, Look
 
+# Of a panel's width. In half of the page, that holds any model's short name.
+LABEL_SHARE = 0.5
 NOTE_STYLE = {"color": MUTED, "ha": "center", "va": "center_baseline"}
 
 
@@ -29,6 +31,9 @@ class Row:
     dots: list[Dot]
     # Said in place of dots.
     note: str = ""
+    # Where the label is a model's name: its look, if it has one of its own.
+    look: Look | None = None
+    shaded: bool = False
 
 
 def of(estimate: Estimate | None, look: Look, scale: float = 1, **fields: Any) -> list[Dot]:
@@ -40,35 +45,51 @@ def of(estimate: Estimate | None, look: Look, scale: float = 1, **fields: Any) -
     return [Dot(look, estimate.value * scale, interval, **fields)]
 
 
-def _extent(rows: list[Row], from_zero: bool) -> tuple[float, float]:
+def _extent(rows: list[Row], also: list[float]) -> tuple[float, float]:
     dots = [dot for row in rows for dot in row.dots]
     values = [value for dot in dots for value in (dot.value, *(dot.interval or ()), *dot.parts)]
-    values += [0] if from_zero or not values else []
+    values = [*values, *also] or [0]
     margin = (max(values) - min(values)) * 0.07
     return min(values) - margin, max(values) + margin
 
 
 def dot_rows(
-    rows: list[Row], on_axis: list[Row], title: str, width: float, zero_line: bool, most: int = 1
+    rows: list[Row],
+    on_axis: list[Row],
+    title: str,
+    width: float,
+    zero_line: bool,
+    most: int = 1,
+    band: float = 0,
+    height: float | None = None,
 ) -> Drawing:
-    """The axis spans `on_axis`, and a row has room for `most` dots, so that panels line up."""
+    """The axis spans `on_axis`, and a row has room for `most` dots, so that panels line up.
+
+    A `band` reaches that far to each side of zero.
+    """
     worded = any(dot.text or dot.parts for row in rows for dot in row.dots)
     pitch = 19 if worded else max(13, 5.5 * most + 6)
-    fitted = wrapped if pitch >= 17 else shortened
-    labels = fitted([row.label for row in rows], width * 0.36, canvas.FONT_SIZE)
+    labels = wrapped([row.label for row in rows], width * LABEL_SHARE, canvas.FONT_SIZE)
     if any("\n" in label for label in labels):
         pitch = max(pitch, 25)
     y = canvas.Scale(len(rows) - 0.5, -0.5 - 0.2 * worded, list(range(len(rows))), labels)
     room = width - y.label_width
     if text_width(title, canvas.FONT_SIZE) > room - 10:
         (title,) = shortened([title], room - 10, canvas.FONT_SIZE)
-    x = canvas.linear_scale(*_extent(on_axis, zero_line), title, room - 25)
+    x = canvas.linear_scale(*_extent(on_axis, [-band, band] * zero_line), title, room - 25)
+    pitch = height / (y.low - y.high) if height else pitch
     figure, axes = canvas.panel(width, x, y, height=pitch * (y.low - y.high))
     axes.spines["left"].set_visible(False)
     axes.tick_params(axis="y", length=0)
     if zero_line:
         axes.plot([0, 0], [y.low, y.high], color=MUTED, linewidth=0.7, linestyle=(0, (3, 2)))
-    for place, row in enumerate(rows):
+    if band:
+        axes.axvspan(-band, band, color=INK, alpha=0.08, linewidth=0, zorder=0.5)
+    for place, (row, label) in enumerate(zip(rows, axes.get_yticklabels(), strict=True)):
+        if row.look:
+            label.set_color(row.look.colour)
+        if row.shaded:
+            axes.axhspan(place - 0.5, place + 0.5, color=TINT, linewidth=0, zorder=0)
         if most > 1 and place % 2 == 0:
             axes.axhspan(place - 0.5, place + 0.5, color=FAINT, alpha=0.5, linewidth=0, zorder=0)
         if row.note:
@@ -84,6 +105,6 @@ def dot_rows(
             if dot.text:
                 half = text_width(dot.text, 7) / 2 / (room - 20) * (x.high - x.low)
                 centre = min(max(dot.value, x.low + half), x.high - half)
-                backing = {"facecolor": "white", "linewidth": 0, "pad": 0.3}
+                backing = {"facecolor": "none" if band else "white", "linewidth": 0, "pad": 0.3}
                 axes.text(centre, level - 5 / pitch, dot.text, ha="center", size=7, bbox=backing)
     return figure

@@ -55,10 +55,11 @@ def shortened(labels: Sequence[str], room: float, size: float) -> list[str]:
 
 
 def wrapped(labels: Sequence[str], room: float, size: float) -> list[str]:
-    """On two lines where a space allows it, and otherwise shortened."""
+    """On two lines where the end of a word allows it, and otherwise shortened."""
     lines = []
     for label, short in zip(map(printable, labels), shortened(labels, room, size), strict=True):
-        splits = ((label[:at], label[at + 1 :]) for at, letter in enumerate(label) if letter == " ")
+        ends = (at for at, letter in enumerate(label[:-1], 1) if letter in " -_/")
+        splits = ((label[:at].rstrip(), label[at:]) for at in ends)
         fitting = [pair for pair in splits if all(text_width(half, size) <= room for half in pair)]
         lines.append("\n".join(fitting[-1]) if fitting and short != label else short)
     return lines

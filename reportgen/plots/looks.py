@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 INK, MUTED, RULE, FAINT = "#1b2028", "#586170", "#9aa3af", "#e9ecf0"
+TINT, BAD, BAD_TINT = "#e3eef7", "#b3261e", "#fbeceb"
 OUTLINES = {
     "s": "M-3.2-3.2H3.2V3.2H-3.2Z",
     "o": "M-3.6 0A3.6 3.6 0 0 0 3.6 0A3.6 3.6 0 0 0-3.6 0Z",
@@ -27,6 +28,8 @@ class Look:
 
 
 BASELINE = Look("#5f6875", "s", (3.5, 1.6))
+# For the models that plots have no colour left for.
+CROWD = Look("#7b8491", "o", ())
 # Okabe and Ito's colours, darkened where they would be too faint on white.
 OTHERS = (
     Look("#0067a5", "o", ()),

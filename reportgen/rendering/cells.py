@@ -9,9 +9,10 @@ from reportgen.evaluation.results import Evaluation
 from reportgen.inference.estimate import Estimate
 from reportgen.rendering.page import Cell, Mark, Point, Points
 from reportgen.text import phrases
-from reportgen.words import level, number, whole
+from reportgen.words import decimals_for, level, number, whole
 
 NOTHING = Cell("–", muted=True)
+ROUNDING_ERROR = 1e-9
 
 
 def words(*texts: str) -> list[Cell]:
@@ -36,12 +37,31 @@ def count_cell(count: SupportsFloat) -> Cell:
 
 
 def estimate_cell(estimate: Estimate | None, places: int, mark: Mark | None = None) -> Cell:
+    """`places` suits its neighbours. It takes more where its own digits would be lost."""
     if estimate is None or estimate.value is None:
         return NOTHING
-    bounds = ""
+    size, bounds = abs(estimate.value), ""
+    if estimate.width and estimate.width > size * ROUNDING_ERROR:
+        places = max(places, decimals_for(estimate.width) - 1)
+    elif size and not round(size, places):
+        places = decimals_for(size)
     if estimate.low is not None and estimate.high is not None:
         bounds = phrases.span(number(estimate.low, places), number(estimate.high, places))
-    return Cell(number(estimate.value, places), bounds, mark, strong=True)
+    return Cell(number(estimate.value, places), bounds, mark, has_interval=bool(bounds))
+
+
+def measures_of(evaluation: Evaluation) -> list[str]:
+    """Those that any model has. The preferred and the required come first."""
+    config, models = evaluation.config, evaluation.models
+    given = [measure for model in models for measure in model.measures]
+    wanted = [*(config.prefer or ()), *(rule.measure for rule in config.require), *given]
+    return [measure for measure in dict.fromkeys(wanted) if measure and measure in given]
+
+
+def measure_text(value: float) -> str:
+    """As it was given, to four digits."""
+    text = number(value, max(decimals_for(abs(value)) + 2, 0))
+    return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
 
 
 def against_baseline(evaluation: Evaluation) -> dict[tuple[str, str], Comparison]:
@@ -57,7 +77,7 @@ def mark_of(comparison: Comparison | None) -> Mark | None:
 
 def intervals_caption(evaluation: Evaluation, cells: Iterable[Cell]) -> str:
     shown, sentences = list(cells), []
-    if any(cell.note and cell.strong for cell in shown):
+    if any(cell.has_interval for cell in shown):
         confidence = level(evaluation.config.confidence_level)
         sentences.append(f"Small figures are {confidence} intervals.")
     if any(cell.mark for cell in shown):

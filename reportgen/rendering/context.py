@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from reportgen.evaluation.results import Evaluation, ModelResult
 from reportgen.plots.canvas import Drawing
-from reportgen.plots.looks import Look, assign_looks
+from reportgen.plots.looks import CROWD, Look, assign_looks
 from reportgen.rendering.cells import name_cell
 from reportgen.rendering.page import Cell, Panel, Size
 from reportgen.rendering.short_names import ShortNames
@@ -34,6 +34,23 @@ class PageContext:
     def looks(self) -> dict[str, Look]:
         return assign_looks(self.evaluation.featured, self.evaluation.baseline)
 
+    def look(self, model: str) -> Look:
+        return self.looks.get(model, CROWD)
+
+    @property
+    def deciding_models(self) -> list[str]:
+        """The baseline, and the model that the decision is about."""
+        evaluation = self.evaluation
+        return list(
+            dict.fromkeys(filter(None, [evaluation.baseline, evaluation.decision.under_review]))
+        )
+
+    @property
+    def by_interest(self) -> list[str]:
+        """Every model's name: the one under review, then the others from the best down."""
+        names = [self.evaluation.decision.under_review, *self.evaluation.ranking]
+        return list(dict.fromkeys(filter(None, names)))
+
     @cached_property
     def short_names(self) -> ShortNames:
         return ShortNames.of([model.name for model in self.evaluation.models])
@@ -52,9 +69,9 @@ class PageContext:
         return self.evaluation.config.unit[1]
 
     def featured(self, most: int | None = None) -> list[ModelResult]:
-        """The baseline and the leaders, in the config's order."""
+        """The baseline, the model under review and the leaders, in the config's order."""
         evaluation = self.evaluation
-        wanted = dict.fromkeys([evaluation.baseline, *evaluation.ranking])
+        wanted = dict.fromkeys([evaluation.baseline, *self.by_interest])
         kept = [name for name in wanted if name in evaluation.featured][:most]
         return [model for model in evaluation.models if model.name in kept]
 
@@ -68,8 +85,11 @@ class PageContext:
         shown = len(self.featured(most))
         if shown == measured:
             return ""
-        leaders = "leaders" if shown > 2 else "leader"
-        return f" Shown: {shown} of {measured} models, the baseline and the {leaders}."
+        ranking, reviewed = self.evaluation.ranking, self.evaluation.decision.under_review
+        others = "the leaders" if shown > 2 else "the leader"
+        if reviewed and reviewed not in ranking[: shown - 1]:
+            others = f"{reviewed} with the leaders" if shown > 2 else reviewed
+        return f" Shown: {shown} of {measured} models, the baseline and {others}."
 
     def drawn_from(self) -> str:
         """The same, after a sentence on which of a model's rows a plot shows."""

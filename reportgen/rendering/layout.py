@@ -7,8 +7,9 @@ from reportgen.plots.canvas import to_svg
 from reportgen.rendering.context import PageContext
 from reportgen.rendering.page import Page, Section
 from reportgen.rendering.presenter import Presenter, SectionBuilder
-from reportgen.rendering.sections import appendix, differences, runs, slices
-from reportgen.rendering.summary import summarise
+from reportgen.rendering.sections import appendix, runs, slices
+from reportgen.rendering.summary import figures
+from reportgen.rendering.summary.content import summarise
 
 CLOSING_SECTIONS = ("changes", "slices", "runs", "appendix")
 
@@ -25,7 +26,7 @@ def data_uri(content: bytes, media_type: str = "image/svg+xml") -> str:
 def section_builders(presenter: Presenter) -> list[SectionBuilder]:
     folds = presenter.evaluation.design.folds
     return [
-        SectionBuilder("summary", "Summary", differences.build),
+        SectionBuilder("summary", "Summary", figures.build),
         *presenter.sections,
         SectionBuilder("changes", "What changed", presenter.changes),
         SectionBuilder("slices", "Slices", slices.build),
@@ -48,5 +49,6 @@ def lay_out(presenter: Presenter) -> Page:
         summary=context.short_names.applied(summarise(presenter, context.short_names)),
         sections=context.short_names.applied(sections),
         looks=context.looks,
+        models={context.short_names(m.name): m.name for m in presenter.evaluation.models},
         images=[data_uri(to_svg(plot.draw).encode()) for plot in context.plots],
     )

@@ -32,6 +32,8 @@ class Cell:
     model: str | None = None
     strong: bool = False
     muted: bool = False
+    # Whether the note is the interval of an estimate.
+    has_interval: bool = False
 
     @property
     def has_long_word(self) -> bool:
@@ -140,14 +142,29 @@ class Section:
 
 
 @dataclass(frozen=True)
+class DecisionBox:
+    """A sentence is a list of Cells, in which each model's name has one to itself."""
+
+    action: str
+    headline: list[Cell]
+    sentences: list[list[Cell]]
+    # A few changes, for large type. Each one's note says what it counts.
+    figures: list[Cell]
+
+
+@dataclass(frozen=True)
 class Summary:
     facts: list[str]
+    decision: DecisionBox
+    # These three give the verdict on the deciding metric, for templates older than `decision`.
     outcome: str
     headline: str
     paragraphs: list[str]
     tables: list[Table]
     findings: Points
     requirements: Table | None = None
+    # With many models, the section's figures come before any table.
+    figures_first: bool = False
 
 
 @dataclass(frozen=True)
@@ -159,3 +176,5 @@ class Page:
     sections: list[Section]
     looks: dict[str, Look]
     images: list[str]
+    # Each model, by the name that the page gives it.
+    models: dict[str, str]

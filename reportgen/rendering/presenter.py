@@ -45,6 +45,10 @@ class Presenter(ABC):
         """For the line under the title."""
         return []
 
+    def key_figures(self, model: str) -> list[Cell]:
+        """What changes from the baseline, in counts, for large type: “30 more”, “false alarms”."""
+        return []
+
     def count_lines(self, models: list[ModelResult]) -> list[Line]:
         """They follow the metrics in the main table."""
         return []

@@ -1,15 +1,14 @@
-"""Long model names, shortened for the page. The appendix lists them in full."""
+"""Long model names, shortened to whole words that can be said. The appendix lists them in full."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import Any, TypeVar
 
-from reportgen.plots.lettering import shortened, text_width
+from reportgen.plots.lettering import text_width
 
 # In ems: about 28 letters.
 ROOM = 16
-SHORTEST_SHARED_START = 10
-NO_BREAK = "\N{WORD JOINER}"
 T = TypeVar("T")
 
 
@@ -17,14 +16,35 @@ class Verbatim(str):
     """Text in which names stay as they are."""
 
 
-def _without_shared_start(names: list[str]) -> list[str]:
-    """Cut at a word's edge, and leave each name at least one word."""
-    edges = [found.end() for found in re.finditer(r"[\W_]+", names[0])]
-    for edge in reversed(edges if names[1:] else []):
-        shared = all(name.startswith(names[0][:edge]) and name[edge:] for name in names)
-        if shared and edge >= SHORTEST_SHARED_START:
-            return [f"…{NO_BREAK}{name[edge:]}" for name in names]
-    return names
+def _fits(name: str) -> bool:
+    return text_width(name, 1) <= ROOM
+
+
+def _distinctive(words: list[str], family: list[list[str]]) -> list[str]:
+    """The words that not all of its family have. A number keeps the word before it."""
+    own = [not all(word in other for other in family) for word in words]
+    before_number = [own[at] and words[at][0].isdigit() for at in range(1, len(words))]
+    wanted = zip(words, own, [*before_number, False], strict=True)
+    return [word for word, *reasons in wanted if any(reasons)]
+
+
+def _leading(words: list[str], last: list[str]) -> list[str]:
+    """As many of the first words as fit before the last ones."""
+    tries = ([*words[:count], *last] for count in range(len(words) - len(last), 0, -1))
+    return next((kept for kept in tries if _fits(" ".join(kept))), [])
+
+
+def _ways_to_shorten(names: list[str]) -> Iterator[list[list[str]]]:
+    """The words to keep of each name. The most telling way comes first."""
+    split = [re.findall(r"[^\s_/\\,;:|-]+(?:(?<=\de)-\d+)?", name) or [name] for name in names]
+    yield [_distinctive(words, split) for words in split]
+    families = [[other for other in split if other[0] == words[0]] for words in split]
+    yield [
+        [words[0], *_distinctive(words[1:] or words, family)] if family[1:] else _leading(words, [])
+        for words, family in zip(split, families, strict=True)
+    ]
+    yield [_leading(words, []) for words in split]
+    yield [_leading(words, words[-1:]) for words in split]
 
 
 @dataclass(frozen=True)
@@ -33,10 +53,14 @@ class ShortNames:
 
     @staticmethod
     def of(names: list[str]) -> "ShortNames":
-        long = [name for name in names if text_width(name, 1) > ROOM]
-        short = shortened(_without_shared_start(long), ROOM * 10, 10) if long else []
-        distinct = len({*short, *names}) == len(short) + len(names)
-        return ShortNames(dict(zip(long, short, strict=True)) if distinct else {})
+        long = [name for name in names if not _fits(name)]
+        worded = ([" ".join(words) for words in way] for way in _ways_to_shorten(long))
+        numbered = [f"model {names.index(name) + 1}" for name in long]
+        for short in (*worded, numbered):
+            distinct = len({*short, *names}) == len(short) + len(names)
+            if distinct and all(name and _fits(name) for name in short):
+                return ShortNames(dict(zip(long, short, strict=True)))
+        return ShortNames({})
 
     def __call__(self, name: str) -> str:
         return self.short.get(name, name)

@@ -14,7 +14,7 @@ from reportgen.config.fields import expand_home
 from reportgen.errors import ReportgenError
 from reportgen.plots.lettering import shortened
 from reportgen.rendering.formats.json_report import to_dict
-from reportgen.rendering.formats.markup import prose_and_keys
+from reportgen.rendering.formats.markup import prose_and_keys, with_models
 from reportgen.rendering.layout import data_uri, lay_out
 from reportgen.rendering.presenter import Presenter
 from reportgen.words import printable, quote
@@ -22,6 +22,7 @@ from reportgen.words import printable, quote
 LARGEST_ASSET = 5_000_000
 FILTERS = {
     "prose_and_keys": prose_and_keys,
+    "with_models": with_models,
     "svg_uri": lambda svg: data_uri(svg.encode()),
     "one_line": lambda text: shortened([text], 400, 8)[0],
 }

@@ -4,10 +4,11 @@ import re
 
 from reportgen.rendering import cells
 from reportgen.rendering.formats.markup import prose_and_keys, text_template
-from reportgen.rendering.page import Points
+from reportgen.rendering.page import Cell, Points
 from reportgen.rendering.parameters import parameters_table
 from reportgen.rendering.presenter import Presenter
-from reportgen.rendering.summary import main_findings, other_findings, summarise
+from reportgen.rendering.summary.content import summarise
+from reportgen.rendering.summary.findings import for_the_author, main_findings
 from reportgen.words import printable
 
 # GitHub takes 65,536 characters. The rest is left for what a workflow adds.
@@ -33,16 +34,25 @@ def as_prose(sentence: str) -> str:
     return text.strip(" ")
 
 
+def as_sentence(words: list[Cell]) -> str:
+    text = ""
+    for word in words:
+        before, after = " " * word.text.startswith(" "), " " * word.text[1:].endswith(" ")
+        shown = as_text(word.text)
+        text += f"**{shown}**" if word.model else f"{before}{shown}{after}"
+    return text
+
+
 def to_markdown(presenter: Presenter) -> str:
     evaluation, summary = presenter.evaluation, summarise(presenter)
-    others = other_findings(evaluation, main_findings(evaluation))
+    others = for_the_author(evaluation, main_findings(evaluation))
     folded = {
         "More metrics": summary.tables[1:],
-        "Further findings": [Points(others)] if others else [],
+        "Further findings, and advice for the author": [Points(others)] if others else [],
         "Parameters": list(filter(None, [parameters_table(evaluation)])),
         "How the files were read": [cells.listed(evaluation.notes)],
     }
-    template = text_template("comment.md", text=as_text, prose=as_prose)
+    template = text_template("comment.md", text=as_text, prose=as_prose, sentence=as_sentence)
     fixed = {"title": evaluation.config.title, "summary": summary}
     kept = [(title, parts) for title, parts in folded.items() if parts]
     rows, cut = MOST_ROWS, False

@@ -1,4 +1,4 @@
-"""The verdict and the table, for a terminal. Users' text is never read as styling."""
+"""The decision and the table, for a terminal. Users' text is never read as styling."""
 
 from rich import box
 from rich.console import Console
@@ -8,7 +8,8 @@ from rich.text import Text
 from reportgen.evaluation.results import Evaluation
 from reportgen.rendering.page import Cell, Table
 from reportgen.rendering.presenter import Presenter
-from reportgen.rendering.summary import other_findings, summarise
+from reportgen.rendering.summary.content import summarise
+from reportgen.rendering.summary.findings import for_the_author
 from reportgen.words import printable
 
 COLOURS = {"better": "green", "pass": "green", "worse": "red", "fail": "red"}
@@ -29,7 +30,9 @@ def say(console: Console, text: str, style: str = "") -> None:
 def _cell(cell: Cell, stacked: bool) -> Text:
     note = (("\n" if stacked else " ") + printable(cell.note), "dim") if cell.note else ""
     mark = (f"{cell.symbol} ", COLOURS.get(cell.mark, "yellow")) if cell.mark else ""
-    return Text.assemble(mark, (printable(cell.text), "dim" * cell.muted), note)
+    return Text.assemble(
+        mark, (printable(cell.text), "bold" if cell.strong else "dim" * cell.muted), note
+    )
 
 
 def _table(table: Table, stacked: bool) -> RichTable:
@@ -51,9 +54,10 @@ def print_table(console: Console, table: Table) -> None:
 
 def print_summary(console: Console, presenter: Presenter) -> None:
     summary = summarise(presenter)
-    say(console, summary.headline, "bold")
-    for paragraph in summary.paragraphs:
-        say(console, paragraph)
+    decision = presenter.evaluation.decision
+    say(console, str(decision.headline), "bold")
+    if decision.sentences:
+        say(console, " ".join(map(str, decision.sentences)))
     for table in filter(None, [summary.requirements, *summary.tables]):
         console.line()
         if table.heading:
@@ -61,10 +65,10 @@ def print_summary(console: Console, presenter: Presenter) -> None:
         print_table(console, table)
         say(console, table.caption, "dim")
     console.line()
-    for sentence in (" · ".join(summary.facts), *presenter.evaluation.notes):
+    for sentence in filter(None, [" · ".join(summary.facts), " ".join(presenter.evaluation.notes)]):
         say(console, sentence, "dim")
 
 
 def print_findings(console: Console, evaluation: Evaluation) -> None:
-    for point in other_findings(evaluation, said=[]):
+    for point in for_the_author(evaluation, said=[]):
         say(console, " ".join(filter(None, ["Note:", point.lead, point.text])), "yellow")

@@ -10,13 +10,19 @@ from reportgen.rendering.page import Cell, Item, Point, Points, Row, Table, Toge
 from reportgen.rendering.parameters import parameters_table
 from reportgen.rendering.presenter import Presenter
 from reportgen.rendering.short_names import Verbatim
-from reportgen.rendering.summary import main_findings, other_findings
+from reportgen.rendering.summary.findings import for_the_author, main_findings
+from reportgen.text import phrases
 from reportgen.words import join, level
 
 MOST_INPUTS = 30
 MOST_INFERRED = 8
 HASH_DIGITS = 12
-BETTER = {"higher": "Higher is better.", "lower": "Lower is better.", "zero": "Zero is best."}
+BETTER = {
+    "higher": "Higher is better.",
+    "lower": "Lower is better.",
+    "zero": "Zero is best.",
+    "neither": "Neither higher nor lower is better.",
+}
 AVERAGES = {
     "macro": " Macro: the plain mean over classes.",
     "weighted": " Weighted: the mean over classes, by their rows.",
@@ -39,10 +45,11 @@ METHODS = {
 def build(context: PageContext, presenter: Presenter) -> list[Item]:
     evaluation = context.evaluation
     summarised = "summary" in (evaluation.config.sections or ["summary"])
-    others = other_findings(evaluation, main_findings(evaluation) if summarised else [])
+    others = for_the_author(evaluation, main_findings(evaluation) if summarised else [])
     described = [Point(f"{m.name}:", m.description) for m in evaluation.models if m.description]
     about_these_models: list[Item | None] = [
-        Points(others, "Further findings") if others else None,
+        Points(others, "Further findings, and advice for the author") if others else None,
+        _verdict(evaluation),
         _full_names(context),
         Points(described, "The models") if described else None,
         parameters_table(evaluation),
@@ -55,6 +62,13 @@ def build(context: PageContext, presenter: Presenter) -> list[Item]:
     ]
     # The end is kept in one piece, so that the last page never holds just a few lines.
     return [*filter(None, about_these_models), Together(reference)]
+
+
+def _verdict(evaluation: Evaluation) -> Points | None:
+    """Without its headline, which the decision takes the place of."""
+    heading = f"On {phrases.spoken(evaluation.choice.deciding)} alone, as measured"
+    paragraphs = evaluation.verdict.paragraphs
+    return cells.listed(paragraphs, heading) if paragraphs else None
 
 
 def _full_names(context: PageContext) -> Table | None:
@@ -71,6 +85,7 @@ def _methods(evaluation: Evaluation) -> list[str]:
     used = {estimate.method for m in evaluation.models for estimate in m.metrics.values()}
     used |= {comparison.difference.method for comparison in evaluation.comparisons}
     named = join((name for method, name in METHODS.items() if method in used), most=len(METHODS))
+    origins = {model.threshold.origin for model in evaluation.models if model.threshold}
     sentences = []
     if named:
         sentences.append(
@@ -89,18 +104,19 @@ def _methods(evaluation: Evaluation) -> list[str]:
         )
     if "bootstrap" in used:
         sentences.append(
-            f"The bootstrap has {evaluation.resamples:,} resamples (seed "
-            f"{config.seed}). A tuned threshold is chosen again in each, so that its noise counts."
+            f"The bootstrap has {evaluation.resamples:,} resamples (seed {config.seed})."
         )
+        if origins & {"test", "validation"}:
+            sentences[-1] += " A tuned threshold is chosen again in each, so that its noise counts."
     if evaluation.comparisons:
         sentences.append(
-            "“Clearly” means that the interval of a difference excludes zero. The verdict also "
+            "“Clearly” means that the interval of a difference excludes zero. The decision also "
             "corrects for the number of models (Bonferroni and Holm); the marks in tables do not."
         )
     if evaluation.slices:
         sentences.append(
-            "Slices keep the overall threshold. One is pointed out only if it passes Benjamini "
-            "and Hochberg’s correction across all slices."
+            "A slice is pointed out only if it passes Benjamini and Hochberg’s correction across "
+            "all slices." + " Each keeps the overall threshold." * bool(origins - {"labels"})
         )
     return sentences
 

@@ -33,7 +33,7 @@ def changes_table(
 
 
 def example_tables(context: PageContext, changes: Changes) -> list[Item]:
-    ranking = context.evaluation.ranking
+    ranking = context.by_interest
     best = min(_featured(context, changes), key=lambda c: ranking.index(c.model), default=None)
     if best is None:
         worst = changes.worst_rows.get(ranking[0], [])

@@ -22,7 +22,9 @@ def build(context: PageContext) -> list[Item]:
             values = (part[metric.name].value for part in (model.folds or model.runs).values())
             known = [value for value in values if value is not None]
             mean = dots.of(model.metrics[metric.name], context.looks[model.name], parts=known)
-            rows.append(dots.Row(context.short_names(model.name), mean))
+            rows.append(
+                dots.Row(context.short_names(model.name), mean, look=context.looks[model.name])
+            )
         draw = partial(dots.dot_rows, rows, rows, metric.label, WIDTHS["half"], zero_line=False)
         alt = f"The {phrases.spoken(metric)} of each {unit}"
         name = f"{'folds' if evaluation.design.folds else 'runs'}/{metric.name}"

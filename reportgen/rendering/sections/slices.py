@@ -1,6 +1,8 @@
 """Each model on each part of the rows."""
 
+import math
 from functools import partial
+from statistics import median
 
 from reportgen.evaluation.results import ModelResult
 from reportgen.evaluation.slices import FEWEST_BEHIND_METRIC, FEWEST_ROWS, Slice
@@ -15,6 +17,9 @@ from reportgen.text import phrases
 from reportgen.words import counted, level
 
 MOST_MODELS = 4
+MOST_VALUES = 12
+# A value is rare with this share of the largest one's rows.
+RARE = 0.25
 TOO_SMALL = "too small to judge"
 
 
@@ -23,8 +28,7 @@ def build(context: PageContext) -> list[Item]:
     parts: list[Item] = []
     for column in dict.fromkeys(part.column for part in evaluation.slices):
         in_column = [part for part in evaluation.slices if part.column == column]
-        gathered = {value for part in in_column for value in part.gathers}
-        shown = [part for part in in_column if part.value not in gathered or part.gathers]
+        shown = _worth_showing(context, in_column)
         heading, drawn = f"By {column}", not all(part.too_small for part in shown)
         if drawn:
             parts.append(
@@ -32,12 +36,41 @@ def build(context: PageContext) -> list[Item]:
                     context, shown, evaluation.choice.deciding, heading, f"slices/{column}"
                 )
             )
-        parts.append(_table(context, shown, "" if drawn else heading))
+        parts.append(_table(context, shown, "" if drawn else heading, _left_out(in_column, shown)))
     return parts
 
 
+def _worth_showing(context: PageContext, parts: list[Slice]) -> list[Slice]:
+    """Those that bear most on the decision, in their own order, and a tail of truly rare ones."""
+    values = [part for part in parts if not part.gathers]
+    if len(values) <= MOST_VALUES:
+        return values
+    reviewed, metric = context.evaluation.decision.under_review, context.evaluation.choice.deciding
+    usual = median(part.rows for part in values)
+
+    def interest(part: Slice) -> tuple[bool, float, int, int]:
+        compared = part.comparison(reviewed, metric.name) if reviewed else None
+        loss = -(compared.gain.value or 0) if compared and compared.clear_gain < 0 else 0
+        # Of values of about one size, the last: they may be the latest dates or versions.
+        return not part.too_small, loss, round(math.log2(part.rows / usual)), values.index(part)
+
+    kept = sorted(values, key=interest)[-MOST_VALUES:]
+    largest = max(part.rows for part in values)
+    tails = [
+        tail for tail in parts if tail.gathers and tail.rows / len(tail.gathers) < largest * RARE
+    ]
+    return [part for part in parts if part in kept or part in tails]
+
+
+def _left_out(parts: list[Slice], shown: list[Slice]) -> str:
+    every, kept = (sum(not part.gathers for part in own) for own in (parts, shown))
+    if kept == every:
+        return ""
+    return f" Shown: {kept} of {every:,} values: any clear losses, then the largest and the last."
+
+
 def _label(part: Slice) -> str:
-    return f"{len(part.gathers):,} rarer values" if part.gathers else part.value
+    return f"the {len(part.gathers):,} smallest, pooled" if part.gathers else part.value
 
 
 def _estimate(part: Slice, model: ModelResult, metric: Metric) -> Estimate | None:
@@ -73,28 +106,28 @@ def slice_figure(
     return Figure(panels, "half", caption + context.only(MOST_MODELS), legend, heading)
 
 
-def _table(context: PageContext, parts: list[Slice], heading: str) -> Table:
+def _table(context: PageContext, parts: list[Slice], heading: str, left_out: str) -> Table:
     evaluation, models = context.evaluation, context.featured(MOST_MODELS)
     metrics = list(filter(None, (evaluation.choice.deciding, evaluation.choice.guard)))
-    places = [phrases.decimals(m, (model.metrics[m.name] for model in models)) for m in metrics]
     rows = []
     for part in parts:
-        label = Cell(_label(part), counted(part.rows, "row"))
+        label = Cell(_label(part), counted(part.rows, *evaluation.config.unit))
         if part.too_small:
             rows.append(Row([label, Cell(TOO_SMALL, muted=True), *[cells.NOTHING] * len(models)]))
             continue
         for place, metric in enumerate(metrics):
             estimates = [_estimate(part, model, metric) for model in models]
             marks = (cells.mark_of(part.comparison(m.name, metric.name)) for m in models)
-            values = map(cells.estimate_cell, estimates, [places[place]] * len(models), marks)
+            places = phrases.decimals(metric, filter(None, estimates))
+            values = map(cells.estimate_cell, estimates, [places] * len(models), marks)
             line = [Cell("") if place else label, Cell(metric.label), *values]
             rows.append(Row(line, continues=place > 0))
     caption = cells.intervals_caption(evaluation, (cell for row in rows for cell in row.cells))
     if any(part.too_small for part in parts):
         caption += (
-            f" Too small: under {FEWEST_ROWS} rows, or under {FEWEST_BEHIND_METRIC} that "
-            f"{phrases.spoken(metrics[0])} rests on."
+            f" Too small: under {FEWEST_ROWS} {context.units}, or under {FEWEST_BEHIND_METRIC} "
+            f"that {phrases.spoken(metrics[0])} rests on."
         )
-    caption += " report.json has every metric and value."
+    caption += f"{left_out} report.json has every metric and value."
     head = [Cell(parts[0].column), Cell("Metric"), *(context.name(model.name) for model in models)]
     return Table(head, rows, caption.strip(), text_columns=2, heading=heading)

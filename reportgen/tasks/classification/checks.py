@@ -12,18 +12,18 @@ from reportgen.evaluation.assessment import Assessment
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.findings import check as shared
 from reportgen.findings.check import Found, check
-from reportgen.findings.data import LEAK, TOO_NARROW, least_tested
+from reportgen.findings.data import LEAK, TOO_GOOD, TOO_NARROW, least_tested
 from reportgen.inference.proportions import normal_p
 from reportgen.metrics.sums import Mean
 from reportgen.tasks.classification import tallies
 from reportgen.tasks.classification.analyses import changes
-from reportgen.tasks.classification.classes import classes_of
+from reportgen.tasks.classification.classes import Classes, classes_of
 from reportgen.tasks.classification.metrics import BALANCED_ACCURACY, ECE, METRIC, ROC_AUC
 from reportgen.tasks.classification.metrics.scores import EPSILON, RELIABILITY
 from reportgen.tasks.classification.scoring import has_scores, skill_of_scores
 from reportgen.tasks.classification.wording import ClassWording
 from reportgen.text import phrases
-from reportgen.words import agree, counted, join, number, percent, whole
+from reportgen.words import agree, counted, join, number, of_class, percent, whole
 
 IMBALANCE = 4
 FEWEST_NEW_ERRORS = 10
@@ -45,12 +45,13 @@ def no_skill(assessment: Assessment, wording: ClassWording) -> Iterator[Found]:
                 model.name,
                 f"The threshold of {model.name} wastes its skill.",
                 f"Its labels are not clearly better than chance, yet its scores are (ROC AUC "
-                f"{phrases.value(auc, model.estimate(auc))}). {wording.how_to_use_skill(model)}.",
+                f"{phrases.value(auc, model.estimate(auc))}).",
+                f"{wording.how_to_use_skill(model)}.",
             )
         elif assessment.leaderboard.disqualified.get(model) == "no skill":
             headline = f"{model.name} does no better than a trivial model."
-            detail = f"{_why_no_skill(assessment, model)} Check its training and its file."
-            yield Found(model.name, headline, detail)
+            advice = "Check its training and its file."
+            yield Found(model.name, headline, _why_no_skill(assessment, model), advice)
 
 
 def _why_no_skill(assessment: Assessment, model: EvaluatedModel) -> str:
@@ -70,9 +71,12 @@ def class_never_predicted(assessment: Assessment, wording: ClassWording) -> Iter
         tally = tallies.labels_of(model)
         if never := np.flatnonzero((tally.actual > 0) & (tally.predicted == 0)).tolist():
             labels = join(map(wording.classes.label, never), "or", 4)
-            missed = counted(tally.actual[never].sum(), "row")
-            detail = f"That leaves {missed} missed. {wording.if_never_predicted}"
-            yield Found(model.name, f"{model.name} never predicts {labels}.", detail)
+            missed = counted(tally.actual[never].sum(), *assessment.config.unit)
+            headline, detail = (
+                f"{model.name} never predicts {labels}.",
+                f"That leaves {missed} missed.",
+            )
+            yield Found(model.name, headline, detail, wording.if_never_predicted)
 
 
 @check("unknown-label", tallies.LABELS, priority=70)
@@ -84,9 +88,15 @@ def unknown_label(assessment: Assessment, wording: ClassWording) -> Iterator[Fou
                 model.name,
                 f"{model.name} predicts {join(map(classes.label, strays), most=4)}, which never "
                 f"{agree(strays, 'occurs', 'occur')} in the actual values.",
-                f"It does so on {counted(predicted[strays].sum(), 'row')}, counted as wrong. "
+                f"It does so on {counted(predicted[strays].sum(), *assessment.config.unit)}, "
+                "counted as wrong.",
                 "Correct the spelling or, if it is a real class, list it in `labels`.",
             )
+
+
+def _rows_of(classes: Classes, label: int, noun: str) -> str:
+    positive = label == classes.positive if classes.width == 2 else None
+    return of_class(classes.names[label], noun, positive)
 
 
 @check("class-imbalance", tallies.SUPPORT, priority=170)
@@ -95,16 +105,17 @@ def class_imbalance(assessment: Assessment, wording: ClassWording) -> Iterator[F
     commonest, rarest = int(support.argmax()), int(np.where(support > 0, support, np.inf).argmin())
     if support[commonest] >= IMBALANCE * support[rarest]:
         shares = support / support.sum()
-        rare, share = label(rarest), percent(shares[rarest])
+        share, (unit, units) = percent(shares[rarest]), assessment.config.unit
+        rare = _rows_of(wording.classes, rarest, unit)
         headline = "Accuracy hides the rare classes."
-        why = f"A model that caught no {rare} row would lose only {share} of the rows."
+        why = f"A model that caught no {rare} would lose only {share} of all {units}."
         if shares[commonest] >= 0.75:
             headline = "Accuracy says little here."
             why = (
-                f"Always answering {label(commonest)} is right on {percent(shares[commonest])}"
-                f" of the rows, and catches no {rare} row ({share} of all)."
+                f"A model that always gives one answer is right on {percent(shares[commonest])} "
+                f"of the {units}, and catches no {rare} ({share} of all)."
             )
-        yield Found(None, headline, f"{why} {wording.if_imbalanced(rare)}")
+        yield Found(None, headline, why, wording.if_imbalanced(label(rarest)))
 
 
 def _count_unweighted(chunk: Chunk) -> Array:
@@ -124,7 +135,8 @@ def few_rows_of_a_class(assessment: Assessment, wording: ClassWording) -> Iterat
         if label not in classes.unknown and rows[label] < classes.fewest_rows(label)
     ]
     if scarce:
-        yield Found(None, f"Few test rows: {join(scarce, most=4)}.", f"{TOO_NARROW} Test on more.")
+        headline = f"Few test {assessment.config.unit[1]}: {join(scarce, most=4)}."
+        yield Found(None, headline, TOO_NARROW, "Test on more.")
 
 
 @check("new-errors", tallies.LABELS, priority=140)
@@ -138,16 +150,17 @@ def new_errors(assessment: Assessment, wording: ClassWording) -> Iterator[Found]
         if label is None or board.baseline is None:
             continue
         broken, had_right = change.broken[label], tallies.labels_of(board.baseline).correct[label]
+        kind = _rows_of(classes, label, config.unit[1])
         advice = "Set `examples` to list them."
         if config.examples:
             advice = "The report lists examples under “What changed”."
         if broken >= max(FEWEST_NEW_ERRORS, NOTABLE_SHARE * had_right):
             yield Found(
                 change.model,
-                f"{change.model} gets {whole(broken)} {classes.label(label)} rows wrong "
-                f"that {change.against} got right.",
+                f"{change.model} gets {whole(broken)} {kind} wrong that {change.against} got right.",
                 f"That is {percent(broken / had_right)} of them, and it fixes "
-                f"{counted(change.fixed[label], 'other')}. {advice}",
+                f"{counted(change.fixed[label], 'other')}.",
+                advice,
             )
 
 
@@ -171,7 +184,8 @@ def scores_inverted(assessment: Assessment, wording: ClassWording) -> Iterator[F
             model.name,
             f"The scores of {model.name} point the wrong way.",
             f"Its ROC AUC is {phrases.value(auc, model.estimate(auc))}, below the 0.5 of a coin "
-            f"toss. {wording.if_inverted()}.",
+            "toss.",
+            f"{wording.if_inverted()}.",
         )
 
 
@@ -181,13 +195,13 @@ def suspiciously_perfect(assessment: Assessment, wording: ClassWording) -> Itera
     for model in assessment.ranked:
         if model.test_set.rows < ROWS_TO_SUSPECT_PERFECTION:
             continue
-        rows = counted(model.test_set.rows, "row")
+        rows = counted(model.test_set.rows, *assessment.config.unit)
         varied = model.can(tallies.LABELS) and np.count_nonzero(tallies.labels_of(model).actual) > 1
         if varied and tallies.errors_of(model) < 1e-9:
-            yield Found(model.name, f"{model.name} gets all {rows} right.", LEAK)
+            yield Found(model.name, f"{model.name} gets all {rows} right.", TOO_GOOD, LEAK)
         elif model.estimate(auc).value == 1 and model.rows_behind(auc) >= 10:
             headline = f"The scores of {model.name} separate all {rows} perfectly."
-            yield Found(model.name, headline, LEAK)
+            yield Found(model.name, headline, TOO_GOOD, LEAK)
 
 
 @check("miscalibrated", ECE, ROC_AUC, priority=180)
@@ -205,13 +219,15 @@ def miscalibrated(assessment: Assessment, wording: ClassWording) -> Iterator[Fou
             by_blocks = (blocks.seen - blocks.promised)[:, used].var(0) * model.test_set.blocks
             variance = np.maximum(variance, by_blocks)
         if chdtrc(used.sum(), ((seen - promised) ** 2 / variance).sum()) < UNLIKELY:
-            worst = int(np.abs(seen - promised).argmax())
+            # The example goes the way that most bins do.
+            gaps = seen - promised
+            worst = int((gaps * (np.sign(gaps).sum() or gaps.sum() or 1)).argmax())
             yield Found(
                 model.name,
                 f"The probabilities of {model.name} are off by {number(gap * 100, 1)} points "
                 "on average.",
-                f"Of the rows where it says about {percent(stated[worst])}, "
-                f"{percent(seen[worst] / rows[worst])} {wording.forecast_event()}. "
+                f"Of the {assessment.config.unit[1]} where it says about {percent(stated[worst])}, "
+                f"{percent(seen[worst] / rows[worst])} {wording.forecast_event()}.",
                 "Recalibrate it before reading its scores as chances.",
             )
 
@@ -232,8 +248,8 @@ def probabilities_clipped(assessment: Assessment, wording: ClassWording) -> Iter
             yield Found(
                 model.name,
                 f"{model.name} gives the actual class no chance on {counted(max(rows, 1), 'row')}.",
-                "Log loss would be infinite, so it takes that chance as 2e−16. Save probabilities "
-                "with more digits, or judge by the Brier score.",
+                "Log loss would be infinite, so it takes that chance as 2e−16.",
+                "Save probabilities with more digits, or judge by the Brier score.",
             )
 
 

@@ -20,7 +20,7 @@ from reportgen.rendering.presenter import Line, Presenter, SectionBuilder
 from reportgen.tasks.classification import analyses
 from reportgen.tasks.classification.classes import Classes
 from reportgen.tasks.classification.metrics import METRIC
-from reportgen.words import counted, decimals_for, number, percent, quote, whole
+from reportgen.words import counted, decimals_for, number, of_class, percent, quote, whole
 
 MOST_CLASSES_DRAWN = 30
 MOST_IN_A_SMALL_PANEL = 12
@@ -33,9 +33,9 @@ WEAKEST = 15
 ROWS_FOR_ANOTHER_PLACE = (2000, 50_000, 500_000)
 CURVES_TITLE = "Across all thresholds"
 CONTEXTS = {
-    "recall-first": "recall-first: a miss costs more than a false alarm",
-    "precision-first": "precision-first: a false alarm costs more than a miss",
-    "balanced": "balanced: misses and false alarms both count",
+    "recall-first": "a miss costs more than a false alarm",
+    "precision-first": "a false alarm costs more than a miss",
+    "balanced": "misses and false alarms both count",
 }
 TERMS = [
     Point("Miss.", "A row of the class that is not flagged: a false negative, or Type II error."),
@@ -106,7 +106,7 @@ def _largest_confusions(context: PageContext) -> list[Item]:
 def _class_table(context: PageContext) -> list[Item]:
     evaluation, classes = context.evaluation, context.evaluation.setting
     by_model = evaluation[analyses.class_details]
-    best = next((name for name in evaluation.ranking if name in by_model), None)
+    best = next((name for name in context.by_interest if name in by_model), None)
     if best is None:
         return []
     shown, caption = list(range(classes.width)), ""
@@ -128,12 +128,16 @@ def _class_table(context: PageContext) -> list[Item]:
             places = 2 + bisect_right(ROWS_FOR_ANOTHER_PLACE, counts.support[index])
             values = [cells.estimate_cell(estimate, places) for estimate in estimates]
             # Specificity lies near 1 when there are many classes, and its interval says little.
-            values.append(replace(cells.estimate_cell(specificity, max(places, 3)), note=""))
+            values.append(
+                cells.estimate_cell(replace(specificity, low=None, high=None), max(places, 3))
+            )
             errors = map(cells.count_cell, (counts.fn[index], counts.fp[index]))
             line = [first, Cell(name, model=name), size, *values, *errors]
             rows.append(Row(line, continues=place > 0))
     labels = (METRIC[name].label for name in analyses.PER_CLASS)
-    head = cells.words("Class", "Model", "Rows", *labels, "Missed", "False alarms")
+    head = cells.words(
+        "Class", "Model", context.units.capitalize(), *labels, "Missed", "False alarms"
+    )
     caption += "Each class against all the others. "
     caption += cells.intervals_caption(evaluation, (cell for row in rows for cell in row.cells))
     if evaluation.design.folds:
@@ -188,7 +192,7 @@ def _brier_table(context: PageContext, results: dict[str, analyses.Calibration])
     places = max(3, decimals_for(max(split.brier for _, split in splits)) + 1)
     rows = []
     for name, split in splits:
-        brier = Cell(number(split.brier, places), strong=True)
+        brier = Cell(number(split.brier, places))
         parts = (Cell(number(part, places)) for part in astuple(split))
         rows.append(Row([context.name(name), brier, *parts]))
     head = "Model", "Brier score", "= Miscalibration", "− Discrimination", "+ Uncertainty"
@@ -214,7 +218,7 @@ class ClassPresenter(Presenter):
             rows, label = sizes.support[positive], self.classes.label(positive)
             verb, share = "is" if round(rows) == 1 else "are", percent(rows / sizes.support.sum())
             if self.evaluation.design.paired:
-                facts.append(f"{whole(rows)} {verb} {label} ({share})")
+                facts.append(f"{whole(rows)} {verb} {self._kind(positive)} ({share})")
             else:
                 facts.append(f"the positive class is {label}")
         if config.costs:
@@ -226,9 +230,33 @@ class ClassPresenter(Presenter):
             facts.append(CONTEXTS[config.context])
         return facts
 
+    def _kind(self, label: int) -> str:
+        """A class as it can be said: “fraud”, positive, or class 7."""
+        two = self.classes.width == 2
+        kind = of_class(
+            self.classes.names[label], "", label == self.classes.positive if two else None
+        )
+        return kind.strip().removeprefix("of ")
+
     def trivial_name(self) -> str:
         sizes = self.evaluation[analyses.class_sizes]
-        return f"always {self.classes.label(sizes.trivial if sizes else None)}"
+        assert sizes is not None
+        return f"always {self._kind(sizes.trivial)}"
+
+    def key_figures(self, model: str) -> list[Cell]:
+        by_model, positive = self.evaluation[analyses.class_details], self.classes.positive
+        baseline = self.evaluation.baseline
+        if not (self.evaluation.design.paired and {model, baseline} <= by_model.keys()):
+            return []
+        new, old = by_model[model].counts, by_model[baseline].counts
+        if positive is None:
+            return [_change(new.fn.sum() - old.fn.sum(), "errors", new.support.sum())]
+        return [
+            _change(new.tp[positive] - old.tp[positive], "caught", new.support[positive]),
+            _change(
+                new.fp[positive] - old.fp[positive], "false alarms", (new.fp + new.tn)[positive]
+            ),
+        ]
 
     def count_lines(self, models: list[ModelResult]) -> list[Line]:
         sizes = self.evaluation[analyses.class_sizes]
@@ -239,8 +267,7 @@ class ClassPresenter(Presenter):
 
         def line(label: str, of_models: dict[str, float], of_trivial: float) -> Line:
             shown = {name: cells.count_cell(rows) for name, rows in of_models.items()}
-            strong = {name: replace(cell, strong=True) for name, cell in shown.items()}
-            values = [strong.get(model.name, cells.NOTHING) for model in models]
+            values = [shown.get(model.name, cells.NOTHING) for model in models]
             return Line(Cell(label), [*values, replace(cells.count_cell(of_trivial), muted=True)])
 
         if positive is None:
@@ -267,6 +294,13 @@ class ClassPresenter(Presenter):
             calibration = self.evaluation[self.calibration].get(model["name"])
             if calibration and calibration.split:
                 model["calibration"] = asdict(calibration.split)
+
+
+def _change(gap: float, what: str, among: float) -> Cell:
+    size = f"{whole(abs(gap))} {'more' if gap > 0 else 'fewer'}" if round(gap) else "as many"
+    return Cell(
+        size, f"{what.removesuffix('s') if abs(round(gap)) == 1 else what}, of {whole(among)}"
+    )
 
 
 def _details(details: analyses.ClassDetails, names: tuple[str, ...]) -> Json:

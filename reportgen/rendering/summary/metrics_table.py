@@ -2,7 +2,9 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import replace
+from operator import neg
 
 from reportgen.evaluation.results import Evaluation, ModelResult
 from reportgen.plots.lettering import text_width
@@ -11,12 +13,15 @@ from reportgen.rendering.page import Cell, Row, Table
 from reportgen.rendering.presenter import Line, Presenter
 from reportgen.rendering.short_names import ShortNames
 from reportgen.text import phrases
-from reportgen.words import join
+from reportgen.words import agree, join
 
 MOST_MODEL_COLUMNS = 4
 # In ems, for all the names in a header.
 ROOM_FOR_NAMES = 40
 MOST_METRIC_COLUMNS = 4
+MOST_NAMED = 4
+# By which way is better: a number that is least for the best value.
+SHORTFALL: dict[str, Callable[[float], float]] = {"higher": neg, "lower": float, "zero": abs}
 
 
 def metrics_tables(presenter: Presenter, short_names: ShortNames) -> list[Table]:
@@ -27,13 +32,17 @@ def metrics_tables(presenter: Presenter, short_names: ShortNames) -> list[Table]
     heads = [_head(evaluation, model) for model in models]
     if evaluation.trivial:
         heads.append(Cell(presenter.trivial_name(), muted=True))
-    lines = [*_metric_lines(evaluation, models), *presenter.count_lines(models)]
+    lines = [
+        *_metric_lines(evaluation, models),
+        *presenter.count_lines(models),
+        *_measure_lines(evaluation, models),
+    ]
     note = " Long names are shortened; the appendix has them in full." if short_names.short else ""
     if not turned:
         rows = [Row([line.label, *line.values], highlight=line is lines[0]) for line in lines]
-        caption = _caption(evaluation, lines) + note
-        return [Table([Cell("Metric", muted=True), *heads], rows, caption)]
-    tables, best = [], evaluation.verdict.best
+        caption = f"{_meanings(evaluation)} {_caption(evaluation, lines)}{note}"
+        return [Table([Cell("Metric", muted=True), *heads], rows, caption.strip())]
+    tables, best = [], evaluation.decision.may_be_best
     for part in _in_parts(lines):
         rows = [
             Row([head, *(line.values[place] for line in part)], highlight=head.model in best)
@@ -41,9 +50,9 @@ def metrics_tables(presenter: Presenter, short_names: ShortNames) -> list[Table]
         ]
         caption, labels = _caption(evaluation, part), [line.label for line in part]
         if part[0] is lines[0]:
-            leaders = f"first {len(best)} are" if best[1:] else "first is"
-            order = f"Best first; the {leaders} in the running. " if best else ""
-            caption = order + caption + note
+            leaders = join(best) if len(best) <= MOST_NAMED else f"The {len(best)} shaded models"
+            order = f"{leaders} {agree(best, 'leads', 'may be the best')}." if best else ""
+            caption = " ".join(filter(None, [_meanings(evaluation), order, caption])) + note
         tables.append(Table([Cell("Model", muted=True), *labels], rows, caption))
     return tables
 
@@ -58,6 +67,8 @@ def _in_parts(lines: list[Line]) -> list[list[Line]]:
 
 def _head(evaluation: Evaluation, model: ModelResult) -> Cell:
     head = cells.name_cell(evaluation, model.name)
+    if model.name == evaluation.decision.under_review and evaluation.models[2:] and not head.note:
+        head = replace(head, note="under review")
     return replace(head, note=f"{head.note} as reported".strip()) if model.rows is None else head
 
 
@@ -72,11 +83,45 @@ def _metric_lines(evaluation: Evaluation, models: list[ModelResult]) -> list[Lin
             cells.estimate_cell(estimate, places, cells.mark_of(compared.get((name, metric.name))))
             for name, estimate in estimates.items()
         ]
+        values = _best_in_bold(
+            values, [estimate.value for estimate in estimates.values()], metric.better
+        )
         if evaluation.trivial:
             trivial = cells.estimate_cell(evaluation.trivial[metric.name], places)
-            values.append(replace(trivial, strong=False, muted=True))
-        lines.append(Line(Cell(metric.label, roles.get(metric.name, "")), values, metric))
+            values.append(replace(trivial, muted=True))
+        label = Cell(metric.label, roles.get(metric.name, ""), strong=metric == choice.deciding)
+        lines.append(Line(label, values, metric))
     return lines
+
+
+def _measure_lines(evaluation: Evaluation, models: list[ModelResult]) -> list[Line]:
+    lines, prefer = [], evaluation.config.prefer or {}
+    for measure in cells.measures_of(evaluation):
+        given = [model.measures.get(measure) for model in models]
+        values = [cells.NOTHING if v is None else Cell(cells.measure_text(v)) for v in given]
+        values = _best_in_bold(values, given, prefer.get(measure, "neither"))
+        label = Cell(measure, "breaks ties" * (measure in prefer))
+        lines.append(Line(label, values + [cells.NOTHING] * bool(evaluation.trivial)))
+    return lines
+
+
+def _best_in_bold(shown: list[Cell], values: list[float | None], better: str) -> list[Cell]:
+    """All that print as the best does, unless every one does."""
+    known = {place: value for place, value in enumerate(values) if value is not None}
+    if better not in SHORTFALL or len({shown[place].text for place in known}) < 2:
+        return shown
+    best = shown[min(known, key=lambda place: SHORTFALL[better](known[place]))].text
+    return [replace(cell, strong=cell.text == best) for cell in shown]
+
+
+def _meanings(evaluation: Evaluation) -> str:
+    """For a reviewer who may not know the metric that decides, or its guard."""
+    metrics = filter(None, (evaluation.choice.deciding, evaluation.choice.guard))
+    return " ".join(
+        f"{metric.label}: {metric.meaning[0].lower()}{metric.meaning[1:]}"
+        for metric in metrics
+        if metric.meaning
+    )
 
 
 def _caption(evaluation: Evaluation, lines: list[Line]) -> str:

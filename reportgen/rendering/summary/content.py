@@ -1,31 +1,32 @@
-"""What page one, the Markdown and the terminal all say."""
+"""The Summary: what was tested, the decision, the requirements and the main table."""
 
-from collections import defaultdict
-
-from reportgen.evaluation.results import Evaluation, Finding
-from reportgen.rendering.metrics_table import metrics_tables
-from reportgen.rendering.page import Cell, Point, Points, Row, Summary, Table
+from reportgen.evaluation.results import Evaluation
+from reportgen.rendering.page import Cell, Points, Row, Summary, Table
 from reportgen.rendering.presenter import Presenter
 from reportgen.rendering.short_names import ShortNames
-from reportgen.words import counted, join, whole
+from reportgen.rendering.summary.decision import decision_box
+from reportgen.rendering.summary.findings import for_the_reviewer
+from reportgen.rendering.summary.metrics_table import MOST_MODEL_COLUMNS, metrics_tables
+from reportgen.words import counted, whole
 
-MAIN_FINDINGS = 3
-MOST_OF_A_KIND = 3
 # Under the table of requirements.
 CAPTION = "A requirement passes only if its whole interval meets it, and fails if none of it does."
 
 
 def summarise(presenter: Presenter, short_names: ShortNames | None = None) -> Summary:
     evaluation = presenter.evaluation
-    verdict, main = evaluation.verdict, main_findings(evaluation)
+    config, verdict = evaluation.config, evaluation.verdict
+    facts = [config.dataset, *_facts(presenter), config.author, config.date]
     return Summary(
-        facts=_facts(presenter),
+        facts=[" ".join(fact.split()) for fact in facts if fact],
+        decision=decision_box(presenter),
         outcome=verdict.outcome,
         headline=verdict.headline,
-        paragraphs=verdict.paragraphs,
+        paragraphs=[f"The decision: {evaluation.decision.headline}", *verdict.paragraphs],
         tables=metrics_tables(presenter, short_names or ShortNames({})),
-        findings=Points([Point(finding.headline, finding.detail) for finding in main]),
+        findings=Points(for_the_reviewer(evaluation)),
         requirements=_requirements(evaluation),
+        figures_first=len(evaluation.models) > MOST_MODEL_COLUMNS,
     )
 
 
@@ -46,33 +47,6 @@ def _requirements(evaluation: Evaluation) -> Table | None:
     return Table([Cell("Result"), Cell("Requirement"), Cell("Evidence")], rows, CAPTION, 3, heading)
 
 
-def main_findings(evaluation: Evaluation) -> list[Finding]:
-    """One of each kind, and only those about the data or a model that might be chosen."""
-    verdict = evaluation.verdict
-    relevant = {None, *(verdict.best or evaluation.ranking)}
-    relevant |= {evaluation.candidate} if evaluation.requirements else set()
-    firsts: dict[str, Finding] = {}
-    for finding in evaluation.findings:
-        if finding.model in relevant or finding.about_any_model:
-            firsts.setdefault(finding.code, finding)
-    return [f for place, f in enumerate(firsts.values()) if place < MAIN_FINDINGS or f.grave]
-
-
-def other_findings(evaluation: Evaluation, said: list[Finding]) -> list[Point]:
-    by_code: dict[str, list[Finding]] = defaultdict(list)
-    for finding in evaluation.findings:
-        if finding not in said:
-            by_code[finding.code].append(finding)
-    points = []
-    for code, alike in by_code.items():
-        points += [Point(finding.headline, finding.detail) for finding in alike[:MOST_OF_A_KIND]]
-        if rest := alike[MOST_OF_A_KIND:]:
-            names = join(dict.fromkeys(finding.model for finding in rest if finding.model), most=4)
-            about = f", about {names}" if names else ""
-            points.append(Point("", f"report.json has {len(rest)} more of the kind {code}{about}."))
-    return points
-
-
 def _facts(presenter: Presenter) -> list[str]:
     evaluation, design = presenter.evaluation, presenter.evaluation.design
     sizes = [model.rows for model in evaluation.models if model.rows is not None]
@@ -81,14 +55,16 @@ def _facts(presenter: Presenter) -> list[str]:
         return [f"{models}, from reported figures only", "no intervals"]
     if len(sizes) < len(evaluation.models):
         models += f", {len(sizes)} with predictions"
-    rows = counted(sizes[0], "row")
+    unit = evaluation.config.unit
+    rows = counted(sizes[0], *unit)
     if not design.paired:
         if min(sizes) < max(sizes):
-            rows = f"{whole(min(sizes))} to {counted(max(sizes), 'row')}"
-        facts = [f"{models} on different rows, {rows} each"]
+            rows = f"{whole(min(sizes))} to {counted(max(sizes), *unit)}"
+        facts = [f"{models} on different {unit[1]}, {rows} each"]
     else:
         groups = f" in {counted(evaluation.groups, 'group')}" if evaluation.groups else ""
         facts = [f"{models} on {'the same ' if sizes[1:] else ''}{rows}{groups}"]
     facts += [counted(len(design.folds), "fold")] if design.folds else []
+    facts += ["means over seeds"] if design.seeds > 1 else []
     facts += ["weighted"] if design.weighted else []
     return facts + presenter.facts()

@@ -1,0 +1,1 @@
+"""What page one, the Markdown and the terminal all say."""
