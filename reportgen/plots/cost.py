@@ -12,9 +12,11 @@ from reportgen.plots.dots import Dot
 from reportgen.plots.lettering import shortened, text_width, tick_text
 from reportgen.plots.looks import BAD, BAD_TINT
 
-HEIGHT = 84
+HEIGHT = 74
+# Of its width, where that is taller.
+LEAST_ASPECT = 0.24
 # From this ratio of the largest cost to the smallest, the axis is logarithmic.
-WIDE_RANGE = 100
+WIDE_RANGE = 30
 # The least and the most that a requirement allows.
 Limits = tuple[float | None, float | None]
 # Left, bottom, right and top, in points.
@@ -33,9 +35,10 @@ def against_cost(
     offers: list[Offer], limits: list[Limits], cost: str, quality: str, width: float
 ) -> Drawing:
     """Where labels would collide, the first offers keep theirs."""
+    height = max(HEIGHT, width * LEAST_ASPECT)
     ends = [end for offer in offers for end in offer.quality.interval or [offer.quality.value]]
-    (quality,), (cost,) = shortened([quality], HEIGHT, FONT_SIZE), shortened([cost], 130, FONT_SIZE)
-    y = canvas.linear_scale(*_padded(ends, 0.12), quality, 1.6 * HEIGHT)
+    (quality,), (cost,) = shortened([quality], height, FONT_SIZE), shortened([cost], 130, FONT_SIZE)
+    y = canvas.linear_scale(*_padded(ends, 0.12), quality, 1.6 * height)
     bounds = [bound for pair in limits for bound in pair if bound is not None]
     costs = [*(offer.cost for offer in offers), *bounds]
     logarithmic = 0 < min(costs) * WIDE_RANGE <= max(costs)
@@ -46,7 +49,7 @@ def against_cost(
         if logarithmic
         else canvas.linear_scale(low, high, cost, width - 50)
     )
-    figure, axes = canvas.panel(width, x, y, HEIGHT)
+    figure, axes = canvas.panel(width, x, y, height)
     for least, most in limits:
         for bound, edge in ((least, x.low), (most, x.high)):
             if bound is not None:
@@ -75,10 +78,14 @@ def _padded(values: list[float], share: float) -> tuple[float, float]:
 
 
 def _powers(low: float, high: float, title: str) -> Scale:
-    powers = range(math.ceil(low), math.floor(high) + 1)
-    powers = powers[:: math.ceil(len(powers) / 5)]
-    labels = [tick_text(10.0**power, 10.0**power) for power in powers]
-    return Scale(low, high, list(map(float, powers)), labels, f"{title} (log scale)")
+    powers = range(math.floor(low), math.ceil(high))
+    rounded = (
+        step * 10.0**power for power in powers for step in ((1,) if high - low > 3 else (1, 3))
+    )
+    values = [value for value in rounded if low <= math.log10(value) <= high]
+    values = values[:: math.ceil(len(values) / 6)]
+    labels = [tick_text(value, value) for value in values]
+    return Scale(low, high, list(map(math.log10, values)), labels, f"{title} (log scale)")
 
 
 def _label(axes: Axes, labels: list[tuple[str, float, float, str]]) -> None:
@@ -86,11 +93,10 @@ def _label(axes: Axes, labels: list[tuple[str, float, float, str]]) -> None:
     to_points = 72 / axes.figure.dpi
     frame = axes.bbox.extents * to_points
     points = axes.transData.transform([(x, y) for _, x, y, _ in labels]) * to_points
-    named = [point for point, (text, *_) in zip(points, labels, strict=True) if text]
-    taken: list[Box] = [(x - 2.5, y - 2.5, x + 2.5, y + 2.5) for x, y in named]
+    taken: list[Box] = [(x - 2.5, y - 2.5, x + 2.5, y + 2.5) for x, y in points]
     for (text, *_, colour), (x, y) in zip(labels, points, strict=True):
         length, half = text_width(text, FONT_SIZE), FONT_SIZE / 2 + 0.5
-        for rise, shift in product((0, 7, -7), (4, -4 - length)) if text else ():
+        for rise, shift in product((0, 7, -7, 12, -12), (4, -4 - length)) if text else ():
             box = x + shift, y + rise - half, x + shift + length, y + rise + half
             inside = (frame[:2] <= box[:2]).all() and (box[2:] <= frame[2:]).all()
             if inside and not any(_overlap(box, other) for other in taken):

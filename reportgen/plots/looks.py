@@ -29,7 +29,7 @@ class Look:
 
 BASELINE = Look("#5f6875", "s", (3.5, 1.6))
 # For the models that plots have no colour left for.
-CROWD = Look("#7b8491", "o", ())
+CROWD = Look("#737c89", "o", ())
 # Okabe and Ito's colours, darkened where they would be too faint on white.
 OTHERS = (
     Look("#0067a5", "o", ()),

@@ -32,7 +32,11 @@ class PageContext:
 
     @cached_property
     def looks(self) -> dict[str, Look]:
-        return assign_looks(self.evaluation.featured, self.evaluation.baseline)
+        """The model under review has the first colour, which is that of the page's accents."""
+        reviewed = self.evaluation.decision.under_review
+        names = sorted(self.evaluation.featured, key=lambda name: name != reviewed)
+        looks = assign_looks(names, self.evaluation.baseline)
+        return {name: looks[name] for name in self.evaluation.featured}
 
     def look(self, model: str) -> Look:
         return self.looks.get(model, CROWD)

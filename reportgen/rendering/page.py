@@ -155,6 +155,8 @@ class DecisionBox:
 @dataclass(frozen=True)
 class Summary:
     facts: list[str]
+    # Who ran the test, and when.
+    byline: str
     decision: DecisionBox
     # These three give the verdict on the deciding metric, for templates older than `decision`.
     outcome: str

@@ -100,7 +100,7 @@ def test_many_classes_give_the_largest_confusions_and_the_json_keeps_all(built):
 @cases(["gate"])
 def test_letter_paper_and_a_gathered_tail_of_slices(built):
     assert {(sheet.width, sheet.height) for sheet in built.pdf.sheets} == {(612, 792)}
-    assert "31 rarer values" in built.pdf.text
+    assert "the 31 smallest, pooled" in built.pdf.text
     assert sum(part["column"] == "site" for part in built.result["slices"]) == 40
     assert "clearly worse than production where site is “site 2”" in built.pdf.sheets[0].text
 

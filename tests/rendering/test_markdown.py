@@ -35,13 +35,13 @@ def named(folder, name):
     return comment(folder, models, title=name, labels={1: name, 0: "ok"}, context="recall-first")
 
 
-def test_it_holds_the_verdict_the_requirements_and_the_table(tmp_path):
+def test_it_holds_the_decision_the_requirements_and_the_table(tmp_path):
     models = {"old": flagging(60, 10), "new": flagging(90, 12)}
     text = comment(
         tmp_path, models, context="recall-first", require=[{"metric": "recall", "min": 0.99}]
     )
     html = PARSER.render(text)
-    assert "<strong>new leads, but is not shown to meet every requirement.</strong>" in html
+    assert "<strong>Keep old" in html
     assert "<strong>fail</strong>" in html
     assert html.count("<table>") == 2
     assert "<details>" in html

@@ -16,9 +16,10 @@ CAPTION = "A requirement passes only if its whole interval meets it, and fails i
 def summarise(presenter: Presenter, short_names: ShortNames | None = None) -> Summary:
     evaluation = presenter.evaluation
     config, verdict = evaluation.config, evaluation.verdict
-    facts = [config.dataset, *_facts(presenter), config.author, config.date]
+    facts = [config.dataset, *_facts(presenter), _threshold(evaluation)]
     return Summary(
         facts=[" ".join(fact.split()) for fact in facts if fact],
+        byline=", ".join(filter(None, [config.author, config.date])),
         decision=decision_box(presenter),
         outcome=verdict.outcome,
         headline=verdict.headline,
@@ -41,10 +42,18 @@ def _requirements(evaluation: Evaluation) -> Table | None:
         rows.append(Row([status, Cell(result.demand), Cell(result.evidence)]))
     name, blocking = evaluation.candidate, sum(result.blocks for result in judged)
     heading = f"{name} is not cleared: {blocking} of {counted(len(judged), 'requirement')} not met"
+    passed = all(result.status == "pass" for result in judged)
     if not blocking:
-        passed = all(result.status == "pass" for result in judged)
         heading = f"{name} {'meets every' if passed else 'clearly fails no'} requirement"
-    return Table([Cell("Result"), Cell("Requirement"), Cell("Evidence")], rows, CAPTION, 3, heading)
+    caption = "" if passed else CAPTION
+    return Table([Cell("Result"), Cell("Requirement"), Cell("Evidence")], rows, caption, 3, heading)
+
+
+def _threshold(evaluation: Evaluation) -> str | None:
+    """The one that all models share. Any others are in the table."""
+    used = [model.threshold for model in evaluation.models if model.threshold]
+    texts = {own.threshold.text if own.threshold else None for own in used}
+    return f"threshold {texts.pop()}" if len(texts) == 1 and None not in texts else None
 
 
 def _facts(presenter: Presenter) -> list[str]:

@@ -6,9 +6,9 @@ from reportgen.evaluation.results import ModelResult
 from reportgen.plots import cost, dots
 from reportgen.rendering import cells
 from reportgen.rendering.context import PageContext
-from reportgen.rendering.page import WIDTHS, Cell, Figure, Item, Panel
+from reportgen.rendering.page import WIDTHS, Cell, Figure, Item, Panel, Size
 from reportgen.rendering.sections import differences
-from reportgen.rendering.summary.metrics_table import MOST_MODEL_COLUMNS
+from reportgen.rendering.summary.metrics_table import MOST_MODEL_COLUMNS, MOST_NAMED
 from reportgen.text import phrases
 from reportgen.words import agree, join
 
@@ -53,7 +53,9 @@ def _ranking(context: PageContext) -> list[Item]:
         own = dots.of(evaluation.model(name).metrics[metric.name], look)
         values.append(row(own, "" if own else "undefined"))
         gap = differences.change_dots(context, comparison, metric) if comparison else []
-        changes.append(row(gap, "baseline" * (name == evaluation.baseline)))
+        changes.append(
+            row([dots.Dot(look, 0)] if compared and name == evaluation.baseline else gap)
+        )
     if not any(row.dots for row in values):
         return []
     spoken, plot = phrases.spoken(metric), partial(dots.dot_rows, width=WIDTHS["half"])
@@ -91,24 +93,26 @@ def _costs(context: PageContext) -> list[Figure]:
     shown = list(priced)[:MOST_MEASURES]
     if not shown:
         return []
-    panels = [_cost_panel(context, measure, priced[measure]) for measure in shown]
+    crowded = len(scored) > MOST_MODEL_COLUMNS
+    size: Size = "full" if crowded and not shown[1:] else "half"
+    panels = [_cost_panel(context, measure, priced[measure], WIDTHS[size]) for measure in shown]
     caption = f"Bars are {context.confidence} intervals."
     for measure in shown:
         if unbeaten := evaluation.frontiers.get(measure):
-            caption += (
-                f" Nothing beats {join(unbeaten, 'or', most=5)} on both {phrases.spoken(metric)} "
-                f"and {measure}{agree(unbeaten, '', ': the dotted line joins them')}."
-            )
+            who = join(unbeaten, "or") if len(unbeaten) <= MOST_NAMED else f"these {len(unbeaten)}"
+            both = f"on both {phrases.spoken(metric)} and {measure}"
+            caption += f" {agree(unbeaten, 'Nothing', 'Dotted line: nothing')} beats {who} {both}."
     # A crowded panel has no room to name every model beside its marker.
-    crowded = len(scored) > MOST_MODEL_COLUMNS
     legend = [context.name(model.name) for model in context.featured() if crowded]
-    return [Figure(panels, "half", caption, legend, "Quality against cost")]
+    return [Figure(panels, size, caption, legend, "Quality against cost")]
 
 
-def _cost_panel(context: PageContext, measure: str, models: list[ModelResult]) -> Panel:
+def _cost_panel(
+    context: PageContext, measure: str, models: list[ModelResult], width: float
+) -> Panel:
     evaluation, metric = context.evaluation, context.evaluation.choice.deciding
     unbeaten = evaluation.frontiers.get(measure, [])
-    named = list(dict.fromkeys([*context.deciding_models, *unbeaten, *context.looks]))
+    named = list(dict.fromkeys([*context.deciding_models, *context.looks, *unbeaten]))
     offers = [
         cost.Offer(
             context.short_names(model.name) if model.name in named else "",
@@ -120,6 +124,6 @@ def _cost_panel(context: PageContext, measure: str, models: list[ModelResult]) -
         for dot in dots.of(model.metrics[metric.name], context.look(model.name))
     ]
     limits = [(rule.min, rule.max) for rule in evaluation.config.require if rule.measure == measure]
-    draw = partial(cost.against_cost, offers, limits, measure, metric.label, WIDTHS["half"])
+    draw = partial(cost.against_cost, offers, limits, measure, metric.label, width)
     title = f"{metric.label} against {measure}"
     return context.panel(title, title, draw, f"cost/{measure}")

@@ -43,6 +43,11 @@ def metrics_tables(presenter: Presenter, short_names: ShortNames) -> list[Table]
         caption = f"{_meanings(evaluation)} {_caption(evaluation, lines)}{note}"
         return [Table([Cell("Metric", muted=True), *heads], rows, caption.strip())]
     tables, best = [], evaluation.decision.may_be_best
+    # A measure that bears on the decision comes before the lesser metrics.
+    deciding = {*(evaluation.config.prefer or ()), *(r.measure for r in evaluation.config.require)}
+    lines[2:] = sorted(
+        lines[2:], key=lambda line: bool(line.metric) or line.label.text not in deciding
+    )
     for part in _in_parts(lines):
         rows = [
             Row([head, *(line.values[place] for line in part)], highlight=head.model in best)

@@ -157,7 +157,8 @@ def new_errors(assessment: Assessment, wording: ClassWording) -> Iterator[Found]
         if broken >= max(FEWEST_NEW_ERRORS, NOTABLE_SHARE * had_right):
             yield Found(
                 change.model,
-                f"{change.model} gets {whole(broken)} {kind} wrong that {change.against} got right.",
+                f"{change.model} gets {whole(broken)} {kind} wrong "
+                f"that {change.against} got right.",
                 f"That is {percent(broken / had_right)} of them, and it fixes "
                 f"{counted(change.fixed[label], 'other')}.",
                 advice,
