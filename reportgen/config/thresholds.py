@@ -1,8 +1,8 @@
 """The keys that choose a threshold."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from reportgen.config import fields
 from reportgen.config.fields import Section
@@ -13,22 +13,41 @@ class ThresholdFor(Section):
     """Take the highest threshold that reaches this recall."""
     precision: fields.Target | None = None
     """Take the threshold of highest recall that reaches this precision."""
+    flagged: Annotated[float, Field(gt=0)] | None = None
+    """A budget: flag at most this share of the rows or, from 1 up, this many of the test rows."""
     guarantee: bool = False
     """Operate at the safe threshold, which meets the target at the confidence level."""
 
     @model_validator(mode="after")
     def _one_target(self) -> Self:
-        if (self.recall is None) == (self.precision is None):
-            raise ValueError("Give exactly one of `recall` and `precision`.")
+        if sum(target is not None for target in (self.recall, self.precision, self.flagged)) != 1:
+            raise ValueError("Give exactly one of `recall`, `precision` and `flagged`.")
+        if self.flagged and self.guarantee:
+            raise ValueError("`guarantee` is for a `recall` or a `precision`, not for `flagged`.")
+        if self.flagged and self.flagged > 1 and self.flagged % 1:
+            raise ValueError("`flagged` is a share under 1, such as 0.1, or a whole count of rows.")
         return self
 
     @property
-    def metric(self) -> Literal["recall", "precision"]:
-        return "precision" if self.recall is None else "recall"
+    def metric(self) -> Literal["recall", "precision", "flagged"]:
+        """The key that was given."""
+        return "flagged" if self.flagged else "precision" if self.recall is None else "recall"
 
     @property
     def target(self) -> float:
         return float(getattr(self, self.metric))
+
+    def share_of(self, rows: int) -> float:
+        """A budget as a share, given the number of test rows."""
+        return self.target / rows if self.target >= 1 else self.target
+
+    @property
+    def described(self) -> str:
+        """To follow “aim for”."""
+        if self.flagged is None:
+            return f"{self.metric} {self.target:g}"
+        amount = f"{self.flagged * 100:g}%" if self.flagged < 1 else f"{self.flagged:,.0f}"
+        return f"a budget of {amount}"
 
 
 class Costs(Section):

@@ -28,26 +28,27 @@ class ThresholdInUse:
 
 @dataclass(frozen=True)
 class Retuning:
-    """Another threshold for a model, with the rows that it would flag and catch."""
+    """A better threshold for a model, with the rows that it would flag and catch."""
 
     model: str
     threshold: Threshold
     flagged: float
     caught: float
-    # The deciding metric there, and whether that is clearly better than at its own threshold.
+    # The deciding metric there.
     estimate: Estimate
-    helps: bool
 
 
 @dataclass(frozen=True)
 class EqualFlags:
-    """A model and the baseline, each flagging this many rows, of which `positives` could be right.
+    """A model and the baseline, each flagging equally many of `rows` rows.
 
-    Counts are means over seeds, and are weighted where the rows are.
+    Counts are means over seeds, and are weighted where the rows are. With `prevalence`, they are
+    of a round number of rows in production.
     """
 
-    flagged: float
+    rows: float
     positives: float
+    flagged: float
     caught: float
     caught_by_baseline: float
     # The model's catches less the baseline's; and +1 or -1 for a clear gain or loss, else 0.
@@ -65,9 +66,8 @@ class Matched:
     # would have to move has no scores, or the other flags no row or every row.
     at_baseline: EqualFlags | None
     at_model: EqualFlags | None
-    # The threshold at which each flags as many rows as the other does now.
-    model_retuned: Retuning | None
-    baseline_retuned: Retuning | None
+    # A threshold for the one that ranks best, if there is one that clearly helps.
+    retuning: Retuning | None = None
 
     @property
     def points(self) -> list[EqualFlags]:
@@ -88,9 +88,3 @@ class Matched:
         if self.gains and self.loses:
             return None
         return self.model if self.gains else self.baseline
-
-    @property
-    def retuning(self) -> Retuning | None:
-        """The threshold for the one that ranks best, if it clearly helps."""
-        both = filter(None, (self.model_retuned, self.baseline_retuned))
-        return next((each for each in both if each.model == self.ranks_best and each.helps), None)

@@ -30,8 +30,10 @@ class Catalogue:
         return Catalogue.of("", metrics, *(p for each in catalogues for p in each.patterns))
 
     def _declared(self, name: str) -> Metric | None:
+        if name in self.by_name:
+            return self.by_name[name]
         for metric in self.by_name.values():
-            if name == metric.name or name in metric.synonyms:
+            if name in metric.synonyms:
                 return metric
         return next(filter(None, (pattern(name) for pattern in self.patterns)), None)
 

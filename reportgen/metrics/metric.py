@@ -14,7 +14,7 @@ from reportgen.metrics.tally import Tallied
 
 Average = Literal["macro", "weighted", "micro"]
 AVERAGES: tuple[Average, ...] = get_args(Average)
-Better = Literal["higher", "lower", "zero"]
+Better = Literal["higher", "lower", "zero", "neither"]
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,7 @@ class Metric:
     meaning: str
     accumulator: Accumulator[Tallied[Any]]
     formula: Callable[[Any], Array]
+    # One that is best at "neither" end describes a model, and never judges it.
     better: Better = "higher"
     range: Range = "0 to 1"
     undefined: str = "there are no rows"
@@ -62,6 +63,8 @@ class Metric:
     # A config key without which it has no meaning.
     needs_key: str | None = None
     uses_scores: bool = False
+    # Whether it is the same at any mix of the classes, so that `prevalence` leaves it alone.
+    ignores_prevalence: bool = False
     # Whether it is defined for each class, and so takes an average.
     per_class: bool = False
     average: Average | None = None
@@ -79,7 +82,8 @@ class Metric:
         return self.formula if isinstance(self.formula, Share) and not self.average else None
 
     def averaged(self, average: Average) -> Self:
-        return replace(self, label=f"{self.label} ({average})", average=average)
+        label, ignores = f"{self.label} ({average})", self.ignores_prevalence and average == "macro"
+        return replace(self, label=label, average=average, ignores_prevalence=ignores)
 
     def resolved(self, setting: Any) -> Self:
         """The metric as a report with this Setting computes it."""

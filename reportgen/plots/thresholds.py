@@ -1,4 +1,4 @@
-"""A metric against the threshold, and the scores of each actual class."""
+"""A metric against the threshold, catches against flags, and the scores of each actual class."""
 
 from dataclasses import dataclass
 
@@ -8,6 +8,7 @@ from reportgen.arrays import Array, ratio
 from reportgen.metrics.tally import Tally
 from reportgen.plots import canvas
 from reportgen.plots.canvas import Drawing
+from reportgen.plots.curves import Rates, Traced
 from reportgen.plots.lettering import wrapped
 from reportgen.plots.looks import INK, RULE, Look
 
@@ -63,6 +64,30 @@ def against_threshold(
             x, values = np.insert([x, values], place, sweep.operating, axis=1)
         style = "steps-pre" if sweep.stepped else "default"
         canvas.line(axes, x, values, look, drawstyle=style)
+    return figure
+
+
+def _flagged(rates: Rates, prevalence: float) -> Array:
+    return prevalence * rates.recall + (1 - prevalence) * rates.false_positive_rate
+
+
+def gains(models: list[Traced], budget: float | None, width: float) -> Drawing:
+    """Where positives are rare, only the first few rows flagged are of interest."""
+    shares = [_flagged(curve.operating, curve.prevalence) for curve, _ in models]
+    reach = np.nanmax([5 * models[0][0].prevalence, 2 * (budget or 0), *np.multiply(shares, 1.25)])
+    most = min(float(reach), 1)
+    x = canvas.linear_scale(-0.02 * most, 1.02 * most, "Share flagged", width - 40)
+    figure, axes = canvas.panel(width, x, canvas.unit_scale("Recall"), height=width * 0.66)
+    canvas.guide(axes, [0, most], [0, most])
+    if budget:
+        canvas.guide(axes, [budget] * 2, [0, 1])
+    for (curve, look), share in zip(models, shares, strict=True):
+        flagged = np.append(_flagged(curve.rates, curve.prevalence), 0)
+        recall, shown = np.append(curve.rates.recall, 0), flagged < most
+        last = np.interp(most, flagged[::-1], recall[::-1])
+        canvas.line(axes, [most, *flagged[shown]], [last, *recall[shown]], look)
+        if not np.isnan(share):
+            canvas.mark(axes, share, curve.operating.recall, look)
     return figure
 
 

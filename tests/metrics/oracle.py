@@ -17,6 +17,8 @@ RATES = {
     "false_positive_rate": lambda tn, fp, fn, tp: _share(fp, tn),
     "false_negative_rate": lambda tn, fp, fn, tp: _share(fn, tp),
     "npv": lambda tn, fp, fn, tp: _share(tn, fn),
+    "selection_rate": lambda tn, fp, fn, tp: _share(tp + fp, tn + fn),
+    "lift": lambda tn, fp, fn, tp: (_share(tp, fp) or 0) / _share(tp + fn, tn + fp),
 }
 
 
@@ -56,7 +58,7 @@ def of_labels(actual, predicted, positive=None, weight=None):
         for index, name in enumerate(("precision", "recall", f"f{beta}")):
             expected |= _with_averages(name, list(each[index]), micro[index], tp + fn, positive)
     if positive is not None and positive not in predicted:
-        expected["precision"] = None
+        expected["precision"] = expected["lift"] = None
     return expected
 
 

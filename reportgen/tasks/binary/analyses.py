@@ -9,6 +9,7 @@ from reportgen.arrays import Array
 from reportgen.config.thresholds import Costs
 from reportgen.data import Accumulator, Chunk, Fill, Outputs, Run, Sample, piecewise
 from reportgen.evaluation.assessment import Assessment, analysis
+from reportgen.evaluation.operating_point import Matched
 from reportgen.metrics.distributions import Axis, Grid, extent_of
 from reportgen.plots.curves import Curve, Rates
 from reportgen.plots.thresholds import ScoreSpread, Sweep
@@ -33,6 +34,17 @@ def curves(assessment: Assessment) -> dict[str, Curve]:
             if curve := curve_of(run, run.setting.positive, tally, MOST_POINTS):
                 drawn[model.name] = curve
     return drawn
+
+
+@analysis(tallies.POSITIVE_SCORES, tallies.LABELS)
+def matched(assessment: Assessment) -> list[Matched]:
+    """The baseline at equal flags with its best rival, and with the candidate."""
+    if (baseline := assessment.leaderboard.baseline) is None:
+        return []
+    rivals = [model for model in assessment.ranked if model is not baseline]
+    shown = [m for m in rivals if m is rivals[0] or m.name == assessment.candidate]
+    compared = (assessment.scorer.matched(m, baseline, assessment.choice.deciding) for m in shown)
+    return list(filter(None, compared))
 
 
 @dataclass(frozen=True)
@@ -76,6 +88,8 @@ class Operation:
     point: OperatingPoint
     # By the run's name.
     thresholds: dict[str, float | None]
+    # As sentences state them, if it has labels.
+    counts: tallies.Counts | None
     # That of the run that is drawn, or the one that its own labels amount to.
     drawn_threshold: float | None = None
     spread: ScoreSpread | None = None
@@ -90,7 +104,9 @@ def operation(assessment: Assessment) -> dict[str, Operation]:
         run, point = model.runs[median], model.points[median]
         values = {n: p.threshold.value if p.threshold else None for n, p in model.points.items()}
         # Seeds that were each tuned have no threshold in common.
-        plain = Operation(OperatingPoint() if model.seeds > 1 and model.tunings else point, values)
+        common = OperatingPoint(origin=point.origin)
+        counts = tallies.stated_labels(model).of_positive() if model.can(tallies.LABELS) else None
+        plain = Operation(common if model.seeds > 1 and model.tunings else point, values, counts)
         if model.name not in drawn:
             return plain
         threshold = point.threshold.value if point.threshold else _cut_behind_labels(run)

@@ -6,17 +6,33 @@ from reportgen.config.thresholds import ThresholdFor
 from reportgen.evaluation.assessment import Assessment
 from reportgen.findings.check import Found, check, check_test_size
 from reportgen.inference.guarantees import rows_needed
-from reportgen.tasks.binary.model import BinaryModel, OperatingPoint, as_binary, can_guarantee
+from reportgen.tasks.binary.model import (
+    BinaryModel,
+    OperatingPoint,
+    as_binary,
+    can_guarantee,
+    goal_of,
+)
 from reportgen.tasks.binary.wording import BinaryWording, falls_short
 from reportgen.tasks.classification.metrics import METRIC
-from reportgen.tasks.classification.tallies import LABELS
+from reportgen.tasks.classification.tallies import LABELS, labels_of
 from reportgen.text import phrases
-from reportgen.words import agree, counted, join, level, whole
+from reportgen.words import agree, counted, join, level, percent, whole
+
+NOTABLE_PART = 0.05
+
+
+def _budget(assessment: Assessment) -> ThresholdFor | None:
+    aim = assessment.config.threshold_for
+    return aim if aim and aim.flagged else None
 
 
 @check("threshold-from-test-rows", priority=100)
 def from_test_rows(assessment: Assessment, wording: BinaryWording) -> Iterator[Found]:
     models, design = list(map(as_binary, assessment.ranked)), assessment.design
+    # A budget never looks at which rows are positive.
+    if _budget(assessment):
+        return
     if tuned := [m.name for m in models if any(p.origin == "test" for p in m.points.values())]:
         # Folds and seeds take no validation file.
         retrained = design.folds or design.seeds > 1
@@ -33,7 +49,7 @@ def from_test_rows(assessment: Assessment, wording: BinaryWording) -> Iterator[F
 
 @check("target-unreachable", LABELS, priority=40, grave=True)
 def target_unreachable(assessment: Assessment, wording: BinaryWording) -> Iterator[Found]:
-    aim = assessment.config.threshold_for
+    aim = None if _budget(assessment) else assessment.config.threshold_for
     for model in map(as_binary, assessment.ranked):
         if aim and model.misses_target:
             yield Found(model.name, *_shortfall(assessment, model, aim))
@@ -76,6 +92,38 @@ def _shortfall(
     return headline, detail, advice
 
 
+@check("budget-not-met", LABELS, priority=41)
+def budget_not_met(assessment: Assessment, wording: BinaryWording) -> Iterator[Found]:
+    if (aim := _budget(assessment)) is None:
+        return
+    for model in map(as_binary, assessment.ranked):
+        goal = goal_of(assessment.config, model.first)
+        if goal is None or not model.can(LABELS):
+            continue
+        labels = labels_of(model)
+        share, name = float(METRIC["selection_rate"].compute(labels)), model.name
+        flags = percent(share) if aim.target < 1 else whole(share * float(labels.rows))
+        detail = f"It flags {flags} of the {assessment.config.unit[1]}, for {aim.described}."
+        over, under = f"{name} is over the budget.", f"{name} leaves part of the budget unused."
+        # Rows flagged at a threshold from other rows vary by about the root of their number.
+        allowed, origin = goal.target * float(labels.rows), model.point.origin
+        leeway = max(NOTABLE_PART * allowed, 3 * allowed**0.5 if origin == "validation" else 1)
+        excess = share * float(labels.rows) - allowed
+        if origin not in ("test", "validation"):
+            advice = "Remove its `threshold`." if origin == "config" else "Save its scores."
+            if model.misses_target or excess < -leeway:
+                yield Found(name, over if excess > 0 else under, detail, advice)
+        elif excess > leeway:
+            yield Found(
+                name, over, detail, "Check that the validation rows are like the test rows."
+            )
+        elif excess < -leeway or model.misses_target:
+            why = "Its next scores are tied, and would go over together."
+            if origin == "validation":
+                why = "Its threshold comes from validation rows."
+            yield Found(name, under, f"{detail} {why}", "Save its scores with more digits.")
+
+
 @check_test_size(priority=93)
 def no_safe_threshold(assessment: Assessment, wording: BinaryWording) -> Iterator[Found]:
     aim = assessment.config.threshold_for
@@ -83,7 +131,7 @@ def no_safe_threshold(assessment: Assessment, wording: BinaryWording) -> Iterato
         return
     unsafe: dict[tuple[str, str], list[str]] = {}
     for model in map(as_binary, assessment.ranked):
-        could = model.seeds == 1 and not model.misses_target and can_guarantee(model.first)
+        could = model.seeds == 1 and not model.misses_target and can_guarantee(model.first, aim)
         if could and model.point.positives and model.point.safe is None:
             why = _why_no_guarantee(assessment, model.point, aim)
             unsafe.setdefault(why, []).append(model.name)

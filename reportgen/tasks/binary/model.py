@@ -12,30 +12,23 @@ from reportgen.config.schema import Config
 from reportgen.config.thresholds import ThresholdFor
 from reportgen.data import Chunk, Model, Run, TestSet
 from reportgen.evaluation.model import EvaluatedModel, tally_needs
+from reportgen.evaluation.operating_point import Origin, Threshold
 from reportgen.inference.estimate import Estimate
 from reportgen.inference.evidence import Evidence
 from reportgen.inference.guarantees import misses_allowed
 from reportgen.metrics.distributions import extent_of
 from reportgen.metrics.metric import Metric
+from reportgen.tasks.binary.prevalence import with_own_mix
 from reportgen.tasks.binary.tuning import ROUNDING, Candidates, Goal, Retuned, Tuning
 from reportgen.tasks.classification.metrics import METRIC
 from reportgen.tasks.classification.tallies import LABELS, POSITIVE_SCORES, SCORE_RANGE
 from reportgen.words import threshold_text
 
-Origin = Literal["config", "validation", "test", "default"]
-
-
-@dataclass(frozen=True)
-class Threshold:
-    value: float
-    # The shortest number that flags the same rows.
-    text: str
-
 
 @dataclass(frozen=True)
 class OperatingPoint:
     threshold: Threshold | None = None
-    origin: Origin | None = None
+    origin: Origin = "labels"
     safe: Threshold | None = None
     # Why the target of `threshold_for` is not met, if it is not.
     shortfall: Literal["out of reach", "no guarantee", "not tuned"] | None = None
@@ -45,11 +38,22 @@ class OperatingPoint:
     @property
     def chosen(self) -> bool:
         """Whether the threshold was set or tuned, and is not merely the default."""
-        return self.origin not in (None, "default")
+        return self.origin not in ("labels", "default")
 
 
-def can_guarantee(run: Run) -> bool:
-    return run.test_set.design.independent and run.test_set.joined
+def can_guarantee(run: Run, aim: ThresholdFor) -> bool:
+    """Whether the target is a plain share of independent rows, all of which are at hand."""
+    plain_share = aim.recall or (aim.precision and not run.setting.production)
+    return bool(plain_share) and run.test_set.design.independent and run.test_set.joined
+
+
+def goal_of(config: Config, run: Run) -> Goal | None:
+    """A budget's count is of this run's rows, and is the same share of any validation rows."""
+    if (aim := config.threshold_for) is None:
+        return Goal("expected_cost", costs=config.costs) if config.costs else None
+    if aim.metric != "flagged":
+        return Goal(aim.metric, aim.target)
+    return Goal("selection_rate", aim.share_of(run.test_set.rows))
 
 
 def flagging_from(run: Run, threshold: float) -> Run:
@@ -62,14 +66,13 @@ def operate(config: Config, model: Model, run: Run) -> tuple[Run, OperatingPoint
     aim, fixed, chooser = config.threshold_for, model.entry.threshold, model.validation or run
     single, point = run.schema.single_precision, OperatingPoint()
     describe = partial(_described, [run, chooser], single)
-    if (aim or config.costs) and "scores" in run.schema:
-        goal = Goal(aim.metric, aim.target) if aim else Goal("expected_cost", costs=config.costs)
+    if (goal := goal_of(config, run)) and "scores" in run.schema:
         candidates = Candidates.of(chooser, goal if fixed is None else None)
         point = replace(point, positives=float(candidates.caught[0]))
-        if aim and can_guarantee(chooser) and point.positives:
+        if aim and can_guarantee(chooser, aim) and point.positives:
             safe = candidates.safe_threshold(chooser, goal)
             point = replace(point, safe=None if safe is None else describe(safe))
-        if fixed is None and point.positives:
+        if fixed is None and (point.positives or goal.metric == "selection_rate"):
             guarantee = bool(aim and aim.guarantee)
             value, point, tuning = _tune(goal, chooser, candidates, point, guarantee)
             value = _rounded_up(value) if single else value
@@ -86,7 +89,7 @@ def operate(config: Config, model: Model, run: Run) -> tuple[Run, OperatingPoint
     elif "predicted" not in run.schema and run.schema.probabilities:
         point = replace(point, threshold=Threshold(0.5, "0.5"), origin="default")
         run = flagging_from(run, 0.5)
-    if aim and not _meets(run, aim):
+    if aim and goal and not _meets(run, goal, aim.guarantee):
         point = replace(point, shortfall="not tuned")
     return run, point, None
 
@@ -111,6 +114,8 @@ def _tune(
         nearest = float(candidates.thresholds[candidates.most_precise()])
         return nearest, replace(point, shortfall="out of reach"), None
     value = float(candidates.thresholds[place])
+    if goal.metric == "selection_rate" and not candidates.caught[place] + candidates.alarms[place]:
+        return value, replace(point, shortfall="out of reach"), None
     if guarantee and point.safe:
         # A resample repeats the choice by aiming at what the safe threshold reached.
         value = point.safe.value
@@ -123,15 +128,17 @@ def _tune(
     return value, point, Tuning(goal, chooser, candidates, place)
 
 
-def _meets(run: Run, aim: ThresholdFor) -> bool:
+def _meets(run: Run, goal: Goal, guarantee: bool) -> bool:
     if not run.can(LABELS):
         return False
-    metric, tally = METRIC[aim.metric], run.reduce(LABELS).total
-    if not aim.guarantee:
-        return bool(metric.compute(tally) >= aim.target * ROUNDING)
+    metric, tally = METRIC[goal.metric], run.reduce(LABELS).total
+    if goal.metric == "selection_rate":
+        return bool(metric.compute(tally) * ROUNDING <= goal.target)
+    if not guarantee:
+        return bool(metric.compute(tally) >= goal.target * ROUNDING)
     assert metric.share
     hits, trials = map(round, map(float, metric.share.count(metric.view(tally))))
-    allowed = misses_allowed(trials, aim.target, run.test_set.confidence_level)
+    allowed = misses_allowed(trials, goal.target, run.test_set.confidence_level)
     return run.test_set.design.independent and allowed is not None and trials - hits <= allowed
 
 
@@ -160,8 +167,9 @@ class BinaryModel(EvaluatedModel):
         return next(iter(self.points.values()))
 
     def within(self, part: TestSet) -> Self:
-        """At the threshold that all rows gave, whose optimism is not estimated for a part."""
-        return replace(super().within(part), tuned_on_test_rows=False)
+        """At the threshold that all rows gave, which pins no figure of a part."""
+        runs = {name: with_own_mix(run.within(part)) for name, run in self.runs.items()}
+        return replace(super().within(part), runs=runs, tuned_on_test_rows=False)
 
     def _is_target(self, metric: Metric) -> bool:
         return any(tuning.targets(metric) for tuning in self.tunings.values())

@@ -5,28 +5,36 @@ from functools import partial
 
 from reportgen.evaluation.results import ModelResult
 from reportgen.plots import curves as plots
-from reportgen.plots.thresholds import against_threshold, scores_by_class
+from reportgen.plots.thresholds import against_threshold, gains, scores_by_class
 from reportgen.rendering import cells
 from reportgen.rendering.context import PageContext, size_for
 from reportgen.rendering.formats.json_report import Json
-from reportgen.rendering.page import WIDTHS, Cell, Figure, Item, Row, Table
+from reportgen.rendering.page import WIDTHS, Cell, Figure, Item, Point, Row, Table
 from reportgen.rendering.presenter import Line, SectionBuilder
 from reportgen.rendering.sections.changes import changes_table, example_tables
 from reportgen.tasks.binary import analyses
 from reportgen.tasks.binary.analyses import Operation, curves, operation
 from reportgen.tasks.binary.classes import TwoClasses
+from reportgen.tasks.binary.matched_table import matched_records, matched_table
 from reportgen.tasks.classification import page
-from reportgen.tasks.classification.analyses import changes, class_details
+from reportgen.tasks.classification.analyses import changes, class_details, class_sizes
+from reportgen.tasks.classification.classes import round_number_of_rows
 from reportgen.tasks.classification.metrics import METRIC
-from reportgen.words import number, quote
+from reportgen.words import number, quote, whole
 
 ORIGINS = {
     "config": "set in the config",
     "validation": "chosen on validation rows",
     "test": "chosen on the test rows",
     "default": "the default for probabilities",
-    None: "the file’s own labels",
+    "labels": "the file’s own labels",
 }
+IN_PRODUCTION = Point(
+    "In production.",
+    "Restated for the stated share of positives, taking each class to behave there as in the "
+    "test. Precision and F1 in “Class by class”, the curves and calibration are restated too. "
+    "Counts by class, confusion matrices and “What changed” are of the test rows.",
+)
 
 
 def _positive(context: PageContext) -> str:
@@ -34,27 +42,53 @@ def _positive(context: PageContext) -> str:
     return str(classes.names[classes.positive])
 
 
+def _budget(context: PageContext) -> float | None:
+    """As a share of the rows."""
+    aim, rows = context.evaluation.config.threshold_for, context.evaluation.rows
+    return aim.share_of(rows) if aim and aim.flagged and rows else None
+
+
+def _in_production(context: PageContext, subject: str) -> str:
+    return f" {subject} as in production." if context.evaluation.config.prevalence else ""
+
+
 def _curves(context: PageContext) -> list[Item]:
-    drawn, width = context.evaluation[curves], WIDTHS["half"]
+    drawn, width = context.evaluation[curves], WIDTHS["third"]
     if not drawn:
         return []
     lines = [(curve, context.looks[name]) for name, curve in drawn.items()]
-    roc, precise = page.curves_alt_texts(_positive(context), drawn)
+    of = f"for {quote(_positive(context))}"
+    auc = ", ".join(f"{name} {number(curve.roc_auc, 3)}" for name, curve in drawn.items())
+    ap = ", ".join(f"{name} {number(curve.average_precision, 3)}" for name, curve in drawn.items())
+    roc, precise = (partial(plot, lines, width) for plot in (plots.roc, plots.precision_recall))
+    caught = partial(gains, lines, _budget(context), width)
     panels = [
-        context.panel("ROC", roc, partial(plots.roc, lines, width)),
-        context.panel("Precision–recall", precise, partial(plots.precision_recall, lines, width)),
+        context.panel("ROC", f"ROC curves {of}", roc, "roc", f"AUC: {auc}."),
+        context.panel(
+            "Precision–recall",
+            f"Precision–recall curves {of}",
+            precise,
+            "precision_recall",
+            f"AP: {ap}.",
+        ),
+        context.panel("Gains", f"Recall against the share flagged, {of}", caught, "gains"),
     ]
     legend = []
     for name, curve in drawn.items():
         areas = f"AUC {number(curve.roc_auc, 3)}, AP {number(curve.average_precision, 3)}"
         legend.append(replace(context.name(name), note=areas))
-    return [Figure(panels, "half", page.curves_caption(context), legend)]
+    caption = page.curves_caption(context) + " The upright line is the budget." * bool(
+        _budget(context)
+    )
+    caption += _in_production(context, "Precision and the share flagged are")
+    return [Figure(panels, "third", caption, legend)]
 
 
 def _thresholds(context: PageContext) -> list[Item]:
     operations = context.evaluation[operation]
     drawn = {name: operated for name, operated in operations.items() if operated.sweeps}
-    return [*_table(context), _sweeps(context, drawn), _spreads(context, drawn)] if drawn else []
+    figures = [_sweeps(context, drawn), _spreads(context, drawn)] if drawn else []
+    return [*matched_table(context), *_table(context), *figures] if drawn else []
 
 
 def _table(context: PageContext) -> list[Item]:
@@ -64,8 +98,8 @@ def _table(context: PageContext) -> list[Item]:
     if not any(point.chosen for point in points.values()):
         return []
     head = cells.words("Model", "Source", "Threshold")
-    text = "A row is flagged where its score is at or above the threshold."
-    if aim:
+    text = f"Each {context.unit} is flagged where its score is at or above the threshold."
+    if aim and not aim.flagged:
         head.append(Cell("Safe threshold"))
         text += (
             f" The safe threshold reaches {aim.metric} {aim.target:g} on new rows with "
@@ -74,10 +108,12 @@ def _table(context: PageContext) -> list[Item]:
         )
         if not (evaluation.design.independent and evaluation.joined):
             text += " None is given here: it needs independent, unweighted rows in memory."
+        elif aim.precision and evaluation.config.prevalence:
+            text += " None is given here: it needs the test rows’ own share of positives."
     rows = []
     for name, point in points.items():
         thresholds = (point.threshold, point.safe)[: len(head) - 2]
-        values = [Cell(cut.text, strong=True) if cut else cells.NOTHING for cut in thresholds]
+        values = [Cell(cut.text) if cut else cells.NOTHING for cut in thresholds]
         rows.append(Row([context.name(name), Cell(ORIGINS[point.origin]), *values]))
     return [Table(head, rows, text + context.only(), text_columns=2)]
 
@@ -99,9 +135,10 @@ def _sweeps(context: PageContext, drawn: dict[str, Operation]) -> Figure:
             sweeps = [(drawn[name].sweeps[metric.name], context.looks[name]) for name in names]
             draw = partial(against_threshold, sweeps, span, target, bool(metric.share), width)
             alt = f"{metric.label} against the threshold, for {', '.join(names)}"
-            panels.append(context.panel(metric.label, alt, draw))
+            panels.append(context.panel(metric.label, alt, draw, f"threshold/{metric.name}"))
     text = "Raising the threshold flags fewer rows: recall falls, and precision tends to rise."
-    text += " The dotted line is the target." if aim else ""
+    text += " The dotted line is the target." if aim and not aim.flagged else ""
+    text += _in_production(context, "All but recall are")
     return Figure(panels, size, text + context.drawn_from(), list(map(context.name, drawn)))
 
 
@@ -112,7 +149,7 @@ def _spreads(context: PageContext, drawn: dict[str, Operation]) -> Figure:
         threshold, look = operated.drawn_threshold, context.looks[name]
         draw = partial(scores_by_class, operated.spread, label, threshold, look, WIDTHS[size])
         alt = f"Scores of {name} for {quote(label)} rows and for the others"
-        panels.append(context.panel(context.name(name), alt, draw))
+        panels.append(context.panel(context.name(name), alt, draw, f"scores/{name}"))
     text = f"Scores of {quote(label)} rows and of the others, each on its own scale."
     text += " Less overlap is better."
     if any(operated.drawn_threshold is not None for operated in drawn.values()):
@@ -130,6 +167,14 @@ def _cell_names(classes: TwoClasses) -> dict[tuple[int, int], str]:
     }
 
 
+def _threshold_cell(operated: Operation | None) -> Cell:
+    if operated is None or operated.counts is None:
+        return cells.NOTHING
+    if operated.point.threshold:
+        return Cell(operated.point.threshold.text)
+    return Cell("own labels" if operated.point.origin == "labels" else "by seed", muted=True)
+
+
 class BinaryPresenter(page.ClassPresenter):
     calibration = analyses.calibration
     sections = (
@@ -140,14 +185,39 @@ class BinaryPresenter(page.ClassPresenter):
         page.calibration_section(calibration, "rows were positive"),
     )
 
+    def facts(self) -> list[str]:
+        prevalence, facts = self.evaluation.config.prevalence, super().facts()
+        if prevalence:
+            facts.insert(1, f"in production {prevalence * 100:.10g}% are positive")
+        return facts
+
     def count_lines(self, models: list[ModelResult]) -> list[Line]:
-        points = {name: operated.point for name, operated in self.evaluation[operation].items()}
-        lines = super().count_lines(models)
-        if lines and any(point.chosen for point in points.values()):
-            shown = {name: Cell(p.threshold.text) for name, p in points.items() if p.threshold}
-            values = [shown.get(model.name, cells.NOTHING) for model in models]
-            lines.append(Line(Cell("Threshold"), [*values, cells.NOTHING]))
-        return lines
+        lines, prevalence = super().count_lines(models), self.evaluation.config.prevalence
+        if lines and prevalence:
+            lines = self._lines_in_production(models, prevalence)
+        operations = [self.evaluation[operation].get(model.name) for model in models]
+        thresholds = [_threshold_cell(operated) for operated in operations]
+        return [*lines, Line(Cell("Threshold"), [*thresholds, cells.NOTHING])] if lines else []
+
+    def _lines_in_production(self, models: list[ModelResult], prevalence: float) -> list[Line]:
+        rows, sizes = round_number_of_rows(prevalence), self.evaluation[class_sizes]
+        counts = [self.evaluation[operation][model.name].counts for model in models]
+        flags_all = bool(sizes and sizes.trivial == self.classes.positive)
+
+        def line(label: str, cell: str, of_trivial: float) -> Line:
+            values = [
+                cells.count_cell(getattr(own, cell)) if own else cells.NOTHING for own in counts
+            ]
+            trivial = replace(cells.count_cell(of_trivial), muted=True)
+            return Line(Cell(label, f"per {whole(rows)} in production"), [*values, trivial])
+
+        return [
+            line("Missed", "fn", 0 if flags_all else rows * prevalence),
+            line("False alarms", "fp", rows * (1 - prevalence) if flags_all else 0),
+        ]
+
+    def terms(self) -> list[Point]:
+        return [*super().terms(), *([IN_PRODUCTION] if self.evaluation.config.prevalence else [])]
 
     def changes(self, context: PageContext) -> list[Item]:
         changed, classes = self.evaluation[changes], self.evaluation.setting
@@ -166,6 +236,10 @@ class BinaryPresenter(page.ClassPresenter):
 
     def add_to_json(self, report: Json) -> None:
         super().add_to_json(report)
+        report["matched"] = matched_records(self.evaluation)
+        if prevalence := self.evaluation.config.prevalence:
+            adjusted = [m.name for m in self.evaluation.choice.shown if not m.ignores_prevalence]
+            report["prevalence"] = {"production": prevalence, "adjusted": adjusted}
         for model in report["models"]:
             if operated := self.evaluation[operation].get(model["name"]):
                 threshold, safe = operated.point.threshold, operated.point.safe

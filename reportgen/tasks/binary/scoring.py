@@ -1,29 +1,52 @@
 """How binary models are judged: at a threshold, which may be tuned."""
 
 from collections.abc import Sequence
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property, partial
 
 from reportgen.arrays import Array
 from reportgen.data import Chunk, Model
+from reportgen.evaluation.comparisons import Comparator
 from reportgen.evaluation.model import EvaluatedModel
+from reportgen.evaluation.operating_point import Matched, Retuning, ThresholdInUse
 from reportgen.evaluation.scorer import Skill, skill_from
 from reportgen.inference.proportions import newcombe
 from reportgen.metrics.custom import UserFunction
 from reportgen.metrics.metric import Metric
-from reportgen.metrics.sums import Mean, SumTally
+from reportgen.metrics.sums import SumTally
+from reportgen.tasks.binary.matching import Matcher, has_both_classes
 from reportgen.tasks.binary.model import BinaryModel, as_binary, operate
+from reportgen.tasks.binary.prevalence import in_production
 from reportgen.tasks.classification.classes import classes_of
 from reportgen.tasks.classification.metrics import ROC_AUC, metric_of_counts
-from reportgen.tasks.classification.scoring import ClassScorer
-from reportgen.tasks.classification.tallies import labels_of, needs_scores
+from reportgen.tasks.classification.scoring import EXTRAS, ClassScorer, skill_of_scores
+from reportgen.tasks.classification.tallies import LABELS, MeanInProduction, labels_of, needs_scores
 from reportgen.tasks.keys import place_of
+from reportgen.words import join, whole
 
-COUNTERPART = {"recall": "precision", "precision": "recall"}
+COUNTERPART = {"recall": "precision", "precision": "recall", "flagged": "recall"}
 
 
+@dataclass(frozen=True, eq=False)
 class BinaryScorer(ClassScorer):
+    def __post_init__(self) -> None:
+        config, aim = self.config, self.config.threshold_for
+        if config.prevalence is None:
+            return
+        if reported := [model.name for model in self.predictions.models if not model.runs]:
+            problem = f"`prevalence` cannot restate the reported figures of {join(reported)}."
+            raise config.mistake(("prevalence",), f"{problem} Give predictions, or remove it.")
+        if aim and aim.precision and aim.guarantee:
+            raise config.mistake(
+                ("threshold_for", "guarantee"),
+                "A precision cannot be guaranteed at another `prevalence`. Remove `guarantee`, "
+                "and `require` the precision instead.",
+            )
+
     def prepare(self, model: Model) -> BinaryModel:
         self._check_scores(model)
+        self._check_budget(model)
+        model = in_production(self.config, model)
         operated = {name: operate(self.config, model, run) for name, run in model.runs.items()}
         points = {name: point for name, (_, point, _) in operated.items()}
         tunings = {name: tuning for name, (_, _, tuning) in operated.items() if tuning}
@@ -46,6 +69,29 @@ class BinaryScorer(ClassScorer):
                     f"The `{key}` of {model.name} needs scores, and a file has none. Name them "
                     "with `columns.score`.",
                 )
+
+    def _check_budget(self, model: Model) -> None:
+        aim = self.config.threshold_for
+        if aim is None or (count := aim.flagged or 0) < 1:
+            return
+        rows = next(iter(model.runs.values())).test_set.rows
+        sizes = {run.test_set.rows for m in self.predictions.models for run in m.runs.values()}
+        if self.config.prevalence:
+            problem = "A count of the test rows is no budget at another `prevalence`."
+        elif len(sizes) > 1:
+            problem = "The models were tested on different numbers of rows, so a count is unfair."
+        elif count >= rows:
+            problem = f"A budget of {whole(count)} would flag all {whole(rows)} test rows."
+        else:
+            return
+        advice = "Give `flagged` as a share of the rows, such as 0.1."
+        raise self.config.mistake(("threshold_for", "flagged"), f"{problem} {advice}")
+
+    def default_metrics(self) -> list[str]:
+        aim, usual = self.config.threshold_for, super().default_metrics()
+        if aim and aim.flagged:
+            return ["recall", "precision", "lift", "selection_rate", *EXTRAS]
+        return usual
 
     def deciding_metric(self, models: Sequence[EvaluatedModel], listed: str | None) -> str:
         aim = self.config.threshold_for
@@ -72,13 +118,55 @@ class BinaryScorer(ClassScorer):
         by_scores = model.tunings or model.misses_target
         return ROC_AUC if by_scores else super().second_chance(model, deciding, plainly_out)
 
+    def threshold_in_use(self, model: EvaluatedModel) -> ThresholdInUse | None:
+        if not model.can(LABELS):
+            return None
+        points = as_binary(model).points.values()
+        (origin, threshold), *others = {(point.origin, point.threshold) for point in points}
+        if not others:
+            return ThresholdInUse(origin, threshold)
+        return ThresholdInUse(min(point.origin for point in points))
+
+    @cached_property
+    def _matched(self) -> dict[tuple[object, ...], Matched | None]:
+        return {}
+
+    def matched(
+        self, model: EvaluatedModel, baseline: EvaluatedModel, deciding: Metric
+    ) -> Matched | None:
+        ours, theirs = pair = as_binary(model), as_binary(baseline)
+        if (ours.tunings and theirs.tunings) or not all(_can_flatter(m, deciding) for m in pair):
+            return None
+        if (key := (*pair, deciding)) not in self._matched:
+            self._matched[key] = self._matcher(baseline, deciding).matched(*pair)
+        return self._matched[key]
+
+    def wasted_skill(self, model: EvaluatedModel, deciding: Metric) -> Retuning | None:
+        if as_binary(model).tunings or not _can_flatter(model, deciding):
+            return None
+        matcher = self._matcher(model, deciding)
+        skill = self.skill(model, deciding, matcher.comparator)
+        if skill not in ("no", "constant") or skill_of_scores(model) != "yes":
+            return None
+        threshold, moved = matcher.at_its_best(model)
+        skilled = self.skill(moved, deciding, matcher.comparator) == "yes"
+        return matcher.described(threshold, moved) if skilled else None
+
+    def _matcher(self, reference: EvaluatedModel, deciding: Metric) -> Matcher:
+        return Matcher(reference, deciding, Comparator(self.config.confidence_level))
+
+
+def _can_flatter(model: EvaluatedModel, deciding: Metric) -> bool:
+    """Whether its threshold bears on the deciding metric."""
+    return deciding.accumulator == LABELS and model.can(LABELS) and has_both_classes(model)
+
 
 def user_metric(function: UserFunction) -> Metric | None:
     if function.parameters != {"actual", "score"}:
         return metric_of_counts(function)
     return Metric(
         **function.described(),
-        accumulator=Mean(partial(_row_loss, function), needs_scores),
+        accumulator=MeanInProduction(partial(_row_loss, function), needs_scores),
         formula=SumTally.mean,
         better=function.better or "lower",
         uses_scores=True,

@@ -1,6 +1,7 @@
 """The choice of a threshold, made again in each resample so that intervals carry its noise."""
 
 from dataclasses import dataclass, replace
+from decimal import Decimal, localcontext
 from functools import cached_property, partial
 from typing import Literal
 
@@ -18,9 +19,9 @@ from reportgen.metrics.metric import Metric
 from reportgen.metrics.tally import Tallied
 from reportgen.tasks.binary.classes import TwoClasses
 from reportgen.tasks.classification import tallies
-from reportgen.tasks.classification.classes import classes_of
+from reportgen.tasks.classification.classes import as_in_production, classes_of
 from reportgen.tasks.classification.metrics import METRIC
-from reportgen.tasks.classification.tallies import LabelTally, ScoreHistogram
+from reportgen.tasks.classification.tallies import Counts, LabelTally, ScoreHistogram
 
 FEWEST_FLAGS = 10
 ROUNDING = 1 - 1e-12
@@ -34,9 +35,9 @@ ScoresAt = Additive[Tallied[ScoreHistogram]]
 
 @dataclass(frozen=True)
 class Goal:
-    """A recall or a precision to reach, or costs to keep lowest."""
+    """A recall or a precision to reach, a share of flags to keep to, or costs to keep lowest."""
 
-    metric: Literal["recall", "precision", "expected_cost"]
+    metric: Literal["recall", "precision", "selection_rate", "expected_cost"]
     target: float = 0
     costs: Costs | None = None
 
@@ -45,12 +46,15 @@ class Goal:
 class Candidates:
     """Rising thresholds, with the rows that each flags. The last flags none.
 
-    A threshold between two positives' scores only adds false alarms, so none is tried.
+    A threshold between two positives' scores only adds false alarms, so none is tried but to
+    fill a budget. Negatives are counted as in production.
     """
 
     thresholds: Array
     caught: Array
     alarms: Array
+    # All of them, flagged or not.
+    rows: Array
 
     @staticmethod
     def of(run: Run, goal: Goal | None) -> "Candidates":
@@ -59,19 +63,25 @@ class Candidates:
 
         def from_tally(tally: ScoreHistogram) -> Candidates:
             caught, alarms = (np.append(flagged[1::2], 0) for flagged in tally.flagged())
-            above_all = np.nextafter(run.tally(tallies.SCORE_RANGE).high, np.inf)
-            return Candidates(np.append(tally.edges[::2], above_all), caught, alarms)
+            above_all = _just_above(float(run.tally(tallies.SCORE_RANGE).high))
+            rows = tally.support + tally.negatives.sum()
+            return Candidates(np.append(tally.edges[::2], above_all), caught, alarms, rows)
 
         tried = from_tally(run.tally(tallies.POSITIVE_SCORES).total.of_positive())
-        if goal is None or not run.tally(SOME_LEFT_OUT).value:
+        budget = goal is not None and goal.metric == "selection_rate"
+        if goal is None or not (budget or run.tally(SOME_LEFT_OUT).value):
             return tried
-        near = run.reduce(Additive(partial(_positives_between, *tried.in_doubt(goal))))
+        near = run.reduce(Additive(partial(_rows_between, *tried.in_doubt(goal), budget)))
         edges = tallies.bins_for(np.union1d(tried.thresholds[:-1], near.rows.output["scores"]))
         return from_tally(run.reduce(Additive(partial(_tally_at, edges))))
 
     def pick(self, goal: Goal) -> Array:
         """The place of the best threshold; of equally good ones, the highest."""
         merit: Array
+        if goal.metric == "selection_rate":
+            affordable = (self.caught + self.alarms) * ROUNDING <= goal.target * self.rows
+            affordable[..., -1] = True
+            return np.asarray(affordable.argmax(-1))
         if costs := goal.costs:
             merit = costs.false_negative * self.caught - costs.false_positive * self.alarms
         elif goal.metric == "recall":
@@ -93,6 +103,9 @@ class Candidates:
     def in_doubt(self, goal: Goal) -> tuple[float, float]:
         """Where a better threshold could lie between those tried, if some were left out."""
         best = int(self.pick(goal))
+        if goal.metric == "selection_rate":
+            below = self.thresholds[best - 1] if best else -np.inf
+            return float(below), float(self.thresholds[best])
         # At most, one catches what the threshold below it does, with the alarms of the one above.
         caught, alarms = self.caught[:-1], self.alarms[1:]
         hopeful = np.zeros(len(caught), bool)
@@ -128,9 +141,15 @@ def _lacks_positives(sample: Sample) -> bool:
 SOME_LEFT_OUT = FromSample(_lacks_positives)
 
 
-def _positives_between(low: float, high: float, chunk: Chunk) -> Sample:
+def _just_above(score: float) -> float:
+    """The next number of four digits, so that a threshold that flags nothing is short to write."""
+    with localcontext(prec=4) as context:
+        return float(context.next_plus(Decimal(repr(score)))) if score else 0.0001
+
+
+def _rows_between(low: float, high: float, negatives_too: bool, chunk: Chunk) -> Sample:
     is_positive, scores = classes_of(chunk).forecast(chunk)
-    near = chunk.where(is_positive & (low <= scores) & (scores <= high))
+    near = chunk.where((is_positive | negatives_too) & (low <= scores) & (scores <= high))
     return Sample(near, most=MOST_SCORES_NEAR_A_THRESHOLD, thin=_thin_if_any)
 
 
@@ -139,7 +158,8 @@ def _thin_if_any(chunk: Chunk, most: int) -> Chunk:
 
 
 def _tally_at(edges: Array, chunk: Chunk) -> ScoreHistogram:
-    return tallies.tally_all_scores(chunk, *classes_of(chunk).forecast(chunk), edges)
+    is_positive, scores = classes_of(chunk).forecast(chunk)
+    return tallies.tally_all_scores(as_in_production(chunk), is_positive, scores, edges)
 
 
 def _safe_for_precision(target: float, level: float, chunk: Chunk) -> float | None:
@@ -199,7 +219,11 @@ class Tuning:
         at = Additive(partial(_tally_blocks_at, thresholds[[self.place]]))
         gather([self.chooser], [near, at])
         caught, alarms = _resampled_flags(self.chooser, near)
-        first_bin = Candidates(edges, caught[:, 1:], alarms[:, 1:]).pick(self.goal) + 1
+        if production := self.chooser.setting.production:
+            odds = (1 - production.prevalence) / production.prevalence
+            alarms = np.nan_to_num(ratio(alarms, alarms[:, :1])) * caught[:, :1] * odds
+        rows = caught[:, :1] + alarms[:, :1]
+        first_bin = Candidates(edges, caught[:, 1:], alarms[:, 1:], rows).pick(self.goal) + 1
         # The scarcest of catches, misses and false alarms. A block counts once.
         blocks = self.chooser.tally(at).blocks
         scarcest = min(map(np.count_nonzero, (*blocks.positives.T, blocks.negatives[:, 1])))
@@ -221,11 +245,7 @@ def _resampled_flags(run: Run, scores: ScoresAt) -> tuple[Array, Array]:
 def _labels(classes: TwoClasses, first_bin: Array, caught: Array, alarms: Array) -> LabelTally:
     resample = np.arange(len(first_bin))
     tp, fp = caught[resample, first_bin], alarms[resample, first_bin]
-    fn, tn = caught[:, 0] - tp, alarms[:, 0] - fp
-    sums = np.zeros((3, len(first_bin), classes.width))
-    sums[..., classes.positive] = tp, tp + fn, tp + fp
-    sums[..., classes.negative] = tn, tn + fp, tn + fn
-    return LabelTally(sums[0], sums[1], sums[2], classes)
+    return LabelTally.of_two(Counts(tp, fp, caught[:, 0] - tp, alarms[:, 0] - fp), classes)
 
 
 def _finite_mean(values: Array) -> float:

@@ -114,9 +114,11 @@ def _details(model: EvaluatedModel) -> ClassDetails:
 def _each_class(model: EvaluatedModel, counts: tallies.Counts, name: str) -> list[Estimate]:
     metric = METRIC[name]
     undefined = Estimate(None, reason=metric.undefined)
-    if not model.design.independent or model.seeds > 1 or model.needs_bootstrap(METRIC["f1"]):
-        by_run = (run.tally(tallies.LABELS).total.each_class() for run in model.runs.values())
-        values = np.mean(list(map(metric.formula, by_run)), axis=0)
+    restated = model.first.setting.production and not metric.ignores_prevalence
+    counted = model.design.independent and model.seeds == 1 and not restated
+    if not counted or model.needs_bootstrap(METRIC["f1"]):
+        by_run = (run.tally(tallies.LABELS).total.in_production() for run in model.runs.values())
+        values = np.mean([metric.formula(tally.each_class()) for tally in by_run], axis=0)
         return [undefined if np.isnan(value) else Estimate(value) for value in values.tolist()]
     overlap = counts.tp, counts.tp + counts.fp + counts.fn
     hits, trials = metric.share.successes(counts) if metric.share else overlap
@@ -245,7 +247,7 @@ def curve_of(run: Run, label: int, tally: tallies.ScoreHistogram, most: int) -> 
     kept = _evenly_along([recall, rate, precision], most)
     operating = np.full(len(Rates._fields), np.nan)
     if run.can(tallies.LABELS):
-        counts = run.tally(tallies.LABELS).total.of_class(label)
+        counts = run.tally(tallies.LABELS).total.in_production().of_class(label)
         operating = np.array([METRIC[name].formula(counts) for name in Rates._fields])
     return Curve(
         np.append(-np.inf, tally.edges)[used[kept]],

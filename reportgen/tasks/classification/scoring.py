@@ -85,7 +85,7 @@ class ClassScorer(Scorer):
 
     def errs_more(self, model: EvaluatedModel, other: EvaluatedModel) -> bool:
         """The other's rates are applied to this model's rows, in case it was tested on others."""
-        ours, theirs = tallies.labels_of(model), tallies.labels_of(other)
+        ours, theirs = (tallies.labels_of(each).in_production() for each in (model, other))
         gaps = ratio(theirs.correct * ours.actual, theirs.actual) - ours.correct
         return bool(np.nansum(gaps) > 1e-9 * ours.rows)
 
@@ -100,7 +100,8 @@ class ClassScorer(Scorer):
 
 def trivial_class(run: Run) -> int:
     """The commonest class or, where errors have prices, the cheapest answer."""
-    support, costs, positive = tallies.support_of(run), run.setting.costs, run.setting.positive
+    support = tallies.support_in_production(run)
+    costs, positive = run.setting.costs, run.setting.positive
     if costs is None:
         return int(support.argmax())
     alarms = costs.false_positive * (support.sum() - support[positive])
@@ -113,7 +114,8 @@ def _always_one_class(
     whole: Run, part: Run, scored: bool, metrics: Sequence[Metric]
 ) -> list[Evidence]:
     """One weighted row a class stands for all rows. The scores are the classes' shares."""
-    overall, support = tallies.support_of(whole), part.reduce(tallies.SUPPORT).sum(axis=0)
+    overall = tallies.support_in_production(whole)
+    support = part.reduce(tallies.SUPPORT).sum(axis=0)
     present = np.flatnonzero(support)
     answers = np.full_like(present, trivial_class(whole))
     outputs = Outputs({"predicted": answers}, probabilities=True)

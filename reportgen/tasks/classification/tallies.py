@@ -7,12 +7,18 @@ from typing import Literal, Self
 
 import numpy as np
 
-from reportgen.arrays import Array, pieces, take
+from reportgen.arrays import Array, pieces, ratio, take
 from reportgen.data import Accumulator, Additive, Chunk, Fill, Joined, Outputs, Run, Sample
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.metrics.distributions import extent_of, weight_in_bins
+from reportgen.metrics.sums import Mean, SumTally
 from reportgen.metrics.tally import Tallied, Tally
-from reportgen.tasks.classification.classes import Classes, classes_of
+from reportgen.tasks.classification.classes import (
+    Classes,
+    as_in_production,
+    classes_of,
+    round_number_of_rows,
+)
 
 
 def needs_labels(outputs: Outputs) -> str | None:
@@ -60,6 +66,16 @@ class LabelTally(Tally):
     predicted: Array
     classes: Classes
 
+    @staticmethod
+    def of_two(counts: Counts, classes: Classes) -> "LabelTally":
+        """From the counts of the positive one of two classes."""
+        tp, fp, fn, tn = counts.tp, counts.fp, counts.fn, counts.tn
+        by_class = ((tn, tp), (tn + fp, tp + fn), (tn + fn, tp + fp))
+        correct, actual, predicted = (
+            np.stack(pair if classes.positive else pair[::-1], axis=-1) for pair in by_class
+        )
+        return LabelTally(correct, actual, predicted, classes)
+
     @property
     def rows(self) -> Array:
         return np.asarray(self.actual.sum(-1))
@@ -84,6 +100,20 @@ class LabelTally(Tally):
 
     def pooled(self) -> Counts:
         return self.each_class().map(lambda cell: cell.sum(-1))
+
+    def in_production(self, rows: float | None = None) -> "LabelTally":
+        """What so many rows, or else as many as these, would give at the mix in production."""
+        if (production := self.classes.production) is None:
+            return self
+        counts, weight = self.of_positive(), np.asarray(production.negative_weight)
+        negatives = counts.fp + counts.tn
+        if prevalence := production.prevalence:
+            # The mix is given, so it is the same in every fold and resample.
+            weight = ratio(counts.support * (1 - prevalence), negatives * prevalence)
+        scale = ratio(np.asarray(rows or self.rows), counts.support + negatives * weight)
+        weighted = replace(counts, fp=counts.fp * weight, tn=counts.tn * weight)
+        classes = replace(self.classes, production=None)
+        return LabelTally.of_two(weighted.map(lambda cell: cell * scale), classes)
 
 
 def _tally_labels(chunk: Chunk) -> Tallied[LabelTally]:
@@ -123,10 +153,34 @@ def support_of(run: Run) -> Array:
     return np.asarray(run.tally(SUPPORT).sum(axis=0))
 
 
+def support_in_production(run: Run) -> Array:
+    """As many rows, at the mix in production."""
+    support = support_of(run)
+    weighted = support * run.setting.class_weights
+    return np.asarray(weighted * (support.sum() / weighted.sum()))
+
+
 def labels_of(model: EvaluatedModel) -> LabelTally:
     """The mean over its runs."""
     first, *others = (run.tally(LABELS).total for run in model.runs.values())
     return first.map(lambda *sums: np.mean(sums, axis=0), *others)
+
+
+def stated_labels(model: EvaluatedModel) -> LabelTally:
+    """The counts for a sentence: of the test rows, or of a round number in production."""
+    production = model.first.setting.production
+    rows = production and production.prevalence and round_number_of_rows(production.prevalence)
+    return labels_of(model).in_production(rows)
+
+
+@dataclass(frozen=True)
+class MeanInProduction(Mean):
+    def plan(self, sample: Sample) -> Fill[Tallied[SumTally]]:
+        return partial(_fill_in_production, super().plan(sample))
+
+
+def _fill_in_production(fill: Fill[Tallied[SumTally]], chunk: Chunk) -> Tallied[SumTally]:
+    return fill(as_in_production(chunk))
 
 
 def errors_of(model: EvaluatedModel) -> float:
@@ -219,7 +273,10 @@ def _stack(tallies: Sequence[ScoreHistogram], edges: Array) -> ScoreHistogram:
 
 @dataclass(frozen=True)
 class RankedScores(Accumulator[Tallied[ScoreHistogram]]):
-    """Edges lie at the positives' scores: between two of those, no ranking metric changes."""
+    """Edges lie at the positives' scores: between two of those, no ranking metric changes.
+
+    Negatives are counted as in production.
+    """
 
     scope: Literal["positive", "each class", "pooled", "forecast"]
 
@@ -245,7 +302,7 @@ class RankedScores(Accumulator[Tallied[ScoreHistogram]]):
 
     def _fill(self, fine: Array, coarse: Array, chunk: Chunk) -> Tallied[ScoreHistogram]:
         totals, blocks = [], []
-        for index, (rows, event, score) in enumerate(self._columns(chunk)):
+        for index, (rows, event, score) in enumerate(self._columns(as_in_production(chunk))):
             totals.append(tally_all_scores(rows, event, score, fine[index]))
             blocks.append(tally_scores(rows, event, score, coarse[index]))
         return Tallied(_stack(totals, fine), _stack(blocks, coarse))

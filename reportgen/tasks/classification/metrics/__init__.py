@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.arrays import Array
 from reportgen.errors import ReportgenError
 from reportgen.metrics.catalogue import Catalogue
-from reportgen.metrics.custom import UserFunction
+from reportgen.metrics.custom import COUNTS, UserFunction
 from reportgen.metrics.metric import Better, Metric
 from reportgen.tasks.classification.metrics import labels, scores
 from reportgen.tasks.classification.tallies import Counts
@@ -26,7 +26,7 @@ BALANCED_ACCURACY, BRIER, ECE = METRIC["balanced_accuracy"], METRIC["brier"], ME
 
 
 def metric_of_counts(function: UserFunction) -> Metric | None:
-    if not function.parameters or not function.parameters <= {"tp", "fp", "fn", "tn"}:
+    if not function.parameters or not function.parameters <= COUNTS:
         return None
     formula = partial(_of_counts, function)
     better = function.better or _direction(function)

@@ -64,8 +64,26 @@ class LabelMetric(ClassMetric):
     def needs(self, design: Design) -> list[Accumulator[Any]]:
         return [tallies.LABELS, *_rule_of_three_needs(design)]
 
+    def compute(self, tally: LabelTally) -> Array:
+        return super().compute(tally if self.ignores_prevalence else tally.in_production())
+
     def refined(self, run: Run, evidence: Evidence) -> Evidence:
-        return replace(evidence, rule_of_three=_label_moves(run, self))
+        share = evidence.share
+        if run.setting.production and not self.ignores_prevalence:
+            # It is no longer a share of the rows that were counted.
+            share = None
+        elif share and run.test_set.design.weighted:
+            share = self._among_heavier_rows(run, *share)
+        return replace(evidence, share=share, rule_of_three=_label_moves(run, self))
+
+    def _among_heavier_rows(self, run: Run, successes: float, trials: float) -> tuple[float, float]:
+        """Where all its rows agree, one that would not may be of a class that weighs far more."""
+        assert self.share
+        if self.share.same_trials:
+            return successes, trials
+        weight = self.share.count(self.view(run.tally(tallies.LABELS).total))[1]
+        fewer = min(trials, float(weight / _unit_sizes(run).max()))
+        return successes / trials * fewer, fewer
 
     def trials(self, run: Run) -> Array | None:
         if not self.per_class or self.average:

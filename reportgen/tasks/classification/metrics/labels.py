@@ -79,8 +79,18 @@ def _rightly_cleared(counts: Counts) -> tuple[Array, Array]:
     return counts.tn, counts.tn + counts.fn
 
 
+def _flagged(counts: Counts) -> tuple[Array, Array]:
+    return counts.tp + counts.fp, counts.tp + counts.fp + counts.fn + counts.tn
+
+
+def _lift(counts: Counts) -> Array:
+    return ratio(ratio(*_caught(counts)), ratio(*_flagged(counts)))
+
+
 overall = partial(LabelMetric, accumulator=LABELS)
 per_class = partial(overall, per_class=True)
+# A share of one actual class's rows.
+class_rate = partial(per_class, ignores_prevalence=True)
 
 
 def f_beta(beta: float) -> Metric:
@@ -136,6 +146,7 @@ METRICS = (
         label="Balanced accuracy",
         meaning="The mean of each class's recall, so a rare class counts as much as a common one.",
         formula=_balanced_accuracy,
+        ignores_prevalence=True,
     ),
     per_class(
         name="precision",
@@ -148,7 +159,7 @@ METRICS = (
         also_called="positive predictive value",
         guard="recall",
     ),
-    per_class(
+    class_rate(
         name="recall",
         label="Recall",
         meaning="Of the rows that really are the class, the share that the model catches.",
@@ -158,7 +169,7 @@ METRICS = (
         also_called="sensitivity, true positive rate",
         guard="precision",
     ),
-    per_class(
+    class_rate(
         name="specificity",
         label="Specificity",
         meaning="Of the rows that are not the class, the share that the model leaves alone.",
@@ -167,7 +178,7 @@ METRICS = (
         synonyms=("tnr", "true_negative_rate"),
         also_called="true negative rate",
     ),
-    per_class(
+    class_rate(
         name="false_positive_rate",
         label="False positive rate",
         meaning="Of the rows that are not the class, the share flagged anyway: false alarms.",
@@ -177,7 +188,7 @@ METRICS = (
         synonyms=("fpr", "fall_out"),
         also_called="Type I error rate",
     ),
-    per_class(
+    class_rate(
         name="false_negative_rate",
         label="False negative rate",
         meaning="Of the rows that really are the class, the share that the model misses.",
@@ -195,6 +206,24 @@ METRICS = (
         undefined="every row is predicted to be the class",
         synonyms=("negative_predictive_value",),
         also_called="negative predictive value",
+    ),
+    per_class(
+        name="selection_rate",
+        label="Selection rate",
+        meaning="The share of all rows that are flagged as the class, rightly or not.",
+        formula=Share(_flagged),
+        better="neither",
+    ),
+    per_class(
+        name="lift",
+        label="Lift",
+        meaning="How many times commoner the class is among the flagged rows than among all. "
+        "1 is chance.",
+        formula=_lift,
+        range="0 and up",
+        undefined="the class is never predicted, or does not occur",
+        undefined_counts_as_zero=True,
+        guard="recall",
     ),
     f_beta(1),
     f_beta(2),

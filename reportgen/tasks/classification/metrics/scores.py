@@ -8,13 +8,14 @@ import numpy as np
 from reportgen.arrays import Array, ratio
 from reportgen.data import Additive, Chunk
 from reportgen.metrics.metric import Metric
-from reportgen.metrics.sums import Mean, SumTally
+from reportgen.metrics.sums import SumTally
 from reportgen.metrics.tally import Tallied, Tally
 from reportgen.tasks.classification import tallies
-from reportgen.tasks.classification.classes import classes_of
+from reportgen.tasks.classification.classes import as_in_production, classes_of
 from reportgen.tasks.classification.metrics.base import RankingMetric
 from reportgen.tasks.classification.tallies import (
     POSITIVE_SCORES,
+    MeanInProduction,
     ScoreHistogram,
 )
 
@@ -45,6 +46,7 @@ RANKING_METRICS = (
         "0.5 is a coin toss.",
         formula=_roc_auc,
         delong=True,
+        ignores_prevalence=True,
         undefined="the actual values are all one class, or lack this one",
         synonyms=("auc", "auroc", "roc_auc_score"),
         also_called="area under the ROC curve, C statistic",
@@ -82,6 +84,7 @@ class ReliabilityTally(Tally):
 
 
 def _tally_reliability(chunk: Chunk) -> Tallied[ReliabilityTally]:
+    chunk = as_in_production(chunk)
     event, probability = classes_of(chunk).forecast(chunk)
     inner_edges = np.arange(1, RELIABILITY_BINS) / RELIABILITY_BINS
     tenth = np.searchsorted(inner_edges, probability, side="left")
@@ -103,7 +106,7 @@ PROBABILITY_METRICS = (
         name="log_loss",
         label="Log loss",
         meaning="How surprised the model is by the actual class. Confident mistakes cost most.",
-        accumulator=Mean(_log_loss, tallies.needs_probabilities),
+        accumulator=MeanInProduction(_log_loss, tallies.needs_probabilities),
         formula=SumTally.mean,
         synonyms=("logloss", "cross_entropy", "nll"),
         also_called="cross-entropy",
@@ -112,7 +115,7 @@ PROBABILITY_METRICS = (
         name="brier",
         label="Brier score",
         meaning="The mean squared gap between the stated probabilities and what happened.",
-        accumulator=Mean(_brier, tallies.needs_probabilities),
+        accumulator=MeanInProduction(_brier, tallies.needs_probabilities),
         formula=SumTally.mean,
         synonyms=("brier_score", "brier_score_loss"),
     ),

@@ -1,0 +1,78 @@
+"""A model's catches at any share of flagged rows, and the threshold that flags that share."""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from reportgen.arrays import Array
+from reportgen.data import FromSample, Run, Sample
+from reportgen.evaluation.operating_point import Threshold
+from reportgen.tasks.classification.classes import as_in_production
+from reportgen.tasks.classification.tallies import POSITIVE_SCORES, Counts, ScoreHistogram
+from reportgen.words import threshold_text
+
+
+def flagged_share(recall: Array, false_positive_rate: Array, prevalence: float) -> Array:
+    return np.asarray(prevalence * recall + (1 - prevalence) * false_positive_rate)
+
+
+@dataclass(frozen=True, eq=False)
+class Gains:
+    """One run at every threshold, on rows of which this share are positive.
+
+    It reads tallies that are made already, and so costs a cluster no pass.
+    """
+
+    run: Run
+    prevalence: float
+
+    @property
+    def _histogram(self) -> ScoreHistogram:
+        return self.run.tally(POSITIVE_SCORES).total.of_positive()
+
+    @cached_property
+    def _rates(self) -> tuple[Array, Array]:
+        """The recall and the false positive rate from each bin up, and then above them all."""
+        caught, alarms = (np.append(rows / rows[0], 0) for rows in self._histogram.flagged())
+        return caught, alarms
+
+    @cached_property
+    def _shares(self) -> Array:
+        return flagged_share(*self._rates, self.prevalence)
+
+    def recall(self, shares: Array) -> Array:
+        """Rows with equal scores are flagged at random."""
+        return np.asarray(np.interp(shares, self._shares[::-1], self._rates[0][::-1]))
+
+    def counts(self, shares: Array) -> Counts:
+        """Out of one row."""
+        tp = self.prevalence * self.recall(shares)
+        fp = np.maximum(shares - tp, 0)
+        return Counts(tp, fp, self.prevalence - tp, 1 - self.prevalence - fp)
+
+    def threshold(self, share: float) -> tuple[Threshold, float]:
+        """The one that comes nearest to flagging this share, and the share that it does flag."""
+        shares, edges = self._shares, np.hstack([-np.inf, self._histogram.edges, np.inf])
+        place = max(int(np.count_nonzero(shares >= share)) - 1, 0)
+        in_bin = FromSample(partial(_scores_in, edges[place], edges[place + 1]))
+        scores, weights = self.run.reduce(in_bin).value
+        # The nearest scores outside the bin have no weight in it.
+        from_top = np.cumsum(weights[::-1])[::-1] / (weights.sum() or 1)
+        flagged = shares[place + 1] + from_top * (shares[place] - shares[place + 1])
+        usable = scores >= edges[place]
+        nearest = int(np.where(usable, np.abs(flagged - share), np.inf).argmin())
+        score, below = float(scores[nearest]), float(scores[nearest - 1]) if nearest else -np.inf
+        text = threshold_text(score, (score + below) / 2)
+        return Threshold(float(text), text), float(flagged[nearest])
+
+
+def _scores_in(low: float, high: float, sample: Sample) -> tuple[Array, Array]:
+    """The distinct scores of a bin and the next on either side, with the weight of those in it."""
+    every = sample.rows.output["scores"].astype(float, copy=False)
+    rows = as_in_production(sample.rows.where((low <= every) & (every < high)))
+    scores, which = np.unique(rows.output["scores"], return_inverse=True)
+    weights = np.bincount(which, rows.weight, len(scores))
+    below, above = every[every < low].max(initial=-np.inf), every[every >= high].min(initial=np.inf)
+    scores, weights = np.hstack([below, scores, above]), np.hstack([0, weights, 0])
+    return scores[np.isfinite(scores)], weights[np.isfinite(scores)]
