@@ -19,6 +19,8 @@ REASONS = {
     "runs": ONE_SET,
     "folds": ONE_SET,
     "columns.fold": ONE_SET,
+    "columns.repeat": ONE_SET,
+    "columns.time": "rows are put in time order in memory",
     "columns.count": "counted rows are spread over blocks in memory",
     "transform": "checksums cannot match actual values on different scales",
     "revision": IN_PLACE,
