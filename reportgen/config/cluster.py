@@ -6,11 +6,13 @@ from typing import Any
 
 from reportgen.config.address import Address
 from reportgen.config.design import GUARANTEE, features_used
-from reportgen.config.schema import Config
+from reportgen.config.schema import Config, ModelEntry
 from reportgen.config.yaml_text import Key
 
 JOIN = "it needs a join of the files"
 ONE_SET = "a model is one folder of parts, tested once"
+EVERY_ROW = "workers tally every row, so write parts that hold only the test rows"
+ONE_MODEL = "an entry is one model, so give each its own folder, or its own `columns`"
 IN_PLACE = "workers read parts where they lie"
 REASONS = {
     "truth": f"{JOIN}, so each model’s parts must hold the actual values",
@@ -23,6 +25,12 @@ REASONS = {
     "columns.time": "rows are put in time order in memory",
     "columns.count": "counted rows are spread over blocks in memory",
     "transform": "checksums cannot match actual values on different scales",
+    "where": EVERY_ROW,
+    "ignore": EVERY_ROW,
+    "columns.model": ONE_MODEL,
+    "columns.predicted: [a, b]": ONE_MODEL,
+    "columns.score: [a, b]": ONE_MODEL,
+    "columns.id: [a, b]": "workers hash one column of ids, so join the columns into one",
     "revision": IN_PLACE,
     "mlflow": IN_PLACE,
     GUARANTEE: "the guarantee needs every score",
@@ -43,12 +51,27 @@ def check_cluster(config: Config) -> None:
             )
     if config.scheduler is None:
         return
-    used = features_used(config)
+    used = features_used(config) | _shapes_used(config)
     for feature in filter(used.__contains__, REASONS):
         raise config.mistake(
             used[feature],
             f"`{feature}` cannot be combined with `scheduler`: {REASONS[feature]}. Remove one.",
         )
+
+
+def _shapes_used(config: Config) -> dict[str, Key]:
+    """The keys that choose rows, or name several columns at once."""
+    used: dict[str, Key] = {"ignore": ("ignore",)} if config.ignore else {}
+    sections: dict[Key, Config | ModelEntry] = {
+        ("models", n): m for n, m in enumerate(config.models)
+    }
+    for key, section in (sections | {(): config}).items():
+        if section.where:
+            used["where"] = (*key, "where")
+        for role, given in section.columns.model_dump().items():
+            if isinstance(given, list):
+                used[f"columns.{role}: [a, b]"] = (*key, "columns", role)
+    return used
 
 
 def _sources(config: Config) -> Iterator[tuple[Key, Any]]:
