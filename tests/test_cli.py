@@ -69,7 +69,7 @@ def test_compare_names_the_models_and_says_what_it_inferred(cli):
     done = cli("compare", *two_files(), "--context", "recall-first", "-f", "json")
     assert [model["name"] for model in saved("reports/compare")["models"]] == ["old", "new"]
     for sentence in (
-        "Choose new",
+        "Switch to new",
         "Task: binary (inferred)",
         "Positive class: “1”",
         "matched by id",

@@ -15,11 +15,11 @@ from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.loader import Loader
 from reportgen.reading.reported.figures import Reported
 from reportgen.reading.shapes.dividing import divide, with_rows_that_count
-from reportgen.reading.shapes.leaving_out import with_rows_kept
 from reportgen.reading.shapes.model_table import ModelTable, Where
-from reportgen.reading.shapes.splits import could_mark_splits
-from reportgen.reading.shapes.unlabelled import without_unlabelled
-from reportgen.reading.shapes.where import check_where
+from reportgen.reading.shapes.rows.leaving_out import with_rows_kept
+from reportgen.reading.shapes.rows.splits import could_mark_splits
+from reportgen.reading.shapes.rows.unlabelled import without_unlabelled
+from reportgen.reading.shapes.rows.where import check_where
 from reportgen.reading.sources.models import (
     ModelSource,
     check_names_differ,

@@ -5,9 +5,9 @@ from reportgen.reading.columns.roles import find_column
 from reportgen.reading.shapes.composite_ids import with_one_id
 from reportgen.reading.shapes.long import by_model, by_seed
 from reportgen.reading.shapes.model_table import ModelTable, Where
-from reportgen.reading.shapes.splits import Split, with_one_split
+from reportgen.reading.shapes.rows.splits import Split, with_one_split
+from reportgen.reading.shapes.rows.where import in_columns_of, meant, no_row_where, with_rows_where
 from reportgen.reading.shapes.values import coded
-from reportgen.reading.shapes.where import in_columns_of, meant, no_row_where, with_rows_where
 from reportgen.reading.shapes.wide import by_columns
 
 

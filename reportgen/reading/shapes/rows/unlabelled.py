@@ -10,7 +10,7 @@ from reportgen.errors import NeedsSettings
 from reportgen.reading.arrow import is_text, matches, to_numpy
 from reportgen.reading.columns.labels import is_number, spelling
 from reportgen.reading.columns.result_file import ResultFile
-from reportgen.reading.shapes.leaving_out import with_rows_kept
+from reportgen.reading.shapes.rows.leaving_out import with_rows_kept
 from reportgen.reading.shapes.values import coded, is_plain, rows_holding
 from reportgen.reading.table import Column
 from reportgen.words import counted, quote, quote_all

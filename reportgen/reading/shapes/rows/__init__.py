@@ -1,0 +1,1 @@
+"""Which of a file's rows count: splits, `where` and `ignore`."""
