@@ -109,7 +109,8 @@ def logged_figures(metrics: Mapping[str, float], name: str, known: Catalogue) ->
     if len(found) > 1:
         raise ReportgenError(
             f"{name} has figures for {quote_all(model.name for model in found)}, and it is not "
-            "plain which are the test figures. Log those under names such as test_accuracy."
+            "plain which are its test figures. Log one model a run, and its test figures under "
+            "names such as test_accuracy."
         )
     return found[0]
 

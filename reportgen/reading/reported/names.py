@@ -14,7 +14,7 @@ _SPLIT_WORDS: dict[Split, str] = {
     # Hugging Face calls its test rows `predict`.
     "test": "test testing holdout heldout outofsample predict",
     "validation": "val valid validation dev",
-    "cross-validation": "cv oof",
+    "cross-validation": "cv oof crossvalidation",
     "evaluation": "eval evaluation",
 }
 SPLIT_OF = {word: split for split, words in _SPLIT_WORDS.items() for word in words.split()}
@@ -60,7 +60,7 @@ class FigureName:
 
 def words_of(name: str) -> list[str]:
     spaced = re.sub(r"(?<=[a-z\d])(?=[A-Z][a-z])", " ", name).lower()
-    spaced = re.sub(r"(held|hold|in|out[\W_]of)[\W_](out|sample)", _closed_up, spaced)
+    spaced = re.sub(r"\b(held|hold|in|out[\W_]of|cross)[\W_](out|sample|validation)", _closed_up, spaced)
     return re.findall(r"(?:[^\W_]|\^|(?<=\d)\.(?=\d))+|%|@", spaced)
 
 
@@ -72,11 +72,11 @@ def split_named(name: str) -> Split | None:
     """The split that a whole name stands for, as `Test set` and `train_metrics` do."""
     words = [word for word in words_of(name) if word not in FILLERS]
     if words and (words[0] in ("train", "training") or all(word in SPLIT_OF for word in words)):
-        return _one_split([SPLIT_OF[word] for word in words if word in SPLIT_OF])
+        return one_split([SPLIT_OF[word] for word in words if word in SPLIT_OF])
     return None
 
 
-def _one_split(splits: Sequence[Split]) -> Split:
+def one_split(splits: Sequence[Split]) -> Split:
     """eval/train_accuracy is a training figure."""
     return next((split for split in _SPLIT_WORDS if split in splits), "unmarked")
 
@@ -108,7 +108,7 @@ def read_name(keys: Sequence[str], known: Catalogue) -> FigureName | None:
             extra += 1
         else:
             owner.append(key)
-    return replace(name, split=_one_split(splits), owner=tuple(owner), extra_words=extra)
+    return replace(name, split=one_split(splits), owner=tuple(owner), extra_words=extra)
 
 
 def _average(words: list[str]) -> str | None:
@@ -122,7 +122,7 @@ def _metric_in(key: str, known: Catalogue) -> FigureName | None:
         if metric := _lookup(inner, known):
             return FigureName(
                 metric,
-                _one_split([SPLIT_OF[word] for word in outer if word in SPLIT_OF]),
+                one_split([SPLIT_OF[word] for word in outer if word in SPLIT_OF]),
                 negated="neg" in outer,
                 percent=bool(PERCENT.intersection(outer)),
                 extra_words=sum(word not in SPLIT_OF for word in outer),

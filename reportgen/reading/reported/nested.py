@@ -39,6 +39,8 @@ def from_keys(
             by_owner[name.owner].append(Entry(".".join(keys), name, text))
         else:
             others.append((keys, text))
+    if len(by_owner) > 1 and all(e.name.split == "training" for e in by_owner.get((), ())):
+        by_owner.pop((), None)
     # What lies within a model's own figures is a breakdown of them, such as by class.
     owners = [o for o in by_owner if not any(o[:depth] in by_owner for depth in range(len(o)))]
     if parts := ["/".join(owner) for owner in owners if any(map(_is_part, owner))]:

@@ -14,6 +14,10 @@ from typing import Any
 
 from reportgen.config.schema import Config, MlflowRun
 from reportgen.config.yaml_text import Key
+from reportgen.reading.columns.column_names import known_names
+from reportgen.reading.formats.readers import open_table
+from reportgen.reading.sources.mlflow_metrics import named_apart
+from reportgen.reading.sources.mlflow_tables import is_about_features
 from reportgen.reading.sources.paths import LocalFile
 from reportgen.words import did_you_mean, join, quote, quote_all
 
@@ -70,7 +74,7 @@ def fetch_runs(config: Config, scratch: Path) -> dict[Key, LoggedRun]:
         if answer["refusal"]:
             failed, run = list(wanted.items())[len(answer["runs"])]
             raise config.mistake((*failed, "mlflow"), _explain(answer["refusal"], run, uri))
-        fetched |= zip(wanted, map(_logged_run, answer["runs"]), strict=True)
+        fetched |= zip(wanted, (_logged_run(config, run) for run in answer["runs"]), strict=True)
     return fetched
 
 
@@ -110,11 +114,15 @@ def _ask_worker(uri: str, folder: Path, runs: list[MlflowRun], scratch: Path) ->
     return json.loads(answer.read_bytes())
 
 
-def _logged_run(run: dict[str, Any]) -> LoggedRun:
+def _logged_run(config: Config, run: dict[str, Any]) -> LoggedRun:
     name = f"runs:/{run['id']}/{run['artifact']}"
-    predictions = LocalFile(Path(run["location"]), name) if run["artifact"] else None
+    file = LocalFile(Path(run["location"]), name, run["appended"]) if run["artifact"] else None
+    if file and run["unsure"]:
+        known = known_names(config.columns.names())
+        if is_about_features(open_table(file.location, name, config.encoding, known), known):
+            file = None
     params = {key: _without_credentials(key, text) for key, text in sorted(run["params"].items())}
-    return LoggedRun(run["id"], run["status"], params, run["metrics"], predictions)
+    return LoggedRun(run["id"], run["status"], params, named_apart(run["metrics"]), file)
 
 
 def _without_credentials(name: str, value: str) -> str:
@@ -150,8 +158,25 @@ def _explain(refusal: list[str], wanted: MlflowRun, uri: str) -> str:
             )
         case "other version":
             return (
-                f"The store at {store} is of another MLflow version, and reading never migrates "
-                "it. Read it through its tracking server, or run `mlflow db upgrade` on a copy."
+                f"The store at {store} is of another MLflow version than the {names[0]} that is "
+                "installed, and reading never migrates it. Install the version that wrote it, or "
+                "read it through its tracking server."
+            )
+        case "unreadable":
+            return (
+                f"Cannot read the MLflow store at {store} ({names[0]}). Check that it is whole, "
+                "that you may read it, and that nothing holds it locked."
+            )
+        case "too many requests":
+            return (
+                f"MLflow at {store} is limiting requests (HTTP 429). Try again later, or let it "
+                "wait longer with MLFLOW_HTTP_REQUEST_MAX_RETRIES=5."
+            )
+        case "moved":
+            return (
+                f"The run {run} has lost its artifact {quote(names[0])}: the folder that {store} "
+                "records for it is not on this machine. If the store was moved, put its artifacts "
+                "beside it; or set `metrics_only: true`."
             )
         case "unreachable":
             return (
@@ -170,8 +195,9 @@ def _explain(refusal: list[str], wanted: MlflowRun, uri: str) -> str:
                 "or add `experiment`."
             )
         case "no artifact":
-            hint = did_you_mean(str(wanted.artifact), names) if names else "It has none here."
-            return f"The run {run} has no artifact {quote(wanted.artifact)}. {hint}"
+            artifact, *others = names
+            hint = did_you_mean(artifact, others) if others else "It has none here."
+            return f"The run {run} has no artifact {quote(artifact)}. {hint}"
         case "which artifact":
             return (
                 f"The run {run} has {quote_all(names)}. Name its test predictions with `artifact` "

@@ -7,16 +7,20 @@ passwords. In a process of its own, neither reaches the user. No text of MLflow'
 import json
 import os
 import re
+import sqlite3
 import sys
 import threading
 from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 DATABASES = re.compile(r"(sqlite|postgresql|mysql|mssql)(\+\w+)?:")
 TABLES = r"\.(csv|tsv|parquet|pq|feather|arrow|jsonl|ndjson|npy|xlsx?|ods)(\.(gz|bz2|xz|zst|zip))?$"
 PREDICTIONS = r"(?<![a-z])pred(s|icted|ictions?)?(?![a-z])"
+FEATURES = r"importance|(?<![a-z])(shap|coefs?|coefficients)(?![a-z])"
 OTHER_SPLIT = r"(?<![a-z])(train|val|dev(?![a-z]))"
 
 
@@ -32,32 +36,62 @@ def pages(search: Callable[..., Any]) -> Iterator[Any]:
         yield from page
 
 
-def check_database(uri: str) -> None:
-    """MLflow would retry for minutes, fill an empty database, and migrate an old one."""
+def store_folder(uri: str) -> Path | None:
+    """Of a store that is on this machine's disk."""
+    from mlflow.utils.file_utils import local_file_uri_to_path
+    from mlflow.utils.uri import is_local_uri
+
+    if not DATABASES.match(uri):
+        return Path(local_file_uri_to_path(uri)) if is_local_uri(uri) else None
     import sqlalchemy
-    from mlflow.exceptions import MlflowException
-    from mlflow.store.db.utils import _verify_schema
 
     url = sqlalchemy.make_url(uri)
-    if url.get_backend_name() == "sqlite" and not os.path.isfile(url.database or ""):
+    return Path(url.database or "").parent if url.get_backend_name() == "sqlite" else None
+
+
+def readable_database(uri: str, scratch: Path) -> str:
+    """Its address, or that of an upgraded copy of it.
+
+    MLflow would retry for minutes, fill an empty database, and migrate an old one.
+    """
+    import sqlalchemy
+    from mlflow.exceptions import MlflowException
+    from mlflow.store.db.utils import _upgrade_db, _verify_schema
+
+    url = sqlalchemy.make_url(uri)
+    is_file = url.get_backend_name() == "sqlite"
+    if is_file and not os.path.isfile(url.database or ""):
         raise Refusal("no store")
     engine = sqlalchemy.create_engine(url)
     if not sqlalchemy.inspect(engine).has_table("runs"):
         raise Refusal("no store")
-    try:
+    with suppress(MlflowException):
         _verify_schema(engine)
-    except MlflowException:
-        raise Refusal("other version") from None
+        return uri
+    if not is_file:
+        raise Refusal("other version", version())
+    copy = scratch / "upgraded.db"
+    with closing(sqlite3.connect(url.database or "")) as old, closing(sqlite3.connect(copy)) as new:
+        old.backup(new)
+    try:
+        _upgrade_db(sqlalchemy.create_engine(url.set(database=str(copy))))
+    except Exception:
+        raise Refusal("other version", version()) from None
+    return f"sqlite:///{copy}"
 
 
-def connect(uri: str) -> Any:
+def version() -> str:
+    import mlflow
+
+    return str(mlflow.__version__)
+
+
+def connect(uri: str, scratch: Path) -> Any:
     from mlflow import MlflowClient
-    from mlflow.utils.file_utils import local_file_uri_to_path
-    from mlflow.utils.uri import is_local_uri
 
     if DATABASES.match(uri):
-        check_database(uri)
-    elif is_local_uri(uri) and not any(Path(local_file_uri_to_path(uri)).glob("*/meta.yaml")):
+        uri = os.environ["MLFLOW_TRACKING_URI"] = readable_database(uri, scratch)
+    elif (folder := store_folder(uri)) and not any(folder.glob("*/meta.yaml")):
         raise Refusal("no store")
     client = MlflowClient(uri)
     client.search_experiments(max_results=1)
@@ -91,23 +125,54 @@ def find_run(client: Any, wanted: str, experiment: str | None) -> Any:
     return runs[0]
 
 
-def artifacts(client: Any, run_id: str, folder: str | None = None) -> Iterator[str]:
-    listed = client.list_artifacts(run_id, folder)
-    # A saved model's folder holds example inputs, not predictions.
-    if folder is None or not any(entry.path.endswith("/MLmodel") for entry in listed):
-        for entry in listed:
-            yield from artifacts(client, run_id, entry.path) if entry.is_dir else [entry.path]
+class Artifacts:
+    """A run's files. MLflow records their absolute path, which a moved store leaves behind."""
+
+    def __init__(self, client: Any, run: Any, store: Path | None) -> None:
+        from mlflow.store.artifact.local_artifact_repo import LocalArtifactRepository
+
+        self.list = partial(client.list_artifacts, run.info.run_id)
+        self.download = partial(client.download_artifacts, run.info.run_id)
+        self.lost = False
+        recorded = store_folder(run.info.artifact_uri)
+        if recorded and not recorded.is_dir():
+            # The shortest tail is EXPERIMENT/RUN/artifacts.
+            tails = (Path(*recorded.parts[start:]) for start in range(1, len(recorded.parts) - 2))
+            found = next(
+                (store / tail for tail in tails if store and (store / tail).is_dir()), None
+            )
+            self.lost = found is None
+            if found:
+                moved = LocalArtifactRepository(str(found.resolve()))
+                self.list, self.download = moved.list_artifacts, moved.download_artifacts
+
+    def files(self, folder: str | None = None) -> Iterator[str]:
+        listed = self.list(folder)
+        # A saved model's folder holds example inputs, not predictions.
+        if folder is None or not any(entry.path.endswith("/MLmodel") for entry in listed):
+            for entry in listed:
+                yield from self.files(entry.path) if entry.is_dir else [entry.path]
+
+    def fetch(self, artifact: str, folder: str) -> str:
+        if self.lost:
+            raise Refusal("moved", artifact)
+        if artifact not in (entry.path for entry in self.list(artifact.rpartition("/")[0] or None)):
+            raise Refusal("no artifact", artifact, *self.files())
+        return str(self.download(artifact, folder))
 
 
-def plain_predictions(client: Any, run: Any) -> str | None:
-    """None only where the run has nothing that could be predictions."""
+def logged_tables(run: Any) -> list[str]:
     logged = json.loads(run.data.tags.get("mlflow.loggedArtifacts", "[]"))
-    logged_tables = [entry["path"] for entry in logged if entry["type"] == "table"]
-    files = list(artifacts(client, run.info.run_id))
+    return [entry["path"] for entry in logged if entry["type"] == "table"]
+
+
+def plain_predictions(run: Any, files: list[str]) -> str | None:
+    """None only where the run has nothing that could be predictions."""
     tables = [file for file in files if re.search(TABLES, file.lower())]
     texts = [file for file in files if re.search(r"\.(json|txt)(\.\w+)?$", file.lower())]
     named = [file for file in tables + texts if re.search(PREDICTIONS, file.lower())]
-    plain = sorted({*named, *logged_tables})
+    logged = [table for table in logged_tables(run) if not re.search(FEATURES, table.lower())]
+    plain = sorted({*named, *logged})
     if len(plain) == 1 and not re.search(OTHER_SPLIT, plain[0].lower()):
         return str(plain[0])
     if plain or tables:
@@ -115,26 +180,91 @@ def plain_predictions(client: Any, run: Any) -> str | None:
     return None
 
 
-def download(client: Any, run_id: str, artifact: str, folder: str) -> str:
-    listed = client.list_artifacts(run_id, artifact.rpartition("/")[0] or None)
-    if artifact not in (entry.path for entry in listed):
-        raise Refusal("no artifact", *artifacts(client, run_id))
-    return str(client.download_artifacts(run_id, artifact, folder))
+def logged_values(client: Any, run: Any) -> list[dict[str, Any]]:
+    """The last value of each metric, for each dataset and logged model."""
+    contexts = {
+        (used.dataset.name, used.dataset.digest): tag.value
+        for used in run.inputs.dataset_inputs
+        for tag in used.tags
+        if tag.key == "mlflow.data.context"
+    }
+    of_models = list(model_metrics(client, run))
+    last: dict[Any, tuple[str | None, Any]] = {}
+    for model, metric in sorted(of_models, key=lambda pair: (pair[1].step, pair[1].timestamp)):
+        last[metric.key, metric.model_id, metric.dataset_name, metric.dataset_digest] = (
+            model,
+            metric,
+        )
+    values = list(last.values())
+    datasets, attributed = len(run.inputs.dataset_inputs), {m.key for _, m in of_models}
+    for key, value in run.data.metrics.items():
+        history = client.get_metric_history(run.info.run_id, key) if datasets > 1 else []
+        last_step = max((metric.step for metric in history), default=0)
+        known = {(m.timestamp, m.value) for _, m in of_models if m.key == key}
+        final = [m for m in history if m.step == last_step and (m.timestamp, m.value) not in known]
+        # Without a model, a database keeps no dataset: only that one step has a value for each.
+        if final and (len(final) <= datasets or key in attributed):
+            values += [(None, metric) for metric in final[-datasets:]]
+        elif key not in attributed:
+            values.append((None, SimpleNamespace(key=key, value=value)))
+    return [described(model, metric, contexts) for model, metric in values]
 
 
-def fetch(client: Any, request: dict[str, Any]) -> dict[str, Any]:
-    run = find_run(client, request["run"], request["experiment"])
-    run_id, artifact = run.info.run_id, request["artifact"]
+def model_metrics(client: Any, run: Any) -> Iterator[tuple[str, Any]]:
+    """Each with its model's name. MLflow 2 has no logged models."""
+    from mlflow.exceptions import MlflowException
+
+    models = [
+        *getattr(run.inputs, "model_inputs", ()),
+        *getattr(getattr(run, "outputs", None), "model_outputs", ()),
+    ]
+    for model_id in dict.fromkeys(model.model_id for model in models):
+        try:
+            model = client.get_logged_model(model_id)
+        except MlflowException as error:
+            if error.error_code != "RESOURCE_DOES_NOT_EXIST":
+                raise
+            continue
+        yield from ((model.name, m) for m in model.metrics or () if m.run_id == run.info.run_id)
+
+
+def described(model: str | None, metric: Any, contexts: dict[Any, str]) -> dict[str, Any]:
+    dataset, digest = (getattr(metric, name, None) for name in ("dataset_name", "dataset_digest"))
+    where = {"dataset": dataset, "digest": digest, "context": contexts.get((dataset, digest))}
+    return {"key": metric.key, "value": metric.value, "model": model} | where
+
+
+def fetch(client: Any, request: dict[str, Any], store: Path | None) -> dict[str, Any]:
+    run = client.get_run(find_run(client, request["run"], request["experiment"]).info.run_id)
+    artifacts, artifact = Artifacts(client, run, store), request["artifact"]
     if artifact is None and not request["metrics_only"]:
-        artifact = plain_predictions(client, run)
+        artifact = plain_predictions(run, list(artifacts.files()))
+    # A table that was only guessed at may prove not to hold predictions.
+    unsure = not request["artifact"] and not re.search(PREDICTIONS, (artifact or "").lower())
     return {
-        "id": run_id,
+        "id": run.info.run_id,
         "status": run.info.status,
         "params": run.data.params,
-        "metrics": run.data.metrics,
+        "metrics": logged_values(client, run) if unsure else [],
         "artifact": artifact,
-        "location": artifact and download(client, run_id, artifact, request["folder"]),
+        "unsure": unsure,
+        "appended": artifact in logged_tables(run),
+        "location": artifact and artifacts.fetch(artifact, request["folder"]),
     }
+
+
+def record_statuses(statuses: list[int]) -> None:
+    """Of each HTTP answer, as MLflow's errors leave the status out."""
+    import requests
+
+    send = requests.Session.send
+
+    def recording(*arguments: Any, **keywords: Any) -> Any:
+        response = send(*arguments, **keywords)
+        statuses.append(response.status_code)
+        return response
+
+    requests.Session.send = recording  # type: ignore[method-assign]
 
 
 def main() -> None:
@@ -145,18 +275,21 @@ def main() -> None:
         Path(job["answer"]).write_text(json.dumps({"runs": runs, "refusal": refusal}))
         os._exit(0)  # Even while another thread still waits for the server.
 
-    failure = "unreachable"
+    failure, statuses = "unreachable", list[int]()
     try:
-        import mlflow  # noqa: F401 (the time that this takes is not the server's)
-
+        record_statuses(statuses)
+        store = store_folder(job["uri"])  # This imports MLflow, on no server's time.
         # A database driver, or a server that accepts and never answers, can wait for minutes.
         deadline = threading.Timer(job["seconds"], finish, ("unreachable", "no answer in time"))
-        deadline.start()
-        client = connect(job["uri"])
+        if store is None:
+            deadline.start()
+        else:
+            failure = "unreadable"
+        client = connect(job["uri"], Path(job["answer"]).parent)
         deadline.cancel()
         failure = "failed"
         for request in job["requests"]:
-            runs.append(fetch(client, request))
+            runs.append(fetch(client, request, store))
         finish()
     except Refusal as refusal:
         finish(*refusal.args)
@@ -164,6 +297,8 @@ def main() -> None:
         finish("no module", error.name or "mlflow")
     except Exception as error:
         code = str(getattr(error, "error_code", ""))
+        if statuses[-1:] == [429] or "too many 429" in str(error):
+            finish("too many requests")
         telling = re.fullmatch("[A-Z_]+", code) and code != "INTERNAL_ERROR"
         finish(failure, code if telling else type(error.__context__ or error).__name__)
 

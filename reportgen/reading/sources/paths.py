@@ -26,6 +26,8 @@ class LocalFile:
 
     location: Path
     name: str
+    # Whether its writer adds rows to it at each call, as MLflow's log_table does.
+    appended: bool = False
 
 
 @dataclass(frozen=True)
