@@ -1,18 +1,12 @@
 """Files of names and values: a model's parameters, measures or reported metrics."""
 
 import json
-import math
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from reportgen.config.yaml_text import MOST_BYTES, read_yaml
 from reportgen.errors import ReportgenError
-from reportgen.metrics.catalogue import Catalogue
-from reportgen.reading.columns.numbers import MISSING, to_numbers
-from reportgen.reading.formats.readers import open_table
 from reportgen.reading.table import unreadable
-from reportgen.words import quote, quote_all
 
 
 def flatten(values: dict[Any, Any], prefix: str = "") -> dict[str, str]:

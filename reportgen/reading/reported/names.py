@@ -60,7 +60,9 @@ class FigureName:
 
 def words_of(name: str) -> list[str]:
     spaced = re.sub(r"(?<=[a-z\d])(?=[A-Z][a-z])", " ", name).lower()
-    spaced = re.sub(r"\b(held|hold|in|out[\W_]of|cross)[\W_](out|sample|validation)", _closed_up, spaced)
+    spaced = re.sub(
+        r"\b(held|hold|in|out[\W_]of|cross)[\W_](out|sample|validation)", _closed_up, spaced
+    )
     return re.findall(r"(?:[^\W_]|\^|(?<=\d)\.(?=\d))+|%|@", spaced)
 
 
