@@ -3,6 +3,8 @@
 Needs the `dev` extra and no network. README.md in this folder credits the data.
 """
 
+import json
+import pickle
 from importlib.resources import files
 from pathlib import Path
 
@@ -85,6 +87,8 @@ def digits() -> None:
         table = pd.DataFrame({"y_true": y_test, "y_pred": model.predict(x_test)})
         table[[f"p_{label}" for label in model.classes_]] = model.predict_proba(x_test)
         save(f"digits/{name}", table.round(DIGITS))
+        measures = {"size_kb": round(len(pickle.dumps(model)) / 1000)}
+        (RESULTS / "digits" / f"{name}.json").write_text(f"{json.dumps(measures)}\n")
 
     for name, units in [("narrow", 16), ("wide", 128)]:
         for seed in range(5):

@@ -1,7 +1,7 @@
 title: Frequent doctor visits, at a recall target of 80%
-description: >-
-  Who will see a doctor eight or more times next year? Three models, tested on 3,000 people
-  from the RAND Health Insurance Experiment.
+description: Who will see a doctor eight or more times next year?
+dataset: RAND Health Insurance Experiment
+unit: [person, people]
 # Each model gets the threshold that reaches this recall on its validation file; precision decides.
 threshold_for: {recall: 0.8}
 positive: 1

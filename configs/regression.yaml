@@ -1,5 +1,7 @@
 title: Diabetes progression after one year
 description: Three linear models of disease progression, fitted to 221 patients and tested on 221 others.
+dataset: Diabetes study
+unit: patient
 task: regression
 
 models:

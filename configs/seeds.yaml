@@ -1,5 +1,7 @@
 title: Handwritten digits, over five seeds
 description: Does a wider hidden layer help by more than the luck of the seed?
+dataset: UCI optical digits
+unit: image
 context: balanced
 
 models:

@@ -1,7 +1,7 @@
 title: Frequent doctor visits, by health and age
-description: >-
-  Who will see a doctor eight or more times next year? Three models, tested on 3,000 people
-  from the RAND Health Insurance Experiment.
+description: Who will see a doctor eight or more times next year?
+dataset: RAND Health Insurance Experiment
+unit: [person, people]
 context: recall-first
 slices: [health, age]
 positive: 1

@@ -60,7 +60,7 @@ def _ranking(context: PageContext) -> list[Item]:
         return []
     spoken, plot = phrases.spoken(metric), partial(dots.dot_rows, width=WIDTHS["half"])
     draw = partial(plot, values, values, differences.direction(metric), zero_line=False)
-    order = f"Best first: {join(row.label for row in values)}."
+    order = f"Best first: {join((row.label for row in values), most=MOST_RANKED)}."
     panels = [context.panel(metric.label, f"The {spoken} of each model", draw, "ranking", order)]
     caption = "Best first."
     if any(dot.interval for row in values for dot in row.dots):
