@@ -3,6 +3,7 @@
 from reportgen.evaluation.leaderboard import FEWEST_ROWS_TO_LEAD
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.text import phrases
+from reportgen.text.design import describe_design
 from reportgen.text.wording import Wording
 from reportgen.words import agree
 
@@ -41,6 +42,8 @@ def evidence_of(model: EvaluatedModel) -> str:
     """What there must be more of for its intervals to narrow."""
     if model.design.folds:
         return "folds"
+    if model.design.time and not model.design.grouped:
+        return "periods"
     return f"{model.design.unit}s{' or seeds' * (model.seeds > 1)}"
 
 
@@ -59,11 +62,7 @@ def scope(wording: Wording) -> str:
                 f"{phrases.names(once)} {agree(once, 'has', 'have')} one run, which is taken to "
                 "vary as much as a rival’s."
             )
-    if design.folds:
-        sentences.append(
-            f"Figures are means over {len(design.folds)} folds, so this verdict is about the "
-            "training recipes. Counts are totals over all folds."
-        )
+    sentences += describe_design(design, wording.assessment.config.unit[0])
     if not design.paired:
         sentences.append(
             "The models are not compared row by row, so a gap is fair only if their test rows "

@@ -1,17 +1,23 @@
-"""Aligned rows as chunks with their groups, folds and slices, and the Design that they share."""
+"""Aligned rows as chunks with their groups, folds, times and slices, and their Design."""
 
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
 from reportgen.arrays import Array
+from reportgen.config.design import allows_folds
 from reportgen.config.schema import Config
-from reportgen.data import Chunk, Design, slice_column
+from reportgen.data import Chunk, Design, other_column, slice_column
+from reportgen.data.design import ColumnKind
 from reportgen.errors import ReportgenError
 from reportgen.reading.align.join import Aligned
 from reportgen.reading.columns.attributes import slice_key, stacked
 from reportgen.reading.columns.ids import integer_keys
 from reportgen.reading.columns.slices import Coded, by_value, to_slices
+from reportgen.reading.structure.other_columns import coded, names_resampling
+from reportgen.reading.structure.repeats import find_repeats
+from reportgen.reading.structure.times import TIMESTAMP, as_numbers
 from reportgen.words import counted, quote, quote_all
 
 
@@ -20,9 +26,10 @@ def with_design(
 ) -> tuple[Design, dict[Aligned, Chunk]]:
     every = [*tests, *validations]
     check_same_design(config, "weight", [(a.name, a.rows.weight is not None) for a in every])
-    check_same_design(config, "group", [(a.name, "group" in a.attributes) for a in every])
+    for role in ("group", "time"):
+        check_same_design(config, role, [(a.name, role in a.attributes) for a in every])
     columns = {aligned: dict(aligned.rows.attributes) for aligned in every}
-    slices, folds = {}, tests[0].folds
+    slices = {}
     for name in config.slices:
         slices[name], by_test = _slices(config, name, tests)
         for aligned, codes in zip(tests, by_test, strict=True):
@@ -30,22 +37,60 @@ def with_design(
     for aligned, named in columns.items():
         if "group" in aligned.attributes:
             named["group"] = integer_keys(aligned.attributes["group"])
-        if "fold" in aligned.attributes:
-            named["fold"], folds = _fold_column(aligned)
-        if "group" in named and "fold" in named:
-            _check_groups_within_folds(aligned, named["group"], Coded(named["fold"], folds))
+        if "time" in aligned.attributes:
+            named["time"] = as_numbers(aligned.attributes["time"])
+    resampled = [_add_resampling(config, aligned, columns[aligned]) for aligned in tests]
+    paired, first = len(tests) == 1, tests[0]
     design = Design(
-        paired=len(tests) == 1,
-        grouped="group" in tests[0].attributes,
-        weighted=tests[0].rows.weight is not None,
-        folds=folds,
+        paired=paired,
+        grouped="group" in first.attributes,
+        weighted=first.rows.weight is not None,
+        folds=resampled[0][0],
         slices=slices,
+        repeats=max(repeats for _, repeats in resampled),
+        time=_kind_of_time(first),
+        periods=len(np.unique(columns[first].get("time", []))),
+        other_columns=_add_other_columns(first, columns[first]) if paired else {},
     )
     # Only `examples` shows ids, and they are slow to carry along.
     return design, {
         a: replace(a.rows, attributes=columns[a], ids=a.rows.ids if config.examples else None)
         for a in every
     }
+
+
+def _add_resampling(
+    config: Config, aligned: Aligned, columns: dict[str, Array]
+) -> tuple[tuple[str, ...], float]:
+    """Add each row's `fold` and `row`. The result is the folds' names, and the repeats."""
+    fold = _fold_column(aligned) if "fold" in aligned.attributes else None
+    if aligned.folds:
+        fold = Coded(columns["fold"], aligned.folds)
+    repeats = find_repeats(aligned, fold, allows_folds(config))
+    if repeats:
+        columns["row"], fold = repeats.row, repeats.fold
+    if fold is None:
+        return (), repeats.times if repeats else 1
+    columns["fold"] = fold.codes
+    # Forecasts are tested on the later periods of the series that they were trained on.
+    if "group" in columns and "time" not in columns:
+        tests = int(np.bincount(repeats.row).max()) if repeats else 1
+        _check_groups_within_folds(aligned, columns["group"], fold, tests)
+    return fold.names, repeats.times if repeats else 1
+
+
+def _kind_of_time(aligned: Aligned) -> Literal["dates", "numbers"] | None:
+    if (times := aligned.attributes.get("time")) is None:
+        return None
+    return "dates" if times.type == TIMESTAMP else "numbers"
+
+
+def _add_other_columns(aligned: Aligned, columns: dict[str, Array]) -> dict[str, ColumnKind]:
+    kinds = {}
+    for name, values in aligned.others.items():
+        if not names_resampling(name) and (column := coded(name, values)):
+            kinds[name], columns[other_column(name)] = column
+    return kinds
 
 
 def check_same_design(config: Config, role: str, has_role: list[tuple[str, bool]]) -> None:
@@ -91,14 +136,17 @@ def _fold_column(aligned: Aligned) -> Coded:
     return fold
 
 
-def _check_groups_within_folds(aligned: Aligned, group: Array, fold: Coded) -> None:
+def _check_groups_within_folds(aligned: Aligned, group: Array, fold: Coded, tests: int) -> None:
+    """A whole group is in no more folds than the most `tests` that a row had."""
     _, first, inverse = np.unique(group, return_index=True, return_inverse=True)
-    strays = np.flatnonzero(fold.codes != fold.codes[first][inverse])
+    groups, folds = np.divmod(np.unique(inverse * len(fold.names) + fold.codes), len(fold.names))
+    strays = np.flatnonzero(np.bincount(groups) > tests)
     if len(strays):
-        row = int(strays[0])
-        folds = [fold.names[fold.codes[place]] for place in (first[inverse[row]], row)]
+        stray = strays[first[strays].argmin()]
+        names = [fold.names[code] for code in folds[groups == stray][: tests + 1]]
         raise ReportgenError(
-            f"{counted(len(set(inverse[strays])), 'group spans', 'groups span')} folds, such as "
-            f"{quote(aligned.attributes['group'][row].as_py())} in {quote_all(folds)}. The models "
-            "were trained on groups that they were tested on: split the folds by group."
+            f"{counted(len(strays), 'group spans', 'groups span')} folds, such as "
+            f"{quote(aligned.attributes['group'][int(first[stray])].as_py())} in "
+            f"{quote_all(names)}. The models were trained on groups that they were tested on: "
+            "split the folds by group."
         )

@@ -1,16 +1,20 @@
 """One file a fold: paired across models, and stacked into one set of rows."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 
 from reportgen.arrays import Array
 from reportgen.data import Chunk, Outputs
 from reportgen.errors import ReportgenError
 from reportgen.reading.align.consistency import EXAMPLES
 from reportgen.reading.align.join import Aligned, tested_rows
+from reportgen.reading.arrow import whole
 from reportgen.reading.columns.attributes import stacked
+from reportgen.reading.columns.ids import comparable
 from reportgen.reading.parsing import ParsedFile
 from reportgen.words import counted, quote_all
 
@@ -69,7 +73,21 @@ def stack_folds(folds: dict[str, Aligned], models: list[str]) -> Aligned:
     by_id, dropped = all(part.by_id for part in parts), sum(part.dropped for part in parts)
     missed_by_model = zip(*(part.unanswered for part in parts), strict=True)
     unanswered = [np.arange(sum(map(len, by_fold))) for by_fold in missed_by_model]
-    return Aligned(parts[0].name, rows, attributes, by_id, dropped, unanswered, tuple(folds))
+    others = _stack_others(parts)
+    return Aligned(
+        parts[0].name, rows, attributes, by_id, dropped, unanswered, tuple(folds), others
+    )
+
+
+def _stack_others(parts: list[Aligned]) -> dict[str, pa.Array]:
+    """The columns with no role that every fold has."""
+    others = {}
+    for name in parts[0].others:
+        columns = [part.others[name] for part in parts if name in part.others]
+        with suppress(pa.ArrowException):
+            if len(columns) == len(parts):
+                others[name] = whole(pa.chunked_array(comparable(columns)))
+    return others
 
 
 def with_rows_in_no_fold(
