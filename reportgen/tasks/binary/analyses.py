@@ -88,8 +88,6 @@ class Operation:
     point: OperatingPoint
     # By the run's name.
     thresholds: dict[str, float | None]
-    # As sentences state them, if it has labels.
-    counts: tallies.Counts | None
     # That of the run that is drawn, or the one that its own labels amount to.
     drawn_threshold: float | None = None
     spread: ScoreSpread | None = None
@@ -104,9 +102,7 @@ def operation(assessment: Assessment) -> dict[str, Operation]:
         run, point = model.runs[median], model.points[median]
         values = {n: p.threshold.value if p.threshold else None for n, p in model.points.items()}
         # Seeds that were each tuned have no threshold in common.
-        common = OperatingPoint(origin=point.origin)
-        counts = tallies.stated_labels(model).of_positive() if model.can(tallies.LABELS) else None
-        plain = Operation(common if model.seeds > 1 and model.tunings else point, values, counts)
+        plain = Operation(OperatingPoint() if model.seeds > 1 and model.tunings else point, values)
         if model.name not in drawn:
             return plain
         threshold = point.threshold.value if point.threshold else _cut_behind_labels(run)

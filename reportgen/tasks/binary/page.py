@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
+from reportgen.evaluation.operating_point import ThresholdInUse
 from reportgen.evaluation.results import ModelResult
 from reportgen.plots import curves as plots
 from reportgen.plots.thresholds import against_threshold, gains, scores_by_class
@@ -167,12 +168,12 @@ def _cell_names(classes: TwoClasses) -> dict[tuple[int, int], str]:
     }
 
 
-def _threshold_cell(operated: Operation | None) -> Cell:
-    if operated is None or operated.counts is None:
+def _threshold_cell(in_use: ThresholdInUse | None) -> Cell:
+    if in_use is None:
         return cells.NOTHING
-    if operated.point.threshold:
-        return Cell(operated.point.threshold.text)
-    return Cell("own labels" if operated.point.origin == "labels" else "by seed", muted=True)
+    if in_use.threshold:
+        return Cell(in_use.threshold.text)
+    return Cell("own labels" if in_use.origin == "labels" else "by seed", muted=True)
 
 
 class BinaryPresenter(page.ClassPresenter):
@@ -195,18 +196,20 @@ class BinaryPresenter(page.ClassPresenter):
         lines, prevalence = super().count_lines(models), self.evaluation.config.prevalence
         if lines and prevalence:
             lines = self._lines_in_production(models, prevalence)
-        operations = [self.evaluation[operation].get(model.name) for model in models]
-        thresholds = [_threshold_cell(operated) for operated in operations]
+        thresholds = [_threshold_cell(model.threshold) for model in models]
         return [*lines, Line(Cell("Threshold"), [*thresholds, cells.NOTHING])] if lines else []
 
     def _lines_in_production(self, models: list[ModelResult], prevalence: float) -> list[Line]:
         rows, sizes = round_number_of_rows(prevalence), self.evaluation[class_sizes]
-        counts = [self.evaluation[operation][model.name].counts for model in models]
+        details = [self.evaluation[class_details].get(model.name) for model in models]
         flags_all = bool(sizes and sizes.trivial == self.classes.positive)
 
         def line(label: str, cell: str, of_trivial: float) -> Line:
             values = [
-                cells.count_cell(getattr(own, cell)) if own else cells.NOTHING for own in counts
+                cells.count_cell(getattr(own.stated, cell)[self.classes.positive])
+                if own
+                else cells.NOTHING
+                for own in details
             ]
             trivial = replace(cells.count_cell(of_trivial), muted=True)
             return Line(Cell(label, f"per {whole(rows)} in production"), [*values, trivial])

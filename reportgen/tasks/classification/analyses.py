@@ -62,6 +62,8 @@ class Confusion:
 @dataclass(frozen=True, eq=False)
 class ClassDetails:
     counts: tallies.Counts
+    # As page one states them: the same, or of a round number of rows in production.
+    stated: tallies.Counts
     # By the metric's name, then by class.
     estimates: dict[str, list[Estimate]]
     # Actual classes are rows. With many classes there is no matrix, only its largest errors.
@@ -105,6 +107,7 @@ def _details(model: EvaluatedModel) -> ClassDetails:
     counts = tallies.labels_of(model).each_class()
     return ClassDetails(
         counts,
+        stated=tallies.stated_labels(model).each_class(),
         estimates={name: _each_class(model, counts, name) for name in PER_CLASS},
         matrix=rows.reshape(classes, classes) if classes <= MOST_DENSE_CLASSES else None,
         confusions=[Confusion(int(actual[i]), int(predicted[i]), float(rows[i])) for i in largest],
