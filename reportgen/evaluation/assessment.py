@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 from reportgen.config.schema import Config
 from reportgen.data import Design, Predictions, Run
 from reportgen.evaluation.comparisons import FIRST_BLOCK, Comparator, Comparison
+from reportgen.evaluation.decision.under_review import under_review
 from reportgen.evaluation.leaderboard import Leaderboard, MetricChoice
 from reportgen.evaluation.model import EvaluatedModel, Need, tally_needs
 from reportgen.evaluation.requirements import Judgement, judge
@@ -106,9 +107,14 @@ class Assessment:
         return self.leaderboard.ranked
 
     @cached_property
+    def under_review(self) -> EvaluatedModel | None:
+        return under_review(self.leaderboard, self.candidate)
+
+    @cached_property
     def featured(self) -> list[EvaluatedModel]:
-        """The baseline and the leaders that plots have room for, in the config's order."""
-        wanted = dict.fromkeys(filter(None, [self.leaderboard.baseline, *self.ranked]))
+        """Those that plots have room for, in the config's order: the two at issue, and leaders."""
+        at_issue = self.leaderboard.baseline, self.under_review
+        wanted = dict.fromkeys(filter(None, [*at_issue, *self.ranked]))
         return [model for model in self.models if model in list(wanted)[:MOST_FEATURED]]
 
     @cached_property

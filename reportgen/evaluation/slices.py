@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +13,7 @@ from reportgen.data import Chunk, Grouping, TestSet, slice_column
 from reportgen.evaluation.comparisons import Comparator, Comparison
 from reportgen.evaluation.model import EvaluatedModel, tally_needs
 from reportgen.inference.estimate import Estimate
+from reportgen.inference.multiplicity import benjamini_hochberg
 from reportgen.metrics.metric import Metric
 
 FEWEST_ROWS = 30
@@ -37,6 +40,25 @@ class Slice:
 
     def comparison(self, model: str, metric: str) -> Comparison | None:
         return next((c for c in self.comparisons if (c.model, c.metric) == (model, metric)), None)
+
+
+class SliceLoss(NamedTuple):
+    part: Slice
+    gain: Estimate
+
+
+def slice_losses(
+    slices: Sequence[Slice], model: str, metric: Metric, alpha: float
+) -> list[SliceLoss]:
+    """Where the model is clearly worse than the baseline, allowing for the number of slices."""
+    compared = ((part, part.comparison(model, metric.name)) for part in slices)
+    tested = [
+        SliceLoss(part, found.gain)
+        for part, found in compared
+        if found and found.gain.p_value is not None and not (part.too_small or part.gathers)
+    ]
+    p_values = [gain.p_value or 0 if (gain.value or 0) < 0 else 1 for _, gain in tested]
+    return list(compress(tested, benjamini_hochberg(p_values, alpha)))
 
 
 def slices_of(

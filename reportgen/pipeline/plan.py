@@ -7,6 +7,7 @@ from reportgen.config.schema import Config, ModelEntry
 from reportgen.config.yaml_text import Key
 from reportgen.data import Model, Predictions
 from reportgen.errors import ReportgenError
+from reportgen.evaluation.decision.measures import preferred_measure
 from reportgen.evaluation.leaderboard import MetricChoice
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.evaluation.scorer import Scorer
@@ -96,7 +97,7 @@ def required_metrics(task: Task, scorer: Scorer, one_model: bool) -> list[Metric
 def check_measures(config: Config, predictions: Predictions) -> None:
     """That some model has each measure that the config names."""
     given = list(dict.fromkeys(name for model in predictions.models for name in model.measures))
-    named: dict[Key, str | None] = {("prefer",): next(iter(config.prefer or ()), None)}
+    named: dict[Key, str | None] = {("prefer",): preferred_measure(config)}
     named |= {("require", index): each.measure for index, each in enumerate(config.require)}
     for key, name in named.items():
         if name is not None and name not in given:

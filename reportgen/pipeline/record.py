@@ -15,9 +15,11 @@ from reportgen.inference.estimate import Estimate
 from reportgen.inference.resampling import resamples_for
 from reportgen.metrics.metric import Metric
 from reportgen.tasks.task import Task
-from reportgen.text.decision import write_decision
+from reportgen.text.decision.writing import write_decision
 from reportgen.text.requirements import worded
 from reportgen.text.verdict import VerdictWriter
+
+TOO_GOOD = "suspiciously-perfect"
 
 
 def record(task: Task, assessment: Assessment) -> Evaluation:
@@ -29,6 +31,8 @@ def record(task: Task, assessment: Assessment) -> Evaluation:
         key=lambda result: -merit(choice.deciding, result.metrics[choice.deciding.name].value),
     )
     first, wording = models[0].test_set if models else None, task.wording(assessment)
+    findings = find_all(task.all_checks, assessment, wording)
+    suspects = {finding.model for finding in findings if finding.code == TOO_GOOD}
     return Evaluation(
         config=assessment.config,
         task=task.name,
@@ -49,10 +53,10 @@ def record(task: Task, assessment: Assessment) -> Evaluation:
         slices=assessment.slices,
         analyses={analysis.name: assessment[analysis] for analysis in task.analyses},
         verdict=VerdictWriter(assessment, wording).verdict(),
-        decision=write_decision(assessment, wording),
-        frontiers=frontiers(assessment),
+        decision=write_decision(assessment, wording, suspects),
+        frontiers=frontiers(assessment.leaderboard),
         requirements=[worded(judged, assessment) for judged in assessment.judgements],
-        findings=find_all(task.all_checks, assessment, wording),
+        findings=findings,
         inputs=predictions.inputs,
         notes=predictions.notes,
     )

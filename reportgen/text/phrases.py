@@ -72,10 +72,18 @@ def exact(given: float) -> str:
     return f"{given:,.12g}".replace("-", MINUS)
 
 
-def measured(figure: float, limits: Limits = NO_LIMITS) -> str:
-    """One of a model's `measures`, to three digits and without trailing zeros."""
-    places = _telling(max(decimals_for(abs(figure)) + 1, 0), [figure], limits)
+def measured(figure: float, limits: Limits = NO_LIMITS, digits: int = 3) -> str:
+    """A figure that has no interval, such as a measure, without trailing zeros."""
+    places = _telling(max(decimals_for(abs(figure)) + digits - 2, 0), [figure], limits)
     return f"{round(figure, places):,}".removesuffix(".0").replace("-", MINUS)
+
+
+def measured_pair(one: float, other: float) -> tuple[str, str]:
+    """With enough digits to tell them apart."""
+    digits = 3
+    while one != other and measured(one, digits=digits) == measured(other, digits=digits):
+        digits += 1
+    return measured(one, digits=digits), measured(other, digits=digits)
 
 
 def amount(metric: Metric, gap: float) -> str:
@@ -105,7 +113,7 @@ def in_points(metric: Metric) -> bool:
     return metric.range == "0 to 1"
 
 
-def _gap_places(metric: Metric, gap: Estimate, limits: Limits = NO_LIMITS) -> int:
+def gap_places(metric: Metric, gap: Estimate, limits: Limits = NO_LIMITS) -> int:
     shift = 2 if in_points(metric) else 0
     places = decimals_for((gap.width or abs(gap.value or 0)) * 10**shift)
     if in_points(metric):
@@ -117,7 +125,7 @@ def change(
     metric: Metric, amount: float, gap: Estimate, sign: bool = False, limits: Limits = NO_LIMITS
 ) -> str:
     """A difference, or a bound of one: in percentage points for a share."""
-    scale, places = 100 if in_points(metric) else 1, _gap_places(metric, gap, limits)
+    scale, places = 100 if in_points(metric) else 1, gap_places(metric, gap, limits)
     if amount and not round(amount * scale, places):
         places = decimals_for(abs(amount) * scale) - 1
     return number(amount * scale, places, sign)
@@ -125,6 +133,11 @@ def change(
 
 def unit(metric: Metric) -> str:
     return " points" if in_points(metric) else ""
+
+
+def is_nil(gap: Estimate) -> bool:
+    """Equal values, summed in another order, differ in their last digits."""
+    return abs(gap.value or 0) <= 1e-12 * (gap.width or 0)
 
 
 def compared(metric: Metric, gain: Estimate, confidence: float, limits: Limits = NO_LIMITS) -> str:
@@ -136,8 +149,7 @@ def compared(metric: Metric, gain: Estimate, confidence: float, limits: Limits =
     distance = "closer to zero", "further from zero"
     up, down = distance if metric.better == "zero" else ("higher", "lower")
     text, size = "the same", -gap if (gap.value or 0) < 0 else gap
-    # Equal values, summed in another order, differ in their last digits.
-    if gap.value and abs(gap.value) > 1e-12 * (gap.width or 0):
+    if gap.value and not is_nil(gap):
         text = f"{shown(abs(gap.value))}{unit(metric)} "
         text += up if gap.value > 0 else down
     if size.low is None or size.high is None:

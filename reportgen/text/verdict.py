@@ -2,7 +2,7 @@
 
 from reportgen.evaluation.assessment import Assessment
 from reportgen.evaluation.model import EvaluatedModel
-from reportgen.evaluation.results import Verdict
+from reportgen.evaluation.results import Sentence, Verdict
 from reportgen.inference.proportions import detectable_gap
 from reportgen.metrics.metric import Metric
 from reportgen.text import caveats, phrases
@@ -11,8 +11,8 @@ from reportgen.text.wording import Wording
 from reportgen.words import agree
 
 
-def _paragraph(*sentences: str | None) -> str:
-    return " ".join(filter(None, sentences))
+def _paragraph(*sentences: str | Sentence | None) -> str:
+    return " ".join(map(str, filter(None, sentences)))
 
 
 class VerdictWriter:
@@ -146,7 +146,7 @@ class VerdictWriter:
             return None
         losses = [m for m in board.guard_losses(leader) if m is not self._reference(leader)]
         losses.sort(key=lambda model: model not in board.traded_against)
-        sentences: list[str | None] = []
+        sentences: list[str | Sentence | None] = []
         for other in losses[:1]:
             loss = f"{self._whose(leader, other)} {self._gap(leader, other, guard)}."
             sentences += [self.wording.against(leader, other), loss, self._price(leader, other)]

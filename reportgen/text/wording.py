@@ -1,11 +1,15 @@
-"""What the verdict and the shared findings ask of a task."""
+"""What the decision, the verdict and the shared findings ask of a task."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
 from reportgen.evaluation.assessment import Assessment
 from reportgen.evaluation.model import EvaluatedModel, Need
+from reportgen.evaluation.operating_point import EqualFlags, Retuning
+from reportgen.evaluation.results import Sentence
+from reportgen.metrics.metric import Metric
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,15 +20,51 @@ class Wording(ABC):
     needs: ClassVar[tuple[Need, ...]] = ()
     # Whether `against` has the first model as its only subject, so that “Its” can follow.
     one_subject: ClassVar[bool] = False
+    # What a metric is, in a few words, for a reader who does not know it. By the metric's name.
+    glosses: ClassVar[Mapping[str, str]] = {}
     assessment: Assessment
 
+    @property
+    def unit(self) -> tuple[str, str]:
+        """What a row is: the singular and the plural."""
+        return self.assessment.config.unit
+
+    def gloss(self, metric: Metric) -> str | None:
+        return self.glosses.get(metric.name.removesuffix(f"_{metric.average}"))
+
     @abstractmethod
-    def alone(self, model: EvaluatedModel) -> str | None:
+    def alone(self, model: EvaluatedModel) -> Sentence | None:
         """How the model does, in things that a reviewer can count."""
 
     @abstractmethod
-    def against(self, model: EvaluatedModel, other: EvaluatedModel) -> str | None:
+    def against(self, model: EvaluatedModel, other: EvaluatedModel) -> Sentence | None:
         """The same, beside another model."""
+
+    def in_counts(self, model: EvaluatedModel, other: EvaluatedModel) -> Sentence | None:
+        """The same for the decision, in terms of the deciding metric where that can be done."""
+        return self.against(model, other)
+
+    def counts_show(self, metric: Metric) -> bool:
+        """Whether this metric follows from the figures of `in_counts`."""
+        return True
+
+    def disagreement(self, model: EvaluatedModel) -> float | None:
+        """On how many rows it answers otherwise than the baseline, where that is worth saying."""
+        return None
+
+    def at_equal_flags(
+        self, model: EvaluatedModel, other: EvaluatedModel, points: Sequence[EqualFlags]
+    ) -> Sentence | None:
+        """How the two compare where they flag equally many rows."""
+        return None
+
+    def retuned(self, retuning: Retuning) -> Sentence | None:
+        """How a model would do at another threshold."""
+        return None
+
+    def shortfall(self, model: EvaluatedModel) -> Sentence | None:
+        """By how much it misses its target, if it does."""
+        return None
 
     def break_even(self, model: EvaluatedModel, other: EvaluatedModel) -> str | None:
         """When its clear loss on the guard would be worth it."""

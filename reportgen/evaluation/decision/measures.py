@@ -2,29 +2,37 @@
 
 from collections.abc import Mapping
 
-from reportgen.evaluation.assessment import Assessment
+from reportgen.config.schema import Config
+from reportgen.evaluation.leaderboard import Leaderboard
 
 
-def costs(assessment: Assessment, measure: str) -> dict[str, float]:
-    """The measure of each model that has it, turned so that less is better.
-
-    Less is better unless `prefer` says otherwise, or a requirement gives it only a floor.
-    """
-    config = assessment.config
-    higher = (config.prefer or {}).get(measure) == "higher"
-    return {
-        model.name: -model.measures[measure] if higher else model.measures[measure]
-        for model in assessment.predictions.models
-        if measure in model.measures
-    }
+def preferred_measure(config: Config) -> str | None:
+    return next(iter(config.prefer or ()), None)
 
 
-def frontiers(assessment: Assessment) -> dict[str, list[str]]:
+def higher_is_better(config: Config, measure: str) -> bool:
+    """Only where `prefer` says so, or else where requirements give it a floor and no ceiling."""
+    if direction := (config.prefer or {}).get(measure):
+        return direction == "higher"
+    bounds = [each for each in config.require if each.measure == measure]
+    return bool(bounds) and all(each.max is None for each in bounds)
+
+
+def costs(board: Leaderboard, measure: str | None) -> dict[str, float]:
+    """The measure of each model that has it, turned so that less is better."""
+    if measure is None:
+        return {}
+    sign = -1 if higher_is_better(board.scorer.config, measure) else 1
+    models = board.scorer.predictions.models
+    return {m.name: sign * m.measures[measure] for m in models if measure in m.measures}
+
+
+def frontiers(board: Leaderboard) -> dict[str, list[str]]:
     """For each measure, the models that no other beats on both it and the deciding metric."""
-    board, models = assessment.leaderboard, assessment.predictions.models
     merits = {model.name: board.merit(model) for model in board.eligible}
+    models = board.scorer.predictions.models
     names = dict.fromkeys(name for model in models for name in model.measures)
-    return {name: _unbeaten(merits, costs(assessment, name)) for name in names}
+    return {name: _unbeaten(merits, costs(board, name)) for name in names}
 
 
 def _unbeaten(merits: Mapping[str, float], cost: Mapping[str, float]) -> list[str]:

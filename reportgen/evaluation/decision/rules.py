@@ -32,6 +32,7 @@ class Facts:
     # Surely, by the interval.
     gains_less_than_matters: bool = False
     loses_no_more_than_matters: bool = False
+    loses_more_than_matters: bool = False
     # On the measure of `prefer`.
     preferred: bool = False
     baseline_preferred: bool = False
@@ -39,7 +40,8 @@ class Facts:
     # Another threshold would clearly help it, or the baseline.
     can_retune: bool = False
     can_retune_baseline: bool = False
-    lead_needs_independence: bool = False
+    # What its interval shows is undone by dependence between rows that nobody declared.
+    needs_independence: bool = False
     # Clear losses that no requirement accepts.
     loses_in_a_slice: bool = False
     loses_on_guard: bool = False
@@ -67,10 +69,19 @@ class Facts:
         return self.matched == "gain" and self.can_retune and not self.earns
 
     @property
+    def surely_worse(self) -> bool:
+        """A preferred model may lose a little, if `matters` allows it."""
+        return self.worse and (self.loses_more_than_matters or not self.preferred)
+
+    @property
+    def gains_too_little(self) -> bool:
+        return self.gains_less_than_matters and not self.preferred
+
+    @property
     def ruled_out(self) -> bool:
         """More rows would not make it earn a switch."""
-        no_gain = self.worse or self.gains_less_than_matters
-        return self.unfit or (no_gain and not self.preferred)
+        as_it_runs = self.unfit or self.surely_worse or self.gains_too_little
+        return as_it_runs and not (self.held_back_by_threshold or self.needs_independence)
 
 
 class Rule(NamedTuple):
@@ -84,23 +95,24 @@ RULES = (
     Rule("misses a requirement", "keep", lambda f: f.gate == "shut"),
     Rule("blocked and no better", "keep", lambda f: f.gate == "lacks rows" and f.ruled_out),
     Rule("requirement lacks rows", "undecided", lambda f: f.gate == "lacks rows"),
-    Rule("skill is wasted", "retune", lambda f: f.no_labels_have_skill and f.skill_is_wasted),
+    Rule("skill is wasted", "retune", lambda f: f.skill_is_wasted),
     Rule("no skill anywhere", "none", lambda f: f.no_labels_have_skill),
     Rule("too good", "undecided", lambda f: f.too_good),
     Rule("held back by threshold", "retune", lambda f: f.held_back_by_threshold),
     Rule("baseline can match", "retune", lambda f: f.leads_by_threshold and f.can_retune_baseline),
+    Rule("ranks worse", "keep", lambda f: f.leads_by_threshold and f.matched == "loss"),
     Rule("lead may be threshold", "undecided", lambda f: f.leads_by_threshold),
-    Rule("rows are dependent", "undecided", lambda f: f.leads and f.lead_needs_independence),
+    Rule("rows are dependent", "undecided", lambda f: f.needs_independence and (f.earns or f.worse)),
     Rule("loses in a slice", "weigh", lambda f: f.earns and f.loses_in_a_slice),
-    Rule("depends on flags", "weigh", lambda f: f.matched == "mixed"),
+    Rule("depends on flags", "weigh", lambda f: f.matched == "mixed" and not f.unfit),
     Rule("trade-off", "weigh", lambda f: f.earns and f.loses_on_guard),
-    Rule("better", "switch", lambda f: f.leads),
+    Rule("better", "switch", lambda f: f.leads and f.matched in ("gain", None)),
     Rule("as good and preferred", "switch", lambda f: f.saves),
     Rule("unfit", "keep", lambda f: f.unfit),
     Rule("identical", "keep", lambda f: f.identical),
-    Rule("worse", "keep", lambda f: f.worse),
-    Rule("gains too little", "keep", lambda f: f.gains_less_than_matters and not f.preferred),
-    Rule("ties and is not preferred", "keep", lambda f: f.baseline_preferred and not f.better),
+    Rule("worse", "keep", lambda f: f.surely_worse),
+    Rule("gains too little", "keep", lambda f: f.gains_too_little),
+    Rule("ties and is not preferred", "keep", lambda f: f.baseline_preferred and f.qualifies),
     Rule("cannot tell", "undecided", lambda f: True),
 )
 

@@ -1,9 +1,24 @@
 """Sentences about the size of a regressor's errors."""
 
+from collections.abc import Mapping
+from typing import ClassVar
+
 from reportgen.evaluation.model import EvaluatedModel
+from reportgen.evaluation.results import Sentence
+from reportgen.metrics.metric import Metric
 from reportgen.tasks.regression.metrics import MAE
 from reportgen.text import phrases
+from reportgen.text.sentences import say
 from reportgen.text.wording import Wording
+from reportgen.words import number
+
+# The metrics that are the size of an error, in the target's units.
+ERROR_KINDS = {
+    "mae": "average",
+    "rmse": "typical",
+    "median_absolute_error": "median",
+    "max_error": "largest",
+}
 
 
 def off_by(model: EvaluatedModel) -> str:
@@ -12,10 +27,34 @@ def off_by(model: EvaluatedModel) -> str:
 
 class RegressionWording(Wording):
     needs = (MAE,)
+    glosses: ClassVar[Mapping[str, str]] = {
+        "mae": "the average error",
+        "mse": "the average squared error",
+        "rmse": "where large errors count more",
+        "rmsle": "the error in proportion",
+        "r2": "the share of variation explained",
+        "adjusted_r2": "the share of variation explained",
+        "mape": "the error as a fraction",
+        "bias": "the lean to high or low",
+    }
 
-    def alone(self, model: EvaluatedModel) -> str:
-        return f"{model.name} is off by {off_by(model)} on average."
+    def alone(self, model: EvaluatedModel) -> Sentence:
+        return say("{} is off by {} on average.", model, off_by(model))
 
-    def against(self, model: EvaluatedModel, other: EvaluatedModel) -> str:
+    def against(self, model: EvaluatedModel, other: EvaluatedModel) -> Sentence:
         ours, theirs = off_by(model), off_by(other)
-        return f"{model.name} is off by {ours} on average, and {other.name} by {theirs}."
+        return say("{} is off by {} on average, and {} by {}.", model, ours, other, theirs)
+
+    def in_counts(self, model: EvaluatedModel, other: EvaluatedModel) -> Sentence:
+        deciding = self.assessment.choice.deciding
+        metric = deciding if self.counts_show(deciding) else MAE
+        estimates = model.estimate(metric), other.estimate(metric)
+        gain = self.assessment.leaderboard.comparator.gain(model, other, metric)
+        # The gap is often far surer than either value, and the two must show it.
+        places = max(phrases.decimals(metric, estimates), phrases.gap_places(metric, gain))
+        ours, theirs = ("undefined" if e.value is None else number(e.value, places) for e in estimates)
+        kind = ERROR_KINDS[metric.name]
+        return say("{}’s {} error is {}, against {} for {}.", model, kind, ours, theirs, other)
+
+    def counts_show(self, metric: Metric) -> bool:
+        return metric.name in ERROR_KINDS
