@@ -51,7 +51,7 @@ def record(task: Task, assessment: Assessment) -> Evaluation:
         trivial=assessment.scorer.trivial(models, choice.shown) if models else {},
         comparisons=assessment.comparisons,
         slices=assessment.slices,
-        analyses={analysis.name: assessment[analysis] for analysis in task.analyses},
+        analyses={analysis.name: assessment[analysis] for analysis in task.all_analyses},
         verdict=VerdictWriter(assessment, wording).verdict(),
         decision=write_decision(assessment, wording, suspects),
         frontiers=frontiers(assessment.leaderboard),

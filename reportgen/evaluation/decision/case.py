@@ -140,14 +140,16 @@ class Case:
 
     @cached_property
     def rescue(self) -> Retuning | None:
-        """Of the models whose threshold wastes their skill, the best: the baseline, among equals."""
+        """The best model whose threshold wastes its skill: the baseline, among equals."""
         scorer, by = self.assessment.scorer, self.assessment.scorer.ranking_metric()
         if by is None:
             return None
         best, *rest = sorted(self.board.ranked, key=lambda m: -merit(by, m.estimate(by).value))
         if not self.board.comparator.beats(best, self.baseline, by, len(rest)):
             rest, best = [best, *rest], self.baseline
-        return next(filter(None, (scorer.wasted_skill(m, self.metric) for m in [best, *rest])), None)
+        return next(
+            filter(None, (scorer.wasted_skill(m, self.metric) for m in [best, *rest])), None
+        )
 
     @cached_property
     def dependence(self) -> Dependence | None:

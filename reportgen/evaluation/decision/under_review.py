@@ -17,7 +17,9 @@ def under_review(board: Leaderboard, candidate: str) -> EvaluatedModel | None:
     """None where that model has only reported figures. It is the baseline only if it must be."""
     if names_candidate(board.scorer.config):
         return board.named(candidate)
-    rivals = sorted((m for m in board.models if m is not board.baseline), key=lambda m: _rank(board, m))
+    rivals = sorted(
+        (m for m in board.models if m is not board.baseline), key=lambda m: _rank(board, m)
+    )
     if not rivals:
         return board.baseline
     return _preferred(board, rivals) or better_at_equal_flags(board, rivals[0]) or rivals[0]

@@ -1,17 +1,22 @@
 """Sentences about thresholds, and about the price of a miss against a false alarm."""
 
+from collections.abc import Sequence
+
 from reportgen.arrays import ratio
 from reportgen.config.thresholds import ThresholdFor
 from reportgen.evaluation.model import EvaluatedModel
+from reportgen.evaluation.operating_point import EqualFlags, Retuning
+from reportgen.evaluation.results import Sentence
 from reportgen.inference.estimate import Estimate
 from reportgen.tasks.binary.model import BinaryModel, as_binary
 from reportgen.tasks.binary.scoring import COUNTERPART
 from reportgen.tasks.binary.tuning import ROUNDING
 from reportgen.tasks.classification.metrics import AVERAGE_PRECISION, METRIC
-from reportgen.tasks.classification.tallies import LABELS, labels_of
-from reportgen.tasks.classification.wording import ClassWording
+from reportgen.tasks.classification.tallies import LABELS, stated_labels
+from reportgen.tasks.classification.wording import ClassWording, more_or_fewer, whole_gap
 from reportgen.text import phrases
-from reportgen.words import level, number
+from reportgen.text.sentences import say
+from reportgen.words import counted, level, number, whole
 
 CHOSEN_ON: dict[str | None, str] = {
     "validation": ", chosen on validation rows",
@@ -21,6 +26,10 @@ CHOSEN_ON: dict[str | None, str] = {
 
 def falls_short(estimate: Estimate, aim: ThresholdFor) -> bool:
     return estimate.high is not None and estimate.high < aim.target
+
+
+def _more_caught(point: EqualFlags) -> str:
+    return more_or_fewer(whole_gap(point.caught, point.caught_by_baseline))
 
 
 class BinaryWording(ClassWording):
@@ -57,8 +66,39 @@ class BinaryWording(ClassWording):
     def forecast_event(self) -> str:
         return f"are {self.classes.label(self.classes.positive)}"
 
+    def at_equal_flags(
+        self, model: EvaluatedModel, other: EvaluatedModel, points: Sequence[EqualFlags]
+    ) -> Sentence:
+        first, *others = points
+        opening = f"{self.basis(other)}if" if self.basis(other) else "If"
+        flags = counted(first.flagged, *self.unit)
+        caught = whole(first.caught), whole(first.caught_by_baseline)
+        ending = "".join(f"; at {whole(p.flagged)}, it catches {_more_caught(p)}" for p in others)
+        if not any(point.clear_gain for point in points):
+            ending += ": no clear difference"
+        template = "{} each flags {}, {} catches {} and {} catches {}{}."
+        return say(template, opening, flags, model, caught[0], other, caught[1], ending)
+
+    def retuned(self, retuning: Retuning) -> Sentence:
+        model = self.assessment.leaderboard.named(retuning.model)
+        assert model
+        now = stated_labels(model).of_positive()
+        alarms = counted(whole_gap(retuning.flagged, retuning.caught), "false alarm")
+        return say(
+            "At {}, {} would catch {} (now {}), with {} (now {}).",
+            *(retuning.threshold.text, model, whole(retuning.caught), whole(float(now.tp))),
+            *(alarms, whole(float(now.fp))),
+        )
+
+    def shortfall(self, model: EvaluatedModel) -> Sentence | None:
+        aim = self.assessment.config.threshold_for
+        if aim is None or not model.misses_target:
+            return None
+        surely = "is sure to give" if aim.guarantee else "gives"
+        return say("No threshold {} {} {}.", surely, model, aim.described)
+
     def break_even(self, model: EvaluatedModel, other: EvaluatedModel) -> str | None:
-        ours, theirs = labels_of(model).of_positive(), labels_of(other).of_positive()
+        ours, theirs = stated_labels(model).of_positive(), stated_labels(other).of_positive()
         # The other's rates are applied to this model's rows, in case it was tested on others.
         misses = float(ours.fn - theirs.fn * ratio(ours.support, theirs.support))
         alarms = float(ours.fp - theirs.fp * ratio(ours.fp + ours.tn, theirs.fp + theirs.tn))

@@ -1,15 +1,44 @@
 """Sentences that count the rows that were caught, missed and falsely flagged."""
 
 from abc import abstractmethod
+from collections.abc import Mapping
 from typing import ClassVar, SupportsFloat
 
 from reportgen.evaluation.model import EvaluatedModel, Need
+from reportgen.evaluation.results import Sentence
+from reportgen.metrics.metric import Metric
+from reportgen.tasks.classification.analyses import changes
 from reportgen.tasks.classification.classes import Classes
 from reportgen.tasks.classification.scoring import skill_of_scores, trivial_class
-from reportgen.tasks.classification.tallies import LABELS, Counts, errors_of, labels_of
+from reportgen.tasks.classification.tallies import LABELS, LabelTally, stated_labels
 from reportgen.text import phrases
+from reportgen.text.sentences import say
 from reportgen.text.wording import Wording
-from reportgen.words import counted, whole
+from reportgen.words import counted, of_class, whole
+
+GLOSSES = {
+    "accuracy": "the share right",
+    "error_rate": "the share wrong",
+    "balanced_accuracy": "every class counting equally",
+    "precision": "how often a flag is right",
+    "recall": "the share caught",
+    "specificity": "the share rightly left alone",
+    "false_positive_rate": "the share falsely flagged",
+    "false_negative_rate": "the share missed",
+    "npv": "how often an all-clear is right",
+    "lift": "catches against random picks",
+    "f1": "catches balanced against false alarms",
+    "f2": "catches first, false alarms second",
+    "f0.5": "false alarms first, catches second",
+    "mcc": "agreement beyond chance",
+    "kappa": "agreement beyond chance",
+    "roc_auc": "how well the scores rank",
+    "average_precision": "how well the scores rank",
+    "log_loss": "the error of the probabilities",
+    "brier": "the error of the probabilities",
+    "ece": "how far the probabilities mislead",
+}
+AVERAGED = {"macro": "every class counting equally", "weighted": "averaged over the classes"}
 
 
 def more_or_fewer(gap: float, noun: str = "") -> str:
@@ -24,9 +53,19 @@ def whole_gap(ours: SupportsFloat, theirs: SupportsFloat) -> int:
     return round(float(ours)) - round(float(theirs))
 
 
+def errors_in(labels: LabelTally) -> int:
+    return whole_gap(labels.rows, labels.right)
+
+
+def _counts_errors(metric: Metric) -> bool:
+    of_labels = metric.accumulator == LABELS
+    return metric.name in ("accuracy", "error_rate") or (of_labels and metric.average == "micro")
+
+
 class ClassWording(Wording):
     needs: ClassVar[tuple[Need, ...]] = (LABELS,)
     one_subject = True
+    glosses: ClassVar[Mapping[str, str]] = GLOSSES
     # What follows from a class that is never predicted, and what to check.
     if_never_predicted: ClassVar[str]
 
@@ -49,43 +88,83 @@ class ClassWording(Wording):
     def forecast_event(self) -> str:
         """The event that calibration is judged on, to follow “Of these rows, half”."""
 
-    def _positives(self, counts: Counts) -> str:
-        label = self.classes.label(self.classes.positive)
-        return f"the {counted(float(counts.support), f'{label} row')}"
+    def gloss(self, metric: Metric) -> str | None:
+        return AVERAGED.get(metric.average or "") or super().gloss(metric)
 
-    def alone(self, model: EvaluatedModel) -> str | None:
+    def positives(self, count: SupportsFloat) -> str:
+        """Such as: the 120 “fraud” claims."""
+        classes, noun = self.classes, self.unit[round(float(count)) != 1]
+        assert classes.positive is not None
+        name, of_two = classes.names[classes.positive], classes.width == 2 or None
+        return f"the {whole(float(count))} {of_class(name, noun, of_two)}"
+
+    def basis(self, model: EvaluatedModel) -> str:
+        """How a sentence opens whose counts are not plain counts of the test rows."""
+        if self.assessment.config.prevalence:
+            rows = counted(float(stated_labels(model).rows), *self.unit)
+            return f"Per {rows} in production, "
+        return ""
+
+    def alone(self, model: EvaluatedModel) -> Sentence | None:
         if not model.can(LABELS):
             return None
-        labels = labels_of(model)
+        return say("{}{} {}.", self.basis(model), model, self._does(model))
+
+    def _does(self, model: EvaluatedModel) -> str:
+        labels = stated_labels(model)
         if self.classes.positive is None:
-            rows = counted(float(labels.rows), "row")
-            return f"{model.name} gets {whole(float(labels.right))} of {rows} right."
+            rows = counted(float(labels.rows), *self.unit)
+            return f"gets {whole(float(labels.right))} of {rows} right"
         counts = labels.of_positive()
         alarms = f"raises {counted(float(counts.fp), 'false alarm')}"
         if not counts.support:
-            return f"{model.name} has nothing to catch, and {alarms}."
-        caught = f"{whole(float(counts.tp))} of {self._positives(counts)}"
-        return f"{model.name} catches {caught} and {alarms}."
+            return f"has nothing to catch, and {alarms}"
+        return f"catches {whole(float(counts.tp))} of {self.positives(counts.support)} and {alarms}"
 
-    def against(self, model: EvaluatedModel, other: EvaluatedModel) -> str | None:
+    def against(self, model: EvaluatedModel, other: EvaluatedModel) -> Sentence | None:
+        return self._beside(model, other, in_errors=self.classes.positive is None)
+
+    def in_counts(self, model: EvaluatedModel, other: EvaluatedModel) -> Sentence | None:
+        return self._beside(model, other, not self._is_of_positive(self.assessment.choice.deciding))
+
+    def _is_of_positive(self, metric: Metric) -> bool:
+        """Whether it goes by one class's catches and false alarms, and not by all errors."""
+        if self.classes.positive is None or _counts_errors(metric):
+            return False
+        return self.classes.width == 2 or not metric.average
+
+    def counts_show(self, metric: Metric) -> bool:
+        of_labels = metric.accumulator == LABELS and self._is_of_positive(metric)
+        by_class = self.classes.width == 2 or metric.per_class or metric.name == "expected_cost"
+        return _counts_errors(metric) or (of_labels and by_class)
+
+    def _beside(
+        self, model: EvaluatedModel, other: EvaluatedModel, in_errors: bool
+    ) -> Sentence | None:
         if not (model.can(LABELS) and other.can(LABELS)):
             return None
+        basis = self.basis(model)
         if not self.assessment.design.paired:
-            return f"{self.alone(model)} On its own rows, {self.alone(other)}"
-        if self.classes.positive is None:
-            errors, others = round(errors_of(model)), round(errors_of(other))
-            return (
-                f"{model.name} makes {more_or_fewer(errors - others, 'error')} "
-                f"{'than' if round(errors - others) else 'as'} {other.name}: {whole(errors)} "
-                f"against {whole(others)} in {counted(float(labels_of(model).rows), 'row')}."
-            )
-        ours, theirs = labels_of(model).of_positive(), labels_of(other).of_positive()
+            template = "{}{} {}. On its own {}, {} {}."
+            does = self._does(model), self._does(other)
+            return say(template, basis, model, does[0], self.unit[1], other, does[1])
+        labels, other_labels = stated_labels(model), stated_labels(other)
+        if in_errors:
+            errors, others = errors_in(labels), errors_in(other_labels)
+            gap = f"{more_or_fewer(errors - others, 'error')} {'than' if errors - others else 'as'}"
+            rows = counted(float(labels.rows), *self.unit)
+            figures = f"{whole(errors)} against {whole(others)} in {rows}"
+            return say("{}{} makes {} {}: {}.", basis, model, gap, other, figures)
+        ours, theirs = labels.of_positive(), other_labels.of_positive()
         caught, alarms = whole_gap(ours.tp, theirs.tp), whole_gap(ours.fp, theirs.fp)
-        return (
-            f"{model.name} catches {more_or_fewer(caught)} of {self._positives(ours)} "
-            f"{'than' if round(caught) else 'as'} {other.name}, and raises "
-            f"{more_or_fewer(alarms, 'false alarm')}."
-        )
+        link = "than" if caught else "as"
+        gap = f"{more_or_fewer(caught)} of {self.positives(ours.support)} {link}"
+        raised = more_or_fewer(alarms, "false alarm")
+        return say("{}{} catches {} {}, and raises {}.", basis, model, gap, other, raised)
+
+    def disagreement(self, model: EvaluatedModel) -> float | None:
+        changed = self.assessment[changes].against_baseline
+        return next((change.differ for change in changed if change.model == model.name), None)
 
     def caveats(self) -> list[str | None]:
         board = self.assessment.leaderboard
@@ -110,7 +189,7 @@ class ClassWording(Wording):
             return None
         return (
             f"Always answering {self.classes.label(trivial_class(leader.first))} would cost less "
-            f"than {leader.name}: {phrases.value(metric, constant)} a row."
+            f"than {leader.name}: {phrases.value(metric, constant)} per {self.unit[0]}."
         )
 
     def doubt_of_reported(self) -> str:

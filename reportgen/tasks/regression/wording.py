@@ -52,7 +52,9 @@ class RegressionWording(Wording):
         gain = self.assessment.leaderboard.comparator.gain(model, other, metric)
         # The gap is often far surer than either value, and the two must show it.
         places = max(phrases.decimals(metric, estimates), phrases.gap_places(metric, gain))
-        ours, theirs = ("undefined" if e.value is None else number(e.value, places) for e in estimates)
+        ours, theirs = (
+            "undefined" if e.value is None else number(e.value, places) for e in estimates
+        )
         kind = ERROR_KINDS[metric.name]
         return say("{}’s {} error is {}, against {} for {}.", model, kind, ours, theirs, other)
 

@@ -36,7 +36,9 @@ def explained(wording: Wording, metric: Metric) -> str:
 def gap(metric: Metric, gain: Estimate, confidence: float) -> str:
     """Such as: 6.1 points (95% interval 3.4 to 8.8), whichever model is ahead."""
     size = -gain if (gain.value or 0) < 0 else gain
-    value, low, high = (phrases.change(metric, x or 0, gain) for x in (size.value, size.low, size.high))
+    value, low, high = (
+        phrases.change(metric, x or 0, gain) for x in (size.value, size.low, size.high)
+    )
     interval = "" if gain.width is None else f" ({level(confidence)} interval {low} to {high})"
     return f"{value}{phrases.unit(metric)}{interval}"
 
@@ -75,7 +77,9 @@ def _at(used: ThresholdInUse) -> str:
 def requirement(wording: Wording, judged: Judgement, model: EvaluatedModel) -> Sentence:
     """What it demands, and what was found."""
     assessment, worst = wording.assessment, judged.worst
-    name = explained(wording, judged.metric) if judged.metric else printable(judged.requirement.name)
+    name = (
+        explained(wording, judged.metric) if judged.metric else printable(judged.requirement.name)
+    )
     relative = judged.requirement.max_drop is not None
     against = say(" than {}’s", ModelName(assessment.baseline)) if relative else ""
     where = f" in every {printable(judged.requirement.slice)}" if judged.requirement.slice else ""
@@ -181,7 +185,9 @@ class Statements:
             unit = self.wording.unit[1]
             doubts.append(say("They were tested on different {}, which must be alike.", unit))
         if case.retraining_may_reverse:
-            doubts.append(say("Each was trained once, and retraining could reverse so small a gap."))
+            doubts.append(
+                say("Each was trained once, and retraining could reverse so small a gap.")
+            )
         if case.beats_baseline and (case.gain.low or 0) < (case.matters or 0):
             doubts.append(say("The gain may be under the {} that would matter.", self.matters()))
         return doubts
@@ -225,7 +231,9 @@ class Statements:
             low, high = limits(each)
             given = (assessment.predictions.model(m.name).measures.get(each.name) for m in models)
             if each.measure and all(x is not None and not low <= x <= high for x in given):
-                return f", but {agree(models, 'misses', 'miss')} the limit on {printable(each.name)}"
+                return (
+                    f", but {agree(models, 'misses', 'miss')} the limit on {printable(each.name)}"
+                )
         return ""
 
     def close_rivals(self) -> Sentence | None:

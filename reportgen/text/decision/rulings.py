@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from reportgen.evaluation.decision.measures import preferred_measure
 from reportgen.evaluation.operating_point import Retuning
-from reportgen.evaluation.results import ModelName, Sentence
+from reportgen.evaluation.results import Sentence
 from reportgen.text import phrases, requirements
 from reportgen.text.decision import evidence
 from reportgen.text.decision.draft import Draft, Line, Optional
@@ -196,7 +196,13 @@ def _rows_are_dependent(s: Statements) -> Draft:
     if gain and gain.width:
         way = "better" if (gain.value or 0) > 0 else "worse"
         size, name = evidence.gap(case.metric, gain, s.confidence), spoken(case.metric)
-        allowed = say("Allowing for that, {} is {} on {} by {}, which settles nothing.", case.model, way, name, size)
+        allowed = say(
+            "Allowing for that, {} is {} on {} by {}, which settles nothing.",
+            case.model,
+            way,
+            name,
+            size,
+        )
     why = say("the test of {} takes each {} as independent, and they are not", case.model, one)
     return _wait(s, why, s.counts(), doubt, allowed)
 
@@ -212,7 +218,9 @@ def _loses_in_a_slice(s: Statements) -> Draft:
         those = f"the {s.wording.unit[1]} in the {others + 1} losing slices of {column}"
     if case.facts.leads and (weight := case.slice_break_even()):
         times = number(weight, 1 if weight < 10 else 0)
-        price = say("Switch unless {} each count about {} times as much as the rest, or more.", those, times)
+        price = say(
+            "Switch unless {} each count about {} times as much as the rest, or more.", those, times
+        )
     else:
         price = say("Switch only if {} can bear that.", those)
     lines = Optional(s.counts()), s.sureness(), s.slice_loss(), price, Optional(s.price())
@@ -254,7 +262,10 @@ def _better(s: Statements) -> Draft:
     case = s.case
     why, doubts = s.sureness(), s.doubts()
     if not case.beats_baseline:
-        why, doubts = say("{} {}, and {} does not.", case.baseline, _flaw(s, baseline=True), case.model), []
+        why, doubts = (
+            say("{} {}, and {} does not.", case.baseline, _flaw(s, baseline=True), case.model),
+            [],
+        )
     holds = say("The lead holds when both flag equally many.") if case.matched else None
     lines = [
         *(s.counts(), why, s.thresholds(), s.better_models(), s.price()),
@@ -309,7 +320,7 @@ def _identical(s: Statements) -> Draft:
 
 @ruling("worse")
 def _worse(s: Statements) -> Draft:
-    case, facts = s.case, s.case.facts
+    facts = s.case.facts
     even_so = _at_equal_flags(s) if facts.matched in ("gain", "unclear") else None
     saving = s.preference() if facts.preferred else None
     lines = s.counts(), s.sureness(), *_first_then_optional(even_so, saving, *s.doubts())
@@ -335,9 +346,15 @@ def _rows_to_tell(s: Statements) -> tuple[Sentence | None, int | None]:
         return None, None
     gap = phrases.amount(s.case.metric, needed.gap)
     if needed.rows is None:
-        return say("Seeds vary too much to show a gap of {}: it takes more runs, not more {}.", gap, unit[1]), None
+        return say(
+            "Seeds vary too much to show a gap of {}: it takes more runs, not more {}.",
+            gap,
+            unit[1],
+        ), None
     rows = counted(needed.rows, *unit)
-    return say("Test on about {} in all, fixed beforehand, to show a gap of {}.", rows, gap), needed.rows
+    return say(
+        "Test on about {} in all, fixed beforehand, to show a gap of {}.", rows, gap
+    ), needed.rows
 
 
 @ruling("cannot tell")

@@ -108,5 +108,7 @@ def _only_reported(wording: Wording) -> Draft:
     unit = wording.unit[0]
     lines.append(say("Without a result for each {}, a gap cannot be told from chance.", unit))
     if any(judged.blocks for judged in assessment.judgements):
-        lines.append(say("{} is not shown to meet every requirement.", ModelName(assessment.candidate)))
+        lines.append(
+            say("{} is not shown to meet every requirement.", ModelName(assessment.candidate))
+        )
     return Draft(headline, lines)
