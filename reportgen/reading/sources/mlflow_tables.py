@@ -1,7 +1,6 @@
 """What a table that `log_table` wrote holds. Each call adds its rows to those already there."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import replace
+from collections.abc import Collection
 
 import numpy as np
 
@@ -9,7 +8,8 @@ from reportgen.arrays import Array
 from reportgen.config.columns import Columns
 from reportgen.reading.columns.column_names import folded, tiers
 from reportgen.reading.formats.headers import Known
-from reportgen.reading.table import Table, Values
+from reportgen.reading.shapes.views import with_rows
+from reportgen.reading.table import Table
 from reportgen.words import counted, quote
 
 OF_FEATURES = frozenset(
@@ -48,17 +48,9 @@ def last_logged(table: Table, columns: Columns, chosen: Collection[str]) -> Tabl
         "The table was logged more than once, so only the last "
         f"{counted(table.rows - start, 'row')} of {table.rows:,} are used{which}."
     )
-
-    def read(names: Sequence[str]) -> Values:
-        return {name: values[start:] for name, values in table.read(names).items()}
-
-    return replace(
-        table,
-        read=read,
-        place=lambda row: table.place(start + row),
-        notes=[*table.notes, note],
-        _loaded={},
-    )
+    last = with_rows(table, np.arange(start, table.rows))
+    last.notes.append(note)
+    return last
 
 
 def _last_pass(table: Table, columns: Columns, counter: str | None) -> int:
