@@ -100,7 +100,8 @@ def write_starter(request: Request, target: Path) -> None:
         relative=lambda path: Path(os.path.relpath(path, target.parent)).as_posix(),
     )
     task = predictions.task if predictions else config.task
-    inferred = predictions.setting.config_keys() if predictions else {}
+    has_rows = any("file" in entry for entry in entries)
+    inferred = predictions.setting.config_keys() if predictions and has_rows else {}
     possible = [TASKS[task]] if task else TASKS.values()
     text = template.render(
         config=config,

@@ -67,12 +67,13 @@ def _from_rows(loader: Loader, models: dict[ModelSource, Model], files: Files) -
     design, with_runs = _with_runs(config, parser, models, alignment)
 
     test_sets = _distinct_rows(alignment.tests.values())
-    tables = {file.table.origin for file in tested}
+    tables = {file.table.whole for file in tested}
     folds = any(source.entry.folds for source in models)
+    matching = notes.describe_matching(design.paired, test_sets[0].by_id, len(tables), folds)
     inferred = (
         *notes.describe_files(config, task, parser, settled, loader.public_names()),
         *parser.describe_unused([file for file in settled[: len(tested)] if not file.is_truth]),
-        *notes.describe_matching(design.paired, test_sets[0].by_id, len(tables), folds),
+        *(matching if files.matched else ()),
         *notes.describe_first_lines(tested),
         *notes.describe_tables(given),
     )

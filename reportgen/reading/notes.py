@@ -51,7 +51,8 @@ def _describe_roles(models: list[ResultFile]) -> str:
                 columns[ROLE_WORDS.get(role, role)][quote(name)] = None
         for label, name in file.class_columns.items():
             columns["class scores"][f"{quote(name)} for {label}"] = None
-    return ", ".join(f"{role} {join(names, most=4)}" for role, names in columns.items())
+    roles = sorted(columns, key=lambda role: role not in ("id", ROLE_WORDS["actual"]))
+    return ", ".join(f"{role} {join(columns[role], most=4)}" for role in roles)
 
 
 def describe_tables(files: list[ResultFile]) -> list[str]:

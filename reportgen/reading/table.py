@@ -49,6 +49,8 @@ class Table:
     read_as_floats: set[str] = field(default_factory=set)
     # Its name, if any, in a file that people edit: a row of totals is labelled there.
     first_column: list[str] = field(default_factory=list)
+    # The columns that may hold a few words over and over, if that shows without reading them.
+    categories: list[str] | None = None
     # What is wrong with a cell that reads as blank.
     blank: str = "the value is missing"
     # A lone column whose first value is 0, which is also pandas' header for an unnamed Series.
