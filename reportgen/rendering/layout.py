@@ -7,11 +7,11 @@ from reportgen.plots.canvas import to_svg
 from reportgen.rendering.context import PageContext
 from reportgen.rendering.page import Page, Section
 from reportgen.rendering.presenter import Presenter, SectionBuilder
-from reportgen.rendering.sections import appendix, runs, slices
+from reportgen.rendering.sections import appendix, runs, slices, timeline
 from reportgen.rendering.summary import figures
 from reportgen.rendering.summary.content import summarise
 
-CLOSING_SECTIONS = ("changes", "slices", "runs", "appendix")
+CLOSING_SECTIONS = ("time", "changes", "slices", "runs", "appendix")
 
 
 def section_keys(presenters: Iterable[type[Presenter]]) -> list[str]:
@@ -28,6 +28,7 @@ def section_builders(presenter: Presenter) -> list[SectionBuilder]:
     return [
         SectionBuilder("summary", "Summary", figures.build),
         *presenter.sections,
+        SectionBuilder("time", "Over time", timeline.build),
         SectionBuilder("changes", "What changed", presenter.changes),
         SectionBuilder("slices", "Slices", slices.build),
         SectionBuilder("runs", "Fold by fold" if folds else "Seed by seed", runs.build),

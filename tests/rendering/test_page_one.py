@@ -31,7 +31,7 @@ def plain(markup):
 
 
 def row(markup, label):
-    return next(own for own in markup.split("<tr")[1:] if plain(f"<{own}").startswith(label))
+    return next(own for own in markup.split("<tr")[1:] if plain(f"<tr{own}").startswith(label))
 
 
 def bold(markup):

@@ -39,6 +39,8 @@ METHODS = {
     "rule-of-three": "the rule of three, where all rows agree",
     "nadeau-bengio": "the spread between folds, with Nadeau and Bengio’s correction",
     "satterthwaite": "the variance over rows plus that between seeds, with Satterthwaite’s t",
+    "banerjee": "the intervals over rows and between seeds, combined by Banerjee’s rule",
+    "time-series": "a jackknife over periods, allowing for the likeness of neighbours",
 }
 
 
