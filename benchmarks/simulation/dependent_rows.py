@@ -2,12 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar, Protocol
 
 import numpy as np
 from numpy.random import Generator
 from scipy.signal import lfilter
-from scipy.special import ndtri
+from scipy.special import ndtr, ndtri
 
 from reportgen.arrays import Array
 
@@ -39,6 +40,8 @@ class CrossValidation:
     """Least squares, really trained in five folds. Each recipe sees its own three predictors."""
 
     metric: ClassVar = "mse"
+    # That of a predictor about the actual value.
+    noise: ClassVar = 1
     repeats: int
     # Which of `id`, `repeat` and `fold` the files have.
     columns: tuple[str, ...] = ("id", "repeat", "fold")
@@ -46,12 +49,12 @@ class CrossValidation:
 
     @property
     def truth(self) -> tuple[float, float]:
-        """The expected error of least squares with normal predictors, on four fifths of the rows."""
+        """The expected error of least squares with normal predictors, fitted on four folds."""
         error = (1 + PREDICTORS / (0.8 * self.rows - PREDICTORS - 1)) / (1 + PREDICTORS)
         return error, error
 
     def draw(self, generator: Generator) -> list[list[Table]]:
-        actual = generator.standard_normal(self.rows)
+        actual = self._actual(generator)
         orders = [generator.permutation(self.rows) for _ in range(self.repeats)]
         held_out = np.reshape(orders, (5 * self.repeats, -1))
         repeat, fold = np.divmod(np.arange(held_out.size) // held_out.shape[1], 5)
@@ -59,12 +62,39 @@ class CrossValidation:
         shared = {name: known[name] for name in self.columns} | {"y_true": actual[known["id"]]}
         return [[shared | {"y_pred": self._fit(generator, actual, held_out)}] for _ in range(2)]
 
+    def _actual(self, generator: Generator) -> Array:
+        return generator.standard_normal(self.rows)
+
     def _fit(self, generator: Generator, actual: Array, held_out: Array) -> Array:
-        every = actual[:, None] + generator.standard_normal((self.rows, PREDICTORS))
+        every = actual[:, None] + generator.normal(0, self.noise, (self.rows, PREDICTORS))
         tested = every[held_out]
         squares = every.T @ every - tested.transpose(0, 2, 1) @ tested
         products = every.T @ actual - np.einsum("frp,fr->fp", tested, actual[held_out])
         return np.ravel(tested @ np.linalg.solve(squares, products[..., None]))
+
+
+@dataclass(frozen=True)
+class CrossValidatedClasses(CrossValidation):
+    """The classes are −1 and 1, and the fit's sign is the label."""
+
+    metric: ClassVar = "accuracy"
+    noise: ClassVar = 2
+
+    @cached_property
+    def truth(self) -> tuple[float, float]:
+        """The mean, over many training sets, of the exact accuracy of the slopes fitted to each."""
+        generator, shape = np.random.default_rng(0), (20_000, self.rows * 4 // 5, 1)
+        actual = generator.choice([-1, 1], shape)
+        seen = (actual + generator.normal(0, self.noise, (*shape[:2], PREDICTORS))).swapaxes(1, 2)
+        slopes = np.linalg.solve(seen @ seen.swapaxes(1, 2), seen @ actual)
+        accuracy = float(ndtr(slopes.sum(1) / np.linalg.norm(slopes, axis=1) / self.noise).mean())
+        return accuracy, accuracy
+
+    def _actual(self, generator: Generator) -> Array:
+        return generator.choice([-1, 1], self.rows)
+
+    def _fit(self, generator: Generator, actual: Array, held_out: Array) -> Array:
+        return np.where(super()._fit(generator, actual, held_out) > 0, 1, -1)
 
 
 @dataclass(frozen=True)

@@ -87,8 +87,8 @@ UNDECLARED_GROUPS = Target(high=0.12)
 
 CASES: dict[str, Trial] = {
     "design-folds": Declared(rows.CrossValidation(1, ("id", "fold")), FOLDS),
-    "design-repeats-6": Declared(rows.CrossValidation(6), REPEATS),
-    "design-repeats-10": Declared(rows.CrossValidation(10), REPEATS),
+    "design-repeats-6": Declared(rows.CrossValidatedClasses(6), REPEATS),
+    "design-repeats-10": Declared(rows.CrossValidatedClasses(10), REPEATS),
     "design-time-0.5": Declared(rows.Forecasts(0.5), TIME),
     "design-time-0.85": Declared(rows.Forecasts(0.85), TIME),
     "design-time-power": Declared(rows.Forecasts(0.85, 500, (5, 3)), TIME),
@@ -100,7 +100,7 @@ CASES: dict[str, Trial] = {
     "design-seeds-5": Declared(rows.Seeds(5)),
     "design-heavy-tails": Declared(rows.IndependentAmounts(200, freedom=4)),
     "undeclared-repeats-6": Undeclared(rows.CrossValidation(6, ("fold",))),
-    "undeclared-repeats-10": Undeclared(rows.CrossValidation(10, ("id",))),
+    "undeclared-repeats-10": Undeclared(rows.CrossValidatedClasses(10, ("id",))),
     "undeclared-time-0.5": Undeclared(rows.Forecasts(0.5)),
     "undeclared-time-0.85": Undeclared(rows.Forecasts(0.85)),
     "undeclared-stores": Undeclared(SHOCKS),

@@ -39,7 +39,7 @@ def metrics_disagree(assessment: Assessment, wording: Wording) -> Iterator[Found
         return
     # The verdict speaks of the guard, and a bias has a finding of its own.
     in_verdict = choice.deciding, choice.guard
-    others = [m for m in choice.shown if m not in in_verdict and m.better != "zero"]
+    others = [m for m in choice.shown if m not in in_verdict and m.better in ("higher", "lower")]
     preferred: dict[str, list[str]] = defaultdict(list)
     for metric in others:
         top = max(rivals, key=lambda model: merit(metric, model.estimate(metric).value))

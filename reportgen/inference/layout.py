@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -119,6 +120,12 @@ def stretches_in(series: Array) -> float:
     return len(series) * (1 - correlation**2) / (30 * correlation) if correlation > 0 else math.inf
 
 
+@lru_cache(maxsize=32)
+def _slowest_waves(periods: int) -> Array:
+    half_cycles = np.outer(np.arange(1, MOST_STRETCHES), np.arange(periods) + 0.5) / periods
+    return np.asarray(np.cos(np.pi * half_cycles))
+
+
 def of_series(moves: Array) -> Variance:
     """From the jackknife's moves by period, in which only the slowest waves are independent.
 
@@ -127,7 +134,8 @@ def of_series(moves: Array) -> Variance:
     periods = len(moves)
     if periods < 2 or not np.isfinite(moves).all():
         return UNKNOWN
-    stretches = int(min(np.clip(stretches_in(moves), FEWEST_STRETCHES, MOST_STRETCHES), periods))
-    waves = np.cos(np.pi * np.outer(np.arange(1, stretches), np.arange(periods) + 0.5) / periods)
-    spread = math.hypot(*(waves @ moves)) * math.sqrt(2 / (stretches - 1))
+    stretches = int(min(max(stretches_in(moves), FEWEST_STRETCHES), MOST_STRETCHES, periods))
+    spread = math.hypot(*(_slowest_waves(periods)[: stretches - 1] @ moves)) * math.sqrt(
+        2 / (stretches - 1)
+    )
     return Variance(spread * (periods - 1) / periods, stretches - 1)
