@@ -1,5 +1,6 @@
 """What is worked out about classifiers besides their metrics."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from operator import attrgetter
@@ -152,7 +153,16 @@ ZERO_ONE_LOSS = RowLoss(
 )
 # The rows that each model fixed and broke, by actual class.
 changes = Analysis("changes", ZERO_ONE_LOSS, needs=())
-CLASS_ANALYSES = (class_sizes, class_details, changes)
+
+
+@analysis()
+def reported_classes(assessment: Assessment) -> dict[str, Mapping[str, Mapping[str, float]]]:
+    """What classification reports give: by model, then class, then metric or `support`."""
+    models = assessment.predictions.models
+    return {model.name: model.reported_classes for model in models if model.reported_classes}
+
+
+CLASS_ANALYSES = (class_sizes, class_details, reported_classes, changes)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """What every classifier adds to the report: its sections, summary lines, terms and JSON fields."""
 
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, astuple, replace
 from functools import partial
 from typing import Any, ClassVar
@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from reportgen.evaluation.results import ModelResult
+from reportgen.inference.estimate import Estimate
 from reportgen.plots.confusion import heatmap
 from reportgen.plots.curves import Curve, reliability_diagram
 from reportgen.plots.lettering import text_width
@@ -29,6 +30,7 @@ CONFUSIONS_LISTED = 6
 MODELS_LISTED = 3
 MOST_ROWS = 60
 MOST_CLASSES_LISTED = 30
+REPORTED_PER_CLASS = ("precision", "recall", "f1")
 WEAKEST = 15
 ROWS_FOR_ANOTHER_PLACE = (2000, 50_000, 500_000)
 CURVES_TITLE = "Across all thresholds"
@@ -145,7 +147,30 @@ def _class_table(context: PageContext) -> list[Item]:
     return [Table(head, rows, caption + context.only(most), text_columns=2)] if rows else []
 
 
-CLASS_TABLE = SectionBuilder("classes", "Class by class", _class_table)
+def _reported_class_table(context: PageContext) -> list[Item]:
+    by_model = context.evaluation[analyses.reported_classes]
+    labels = list(dict.fromkeys(label for classes in by_model.values() for label in classes))
+    rows = []
+    for label in labels[:MOST_CLASSES_LISTED]:
+        having = {name: classes[label] for name, classes in by_model.items() if label in classes}
+        for place, (name, given) in enumerate(having.items()):
+            size = cells.count_cell(given["support"]) if "support" in given else cells.NOTHING
+            values = (cells.estimate_cell(Estimate(given.get(m)), 2) for m in REPORTED_PER_CLASS)
+            first = Cell("" if place else label, strong=True)
+            rows.append(Row([first, Cell(name, model=name), size, *values], continues=place > 0))
+    metrics = (METRIC[name].label for name in REPORTED_PER_CLASS)
+    head = cells.words("Class", "Model", context.units.capitalize(), *metrics)
+    caption = "As reported, so with no intervals."
+    if len(labels) > MOST_CLASSES_LISTED:
+        caption += f" The first {MOST_CLASSES_LISTED} classes; report.json has all."
+    return [Table(head, rows, caption, text_columns=2)] if rows else []
+
+
+def _class_tables(context: PageContext) -> list[Item]:
+    return [*_class_table(context), *_reported_class_table(context)]
+
+
+CLASS_TABLE = SectionBuilder("classes", "Class by class", _class_tables)
 
 
 def curves_caption(context: PageContext) -> str:
@@ -291,6 +316,8 @@ class ClassPresenter(Presenter):
         for model in report["models"]:
             if details := self.evaluation[analyses.class_details].get(model["name"]):
                 model |= _details(details, names)
+            elif given := self.evaluation[analyses.reported_classes].get(model["name"]):
+                model["per_class"] = {label: _as_reported(own) for label, own in given.items()}
             calibration = self.evaluation[self.calibration].get(model["name"])
             if calibration and calibration.split:
                 model["calibration"] = asdict(calibration.split)
@@ -301,6 +328,13 @@ def _change(gap: float, what: str, among: float) -> Cell:
     return Cell(
         size, f"{what.removesuffix('s') if abs(round(gap)) == 1 else what}, of {whole(among)}"
     )
+
+
+def _as_reported(given: Mapping[str, float]) -> Json:
+    """One class of a classification report, with null for what it does not give."""
+    counts: Json = dict.fromkeys(("support", "tp", "fp", "fn", "tn"))
+    counts |= {"support": count(given["support"])} if "support" in given else {}
+    return counts | {metric: estimate(Estimate(given.get(metric))) for metric in analyses.PER_CLASS}
 
 
 def _details(details: analyses.ClassDetails, names: tuple[str, ...]) -> Json:
