@@ -25,6 +25,8 @@ class Parser(ABC):
     needs_actual: ClassVar[bool] = True
     reads_labels: ClassVar[bool] = False
     takes_scores: ClassVar[bool] = False
+    # For a file that reports figures class by class.
+    most_classes: ClassVar[float] = float("inf")
     setting: Setting
 
     @classmethod

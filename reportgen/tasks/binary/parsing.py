@@ -29,6 +29,7 @@ FEWEST_TO_JUDGE = 10
 
 @dataclass(frozen=True, eq=False)
 class BinaryParser(parsing.ClassParser):
+    most_classes = 2
     setting: TwoClasses
 
     @classmethod
