@@ -1,6 +1,7 @@
 """scikit-learn's classification_report: as a map, as the text that it prints, or as a table."""
 
 import re
+from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +10,8 @@ from reportgen.errors import ReportgenError
 from reportgen.metrics.catalogue import Catalogue
 from reportgen.reading.columns.column_names import POSITIVE_OF_PAIR
 from reportgen.reading.columns.labels import is_number, spelling
-from reportgen.reading.reported.figures import Reported
+from reportgen.reading.reported.figures import PREFERRED, Reported
+from reportgen.reading.reported.names import FILLERS, split_named, split_within, words_of
 from reportgen.reading.reported.nested import from_keys, leaves
 from reportgen.words import did_you_mean, quote
 
@@ -20,8 +22,8 @@ _HEADER = re.compile(r"^.*precision\s+recall\s+f1-score\s+support\s*$", re.MULTI
 _NUMBER = r"\s+(\d+\.?\d*|nan)"
 _ROW = re.compile(rf"\s*(\S.*?){_NUMBER * 4}\s*")
 _ACCURACY = re.compile(rf"\s*(accuracy){_NUMBER * 2}\s*")
-_TRAINING = re.compile(r"(?<![a-z])train(ing)?(?![a-z])", re.IGNORECASE)
-_TEST = re.compile(r"(?<![a-z])test(ing)?(?![a-z])", re.IGNORECASE)
+# How many lines above a report its title may be, past a rule or a line of figures.
+TITLE_LINES = 4
 
 
 def is_class_report(data: dict[Any, Any]) -> bool:
@@ -32,25 +34,34 @@ def is_class_report(data: dict[Any, Any]) -> bool:
 def printed_report(file: str, text: str) -> dict[str, Any] | None:
     """As the map that `output_dict` gives. Of several, the one that is titled as the test's."""
     above, *bodies = _HEADER.split(text)
-    reports = []
+    by_split = defaultdict(list)
     for body in bodies:
         report, below = _rows(body.splitlines())
-        reports.append((above.strip().rpartition("\n")[2], report))
+        by_split[split_within(_title(above))].append(report)
         above = below
-    if not reports:
+    if not by_split:
         return None
-    held_out = [(title, report) for title, report in reports if not _TRAINING.search(title)]
-    if not held_out:
+    chosen = next((by_split[split] for split in PREFERRED if split in by_split), None)
+    if chosen is None:
         raise ReportgenError(
-            f"{file} has only a report on training rows ({quote(reports[0][0])}), which does not "
-            "say how a model does on new rows. Give the test rows’ report."
+            f"By its title, {file} has only a report on training rows, which does not say how a "
+            "model does on new rows. Give the test rows’ report."
         )
-    chosen = [(title, report) for title, report in held_out if _TEST.search(title)] or held_out
     if len(chosen) > 1:
         raise ReportgenError(
             f"{file} holds {len(chosen)} classification reports. Save each in a file of its own."
         )
-    return chosen[0][1]
+    return chosen[0]
+
+
+def _title(above: str) -> str:
+    """The nearest line that names a split as a heading does, and not as `Training took 3 s`."""
+    lines = [line for line in above.splitlines() if line.strip()]
+    for line in reversed(lines[-TITLE_LINES:]):
+        heading = FILLERS.intersection(words_of(line)) and not re.search(r"\d\W*$", line)
+        if split_named(line) or (heading and split_within(line) != "unmarked"):
+            return line
+    return ""
 
 
 def _rows(lines: list[str]) -> tuple[dict[str, Any], str]:

@@ -5,18 +5,20 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import PurePath
 from typing import NamedTuple
 
 import pyarrow as pa
 
 from reportgen.errors import ReportgenError
 from reportgen.inference.estimate import LIMITS
+from reportgen.metrics.metric import Metric
 from reportgen.reading.arrow import from_texts
 from reportgen.reading.columns.labels import looks_numeric
 from reportgen.reading.columns.numbers import MISSING, to_numbers
-from reportgen.reading.reported.names import FigureName, Split
+from reportgen.reading.reported.names import FigureName, Split, split_named, without_splits
 from reportgen.reading.table import Column, Table
-from reportgen.words import join, number, quote, quote_all
+from reportgen.words import join, quote, quote_all
 
 PREFERRED: tuple[Split, ...] = ("test", "unmarked", "evaluation", "validation", "cross-validation")
 NOT_GIVEN = MISSING | {"-", "–", "—", "inf", "-inf", "infinity", "-infinity"}
@@ -49,6 +51,9 @@ class Entry(NamedTuple):
     name: FigureName
     text: str
 
+    def within(self, split: Split | None) -> "Entry":
+        return self._replace(name=self.name.within(split))
+
 
 def no_known_metric(file: str, names: Iterable[str]) -> ReportgenError:
     return ReportgenError(
@@ -64,6 +69,9 @@ def models_from(
     decimal_comma: bool = False,
 ) -> list[Reported]:
     """`entries` and `params` are by the model's name."""
+    entries, params = _by_model(entries, params)
+    if split_named(PurePath(file).name.partition(".")[0]) == "training":
+        entries = {model: [e.within("training") for e in own] for model, own in entries.items()}
     several = len(entries) > 1
     notes = (
         [f"{file} holds the figures of {len(entries)} models: {quote_all(entries)}."]
@@ -91,6 +99,20 @@ def models_from(
     ]
 
 
+def _by_model(
+    entries: Mapping[str, Sequence[Entry]], params: Mapping[str, dict[str, str]]
+) -> tuple[dict[str, list[Entry]], dict[str, dict[str, str]]]:
+    """`forest (train)` and `forest (test)` are one model."""
+    marked = without_splits(entries)
+    merged, settings = defaultdict(list), {}
+    for name, own in entries.items():
+        model, split = marked.get(name, (name, None))
+        merged[model] += [entry.within(split) for entry in own]
+        if split != "training":
+            settings[model] = params.get(name, {})
+    return merged, settings
+
+
 def _best_split(whose: str, entries: Sequence[Entry]) -> Split:
     given = [entry for entry in entries if entry.text.strip().lower() not in NOT_GIVEN] or entries
     metrics: dict[Split, set[str]] = defaultdict(set)
@@ -104,7 +126,8 @@ def _best_split(whose: str, entries: Sequence[Entry]) -> Split:
         return best
     raise ReportgenError(
         f"{whose} has only training figures ({quote_all(entry.written for entry in given)}), "
-        "which do not say how a model does on new rows. Give its test figures."
+        "which do not say how a model does on new rows. Give its test figures, under names such "
+        f"as test_{given[0].name.metric.name}."
     )
 
 
@@ -126,7 +149,9 @@ def _numbers(file: str, entries: Sequence[Entry], decimal_comma: bool) -> list[f
     for entry in entries:
         text = SPREAD.sub("", entry.text.strip()).strip("*")
         if text.lower() not in NOT_GIVEN and not looks_numeric(text):
-            several = " Give one figure, not one an epoch or fold." if text.startswith("[") else ""
+            several = (
+                " Give one figure, not one an epoch, fold or class." if text.startswith("[") else ""
+            )
             raise ReportgenError(
                 f"{file}: {quote(entry.written)} is {quote(entry.text)}, not a number.{several}"
             )
@@ -148,32 +173,28 @@ def _on_own_scale(
             places[entry.name.metric].append(place)
     for metric, own in places.items():
         low, high = LIMITS[metric.range]
-        plain = [place for place in own if "%" not in entries[place].text]
         signs = [values[place] for place in own]
         if metric.better == "lower" and low == 0 and min(signs) < 0 and max(signs) <= 0:
             negated.append(metric.name)
-        too_high = any(values[place] > high + ROUNDING for place in plain)
-        for place in own:
-            entry = entries[place]
-            if metric.name in negated or entry.name.negated:
+            for place in own:
                 values[place] = abs(values[place])
-            if place in plain and (too_high or (entry.name.percent and high == math.inf)):
+        # A value that has its own % sign is a fraction already.
+        plain = [place for place in own if "%" not in entries[place].text]
+        if _in_percent(file, metric, [(entries[place], values[place]) for place in plain]):
+            percentages.append(metric.name)
+            for place in plain:
                 values[place] = float(f"{values[place] / 100:.15g}")
-                percentages.append(metric.name)
+        elif metric.name in RELATIVE_ERRORS and plain:
+            notes += _doubt_about_units(file, metric, max(values[place] for place in plain))
+        for place in own:
             if not low - ROUNDING <= values[place] <= high + ROUNDING:
+                entry = entries[place]
                 raise ReportgenError(
                     f"{file}: {quote(entry.written)} is {quote(entry.text)}, but `{metric.name}` "
                     f"runs from {metric.range}. Correct it, or rename it if it is something else."
                 )
-        largest = max((values[place] for place in plain), default=0)
-        if metric.name in RELATIVE_ERRORS and metric.name not in percentages and largest > 1:
-            notes.append(
-                f"Check the units of {metric.label} in {file}: {number(largest)} is read as a "
-                f"fraction, so as {number(largest * 100)}%. If it is a percentage, write "
-                f"{largest:g}%."
-            )
     if percentages:
-        names = quote_all(dict.fromkeys(percentages))
+        names = quote_all(percentages)
         notes.append(f"{file} gives {names} in percent, which is shown as a fraction.")
     if negated:
         notes.append(
@@ -181,6 +202,30 @@ def _on_own_scale(
             "that higher is better. The sign is dropped."
         )
     return values, notes
+
+
+def _in_percent(file: str, metric: Metric, figures: list[tuple[Entry, float]]) -> bool:
+    low, high = LIMITS[metric.range]
+    large = [entry for entry, value in figures if value > high + ROUNDING]
+    small = [entry for entry, value in figures if 0 < value <= high]
+    headed = any(entry.name.percent for entry, _ in figures)
+    # An error rate of 0.9% is likely, and an accuracy of 0.9% is not.
+    if metric.better == "lower":
+        return bool(large) or headed
+    if large and small and low == 0 and not headed:
+        raise ReportgenError(
+            f"{file} gives `{metric.name}` as {quote(small[0].text)} and as "
+            f"{quote(large[0].text)}. Write all as fractions, or each percentage with its % sign."
+        )
+    return bool(large)
+
+
+def _doubt_about_units(file: str, metric: Metric, largest: float) -> list[str]:
+    note = (
+        f"Check the units of {metric.label} in {file}: {largest:g} is read as a fraction, so as "
+        f"{largest:.0%}. If it is a percentage, write {largest:g}%."
+    )
+    return [note] if largest > 1 else []
 
 
 def _one_each(file: str, figures: list[tuple[Entry, float]]) -> dict[str, float]:

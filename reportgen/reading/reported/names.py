@@ -1,9 +1,10 @@
 """What a figure's name says: its metric, the rows that it was measured on, and whose it is."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, Self
 
 from reportgen.metrics.catalogue import Catalogue
 from reportgen.metrics.metric import AVERAGES, Metric
@@ -22,6 +23,7 @@ SPLIT_OF = {word: split for split, words in _SPLIT_WORDS.items() for word in wor
 FILLERS = frozenset(
     {"metric", "metrics", "result", "results", "score", "scores", "value", "values", "models"}
     | {"summary", "overall", "final", "performance", "set", "data", "dataset", "x", "epoch", "on"}
+    | {"report", "classificationreport", "split"}
 )
 PERCENT = frozenset({"%", "pct", "percent"})
 # Under a metric's name, these describe its spread.
@@ -43,6 +45,13 @@ ALIASES = {
     "categorical_accuracy": "accuracy",
     "sparse_categorical_accuracy": "accuracy",
 }
+_CAMEL_CASE = re.compile(r"(?<=[a-z\d])(?=[A-Z][a-z])|(?<=[a-z]{3})(?=[A-Z])")
+_ONE_WORD = re.compile(
+    r"(?<![a-z])((held|hold)[\W_]out|(in|out[\W_]of)[\W_]sample|cross[\W_]validation"
+    r"|classification[\W_]report)"
+)
+_MODEL_AND_SPLIT = re.compile(r"(.+?)[\W_]+([a-z]+)(?:[\W_](?:set|data))?(\))?", re.IGNORECASE)
+_SPLIT_AND_MODEL = re.compile(r"([a-z]+)[\W_]+(.+)", re.IGNORECASE)
 _SEPARATOR = re.compile(r"/|(?<!\d)\.|\.(?!\d)")
 
 
@@ -52,30 +61,52 @@ class FigureName:
     split: Split = "unmarked"
     # The keys that are not understood, such as a model's name.
     owner: tuple[str, ...] = ()
-    negated: bool = False
     percent: bool = False
     # How many words were passed over. Of two names for one figure, the plainer counts.
     extra_words: int = 0
 
+    def within(self, split: Split | None) -> Self:
+        """With the split of its row, map or file, unless it names its own."""
+        return replace(self, split=split) if split and self.split == "unmarked" else self
+
 
 def words_of(name: str) -> list[str]:
-    spaced = re.sub(r"(?<=[a-z\d])(?=[A-Z][a-z])", " ", name).lower()
-    spaced = re.sub(
-        r"\b(held|hold|in|out[\W_]of|cross)[\W_](out|sample|validation)", _closed_up, spaced
-    )
+    spaced = _CAMEL_CASE.sub(" ", name).lower()
+    spaced = _ONE_WORD.sub(lambda found: re.sub(r"[\W_]", "", found[0]), spaced)
     return re.findall(r"(?:[^\W_]|\^|(?<=\d)\.(?=\d))+|%|@", spaced)
 
 
-def _closed_up(found: re.Match[str]) -> str:
-    return re.sub(r"[\W_]", "", found[0])
+def split_within(name: str) -> Split:
+    """The split that any of its words names."""
+    return one_split([SPLIT_OF[word] for word in words_of(name) if word in SPLIT_OF])
 
 
 def split_named(name: str) -> Split | None:
     """The split that a whole name stands for, as `Test set` and `train_metrics` do."""
     words = [word for word in words_of(name) if word not in FILLERS]
-    if words and (words[0] in ("train", "training") or all(word in SPLIT_OF for word in words)):
-        return one_split([SPLIT_OF[word] for word in words if word in SPLIT_OF])
-    return None
+    return split_within(name) if words and all(word in SPLIT_OF for word in words) else None
+
+
+def without_splits(names: Collection[str]) -> dict[str, tuple[str, Split]]:
+    """The model and split of those that are named like `forest (train)` or `forest_test`.
+
+    A model may be called `self-training` or `ridge_cv`, so it takes brackets, the same model
+    under another split, or the very word `train`.
+    """
+    found: dict[str, tuple[str, Split]] = {}
+    plain = set()
+    for name in names:
+        if (after := _MODEL_AND_SPLIT.fullmatch(name)) and after[2].lower() in SPLIT_OF:
+            model, word = after[1], after[2].lower()
+            if after[3] or word == "train":
+                plain.add(name)
+        elif (before := _SPLIT_AND_MODEL.fullmatch(name)) and before[1].lower() in SPLIT_OF:
+            model, word = before[2], before[1].lower()
+        else:
+            continue
+        found[name] = model, SPLIT_OF[word]
+    splits = Counter(model for model, _ in set(found.values()))
+    return {name: own for name, own in found.items() if name in plain or splits[own[0]] > 1}
 
 
 def one_split(splits: Sequence[Split]) -> Split:
@@ -100,8 +131,8 @@ def read_name(keys: Sequence[str], known: Catalogue) -> FigureName | None:
             continue
         if other > place and SPREAD.intersection(words):
             return None
-        if split := split_named(key):
-            splits.append(split)
+        if split_named(key) or words[:1] in (["train"], ["training"]):
+            splits.append(split_within(key))
         elif (average := _average(words)) and (
             averaged := known.lookup(f"{name.metric.name}_{average}")
         ):
@@ -125,7 +156,6 @@ def _metric_in(key: str, known: Catalogue) -> FigureName | None:
             return FigureName(
                 metric,
                 one_split([SPLIT_OF[word] for word in outer if word in SPLIT_OF]),
-                negated="neg" in outer,
                 percent=bool(PERCENT.intersection(outer)),
                 extra_words=sum(word not in SPLIT_OF for word in outer),
             )

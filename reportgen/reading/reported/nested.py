@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
 from os.path import commonprefix
 from typing import Any
 
@@ -10,32 +9,37 @@ from reportgen.errors import ReportgenError
 from reportgen.metrics.catalogue import Catalogue
 from reportgen.reading.formats.metrics_file import as_text
 from reportgen.reading.reported.figures import Entry, Reported, models_from
-from reportgen.reading.reported.names import FILLERS, SETTINGS, read_name, words_of
+from reportgen.reading.reported.names import FILLERS, SETTINGS, read_name, split_named, words_of
 from reportgen.words import quote_all
 
 Keys = tuple[str, ...]
+# Its value says which rows the figures beside it are of.
+SPLIT_KEYS = ("split", "subset", "set", "dataset", "partition", "phase")
 # The parts of one model's results, which are not models.
 PART = re.compile(
     r"(fold|epoch|step|seed|class|label|threshold|iter(ation)?)e?s?[\W_]*[\d.]*", re.I
 )
 
 
-def leaves(data: dict[Any, Any], outer: Keys = ()) -> Iterator[tuple[Keys, str]]:
+def leaves(data: dict[Any, Any], outer: Keys = ()) -> list[tuple[Keys, str]]:
+    found = []
     for key, value in data.items():
-        if isinstance(value, dict):
-            yield from leaves(value, (*outer, str(key)))
-        else:
-            yield (*outer, str(key)), as_text(value)
+        keys = (*outer, str(key))
+        found += leaves(value, keys) if isinstance(value, dict) else [(keys, as_text(value))]
+    return found
 
 
 def from_keys(
-    file: str, values: Iterable[tuple[Keys, str]], known: Catalogue, decimal_comma: bool = False
+    file: str, values: list[tuple[Keys, str]], known: Catalogue, decimal_comma: bool = False
 ) -> list[Reported]:
     """A model for each key that is neither a metric nor a split; none if there is no metric."""
     by_owner: dict[Keys, list[Entry]] = defaultdict(list)
     others = []
+    stated = {keys[:-1]: split_named(text) for keys, text in values if keys[-1] in SPLIT_KEYS}
     for keys, text in values:
         if (name := read_name(keys, known)) and text.lower() not in ("true", "false"):
+            for depth in reversed(range(len(keys))):
+                name = name.within(stated.get(keys[:depth]))
             by_owner[name.owner].append(Entry(".".join(keys), name, text))
         else:
             others.append((keys, text))

@@ -10,9 +10,9 @@ from reportgen.errors import ReportgenError
 from reportgen.metrics.catalogue import Catalogue
 from reportgen.reading.columns.column_names import ROW_NUMBERS, folded
 from reportgen.reading.columns.labels import is_number, looks_numeric, spelling
-from reportgen.reading.reported.class_report import HEADINGS
+from reportgen.reading.reported.class_report import HEADINGS, METRICS
 from reportgen.reading.reported.figures import Entry, Reported, models_from
-from reportgen.reading.reported.names import SPREAD, read_name, split_named, words_of
+from reportgen.reading.reported.names import SPREAD, Split, read_name, split_named, words_of
 from reportgen.reading.reported.nested import PART, from_keys
 from reportgen.reading.table import Table
 from reportgen.words import did_you_mean, quote, quote_all
@@ -43,7 +43,7 @@ class Sheet:
         table.keep_as_written(table.names)
         table.load(table.names)
         columns = (table.column(name).values.to_pylist() for name in table.names)
-        cells = (["" if c is None else str(c) for c in row] for row in zip(*columns, strict=True))
+        cells = (list(map(_cell_text, row)) for row in zip(*columns, strict=True))
         # Markdown has a rule under its header.
         kept = (row for row in cells if not all(map(_RULE.fullmatch, row)))
         rows = [dict(zip(table.names, row, strict=True)) for row in kept]
@@ -65,11 +65,18 @@ class Sheet:
         raise ReportgenError(f"{self.name} has no column {quote(name)}. {hint}")
 
 
+def _cell_text(value: Any) -> str:
+    """Without Markdown's padding and bold."""
+    return "" if value is None else re.sub(r"^\*\*(.+)\*\*$", r"\1", str(value).strip())
+
+
 def as_class_report(sheet: Sheet) -> dict[str, Any] | None:
     """A DataFrame of scikit-learn's report, saved either way round."""
     first, *others = sheet.header
-    if tuple(others) == HEADINGS and folded(first) not in MODEL_COLUMNS:
-        return {row[first]: {name: row[name] for name in others} for row in sheet.rows}
+    headings = [folded(name).removesuffix("score") for name in others]
+    if tuple(headings) == METRICS and folded(first) not in MODEL_COLUMNS:
+        columns = list(zip(HEADINGS, others, strict=True))
+        return {row[first]: {heading: row[name] for heading, name in columns} for row in sheet.rows}
     if tuple(sheet.column(first)) == HEADINGS and "macro avg" in others:
         return {name: {row[first]: row[name] for row in sheet.rows} for name in others}
     return None
@@ -95,20 +102,23 @@ def model_column(sheet: Sheet, config: Config) -> str | None:
 
 
 def _is_split(sheet: Sheet, name: str) -> bool:
-    return all(map(split_named, sheet.column(name)))
+    splits = set(map(split_named, set(sheet.column(name))))
+    return None not in splits or "training" in splits
 
 
 def from_table(sheet: Sheet, config: Config, known: Catalogue) -> list[Reported]:
-    """None if it has no metric."""
+    """No model if it has no metric."""
     if len(sheet.header) == 2 and is_number(sheet.header[1]) and read_name(sheet.header[:1], known):
         # It has no header, so that is its first row.
         sheet = replace(
             sheet, rows=[dict(zip(sheet.header, sheet.header, strict=True)), *sheet.rows]
         )
+    # Keras's log has a row an epoch, and marks only the figures that are not from training.
+    is_log = len(sheet.rows) > 1 and sheet.header[:1] == ["epoch"] and "loss" in sheet.header
     sheet = _only_where(sheet, config)
-    if metrics := metric_column(sheet, known):
+    if (metrics := metric_column(sheet, known)) is not None:
         return _row_a_metric(sheet, metrics, config, known)
-    return _row_a_model(sheet, config, known)
+    return _row_a_model(sheet, config, known, "training" if is_log else None)
 
 
 def _only_where(sheet: Sheet, config: Config) -> Sheet:
@@ -158,7 +168,9 @@ def _row_a_metric(sheet: Sheet, metrics: str, config: Config, known: Catalogue) 
     return from_keys(sheet.name, figures, known, sheet.decimal_comma)
 
 
-def _row_a_model(sheet: Sheet, config: Config, known: Catalogue) -> list[Reported]:
+def _row_a_model(
+    sheet: Sheet, config: Config, known: Catalogue, unmarked: Split | None
+) -> list[Reported]:
     """Its other columns are the models' parameters."""
     read = {name: read_name([name], known) for name in sheet.header}
     metrics = {name: found for name, found in read.items() if found and not found.owner}
@@ -177,10 +189,8 @@ def _row_a_model(sheet: Sheet, config: Config, known: Catalogue) -> list[Reporte
     entries: dict[str, list[Entry]] = defaultdict(list)
     params: dict[str, dict[str, str]] = {}
     for model, row in zip(names, sheet.rows, strict=True):
-        of_row = split_named(row[split]) if split else None
-        for column, name in metrics.items():
-            marked = replace(name, split=of_row) if of_row and name.split == "unmarked" else name
-            entries[model].append(Entry(column, marked, row[column]))
+        of_row = unmarked if split is None else split_named(row[split])
+        entries[model] += [Entry(c, name.within(of_row), row[c]) for c, name in metrics.items()]
         own = {re.sub(r"^params?[._]", "", name): row[name] for name in settings if row[name]}
         # What differs between a model's splits, such as the loss, is no parameter.
         params[model] = {k: v for k, v in params.get(model, own).items() if own.get(k) == v}
@@ -189,23 +199,21 @@ def _row_a_model(sheet: Sheet, config: Config, known: Catalogue) -> list[Reporte
 
 def _model_names(sheet: Sheet, named_by: str | None, split: str | None) -> list[str]:
     """One for each row."""
-    varying = [
-        n for n in sheet.header if n not in (named_by, split) and len(set(sheet.column(n))) > 1
-    ]
+    varying = [n for n in sheet.header if n != named_by and len(set(sheet.column(n))) > 1]
     parts = [name for name in varying if PART.fullmatch(name)]
-    if named_by:
+    if named_by is not None:
         names = [name or f"row {n}" for n, name in enumerate(sheet.column(named_by), 1)]
-    elif split or parts:
+    elif split is not None or parts:
         names = [""] * len(sheet.rows)
     else:
         names = [f"row {number}" for number in range(1, len(sheet.rows) + 1)]
-    splits = sheet.column(split) if split else [""] * len(names)
+    splits = [None] * len(names) if split is None else list(map(split_named, sheet.column(split)))
     (name, _), rows = Counter(zip(names, splits, strict=True)).most_common(1)[0]
     if rows == 1:
         return names
     whose = f" for {quote(name)}" if name else ""
     remedy = "Keep one row a model."
-    if telling := parts or sorted(varying, key=lambda name: not sheet.is_text(name)):
+    if telling := parts or sorted(varying, key=lambda n: (not sheet.is_text(n), n == split)):
         column = telling[0]
         remedy = (
             f"They differ in {quote(column)}: choose one with `where` (or --where), as in "

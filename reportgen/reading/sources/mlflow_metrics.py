@@ -6,7 +6,7 @@ MLflow's own summary keeps one value a name, which may be any dataset's, the tra
 from collections import defaultdict
 from typing import Any
 
-from reportgen.reading.reported.names import SPLIT_OF, Split, one_split, words_of
+from reportgen.reading.reported.names import Split, split_within
 
 # Of a value, as the worker gives it: key, value, model, dataset, digest and context.
 Logged = dict[str, Any]
@@ -28,10 +28,8 @@ def named_apart(values: list[Logged]) -> dict[str, float]:
 
 def _split(logged: Logged) -> Split:
     """The dataset's name comes first, as mlflow.evaluate calls any dataset's context `eval`."""
-    for name in (logged["dataset"], logged["context"]):
-        if splits := [SPLIT_OF[word] for word in words_of(name or "") if word in SPLIT_OF]:
-            return one_split(splits)
-    return "unmarked"
+    splits = (split_within(logged[field] or "") for field in ("dataset", "context"))
+    return next((split for split in splits if split != "unmarked"), "unmarked")
 
 
 def _whose(logged: Logged, group: list[Logged]) -> str:
