@@ -138,7 +138,7 @@ def pickled_array():
         ("a.jsonl", '{"y_true": 1, "y_pred": 1}\n\n{"y_true": 0}', "line 3, column “y_pred”"),
         ("a.jsonl", '{"y_true": 1, "y_true": 0}', "line 1: the key “y_true” is there twice"),
         ("a.json", '{"y_true": [1, 0], "y_pred": [1]}', "lists differ in length"),
-        ("a.json", '{"accuracy": 0.9}', "give it as `metrics_file`"),
+        ("a.json", '{"train_loss": 0.9}', "nor a metric that is known here; it has “train_loss”"),
     ],
     ids=lambda value: ascii(value[:12]),
 )

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.reading.arrow import from_numpy, from_texts, text_scalar, to_mask, to_numpy
+from reportgen.reading.arrow import from_numpy, from_texts, is_text, text_scalar, to_mask, to_numpy
 from reportgen.reading.table import Reader, Table, Values
 
 SPARK_VECTOR = ["type", "size", "indices", "values"]
@@ -71,7 +71,8 @@ def typed_table(name: str, schema: pa.Schema, read_stored: Reader) -> Table:
         stored = read_stored(list(dict.fromkeys(by_name[name].stored for name in names)))
         return {name: by_name[name].of(stored[by_name[name].stored]) for name in names}
 
-    return Table(name, [column.name for column in columns], read)
+    texts = [column.name for column in columns if is_text(column.field)]
+    return Table(name, [column.name for column in columns], read, categories=texts)
 
 
 def plain(values: pa.ChunkedArray, field: pa.Field) -> pa.ChunkedArray:

@@ -57,6 +57,7 @@ def open_delimited(file: TextFile, known: Known) -> Table:
         read_as_floats=reader.floats,
         first_column=header.first_column,
         starts_with_zero=header.starts_with_zero,
+        categories=[name for name in header.names if _repeats_words(reader.sampled(name))],
     )
 
 
@@ -143,6 +144,11 @@ def _has_r_row_names(header: Header, below: list[Record], lines: list[str]) -> b
 def _fractional(cells: list[str]) -> bool:
     numbers = [cell for cell in cells if cell not in BLANK_NUMBERS]
     return all(map(is_number, numbers)) and any(float(number) % 1 for number in numbers)
+
+
+def _repeats_words(cells: list[str]) -> bool:
+    has_words = any(cell and not is_number(cell) for cell in cells)
+    return has_words and len(set(cells)) <= max(len(cells) / 2, 3)
 
 
 def _has_blanks(values: pa.ChunkedArray) -> bool:

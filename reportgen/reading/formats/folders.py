@@ -168,5 +168,7 @@ def _text_parts(
         part = list(tables)[index]
         return f"part {part}, {tables[part].place(row)}"
 
-    names = [*first.names, *(key for key in in_paths if key not in first.names)]
-    return Table(name, names, read, place, first.decimal_comma)
+    constants = [key for key in in_paths if key not in first.names]
+    categories = [*first.categories, *constants] if first.categories is not None else None
+    names = [*first.names, *constants]
+    return Table(name, names, read, place, first.decimal_comma, categories=categories)

@@ -11,7 +11,7 @@ from reportgen.errors import ReportgenError
 from reportgen.reading.arrow import from_texts
 from reportgen.reading.formats.streams import UNDECODED, TextFile, wrong_encoding
 from reportgen.reading.table import NO_HEADER, Table, Values, no_rows
-from reportgen.words import quote
+from reportgen.words import quote, quote_all
 
 Row = dict[str, Any]
 
@@ -96,8 +96,9 @@ def _rows_in(data: Any, name: str) -> list[Any]:
         # pandas' default: a map of columns, each a map from the row's name to its value.
         return [{"": row} | {column: parts[column][row] for column in parts} for row in maps[0]]
     raise ReportgenError(
-        f"{name} holds no rows of predictions. Save a list of records or, if it holds a "
-        "model's metrics, give it as `metrics_file`."
+        f"{name} holds neither rows of predictions nor a metric that is known here; it has "
+        f"{quote_all(parts) or 'no keys'}. Save a list of records, or see `reportgen metrics` for "
+        "the names."
     )
 
 

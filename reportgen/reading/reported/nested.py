@@ -17,7 +17,7 @@ Keys = tuple[str, ...]
 SPLIT_KEYS = ("split", "subset", "set", "dataset", "partition", "phase")
 # The parts of one model's results, which are not models.
 PART = re.compile(
-    r"(fold|epoch|step|seed|class|label|threshold|iter(ation)?)e?s?[\W_]*[\d.]*", re.I
+    r"(fold|split|epoch|step|seed|class|label|threshold|iter(ation)?)e?s?[\W_]*[\d.]*", re.I
 )
 
 
