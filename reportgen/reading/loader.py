@@ -27,6 +27,7 @@ from reportgen.reading.reported.files import logged_figures, read_reported, repo
 from reportgen.reading.sources.git import Revision
 from reportgen.reading.sources.lfs_dvc import refuse_pointers
 from reportgen.reading.sources.mlflow_runs import LoggedRun, fetch_runs
+from reportgen.reading.sources.mlflow_tables import last_logged
 from reportgen.reading.sources.models import ModelSource
 from reportgen.reading.sources.paths import LocalFile, only_file, short_names
 from reportgen.reading.sources.versions import Version, check_unchanged, version_of
@@ -79,7 +80,12 @@ class Loader:
         """An entry's predictions, or those of one of its runs or folds."""
         name = f"the table of {model.name}" + (f", {part}" if part != model.name else "")
         key = (*model.key, model.entry.source_key)
-        return self._table(model.sources[part], key, name, model.revision)
+        source, entry = model.sources[part], model.entry
+        table = self._table(source, key, name, model.revision)
+        if isinstance(source, LocalFile) and source.appended:
+            where = (self.config.where or {}) | (entry.where or {})
+            return last_logged(table, entry.columns.over(self.config.columns), where)
+        return table
 
     def validation_table(self, model: ModelSource) -> Table:
         name = f"the validation table of {model.name}"
