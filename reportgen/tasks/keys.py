@@ -24,12 +24,9 @@ def check_keys(task: Task, config: Config, predictions: Predictions) -> None:
             if getattr(model.entry, key) is not None and key not in task.keys:
                 subject = f"`{key}`" if key == "transform" else f"The `{key}` of {model.name}"
                 problem = f"{subject} is for {purpose}, and this task is {task.name}. Remove it."
-                raise config.mistake(place_of(config, model, key), problem)
+                raise config.mistake((*model.key, key), problem)
 
 
 def place_of(config: Config, model: Model, key: str) -> Key:
     """Where the config gives a model this key."""
-    for index, entry in enumerate(config.models):
-        if entry.name == model.entry.name and getattr(entry, key) is not None:
-            return "models", index, key
-    return ("models",)
+    return *model.key, key

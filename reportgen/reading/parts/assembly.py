@@ -66,6 +66,7 @@ def read_parts(cluster: Cluster, config: Config, tasks: Tasks) -> Predictions:
     inferred = (
         *notes.describe_files(config, task, parser, files, public),
         *parser.describe_unused([readers[use].file(datasets[use].first_rows) for use in datasets]),
+        *notes.describe_tables([replace(d.file, table=d.first_rows) for d in datasets.values()]),
         *[matching if config.paired else notes.NOT_PAIRED] * (len(tested) > 1),
     )
     parts = dict.fromkeys(InputFile(public[d.name], None, d.rows) for d in datasets.values())

@@ -20,6 +20,7 @@ from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.columns.roles import setting_for
 from reportgen.reading.loader import Loader
 from reportgen.reading.parts.folder import Folder, Piece, list_parts, pieces_of
+from reportgen.reading.shapes.rows.in_parts import check_unmixed, columns_to_count
 from reportgen.reading.sources.models import ModelSource
 from reportgen.reading.table import Table, Values, no_rows
 from reportgen.words import quote
@@ -128,7 +129,9 @@ def open_dataset(
     roles, types = file.roles, dict(first.types)
     check_same_types(pieces, [*roles.values(), *file.slices.values()])
     labels = [roles[r] for r in ("actual", "predicted") if r in roles and loader.reads_labels]
-    counted = [*labels, *file.slices.values()]
+    mixing = columns_to_count(file, types)
+    check_same_types(pieces, mixing)
+    counted = list(dict.fromkeys([*labels, *file.slices.values(), *mixing]))
     for name in counted:
         if pa.types.is_nested(types[name]):
             problem = "is a list, not one value. Name another column."
@@ -138,6 +141,9 @@ def open_dataset(
     count = partial(_count_values, counted, naming)
     found: Any = cluster.total(count, pieces, status) if counted or naming else ({}, {})
     value_counts, has_text = found
+    for name, counts in value_counts.items():
+        if counts.complete:
+            check_unmixed(loader.config, file, name, counts.values, counts.rows.tolist())
     table = _with_every_label(first_rows, {name: value_counts[name] for name in labels})
     text_roles = frozenset(role for role in ("id", "group") if has_text.get(roles.get(role, "")))
     overflowing = frozenset(n for n in labels if value_counts[n].exceeds(MOST_LABELS_IN_PARTS))

@@ -1,5 +1,7 @@
 """From a file's table to that of each model and run in it."""
 
+from dataclasses import replace
+
 from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.columns.roles import find_column
 from reportgen.reading.shapes.composite_ids import with_one_id
@@ -27,7 +29,9 @@ def divide(
     naming = given.columns.model and find_column(given.table, given.columns.model)
     # All the models are matched with each other first, so that the rows of any two are in step.
     shortlist = where.pop(naming, None) if naming else None
-    given = with_rows_that_count(given, where, split)
+    given = replace(
+        with_rows_that_count(given, where, split), truth_rows=truth and truth.table.rows
+    )
     tables = by_model(given)
     if naming and shortlist:
         wanted = meant(given.table, naming, coded(given.table, naming), shortlist)

@@ -9,6 +9,7 @@ from reportgen.arrays import Array
 from reportgen.config.columns import Columns
 from reportgen.reading.columns.column_names import folded, tiers
 from reportgen.reading.columns.roles import find_column
+from reportgen.reading.shapes.output_names import read_name
 from reportgen.reading.shapes.views import with_rows
 from reportgen.reading.table import Table
 
@@ -21,6 +22,8 @@ class ModelTable:
     columns: Columns
     # The columns that the config gives a use besides those of `columns`.
     slices: tuple[str, ...] = ()
+    # The number of rows of the truth file, where there is one.
+    truth_rows: int | None = None
     # What the file calls the model, and the seed's run, where it holds several.
     model: tuple[str, ...] = ()
     run: str | None = None
@@ -33,10 +36,14 @@ class ModelTable:
     matched: bool = True
 
     @property
-    def named(self) -> set[str]:
+    def declared(self) -> set[str]:
         """A column that the config names keeps that role."""
         found = (find_column(self.table, name) for name in (*self.columns.names(), *self.slices))
-        return {name for name in found if name is not None} | self.table.reserved
+        return {name for name in found if name is not None}
+
+    @property
+    def named(self) -> set[str]:
+        return self.declared | self.table.reserved
 
     @property
     def free(self) -> list[str]:
@@ -50,6 +57,12 @@ class ModelTable:
             return find_column(self.table, given)
         free = self.free
         return next((name for tier in tiers(role) for name in free if folded(name) in tier), None)
+
+    @property
+    def actual(self) -> str | None:
+        """The column of actual values, if its name shows it."""
+        marked = (name for name in self.free if read_name(name).role == "actual")
+        return self.usual("actual") or next(marked, None)
 
     def keeping(self, rows: Array) -> Self:
         return replace(self, kept=rows if self.kept is None else self.kept & rows)

@@ -25,7 +25,8 @@ _FILLER = re.compile(r"(?i)(?<![^\W_])(y|values?)(?![^\W_])")
 _DERIVED = _word(
     "resid(uals?)?|err(ors?)?|diff(erence)?|delta|loss|correct|abs|ape|lower|upper|lo|hi|low|high|"
     r"std|stddev|sd|se|sigma|variance|uncertainty|interval|ci|min|max|[qp]\d\d|quantile|rank|time|"
-    "date|latency|ms|id|train|training|val|valid|validation|threshold|entropy|margin"
+    "date|latency|ms|id|train|training|val|valid|validation|threshold|entropy|margin|horizon|step|"
+    "origin|period|day|month|year|count|length|tokens|reason|explanation|source|type|top_?[2-9]"
 )
 _NOT_A_MODEL = {"pos", "neg", "positive", "negative", "yes", "no", "false", "var", "raw", "name"}
 MODEL_WORDS = re.compile(

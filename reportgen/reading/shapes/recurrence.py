@@ -11,6 +11,7 @@ from reportgen.arrays import Array
 from reportgen.reading.arrow import to_numpy, whole
 from reportgen.reading.columns.column_names import ROW_NUMBERS, folded
 from reportgen.reading.columns.labels import to_labels
+from reportgen.reading.columns.samples import has_fractions
 from reportgen.reading.shapes.model_table import ModelTable
 from reportgen.reading.shapes.output_names import read_name
 from reportgen.reading.shapes.values import coded, is_plain
@@ -18,6 +19,7 @@ from reportgen.reading.table import Table
 
 MOST_COLUMNS_TRIED = 20
 FEW_LABELS = 1000
+ROWS_COMPARED = 2000
 # So many rows that agree, with values that all differ, are no coincidence.
 FEWEST_TELLING = 8
 # The share of the rows that must have a key of their own, for rows to be matched by it.
@@ -40,7 +42,7 @@ class Recurrence:
 
 def recurrence(given: ModelTable, parts: list[Array], by: str) -> Recurrence:
     """`parts` are the rows for each value of the column `by`."""
-    table, actual = given.table, given.usual("actual")
+    table, actual = given.table, given.actual
     index = next((name for name in given.free if folded(name) in ROW_NUMBERS), None)
     named_id = given.usual("id")
     id_name = index if named_id is None else named_id
@@ -56,11 +58,25 @@ def recurrence(given: ModelTable, parts: list[Array], by: str) -> Recurrence:
         if given.columns.id is not None:
             return Recurrence("nothing", parts)
     kind, ordered, columns = _without_ids(given, parts, actual, target, {by, id_name})
+    if kind == "nothing" and target is None and {*map(len, parts)} == {given.truth_rows}:
+        return Recurrence("position", parts, (), id_name)
     telling = kind == "values" or (target is not None and not _by_design(target[parts[0]]))
     certain = telling and kind != "alike"
     if kind == "nothing" or (named_id is not None and not certain):
         return Recurrence("nothing", parts)
     return Recurrence(kind, ordered, columns, id_name, certain)
+
+
+def has_recurring_rows(given: ModelTable) -> bool:
+    """A quick look: whether the first rows' ids, or else their amounts, come again."""
+    name = given.usual("id") or given.actual
+    if name is None or not is_plain(given.table, name):
+        return False
+    if name == given.actual and not has_fractions(given.table, name):
+        return False
+    values = given.table.column(name).values
+    again = pc.is_in(values, pc.unique(values[:FEWEST_TELLING]))
+    return bool(pc.sum(again).as_py() >= 2 * FEWEST_TELLING)
 
 
 def _without_ids(
@@ -75,7 +91,9 @@ def _without_ids(
         # A model may lack a few rows. Aligning them then says so.
         distinct = min(len(np.unique(target[rows])) / len(rows) for rows in parts)
         telling = distinct >= MOSTLY and min(map(len, parts)) >= FEWEST_TELLING
-        return "position" if telling and _shared(target, parts) >= 0.9 else "nothing", parts, ()
+        if telling and _shared(target, parts) >= 0.9:
+            return "position", parts, ()
+        return "alike" if _lack_a_few(target, parts) else "nothing", parts, ()
     if len(set(map(len, parts))) > 1:
         return "nothing", parts, ()
     if target is not None and _in_step(target, parts) and not _by_design(target[parts[0]]):
@@ -125,6 +143,19 @@ def _shared(key: Array, parts: list[Array]) -> float:
     present = np.zeros(key.max() + 1, bool)
     present[key[largest]] = True
     return float(present[key[np.concatenate(others)]].mean())
+
+
+def _lack_a_few(target: Array, parts: list[Array]) -> bool:
+    """Whether each part's classes are the longest part's, in its order, but for a few gaps."""
+    longest, *others = (target[rows] for rows in sorted(parts, key=len, reverse=True))
+    if min(map(len, others)) < 0.9 * len(longest):
+        return False
+    for own in (other[:ROWS_COMPARED] for other in others):
+        ahead = iter(longest[: round(len(own) / 0.9)].tolist())
+        varied = np.count_nonzero(np.diff(own)) >= 2 * FEWEST_TELLING and not _by_design(own)
+        if not (varied and all(value in ahead for value in own.tolist())):
+            return False
+    return True
 
 
 def _in_step(key: Array, parts: list[Array]) -> bool:

@@ -1,16 +1,23 @@
 """A column's distinct values, and the rows that hold some of them."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
 from reportgen.arrays import Array
-from reportgen.reading.arrow import to_numpy
+from reportgen.errors import ReportgenError
+from reportgen.reading.arrow import is_text, to_numpy
+from reportgen.reading.columns.column_names import usual_role
 from reportgen.reading.columns.labels import is_number, spelling, to_labels
+from reportgen.reading.columns.name_marks import marks
 from reportgen.reading.table import Column, Table
 from reportgen.words import join, quote
+
+MOST_COLUMNS_SEARCHED = 20
+MOST_CATEGORIES = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +49,24 @@ def coded(table: Table, name: str) -> Coded:
     places = {label: place for place, label in enumerate(dict.fromkeys(column.labels))}
     recoded = np.array([places[label] for label in column.labels], np.min_scalar_type(len(places)))
     return Coded(recoded[column.codes], list(places))
+
+
+def categories(table: Table, names: Collection[str], numbers: bool = False) -> list[str]:
+    """Those of these columns that hold a few words over and over, and are named for no role."""
+    likely = table.names if numbers or table.categories is None else table.categories
+    likely = [name for name in likely if name in names and not _has_role(name)]
+    likely = [name for name in likely if numbers or name not in table.read_as_floats]
+    # A column that no report needs must not stop one.
+    with suppress(ReportgenError):
+        table.load(searched := likely[:MOST_COLUMNS_SEARCHED])
+        columns = [table.column(name) for name in searched if is_plain(table, name)]
+        columns = [column for column in columns if numbers or is_text(column.values)]
+        return [c.name for c in columns if len(to_labels(c).distinct) <= MOST_CATEGORIES]
+    return []
+
+
+def _has_role(name: str) -> bool:
+    return bool(usual_role(name) or marks(name).role)
 
 
 def is_plain(table: Table, name: str) -> bool:

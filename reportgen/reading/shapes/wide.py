@@ -10,8 +10,10 @@ from typing import Any
 from reportgen.config.columns import listed
 from reportgen.errors import NeedsSettings, ReportgenError
 from reportgen.reading.columns.column_names import ROW_NUMBERS, folded
+from reportgen.reading.columns.guessing.evidence import flagged_by
 from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.columns.roles import MissingColumn, find_column
+from reportgen.reading.columns.samples import could_be_probabilities
 from reportgen.reading.shapes.lookalikes import Sample, add_up_to_one, role_by_values
 from reportgen.reading.shapes.model_table import ModelTable
 from reportgen.reading.shapes.output_names import (
@@ -23,7 +25,7 @@ from reportgen.reading.shapes.output_names import (
 )
 from reportgen.reading.shapes.targets import of_one_target
 from reportgen.reading.shapes.views import with_note, without_columns
-from reportgen.words import quote, quote_all
+from reportgen.words import quote_all
 
 OUTPUT_ROLES = ("predicted", "score", "scores", "confidence")
 MOST_COLUMNS_TRIED = 200
@@ -37,9 +39,9 @@ def by_columns(given: ModelTable, truth: ResultFile | None) -> list[ModelTable]:
     if any(_is_several(given, role) for role in ("predicted", "score")):
         return _tables(given, _as_stated(given))
     stated = any(getattr(columns, role) is not None for role in OUTPUT_ROLES)
-    if stated or any(map(given.usual, ("predicted", "score", "confidence"))):
-        return [given]
     marked = _marked(given)
+    if stated or _has_usual_outputs(given, marked):
+        return [given]
     if len({folded(output.stem) for output in marked}) < 2:
         return _tables(given, _by_bare_names(given, marked, truth))
     given, outputs = of_one_target(given, marked, truth and truth.table)
@@ -48,6 +50,18 @@ def by_columns(given: ModelTable, truth: ResultFile | None) -> list[ModelTable]:
         return [_with_columns(given, own)]
     models = _by_marked_names(given, outputs, _actual(given, truth))
     return _tables(given, models or _by_bare_names(given, marked, truth))
+
+
+def _has_usual_outputs(given: ModelTable, marked: list[Output]) -> bool:
+    """Beside several models' labels, a `score` that gave none of them is a feature."""
+    if given.usual("predicted") or given.usual("confidence"):
+        return True
+    score = given.usual("score")
+    labels = [o.column for o in marked if o.role == "predicted" and not o.vague]
+    if score is None or folded(score) != "score" or len(labels) < 2:
+        return score is not None
+    from_score = any(flagged_by(given.table, column, score) for column in labels)
+    return from_score or could_be_probabilities(given.table, score)
 
 
 def _is_several(given: ModelTable, role: str) -> bool:
@@ -64,8 +78,7 @@ def _marked(given: ModelTable) -> list[Output]:
 
 
 def _actual(given: ModelTable, truth: ResultFile | None) -> Sample | None:
-    marked = (name for name in given.free if read_name(name).role == "actual")
-    if (name := given.usual("actual") or next(marked, None)) is not None:
+    if (name := given.actual) is not None:
         return next(iter(Sample.of(given.table, [name])), None)
     if truth and truth.has("actual"):
         return next(iter(Sample.of(truth.table, [truth.roles["actual"]])), None)
@@ -198,9 +211,13 @@ def _apart_from_class_scores(
         ends = (words[-n:] for n in range(len(words), 0, -1))
         if end := next((end for end in ends if actual.class_named("".join(end))), None):
             found[" ".join(words[: -len(end)])].append((output, end))
+    # In `rf_prob_no` and `svm_prob_no`, each model gives the score of one class of two.
+    named = {" ".join(end) for own in found.values() for _, end in own}
+    one_of_two = actual is not None and len(actual.classes) == 2 and len(named) == 1 < len(found)
     for key, own in found.items():
         assert actual is not None
         whole = add_up_to_one([samples[output.column] for output, _ in own])
+        whole |= one_of_two and own[0][0].role == "score"
         is_class = own[0][0].role == "score" or own[0][0].stem.casefold() == "".join(own[0][1])
         if key and whole:
             columns = {actual.class_named("".join(end)) or "": o.column for o, end in own}
@@ -261,8 +278,9 @@ def _with_columns(given: ModelTable, own: dict[str, Any]) -> ModelTable:
 def _tables(given: ModelTable, models: Models) -> list[ModelTable]:
     if len(models) < 2:
         return [_with_columns(given, own) for own in models.values()] or [given]
-    names = quote_all(models) if len(models) > 2 else " and ".join(map(quote, models))
-    table = with_note(given.table, f"The models {names} have columns of their own.")
+    # A number alone would be taken for a figure in the report's sentences.
+    models = {f"model {name}" if name.isdigit() else name: own for name, own in models.items()}
+    table = with_note(given.table, f"The models {quote_all(models)} have columns of their own.")
     parts = {name: _with_columns(given, own) for name, own in models.items()}
     # A column of a usual name is no more one model's than another's.
     outputs = {given.usual(role) for role in ("predicted", "score", "confidence")}

@@ -5,22 +5,37 @@ from collections.abc import Mapping
 
 import pyarrow as pa
 
-from reportgen.config.schema import Config
+from reportgen.config.schema import MOST_MODELS, Config
 from reportgen.errors import ReportgenError
 from reportgen.reading.columns.labels import spelling
 from reportgen.reading.columns.result_file import ResultFile
-from reportgen.reading.shapes.long import could_name_models
-from reportgen.reading.shapes.rows.splits import MOST_SPLITS, could_mark_splits, splits_of
+from reportgen.reading.shapes.long import could_name_models, names_seeds
+from reportgen.reading.shapes.rows.splits import (
+    MOST_SPLITS,
+    could_mark_splits,
+    pooling_note,
+    split_named,
+    splits_of,
+)
 from reportgen.reading.shapes.rows.unlabelled import PADDING
-from reportgen.reading.shapes.values import with_counts
+from reportgen.reading.shapes.values import categories, coded, with_counts
 from reportgen.words import quote
 
 REMEDY = "With `scheduler` every row is used, so save only"
+TO_POOL = "or, to pool them, name the column in `slices`."
 
 
 def columns_to_count(file: ResultFile, types: Mapping[str, pa.DataType]) -> list[str]:
-    names = (name for name in file.spare if could_mark_splits(name) or could_name_models(name))
-    return [name for name in names if not pa.types.is_nested(types[name])]
+    """By their names, or by the values of their first rows."""
+    names = [name for name in file.spare if not pa.types.is_nested(types[name])]
+    named = [n for n in names if could_mark_splits(n) or could_name_models(n) or names_seeds(n)]
+    worded = categories(file.table, names)
+    by_values = [n for n in worded if all(map(split_named, coded(file.table, n).labels))]
+    return [
+        name
+        for name in dict.fromkeys([*named, *by_values])
+        if not pa.types.is_floating(types[name])
+    ]
 
 
 def check_unmixed(
@@ -39,13 +54,15 @@ def check_unmixed(
                 f"{found} {PADDING} usually marks a row with no label. {REMEDY} the labelled "
                 "rows or, if it is a class, list it in `labels`."
             )
-    if name not in file.spare or len(counts) < 2:
+    if name not in file.spare:
         return
-    by_slice = "or, to pool them, name the column in `slices`."
-    splits = set(splits_of(name, counts).values()) if could_mark_splits(name) else set()
-    if len(splits) > 1 and len(counts) <= MOST_SPLITS:
-        raise ReportgenError(f"{found} {REMEDY} the test rows in this folder {by_slice}")
-    if could_name_models(name):
-        file.table.notes.append(
-            f"{quote(name)} is not taken to name models: with `scheduler`, a folder is one model."
-        )
+    splits = splits_of(name, counts) if len(counts) <= MOST_SPLITS else {}
+    if len(set(splits.values())) > 1:
+        raise ReportgenError(f"{found} {REMEDY} the test rows in this folder {TO_POOL}")
+    note = pooling_note(name, counts, splits) if splits else None
+    if len(counts) > 1 and (could_name_models(name) or names_seeds(name)):
+        # Models that were tested on the same rows have as many each.
+        if len(set(counts.values())) == 1 and len(counts) <= MOST_MODELS < counts.total():
+            raise ReportgenError(f"{found} {REMEDY} one model’s rows in each folder {TO_POOL}")
+        note = f"The values of {quote(name)} are pooled: with `scheduler`, a folder is one model."
+    file.table.notes += [note] if note else []

@@ -8,17 +8,18 @@ from typing import Literal
 from reportgen.errors import NeedsSettings
 from reportgen.reading.columns.column_names import folded
 from reportgen.reading.shapes.model_table import ModelTable
-from reportgen.reading.shapes.values import coded, is_plain, with_counts
+from reportgen.reading.shapes.values import categories, coded, is_plain, with_counts
 from reportgen.reading.shapes.views import with_note, without_columns
 from reportgen.words import quote, quote_all
 
 Split = Literal["training", "validation", "test", "ignored"]
 _SPELLINGS: dict[Split, str] = {
-    "training": "train training trn tr trainval trainvalid insample fit learn learning",
+    "training": "train training trn tr trainval trainvalid insample fit learn learning "
+    "entrenamiento treino treinamento entrainement apprentissage",
     "validation": "val valid validation validate vali va dev devel development eval evaluation "
     "calibration calib cal tune tuning oof",
     # Public and Private are Kaggle's.
-    "test": "test testing tst te holdout heldout outofsample oos oot public private",
+    "test": "test testing tst te holdout heldout outofsample oos oot public private prueba teste",
     "ignored": "ignored ignore unused excluded",
 }
 SPLITS = {word: split for split, words in _SPELLINGS.items() for word in words.split()}
@@ -26,12 +27,13 @@ SPLITS = {word: split for split, words in _SPELLINGS.items() for word in words.s
 PLAIN_NAMES = re.compile(
     r"(data(set)?)?(split|subset|partition|set)(name|type|label|id)?|train(val(id)?)?(or)?test(split)?"
 )
-# These do only where every value names a split.
+# These do where its values name two splits.
 OTHER_NAMES = re.compile(
     r".*(split|set|partition|usage|phase|stage).*|(data|sample|row)?"
     r"(|type|kind|mode|source|role|part|group|fold|period|use|tag|segment|category|flag|status)"
 )
 _FLAG = re.compile(rf"(is|in)?({'|'.join(SPLITS)})(set|data|rows?|sample|split|flag|mask)?")
+_SPELT_OUT = re.compile(r"(?i)train|trein|entren|test|prueba|hold.?out|\bval(idation)?\b")
 _TRUE, _FALSE = {"1", "true", "yes", "y", "t"}, {"0", "false", "no", "n", "f"}
 MOST_SPLITS = 50
 
@@ -52,17 +54,20 @@ def splits_of(name: str, labels: Iterable[str]) -> dict[str, Split | None]:
         marked = SPLITS[flag[2]]
         other: Split = "test" if marked == "training" else "training"
         return {label: marked if label.lower() in _TRUE else other for label in labels}
-    splits = {label: _split(label) for label in labels}
+    splits = {label: split_named(label) for label in labels}
     found = set(splits.values())
     if PLAIN_NAMES.fullmatch(folded(name)):
         return splits
+    if not OTHER_NAMES.fullmatch(folded(name)):
+        # Under any other name, `tr` and `te` could be languages, and `fit` a diagnosis.
+        found = {split for label, split in splits.items() if _SPELT_OUT.search(label)}
     # A column of hospitals that are public or private has no splits, and nor has one of vehicles.
-    telling = "training" in found and found & {"test", "validation"}
-    telling = telling or {"test", "validation"} <= found or {"test", "ignored"} <= found
-    return splits if telling or (folded(name) == "usage" and None not in found) else {}
+    telling = len(found - {None}) > 1 and found & {"test", "validation"}
+    beside_folds = "fold" in folded(name) and "test" in map(str.casefold, labels)
+    return splits if telling or beside_folds else {}
 
 
-def _split(label: str) -> Split | None:
+def split_named(label: str) -> Split | None:
     words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label).lower())
     whole = re.sub("(set|data|split)$", "", "".join(words))
     found = {SPLITS[word] for word in words if word in SPLITS}
@@ -75,14 +80,15 @@ def with_one_split(given: ModelTable, wanted: Split = "test") -> ModelTable:
     names = [n for n in table.names if could_mark_splits(n) and table.names.count(n) == 1]
     names = [name for name in names if name not in given.where and name not in table.read_as_floats]
     table.load(names)
-    for name in filter(lambda name: is_plain(table, name), names):
+    names = [name for name in names if is_plain(table, name)]
+    for name in dict.fromkeys([*names, *categories(table, free)]):
         values = coded(table, name)
         counts = values.counts(given.kept)
         if len(counts) > MOST_SPLITS or not (splits := splits_of(name, counts)):
             continue
         if name in free and (chosen := _chosen(given, name, counts, splits, wanted)):
             given = _keeping(given, name, counts, splits, chosen).keeping(values.rows_of(chosen))
-        elif note := _pooling(name, counts, splits, name in free):
+        elif note := pooling_note(name, counts, splits, name in free):
             given = replace(given, table=with_note(given.table, note))
         if name in free and any(splits.values()):
             given = replace(given, table=without_columns(given.table, [name]))
@@ -142,8 +148,8 @@ def _keeping(
     return replace(given, table=with_note(given.table, note), where=given.where | {name: chosen})
 
 
-def _pooling(
-    name: str, counts: dict[str, int], splits: dict[str, Split | None], free: bool
+def pooling_note(
+    name: str, counts: dict[str, int], splits: dict[str, Split | None], free: bool = True
 ) -> str | None:
     """What a reader must know where all the rows count."""
     found = set(splits.values())
@@ -152,4 +158,4 @@ def _pooling(
     kaggle = all(re.match("public|private", folded(label)) for label in counts)
     if len(counts) < 2 or kaggle or not (free or "training" in found):
         return None
-    return f"All rows of {quote(name)} are used: {with_counts(counts)}. `where` picks some."
+    return f"All values of {quote(name)} are pooled: {with_counts(counts)}."
