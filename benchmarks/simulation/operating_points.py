@@ -1,11 +1,12 @@
 """Matched thresholds, budgets and `prevalence`, through the public API."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
+from scipy.optimize import brentq
 from scipy.special import expit, logit, ndtr, ndtri
 
 import reportgen
@@ -73,6 +74,7 @@ def figures(recall: float, rate: float, prevalence: float) -> dict[str, float]:
     tp, fp = prevalence * recall, (1 - prevalence) * rate
     fn, tn = prevalence - tp, 1 - prevalence - fp
     return {
+        "recall": recall,
         "precision": tp / (tp + fp),
         "f1": 2 * tp / (2 * tp + fp + fn),
         "accuracy": tp + tn,
@@ -83,6 +85,19 @@ def figures(recall: float, rate: float, prevalence: float) -> dict[str, float]:
 
 def _holds(estimate: dict[str, Any], truth: float) -> bool:
     return estimate["low"] is not None and bool(estimate["low"] <= truth <= estimate["high"])
+
+
+def _coverage(report: dict[str, Any], a: dict[str, float], b: dict[str, float]) -> Answers:
+    """Given the true figures of its two models."""
+    for gap in report["comparisons"]:
+        name = gap["metric"]
+        own = report["models"][0]["metrics"][name]
+        yield Question(f"`{name}`", "one model", COVERS), _holds(own, a[name])
+        yield Question(f"`{name}`", "gap", COVERS), _holds(gap, b[name] - a[name])
+
+
+def _false_winner(report: dict[str, Any]) -> tuple[Question, bool]:
+    return Question("verdict", "false winner", RARE), len(report["verdict"]["best"]) == 1
 
 
 @dataclass(frozen=True)
@@ -112,26 +127,29 @@ class InProduction:
         a, b = (figures(self.recall, rate, self.prevalence) for rate in rates)
         keys: dict[str, Any] = {"metrics": list(a), "costs": COSTS, "decide_by": "precision", **mix}
         result = reportgen.compare(models, **keys).to_dict()
-        gaps = {c["metric"]: c for c in result["comparisons"] if c["model"] == "b"}
-        for name in a:
-            own = result["models"][0]["metrics"][name]
-            yield Question(f"`{name}`", "one model", COVERS), _holds(own, a[name])
-            yield Question(f"`{name}`", "gap", COVERS), _holds(gaps[name], b[name] - a[name])
+        yield from _coverage(result, a, b)
         if a == b:
-            winner = len(result["verdict"]["best"]) == 1
-            yield Question("`precision`", "false winner", RARE), winner
+            yield _false_winner(result)
+
+
+def _cut_that_flags(budget: float, apart: float, share: float) -> float:
+    def excess(cut: float) -> float:
+        return float(share * ndtr(apart - cut) + (1 - share) * ndtr(-cut) - budget)
+
+    return float(brentq(excess, -10, 10))
 
 
 @dataclass(frozen=True)
-class TunedInProduction:
-    """Two equal models with thresholds chosen on the test rows, against the truth at each."""
+class Tuned:
+    """Two equal models with thresholds chosen on the test rows.
 
-    keys: dict[str, Any] = field(default_factory=dict)
-    # Without one, the test rows' own share is the truth.
-    prevalence: float | None = 0.01
-    rows: int = 2000
-    tested_share: float = 0.2
+    The truth is that at the chosen threshold or, for a budget, at the one that just fills it.
+    """
+
+    keys: dict[str, Any]
     auc: float = 0.95
+    rows: int = 1000
+    tested_share: float = 0.2
 
     def __call__(self, noise: Generator) -> Answers:
         actual, apart = (noise.random(self.rows) < self.tested_share) * 1, separation(self.auc)
@@ -139,19 +157,13 @@ class TunedInProduction:
             name: pd.DataFrame({"y_true": actual, "y_score": signal})
             for name, signal in zip("ab", signals(actual, (apart, apart), noise), strict=True)
         }
-        names = ["precision", "f1", *(["expected_cost"] if "costs" in self.keys else [])]
-        result = reportgen.compare(models, metrics=names, prevalence=self.prevalence, **self.keys)
-        report = result.to_dict()
-        a, b = (
-            figures(ndtr(apart - cut), ndtr(-cut), self.prevalence or self.tested_share)
-            for cut in (model["threshold"] for model in report["models"])
-        )
-        gaps = {c["metric"]: c for c in report["comparisons"] if c["model"] == "b"}
-        for name in names:
-            own = report["models"][0]["metrics"][name]
-            yield Question(f"`{name}`", "one model", COVERS), _holds(own, a[name])
-            yield Question(f"`{name}`", "gap", COVERS), _holds(gaps[name], b[name] - a[name])
-        yield Question("verdict", "false winner", RARE), len(report["verdict"]["best"]) == 1
+        report = reportgen.compare(models, metrics=["precision", "f1"], **self.keys).to_dict()
+        share = self.keys.get("prevalence", self.tested_share)
+        cuts = [model["threshold"] for model in report["models"]]
+        if budget := self.keys.get("threshold_for", {}).get("flagged"):
+            cuts = [_cut_that_flags(budget, apart, share)] * 2
+        yield from _coverage(report, *(figures(ndtr(apart - c), ndtr(-c), share) for c in cuts))
+        yield _false_winner(report)
 
 
 OPERATING_POINT_CASES: dict[str, Trial] = {
@@ -160,9 +172,10 @@ OPERATING_POINT_CASES: dict[str, Trial] = {
     "matched-better": Decisions((0.84, 0.95), favours_candidate=False),
     "prevalence-2-alarms": InProduction((2, 2)),
     "prevalence-1-and-4-alarms": InProduction((1, 4)),
-    "prevalence-40-alarms": InProduction((40, 20)),
+    "prevalence-40-and-20-alarms": InProduction((40, 20)),
     "prevalence-as-weights": InProduction((2, 2), weighted=True),
-    "prevalence-tuned-costs": TunedInProduction({"costs": COSTS}),
-    "prevalence-tuned-precision": TunedInProduction({"threshold_for": {"precision": 0.3}}),
-    "budget": TunedInProduction({"threshold_for": {"flagged": 0.1}}, prevalence=None),
+    "prevalence-costs": Tuned({"prevalence": 0.01, "costs": COSTS}),
+    "prevalence-precision": Tuned({"prevalence": 0.01, "threshold_for": {"precision": 0.3}}),
+    "prevalence-budget": Tuned({"prevalence": 0.01, "threshold_for": {"flagged": 0.03}}),
+    "budget": Tuned({"threshold_for": {"flagged": 0.1}}, auc=0.85),
 }

@@ -9,6 +9,7 @@ from reportgen.arrays import Array
 from reportgen.config.thresholds import Costs
 from reportgen.data import Accumulator, Chunk, Fill, Outputs, Run, Sample, piecewise
 from reportgen.evaluation.assessment import Assessment, analysis
+from reportgen.evaluation.decision.under_review import under_review
 from reportgen.evaluation.operating_point import Matched
 from reportgen.metrics.distributions import Axis, Grid, extent_of
 from reportgen.plots.curves import Curve, Rates
@@ -38,11 +39,12 @@ def curves(assessment: Assessment) -> dict[str, Curve]:
 
 @analysis(tallies.POSITIVE_SCORES, tallies.LABELS)
 def matched(assessment: Assessment) -> list[Matched]:
-    """The baseline at equal flags with its best rival, and with the candidate."""
+    """The baseline at equal flags with the model under review, and with its best rival."""
     if (baseline := assessment.leaderboard.baseline) is None:
         return []
     rivals = [model for model in assessment.ranked if model is not baseline]
-    shown = [m for m in rivals if m is rivals[0] or m.name == assessment.candidate]
+    reviewed = under_review(assessment.leaderboard, assessment.candidate)
+    shown = dict.fromkeys(m for m in (reviewed, *rivals[:1]) if m and m is not baseline)
     compared = (assessment.scorer.matched(m, baseline, assessment.choice.deciding) for m in shown)
     return list(filter(None, compared))
 

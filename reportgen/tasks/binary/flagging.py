@@ -8,6 +8,7 @@ import numpy as np
 from reportgen.arrays import Array
 from reportgen.data import FromSample, Run, Sample
 from reportgen.evaluation.operating_point import Threshold
+from reportgen.tasks.binary.near_ties import below_near_ties
 from reportgen.tasks.classification.classes import as_in_production
 from reportgen.tasks.classification.tallies import POSITIVE_SCORES, Counts, ScoreHistogram
 from reportgen.words import threshold_text
@@ -62,9 +63,15 @@ class Gains:
         flagged = shares[place + 1] + from_top * (shares[place] - shares[place + 1])
         usable = scores >= edges[place]
         nearest = int(np.where(usable, np.abs(flagged - share), np.inf).argmin())
-        score, below = float(scores[nearest]), float(scores[nearest - 1]) if nearest else -np.inf
+        score = float(below_near_ties(self.run, scores)[nearest])
+        below = self.run.reduce(FromSample(partial(_score_below, score))).value
         text = threshold_text(score, (score + below) / 2)
         return Threshold(float(text), text), float(flagged[nearest])
+
+
+def _score_below(score: float, sample: Sample) -> float:
+    every = sample.rows.output["scores"].astype(float, copy=False)
+    return float(every[every < score].max(initial=-np.inf))
 
 
 def _scores_in(low: float, high: float, sample: Sample) -> tuple[Array, Array]:

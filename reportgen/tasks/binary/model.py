@@ -160,6 +160,8 @@ class BinaryModel(EvaluatedModel):
 
     points: Mapping[str, OperatingPoint] = field(default_factory=dict)
     tunings: Mapping[str, Tuning] = field(default_factory=dict)
+    # The same model on all rows, where this one is on a part of them.
+    whole: "BinaryModel | None" = None
 
     @property
     def point(self) -> OperatingPoint:
@@ -169,7 +171,7 @@ class BinaryModel(EvaluatedModel):
     def within(self, part: TestSet) -> Self:
         """At the threshold that all rows gave, which pins no figure of a part."""
         runs = {name: with_own_mix(run.within(part)) for name, run in self.runs.items()}
-        return replace(super().within(part), runs=runs, tuned_on_test_rows=False)
+        return replace(self, runs=runs, tuned_on_test_rows=False, whole=self.whole or self)
 
     def _is_target(self, metric: Metric) -> bool:
         return any(tuning.targets(metric) for tuning in self.tunings.values())
@@ -197,7 +199,15 @@ class BinaryModel(EvaluatedModel):
         unanimous = evidence.share and evidence.share[0] in (0, evidence.share[1])
         if not (unanimous or self._is_target(metric)):
             evidence = replace(evidence, share=None)
-        return self._retuned[name].applied(evidence, metric, self.tuned_on_test_rows)
+        evidence = replace(evidence, bootstrap=self._retuned[name].noise(metric))
+        whole = self.whole or self
+        if not whole.tuned_on_test_rows or self._is_target(metric):
+            return evidence
+        if self.tunings[name].goal.metric == "selection_rate":
+            # A budget is filled anew from whatever rows come, so no threshold stays fixed.
+            return replace(evidence, jackknife=None)
+        # A part's rows helped to choose the threshold as much as any others did.
+        return replace(evidence, optimism=whole._retuned[name].optimism(metric))
 
     @cached_property
     def at_safe_threshold(self) -> dict[str, Estimate] | None:

@@ -17,6 +17,7 @@ from reportgen.metrics.sums import SumTally
 from reportgen.tasks.binary.matching import Matcher, has_both_classes
 from reportgen.tasks.binary.model import BinaryModel, as_binary, operate
 from reportgen.tasks.binary.prevalence import in_production
+from reportgen.tasks.binary.tuning import ROUNDING
 from reportgen.tasks.classification.classes import classes_of
 from reportgen.tasks.classification.metrics import ROC_AUC, metric_of_counts
 from reportgen.tasks.classification.scoring import EXTRAS, ClassScorer, skill_of_scores
@@ -72,9 +73,16 @@ class BinaryScorer(ClassScorer):
 
     def _check_budget(self, model: Model) -> None:
         aim = self.config.threshold_for
-        if aim is None or (count := aim.flagged or 0) < 1:
+        if aim is None or aim.flagged is None:
             return
-        rows = next(iter(model.runs.values())).test_set.rows
+        count, rows = aim.flagged, next(iter(model.runs.values())).test_set.rows
+        if count * rows < ROUNDING:
+            problem = (
+                f"A budget of {count * 100:g}% is less than one of the {whole(rows)} test rows."
+            )
+            raise self.config.mistake(("threshold_for", "flagged"), f"{problem} Test on more rows.")
+        if count < 1:
+            return
         sizes = {run.test_set.rows for m in self.predictions.models for run in m.runs.values()}
         if self.config.prevalence:
             problem = "A count of the test rows is no budget at another `prevalence`."
@@ -135,14 +143,17 @@ class BinaryScorer(ClassScorer):
         self, model: EvaluatedModel, baseline: EvaluatedModel, deciding: Metric
     ) -> Matched | None:
         ours, theirs = pair = as_binary(model), as_binary(baseline)
-        if (ours.tunings and theirs.tunings) or not all(_can_flatter(m, deciding) for m in pair):
+        level = ours.tuned_on_test_rows and theirs.tuned_on_test_rows
+        if level or not all(_can_flatter(model, deciding) for model in pair):
             return None
         if (key := (*pair, deciding)) not in self._matched:
             self._matched[key] = self._matcher(baseline, deciding).matched(*pair)
         return self._matched[key]
 
     def wasted_skill(self, model: EvaluatedModel, deciding: Metric) -> Retuning | None:
-        if as_binary(model).tunings or not _can_flatter(model, deciding):
+        # Another threshold would give up the target or the budget.
+        aimed = self.config.threshold_for or as_binary(model).tunings
+        if aimed or not _can_flatter(model, deciding):
             return None
         matcher = self._matcher(model, deciding)
         skill = self.skill(model, deciding, matcher.comparator)

@@ -1,6 +1,6 @@
 """The choice of a threshold, made again in each resample so that intervals carry its noise."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from decimal import Decimal, localcontext
 from functools import cached_property, partial
 from typing import Literal
@@ -12,12 +12,12 @@ from reportgen.config.thresholds import Costs
 from reportgen.data import Additive, Chunk, FromSample, Joined, Run, Sample, gather
 from reportgen.evaluation.measuring import moves
 from reportgen.inference import guarantees
-from reportgen.inference.evidence import Evidence
 from reportgen.inference.resampling import resampled_sums
 from reportgen.metrics.distributions import around
 from reportgen.metrics.metric import Metric
 from reportgen.metrics.tally import Tallied
 from reportgen.tasks.binary.classes import TwoClasses
+from reportgen.tasks.binary.near_ties import NEAR_TIES, below_near_ties
 from reportgen.tasks.classification import tallies
 from reportgen.tasks.classification.classes import as_in_production, classes_of
 from reportgen.tasks.classification.metrics import METRIC
@@ -59,7 +59,7 @@ class Candidates:
     @staticmethod
     def of(run: Run, goal: Goal | None) -> "Candidates":
         """With a goal, they include every threshold that could be the best for it."""
-        gather([run], [tallies.POSITIVE_SCORES, tallies.SCORE_RANGE, SOME_LEFT_OUT])
+        gather([run], [tallies.POSITIVE_SCORES, tallies.SCORE_RANGE, SOME_LEFT_OUT, NEAR_TIES])
 
         def from_tally(tally: ScoreHistogram) -> Candidates:
             caught, alarms = (np.append(flagged[1::2], 0) for flagged in tally.flagged())
@@ -69,11 +69,14 @@ class Candidates:
 
         tried = from_tally(run.tally(tallies.POSITIVE_SCORES).total.of_positive())
         budget = goal is not None and goal.metric == "selection_rate"
-        if goal is None or not (budget or run.tally(SOME_LEFT_OUT).value):
+        thresholds = tried.thresholds[:-1]
+        if goal and (budget or run.tally(SOME_LEFT_OUT).value):
+            near = run.reduce(Additive(partial(_rows_between, *tried.in_doubt(goal), budget)))
+            thresholds = np.union1d(thresholds, near.rows.output["scores"])
+        thresholds = np.unique(below_near_ties(run, thresholds))
+        if np.array_equal(thresholds, tried.thresholds[:-1]):
             return tried
-        near = run.reduce(Additive(partial(_rows_between, *tried.in_doubt(goal), budget)))
-        edges = tallies.bins_for(np.union1d(tried.thresholds[:-1], near.rows.output["scores"]))
-        return from_tally(run.reduce(Additive(partial(_tally_at, edges))))
+        return from_tally(run.reduce(Additive(partial(_tally_at, tallies.bins_for(thresholds)))))
 
     def pick(self, goal: Goal) -> Array:
         """The place of the best threshold; of equally good ones, the highest."""
@@ -123,11 +126,10 @@ class Candidates:
 
     def safe_threshold(self, run: Run, goal: Goal) -> float | None:
         """The one that meets the target on new rows, at the confidence level."""
-        level = run.test_set.confidence_level
         if goal.metric == "precision":
-            return run.reduce(Joined(partial(_safe_for_precision, goal.target, level)))
+            return run.reduce(Joined(partial(_safe_for_precision, run, goal.target)))
         positives = round(self.caught[0])
-        allowed = guarantees.misses_allowed(positives, goal.target, level)
+        allowed = guarantees.misses_allowed(positives, goal.target, run.test_set.confidence_level)
         if allowed is None:
             return None
         return float(self.thresholds[self.caught >= positives - allowed][-1])
@@ -162,12 +164,12 @@ def _tally_at(edges: Array, chunk: Chunk) -> ScoreHistogram:
     return tallies.tally_all_scores(as_in_production(chunk), is_positive, scores, edges)
 
 
-def _safe_for_precision(target: float, level: float, chunk: Chunk) -> float | None:
-    scores = chunk.output["scores"]
+def _safe_for_precision(run: Run, target: float, chunk: Chunk) -> float | None:
+    scores, level = chunk.output["scores"], run.test_set.confidence_level
     order = np.argsort(-scores)
     flagged = np.cumsum(np.ones(len(order)) if chunk.weight is None else chunk.weight[order])
     tried = guarantees.flag_counts_to_try(round(flagged[-1]), target, level)
-    grid = np.unique(scores[order[flagged.searchsorted(tried)]])
+    grid = np.unique(below_near_ties(run, scores[order[flagged.searchsorted(tried)]]))
     caught, alarms = (counts[1:] for counts in _tally_at(grid, chunk).flagged())
     passed = guarantees.precise_enough(caught, caught + alarms, target, level)
     return float(grid[passed.argmax()]) if passed.any() else None
@@ -187,14 +189,16 @@ class Retuned:
     original: LabelTally
     widening: float
 
-    def applied(self, evidence: Evidence, metric: Metric, on_test_rows: bool) -> Evidence:
-        """With the noise of choosing the threshold, and what that choice flatters (Efron 1983)."""
-        resampled, optimism = moves(self.run, metric, self.resampled), 0.0
-        if on_test_rows:
-            optimism = _finite_mean(resampled - moves(self.run, metric, self.original))
+    def noise(self, metric: Metric) -> Array:
+        """The value's move in each resample, with that of choosing the threshold."""
+        resampled = moves(self.run, metric, self.resampled)
         # Resamples drift towards nearby thresholds, and on test rows add the optimism again.
-        centred = resampled - _finite_mean(resampled)
-        return replace(evidence, bootstrap=centred * self.widening, optimism=optimism)
+        return (resampled - _finite_mean(resampled)) * self.widening
+
+    def optimism(self, metric: Metric) -> float:
+        """What the value gains where these rows also chose the threshold (Efron 1983)."""
+        own, others = (moves(self.run, metric, each) for each in (self.resampled, self.original))
+        return _finite_mean(own - others)
 
 
 @dataclass(frozen=True, eq=False)

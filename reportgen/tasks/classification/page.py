@@ -246,11 +246,15 @@ class ClassPresenter(Presenter):
                 facts.append(f"{whole(rows)} {verb} {self._kind(positive)} ({share})")
             else:
                 facts.append(f"the positive class is {label}")
+        if sizes and any(m.average == "macro" for m in self.evaluation.choice.shown):
+            occurring = np.count_nonzero(sizes.support)
+            if occurring < (width := self.classes.width):
+                facts.append(f"averages are over the {occurring} of {width} classes that occur")
         if config.costs:
             prices = config.costs.false_negative, config.costs.false_positive
             facts.append("a miss costs {:,.12g} and a false alarm {:,.12g}".format(*prices))
         elif aim := config.threshold_for:
-            facts.append(f"thresholds aim for {aim.metric} {aim.target:g}")
+            facts.append(f"thresholds aim for {aim.described}")
         elif config.context in CONTEXTS:
             facts.append(CONTEXTS[config.context])
         return facts

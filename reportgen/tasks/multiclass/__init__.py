@@ -35,8 +35,9 @@ TASK = Task(
     example=_example,
     keys=CLASS_KEYS,
     refusals={
-        "threshold_for": "`threshold_for` is for two classes, and this task is multiclass. Remove "
-        "it, or write the labels as the class that matters against the rest."
+        key: f"`{key}` is for two classes, and this task is multiclass. Remove it, or write the "
+        "labels as the class that matters against the rest."
+        for key in ("threshold_for", "prevalence")
     },
     user_metric=metric_of_counts,
 )

@@ -22,6 +22,9 @@ from reportgen.tasks.classification.tallies import LabelTally
 
 MOST_ROWS_FOR_DELONG = 100_000
 ROWS_CHANGED = 3
+# Three is a one-sided bound. Where one false alarm outweighs many catches, the rule alone sets the
+# interval, and takes the two-sided one: with three, up to 9% of equal models "win".
+HEAVY_ROWS_CHANGED = 3.7
 MOST_SCARCE_CLASSES = 8
 # Of more equally common classes than this, only the one with the most right answers is tried.
 MOST_TIED_CLASSES = 20
@@ -165,7 +168,8 @@ def _rule_of_three_needs(design: Design) -> list[Accumulator[Any]]:
 def _label_moves(run: Run, metric: Metric) -> Array:
     """The value's moves. Models on the same rows have them in the same order."""
     tally, positive = run.tally(tallies.LABELS).total, run.setting.positive
-    few = ROWS_CHANGED * _unit_sizes(run)
+    heavy = run.test_set.design.weighted or run.setting.production
+    few = (HEAVY_ROWS_CHANGED if heavy else ROWS_CHANGED) * _unit_sizes(run)
     # Classes with the same counts move the value alike, so each kind is worked out once.
     counts = [tally.correct, tally.actual, tally.predicted, few, np.arange(len(few)) == positive]
     kinds = np.unique(np.array(counts, np.float32), axis=1, return_inverse=True)[1].ravel()
