@@ -195,7 +195,7 @@ DECISIONS = {
     ),
     "retune": partial(payments, {"v11": 2.6, "v12": 2.6}, shifts={"v11": -2}),
     "weigh": partial(payments, {"v11": 2.6, "v12": 3.2}, worse_abroad=True, slices="region"),
-    "undecided": partial(payments, {"v11": 2.6, "v12": 2.66}, 3000, matters=0.02),
+    "undecided": partial(payments, {"v11": 2.6, "v12": 2.55}, 3000, matters=0.02),
     "none": partial(payments, {"v11": 2.6}),
 }
 CASES = {

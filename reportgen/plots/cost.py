@@ -12,11 +12,12 @@ from reportgen.plots.dots import Dot
 from reportgen.plots.lettering import shortened, text_width, tick_text
 from reportgen.plots.looks import BAD, BAD_TINT
 
+# The least that leaves room for labels.
 HEIGHT = 74
-# Of its width, where that is taller.
-LEAST_ASPECT = 0.24
 # From this ratio of the largest cost to the smallest, the axis is logarithmic.
 WIDE_RANGE = 30
+LABEL_STYLE = {"va": "center_baseline", "zorder": 3}
+BACKING = {"facecolor": "white", "alpha": 0.75, "linewidth": 0, "pad": 0.4}
 # The least and the most that a requirement allows.
 Limits = tuple[float | None, float | None]
 # Left, bottom, right and top, in points.
@@ -32,10 +33,10 @@ class Offer:
 
 
 def against_cost(
-    offers: list[Offer], limits: list[Limits], cost: str, quality: str, width: float
+    offers: list[Offer], limits: list[Limits], titles: tuple[str, str], width: float, height: float
 ) -> Drawing:
     """Where labels would collide, the first offers keep theirs."""
-    height = max(HEIGHT, width * LEAST_ASPECT)
+    cost, quality = titles
     ends = [end for offer in offers for end in offer.quality.interval or [offer.quality.value]]
     (quality,), (cost,) = shortened([quality], height, FONT_SIZE), shortened([cost], 130, FONT_SIZE)
     y = canvas.linear_scale(*_padded(ends, 0.12), quality, 1.6 * height)
@@ -62,7 +63,8 @@ def against_cost(
         if dot.interval:
             style = {"linewidth": 0.5, "alpha": 0.5} if faint else {"linewidth": 1}
             axes.plot([at, at], dot.interval, color=dot.look.colour, **style)
-        canvas.mark(axes, at, dot.value, dot.look, **({"ms": 3.5} if faint else {}))
+        small = faint and not offer.unbeaten
+        canvas.mark(axes, at, dot.value, dot.look, **({"ms": 3.5, "alpha": 0.6} if small else {}))
     labels = [(o.label, along(o.cost), o.quality.value, o.quality.look.colour) for o in offers]
     foot = y.low + (y.high - y.low) * 0.07
     for least, most in limits:
@@ -96,7 +98,7 @@ def _label(axes: Axes, labels: list[tuple[str, float, float, str]]) -> None:
     taken: list[Box] = [(x - 2.5, y - 2.5, x + 2.5, y + 2.5) for x, y in points]
     for (text, *_, colour), (x, y) in zip(labels, points, strict=True):
         length, half = text_width(text, FONT_SIZE), FONT_SIZE / 2 + 0.5
-        for rise, shift in product((0, 7, -7, 12, -12), (4, -4 - length)) if text else ():
+        for rise, shift in product((0, 7, -7, 12, -12, 18, -18), (4, -4 - length)) if text else ():
             box = x + shift, y + rise - half, x + shift + length, y + rise + half
             inside = (frame[:2] <= box[:2]).all() and (box[2:] <= frame[2:]).all()
             if inside and not any(_overlap(box, other) for other in taken):
@@ -104,7 +106,7 @@ def _label(axes: Axes, labels: list[tuple[str, float, float, str]]) -> None:
                 anchor = np.array([x + math.copysign(4, shift), y + rise]) / to_points
                 at = axes.transData.inverted().transform(anchor)
                 side = "left" if shift > 0 else "right"
-                axes.text(*at, text, color=colour, ha=side, va="center_baseline", zorder=5)
+                axes.text(*at, text, LABEL_STYLE, color=colour, ha=side, bbox=BACKING)
                 break
 
 

@@ -11,6 +11,8 @@ from reportgen.plots.looks import FAINT, INK, MUTED, TINT, Look
 
 # Of a panel's width. In half of the page, that holds any model's short name.
 LABEL_SHARE = 0.5
+# The height of a row in points, and of one that has figures above its dots.
+PITCH, WORDED_PITCH = 13, 19
 NOTE_STYLE = {"color": MUTED, "ha": "center", "va": "center_baseline"}
 
 
@@ -55,7 +57,6 @@ def _extent(rows: list[Row], also: list[float]) -> tuple[float, float]:
 
 def dot_rows(
     rows: list[Row],
-    on_axis: list[Row],
     title: str,
     width: float,
     zero_line: bool,
@@ -63,12 +64,12 @@ def dot_rows(
     band: float = 0,
     height: float | None = None,
 ) -> Drawing:
-    """The axis spans `on_axis`, and a row has room for `most` dots, so that panels line up.
+    """A row has room for `most` dots, so that panels line up.
 
-    A `band` reaches that far to each side of zero.
+    A `band` reaches that far to each side of zero. `height` is that of the plotting area.
     """
     worded = any(dot.text or dot.parts for row in rows for dot in row.dots)
-    pitch = 19 if worded else max(13, 5.5 * most + 6)
+    pitch = WORDED_PITCH if worded else max(PITCH, 5.5 * most + 6)
     labels = wrapped([row.label for row in rows], width * LABEL_SHARE, canvas.FONT_SIZE)
     if any("\n" in label for label in labels):
         pitch = max(pitch, 25)
@@ -76,7 +77,7 @@ def dot_rows(
     room = width - y.label_width
     if text_width(title, canvas.FONT_SIZE) > room - 10:
         (title,) = shortened([title], room - 10, canvas.FONT_SIZE)
-    x = canvas.linear_scale(*_extent(on_axis, [-band, band] * zero_line), title, room - 25)
+    x = canvas.linear_scale(*_extent(rows, [-band, band] * zero_line), title, room - 25)
     pitch = height / (y.low - y.high) if height else pitch
     figure, axes = canvas.panel(width, x, y, height=pitch * (y.low - y.high))
     axes.spines["left"].set_visible(False)

@@ -25,7 +25,7 @@ def build(context: PageContext) -> list[Item]:
             rows.append(
                 dots.Row(context.short_names(model.name), mean, look=context.looks[model.name])
             )
-        draw = partial(dots.dot_rows, rows, rows, metric.label, WIDTHS["half"], zero_line=False)
+        draw = partial(dots.dot_rows, rows, metric.label, WIDTHS["half"], zero_line=False)
         alt = f"The {phrases.spoken(metric)} of each {unit}"
         name = f"{'folds' if evaluation.design.folds else 'runs'}/{metric.name}"
         panels.append(context.panel(None, alt, draw, name))

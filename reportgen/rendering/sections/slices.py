@@ -12,7 +12,7 @@ from reportgen.plots import dots
 from reportgen.rendering import cells
 from reportgen.rendering.context import PageContext
 from reportgen.rendering.page import WIDTHS, Cell, Figure, Item, Row, Table
-from reportgen.rendering.sections.differences import HOLLOW, change_dots, direction, unit_note
+from reportgen.rendering.sections.differences import change_dots, direction, unit_note
 from reportgen.text import phrases
 from reportgen.words import counted, level
 
@@ -92,16 +92,17 @@ def slice_figure(
         changes.append(dots.Row(_label(part), gaps))
     about = f"{phrases.spoken(metric)} of each model by {parts[0].column}"
     plot = partial(dots.dot_rows, width=WIDTHS["half"], most=len(models))
-    draw = partial(plot, values, values, metric.label, zero_line=False)
+    draw = partial(plot, values, metric.label, zero_line=False)
     panels = [context.panel(metric.label, f"The {about}", draw, name)]
     caption = f"Dots are estimates, and lines {context.confidence} intervals."
     if any(row.dots for row in changes):
         title = Cell(f"Change from {evaluation.baseline}", unit_note(metric))
-        draw = partial(plot, changes, changes, direction(metric), zero_line=True)
+        draw = partial(plot, changes, direction(metric), zero_line=True)
         alt = f"Change in {phrases.spoken(metric)} from {evaluation.baseline}, by {parts[0].column}"
         panels.append(context.panel(title, alt, draw, f"{name}/change"))
         chance = level(round(1 - evaluation.config.confidence_level, 9))
-        caption += f" {HOLLOW} Among many intervals, {chance} may exclude it by chance."
+        caption += " A hollow marker means that the interval includes no change."
+        caption += f" Among many intervals, {chance} may exclude it by chance."
     legend = [context.name(model.name) for model in models]
     return Figure(panels, "half", caption + context.only(MOST_MODELS), legend, heading)
 

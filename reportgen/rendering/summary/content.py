@@ -41,7 +41,8 @@ def _requirements(evaluation: Evaluation) -> Table | None:
         status = Cell(result.status, note, mark=result.status, strong=True)
         rows.append(Row([status, Cell(result.demand), Cell(result.evidence)]))
     name, blocking = evaluation.candidate, sum(result.blocks for result in judged)
-    heading = f"{name} is not cleared: {blocking} of {counted(len(judged), 'requirement')} not met"
+    unmet = f"{blocking} of {len(judged)} requirements" if judged[1:] else "the requirement is"
+    heading = f"{name} is not cleared: {unmet} not met"
     passed = all(result.status == "pass" for result in judged)
     if not blocking:
         heading = f"{name} {'meets every' if passed else 'clearly fails no'} requirement"

@@ -1,10 +1,13 @@
 """The box at the top of page one: the action, its reasons, and a few figures in large type."""
 
 from reportgen.evaluation.results import Evaluation, ModelName, Sentence
+from reportgen.inference.estimate import Estimate
+from reportgen.metrics.metric import Metric
 from reportgen.rendering import cells
 from reportgen.rendering.page import Cell, DecisionBox
 from reportgen.rendering.presenter import Presenter
 from reportgen.text import phrases
+from reportgen.words import quote, whole
 
 MOST_FIGURES = 4
 
@@ -26,13 +29,29 @@ def _figures(presenter: Presenter) -> list[Cell]:
     """What taking the model under review would change."""
     evaluation, decision = presenter.evaluation, presenter.evaluation.decision
     name = decision.under_review
-    # A model that is to be retuned will not run as it was measured.
-    if name is None or name == evaluation.baseline or decision.action in ("none", "retune"):
+    # Gains in large type would argue for a model that may not run, or not as it was measured.
+    blocked = any(result.blocks for result in evaluation.requirements)
+    if name is None or blocked or decision.action in ("none", "retune"):
         return []
-    changes = [*_gap(evaluation, name), *presenter.key_figures(name), *_measure(evaluation, name)]
-    if not changes[1:]:
-        return []
-    return changes[:MOST_FIGURES]
+    changes = [*_gap(evaluation, name), *presenter.key_figures(name)]
+    changes += [*_catch(evaluation), *_measure(evaluation, name)]
+    return changes[:MOST_FIGURES] if changes[1:] else []
+
+
+def _catch(evaluation: Evaluation) -> list[Cell]:
+    """What stands in the way of a switch, where that is a figure."""
+    decision, metric = evaluation.decision, evaluation.choice.deciding
+    if decision.rows_needed:
+        return [Cell(whole(decision.rows_needed), f"{evaluation.config.unit[1]} would settle it")]
+    for part, _ in decision.slice_losses[:1]:
+        if lost := part.comparison(decision.under_review or "", metric.name):
+            where = f"where {part.column} is {quote(part.value)}"
+            return [Cell(_signed(metric, lost.difference), where)]
+    return []
+
+
+def _signed(metric: Metric, gap: Estimate) -> str:
+    return phrases.change(metric, gap.value or 0, gap, sign=True) + phrases.unit(metric)
 
 
 def _gap(evaluation: Evaluation, name: str) -> list[Cell]:
@@ -40,9 +59,8 @@ def _gap(evaluation: Evaluation, name: str) -> list[Cell]:
     comparison = cells.against_baseline(evaluation).get((name, metric.name))
     if comparison is None or (gap := comparison.difference).value is None:
         return []
-    size = phrases.change(metric, gap.value, gap, sign=True) + phrases.unit(metric)
     doubt = "" if comparison.differs or not gap.value else ", within chance"
-    return [Cell(size, f"in {phrases.spoken(metric)}{doubt}")]
+    return [Cell(_signed(metric, gap), f"in {phrases.spoken(metric)}{doubt}")]
 
 
 def _measure(evaluation: Evaluation, name: str) -> list[Cell]:

@@ -1,118 +1,121 @@
-"""Page one's figures: the ranking or the change from the baseline, and quality against cost."""
+"""Page one's figure: the ranking or the changes from the baseline, and quality against cost."""
 
+from dataclasses import replace
 from functools import partial
 
-from reportgen.evaluation.results import ModelResult
+from reportgen.evaluation.results import Evaluation, ModelResult
 from reportgen.plots import cost, dots
 from reportgen.rendering import cells
 from reportgen.rendering.context import PageContext
-from reportgen.rendering.page import WIDTHS, Cell, Figure, Item, Panel, Size
-from reportgen.rendering.sections import differences
+from reportgen.rendering.page import WIDTHS, Figure, Item, Panel, Size
+from reportgen.rendering.sections.differences import change_dots, direction
+from reportgen.rendering.summary import changes
 from reportgen.rendering.summary.metrics_table import MOST_MODEL_COLUMNS, MOST_NAMED
 from reportgen.text import phrases
 from reportgen.words import agree, join
 
 MOST_RANKED = 14
-MOST_MEASURES = 4
+MOST_MEASURES = 3
 
 
 def build(context: PageContext) -> list[Item]:
-    costs = _costs(context)
-    if len(context.evaluation.models) > MOST_MODEL_COLUMNS:
-        return [*_ranking(context), *costs]
-    # With one measure, its panel and the change in the deciding metric share a row.
-    if [len(figure.panels) for figure in costs] == [1]:
-        (priced,) = costs
-        return [
-            Figure(
-                [*change.panels, *priced.panels],
-                "half",
-                f"Left: {change.caption} Right: {priced.caption}",
-                priced.legend,
-                f"{change.heading}, and its cost",
-            )
-            for change in differences.figure(context, most_metrics=1, height=cost.HEIGHT)
-        ] or [priced]
-    return [*differences.figure(context), *costs]
+    many = len(context.evaluation.models) > MOST_MODEL_COLUMNS
+    figure = _many_models(context) if many else _few_models(context)
+    return [figure] if figure.panels else []
 
 
-def _ranking(context: PageContext) -> list[Item]:
+def _few_models(context: PageContext) -> Figure:
+    evaluation, priced = context.evaluation, _priced(context.evaluation)
+    own, each = changes.of_reviewed(context), changes.of_each_model(context)
+    # The cost plot shows each model too. And a lone row of `own` is one of `each`.
+    each = each if each[1:] and not priced else []
+    own = own if own[1:] or not each else []
+    plotted = [pair for pair in ((own, evaluation.decision.under_review), (each, None)) if pair[0]]
+    size: Size = "full" if len(plotted) + len(priced) == 1 else "half"
+    height = max(dots.WORDED_PITCH * (max(len(own), len(each)) + 0.2), cost.HEIGHT * bool(priced))
+    panels = [changes.panel(context, *pair, WIDTHS[size], height) for pair in plotted]
+    panels += [_cost_panel(context, measure, WIDTHS[size], height) for measure in priced]
+    caption = changes.caption(context, [*own, *each]) + _unbeaten(evaluation)
+    heading = "What would change" if plotted else "Quality against cost"
+    return Figure(panels, size, caption, heading=heading)
+
+
+def _many_models(context: PageContext) -> Figure:
     evaluation, metric = context.evaluation, context.evaluation.choice.deciding
-    decision, compared = evaluation.decision, cells.against_baseline(evaluation)
-    wanted = [*context.deciding_models, *decision.may_be_best, *evaluation.ranking]
-    kept = list(dict.fromkeys(wanted))[:MOST_RANKED]
-    values, changes = [], []
+    best, priced = evaluation.decision.may_be_best, _priced(evaluation)
+    values, gaps = _ranked_rows(context)
+    if not any(row.dots for row in values):
+        return Figure([], "half", "")
+    width, height = WIDTHS["half"], dots.PITCH * len(values)
+    draw = partial(dots.dot_rows, values, direction(metric), width, zero_line=False, height=height)
+    order = f"Best first: {join((row.label for row in values), most=MOST_RANKED)}."
+    alt = f"The {phrases.spoken(metric)} of each model"
+    panels = [context.panel(metric.label, alt, draw, "ranking", order)]
+    # Page one has room for one row of panels, and cost takes the second place if it is given.
+    gaps = gaps if any(row.dots for row in gaps) and len(priced) % 2 == 0 else []
+    panels += [changes.panel(context, gaps, None, width, height)] if gaps else []
+    panels += [_cost_panel(context, measure, width, height) for measure in priced]
+    caption = "Best first."
+    if best:
+        caption += (
+            f" Shaded: {f'the {len(best)} that may be the best' if best[1:] else 'the best'}."
+        )
+    if len(values) < len(evaluation.models):
+        caption += f" Shown: {len(values)} of {len(evaluation.models)} models; the table has all."
+    if any(dot.interval for row in values for dot in row.dots):
+        caption += f" {changes.caption(context, gaps)}"
+    legend = [context.name(name) for name in context.deciding_models if name in context.looks]
+    legend = [replace(cell, note=cell.note or "under review") for cell in legend]
+    return Figure(panels, "half", caption + _unbeaten(evaluation), legend, "How the models rank")
+
+
+def _ranked_rows(context: PageContext) -> tuple[list[dots.Row], list[dots.Row]]:
+    """The deciding metric of those that bear most on the decision, and its change."""
+    evaluation, metric = context.evaluation, context.evaluation.choice.deciding
+    best, compared = evaluation.decision.may_be_best, cells.against_baseline(evaluation)
+    kept = list(dict.fromkeys([*context.deciding_models, *best, *evaluation.ranking]))[:MOST_RANKED]
+    values, gaps = [], []
     for name in filter(kept.__contains__, evaluation.ranking):
         look, comparison = context.look(name), compared.get((name, metric.name))
-        row = partial(
-            dots.Row,
-            context.short_names(name),
-            look=context.looks.get(name),
-            shaded=name in decision.may_be_best,
-        )
+        row = dots.Row(context.short_names(name), [], "", context.looks.get(name), name in best)
         own = dots.of(evaluation.model(name).metrics[metric.name], look)
-        values.append(row(own, "" if own else "undefined"))
-        gap = differences.change_dots(context, comparison, metric) if comparison else []
-        changes.append(
-            row([dots.Dot(look, 0)] if compared and name == evaluation.baseline else gap)
-        )
-    if not any(row.dots for row in values):
-        return []
-    spoken, plot = phrases.spoken(metric), partial(dots.dot_rows, width=WIDTHS["half"])
-    draw = partial(plot, values, values, differences.direction(metric), zero_line=False)
-    order = f"Best first: {join((row.label for row in values), most=MOST_RANKED)}."
-    panels = [context.panel(metric.label, f"The {spoken} of each model", draw, "ranking", order)]
-    caption = "Best first."
-    if any(dot.interval for row in values for dot in row.dots):
-        caption += f" Lines are {context.confidence} intervals."
-    if decision.may_be_best:
-        best = len(decision.may_be_best)
-        caption += f" Shaded: {f'the {best} that may be the best' if best > 1 else 'the best'}."
-    if any(row.dots for row in changes):
-        title = Cell(f"Change from {evaluation.baseline}", differences.unit_note(metric))
-        band = differences.too_small_to_matter(context, metric)
-        draw = partial(
-            plot, changes, changes, differences.direction(metric), zero_line=True, band=band
-        )
-        alt = f"Change in {spoken} from {evaluation.baseline}"
-        panels.append(context.panel(title, alt, draw, f"change/{metric.name}"))
-        caption += f" {differences.HOLLOW}{differences.BAND * bool(band)}"
-    if len(kept) < len(evaluation.models):
-        caption += f" Shown: {len(kept)} of {len(evaluation.models)} models; the table has all."
-    return [Figure(panels, "half", caption, heading="How the models rank")]
+        values.append(replace(row, dots=own, note="" if own else "undefined"))
+        gap = change_dots(context, comparison, metric) if comparison else []
+        at_zero = compared and name == evaluation.baseline
+        gaps.append(replace(row, dots=[dots.Dot(look, 0)] if at_zero else gap))
+    return values, gaps
 
 
-def _costs(context: PageContext) -> list[Figure]:
-    evaluation, metric = context.evaluation, context.evaluation.choice.deciding
-    scored = [model for model in evaluation.models if model.metrics[metric.name].value is not None]
-    priced = {
-        measure: models
-        for measure in cells.measures_of(evaluation)
-        if (models := [model for model in scored if measure in model.measures])[1:]
-    }
-    shown = list(priced)[:MOST_MEASURES]
-    if not shown:
-        return []
-    crowded = len(scored) > MOST_MODEL_COLUMNS
-    size: Size = "full" if crowded and not shown[1:] else "half"
-    panels = [_cost_panel(context, measure, priced[measure], WIDTHS[size]) for measure in shown]
-    caption = f"Bars are {context.confidence} intervals."
-    for measure in shown:
+def _with_cost(evaluation: Evaluation, measure: str) -> list[ModelResult]:
+    metric = evaluation.choice.deciding.name
+    scored = (model for model in evaluation.models if model.metrics[metric].value is not None)
+    return [model for model in scored if measure in model.measures]
+
+
+def _priced(evaluation: Evaluation) -> list[str]:
+    """The measures to draw."""
+    measures = cells.measures_of(evaluation)
+    return [measure for measure in measures if _with_cost(evaluation, measure)[1:]][:MOST_MEASURES]
+
+
+def _unbeaten(evaluation: Evaluation) -> str:
+    text = ""
+    for measure in _priced(evaluation):
         if unbeaten := evaluation.frontiers.get(measure):
             who = join(unbeaten, "or") if len(unbeaten) <= MOST_NAMED else f"these {len(unbeaten)}"
-            both = f"on both {phrases.spoken(metric)} and {measure}"
-            caption += f" {agree(unbeaten, 'Nothing', 'Dotted line: nothing')} beats {who} {both}."
-    # A crowded panel has no room to name every model beside its marker.
-    legend = [context.name(model.name) for model in context.featured() if crowded]
-    return [Figure(panels, size, caption, legend, "Quality against cost")]
+            both = f"on both {phrases.spoken(evaluation.choice.deciding)} and {measure}"
+            text += f" {agree(unbeaten, 'Nothing', 'Dotted line: nothing')} beats {who} {both}."
+    return text
 
 
-def _cost_panel(
-    context: PageContext, measure: str, models: list[ModelResult], width: float
-) -> Panel:
+def _cost_panel(context: PageContext, measure: str, width: float, height: float) -> Panel:
     evaluation, metric = context.evaluation, context.evaluation.choice.deciding
     unbeaten = evaluation.frontiers.get(measure, [])
-    named = list(dict.fromkeys([*context.deciding_models, *context.looks, *unbeaten]))
+    models = _with_cost(evaluation, measure)
+    named = list(dict.fromkeys([*context.deciding_models, *context.by_interest]))
+    if len(models) > MOST_NAMED:
+        few = unbeaten if len(unbeaten) <= MOST_NAMED else []
+        named = list(dict.fromkeys([*context.deciding_models, evaluation.ranking[0], *few]))
     offers = [
         cost.Offer(
             context.short_names(model.name) if model.name in named else "",
@@ -124,6 +127,6 @@ def _cost_panel(
         for dot in dots.of(model.metrics[metric.name], context.look(model.name))
     ]
     limits = [(rule.min, rule.max) for rule in evaluation.config.require if rule.measure == measure]
-    draw = partial(cost.against_cost, offers, limits, measure, metric.label, width)
+    draw = partial(cost.against_cost, offers, limits, (measure, metric.label), width, height)
     title = f"{metric.label} against {measure}"
     return context.panel(title, title, draw, f"cost/{measure}")

@@ -20,6 +20,8 @@ MOST_MODEL_COLUMNS = 4
 ROOM_FOR_NAMES = 40
 MOST_METRIC_COLUMNS = 4
 MOST_NAMED = 4
+MOST_EXPLAINED = 3
+UNBEATEN = "unbeaten"
 # By which way is better: a number that is least for the best value.
 SHORTFALL: dict[str, Callable[[float], float]] = {"higher": neg, "lower": float, "zero": abs}
 
@@ -105,6 +107,10 @@ def _measure_lines(evaluation: Evaluation, models: list[ModelResult]) -> list[Li
         given = [model.measures.get(measure) for model in models]
         values = [cells.NOTHING if v is None else Cell(cells.measure_text(v)) for v in given]
         values = _best_in_bold(values, given, prefer.get(measure, "neither"))
+        # The figure's caption names a few.
+        if len(unbeaten := evaluation.frontiers.get(measure, [])) > MOST_NAMED:
+            notes = (UNBEATEN * (model.name in unbeaten) for model in models)
+            values = [replace(cell, note=note) for cell, note in zip(values, notes, strict=True)]
         label = Cell(measure, "breaks ties" * (measure in prefer))
         lines.append(Line(label, values + [cells.NOTHING] * bool(evaluation.trivial)))
     return lines
@@ -120,8 +126,8 @@ def _best_in_bold(shown: list[Cell], values: list[float | None], better: str) ->
 
 
 def _meanings(evaluation: Evaluation) -> str:
-    """For a reviewer who may not know the metric that decides, or its guard."""
-    metrics = filter(None, (evaluation.choice.deciding, evaluation.choice.guard))
+    """For a reviewer who may not know the metrics that the table leads with."""
+    metrics = evaluation.choice.shown[:MOST_EXPLAINED]
     return " ".join(
         f"{metric.label}: {metric.meaning[0].lower()}{metric.meaning[1:]}"
         for metric in metrics
@@ -131,6 +137,9 @@ def _meanings(evaluation: Evaluation) -> str:
 
 def _caption(evaluation: Evaluation, lines: list[Line]) -> str:
     sentences = [cells.intervals_caption(evaluation, (c for line in lines for c in line.values))]
+    if any(cell.note == UNBEATEN for line in lines for cell in line.values):
+        spoken = phrases.spoken(evaluation.choice.deciding)
+        sentences.append(f"Unbeaten: no model is better on both {spoken} and that measure.")
     missing: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
     for metric in filter(None, (line.metric for line in lines)):
         for model in evaluation.models:
