@@ -165,7 +165,7 @@ class Summary:
     tables: list[Table]
     findings: Points
     requirements: Table | None = None
-    # With many models, the section's figures come before any table.
+    # With many models, the section's figures come before the requirements too.
     figures_first: bool = False
 
 

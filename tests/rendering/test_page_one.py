@@ -79,7 +79,7 @@ def test_many_models_are_drawn_before_any_table_and_the_candidate_is_among_them(
     models = {f"v{n}": flagging(40 + 2 * n, 10) for n in range(20)}
     markup = page(models, candidate="v1", require=[{"metric": "recall", "min": 0.9}])
     assert markup.index("<img") < markup.index("<table")
-    assert "Shown: 14 of 20 models" in markup
+    assert "Ranked: 14 of 20 models" in markup
     assert re.search(r'alt="The F1 of each model. Best first: v19, [^"]* v1 and v0', markup)
     assert "v1 under review" in plain(markup)
 
@@ -91,7 +91,7 @@ def test_measures_are_in_the_table_and_drawn_against_quality(page):
     markup = page(models, prefer="latency_ms")
     assert "41 58.5 190" in plain(row(markup, "latency_ms"))
     assert bold(row(markup, "latency_ms")) == ["41"]
-    assert "nothing beats old or new on both F1 and latency_ms" in markup
+    assert "Nothing beats old or new (dotted line) on both F1 and latency_ms" in markup
 
 
 def test_marks_under_a_gap_that_cannot_be_told_are_explained(page):

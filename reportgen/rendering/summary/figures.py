@@ -12,7 +12,7 @@ from reportgen.rendering.sections.differences import change_dots, direction
 from reportgen.rendering.summary import changes
 from reportgen.rendering.summary.metrics_table import MOST_MODEL_COLUMNS, MOST_NAMED
 from reportgen.text import phrases
-from reportgen.words import agree, join
+from reportgen.words import join
 
 MOST_RANKED = 14
 MOST_MEASURES = 3
@@ -55,13 +55,12 @@ def _many_models(context: PageContext) -> Figure:
     gaps = gaps if any(row.dots for row in gaps) and len(priced) % 2 == 0 else []
     panels += [changes.panel(context, gaps, None, width, height)] if gaps else []
     panels += [_cost_panel(context, measure, width, height) for measure in priced]
-    caption = "Best first."
+    total = len(evaluation.models)
+    caption = f"Ranked: {len(values)} of {total} models" if total > len(values) else "All models"
+    caption += ", best first."
     if best:
-        caption += (
-            f" Shaded: {f'the {len(best)} that may be the best' if best[1:] else 'the best'}."
-        )
-    if len(values) < len(evaluation.models):
-        caption += f" Shown: {len(values)} of {len(evaluation.models)} models; the table has all."
+        shaded = f"the {len(best)} that may be the best" if best[1:] else "the best"
+        caption += f" Shaded: {shaded}."
     if any(dot.interval for row in values for dot in row.dots):
         caption += f" {changes.caption(context, gaps)}"
     legend = [context.name(name) for name in context.deciding_models if name in context.looks]
@@ -102,9 +101,11 @@ def _unbeaten(evaluation: Evaluation) -> str:
     text = ""
     for measure in _priced(evaluation):
         if unbeaten := evaluation.frontiers.get(measure):
-            who = join(unbeaten, "or") if len(unbeaten) <= MOST_NAMED else f"these {len(unbeaten)}"
+            who = join(unbeaten, "or") + " (dotted line)" * bool(unbeaten[1:])
+            if len(unbeaten) > MOST_NAMED:
+                who = "the models on the dotted line"
             both = f"on both {phrases.spoken(evaluation.choice.deciding)} and {measure}"
-            text += f" {agree(unbeaten, 'Nothing', 'Dotted line: nothing')} beats {who} {both}."
+            text += f" Nothing beats {who} {both}."
     return text
 
 
