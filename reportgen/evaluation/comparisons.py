@@ -71,15 +71,25 @@ class Comparator:
         if paired and first.share and second.share and model.design.independent and not resampled:
             discordant = metric.discordant(model.first, against.first)
         gap = difference(first, second, metric.range, self.level, paired, discordant)
+        if metric.better == "neither":
+            return gap, Estimate(None, reason="neither higher nor lower is better")
         if metric.better == "zero":
             return gap, -difference_in_size(first, second, self.level, paired)
         return gap, gap if metric.better == "higher" else -gap
 
 
 def _fingerprint(chunk: Chunk) -> Array:
+    return _hash(chunk, sorted(chunk.output.columns))
+
+
+def _fingerprint_of_answers(chunk: Chunk) -> Array:
+    return _hash(chunk, ["predicted"])
+
+
+def _hash(chunk: Chunk, outputs: list[str]) -> Array:
     hashes = scramble(chunk.keys)
-    for _, values in sorted(chunk.output.columns.items()):
-        for column in np.atleast_2d(values.T):
+    for name in outputs:
+        for column in np.atleast_2d(chunk.output[name].T):
             hashes = mixed(hashes, column)
     return np.asarray(hashes.sum(keepdims=True))
 
@@ -89,6 +99,7 @@ def _fingerprint_of_first_block(chunk: Chunk) -> Array:
 
 
 ALL_ROWS, FIRST_BLOCK = Additive(_fingerprint), Additive(_fingerprint_of_first_block)
+ANSWERS = Additive(_fingerprint_of_answers)
 
 
 def same_outputs(model: EvaluatedModel, other: EvaluatedModel) -> bool:
@@ -104,3 +115,12 @@ def same_outputs(model: EvaluatedModel, other: EvaluatedModel) -> bool:
     if not (model.design.paired and alike(lambda run: run.tally(FIRST_BLOCK))):
         return False
     return alike(lambda run: run.reduce(ALL_ROWS))
+
+
+def same_answers(model: EvaluatedModel, other: EvaluatedModel) -> bool:
+    """Whether they predict the same for every row, whatever their scores."""
+    both = model.runs.values(), other.runs.values()
+    if not (model.design.paired and all("predicted" in r.schema for runs in both for r in runs)):
+        return False
+    ours, theirs = (sorted(int(run.reduce(ANSWERS)[0]) for run in runs) for runs in both)
+    return ours == theirs

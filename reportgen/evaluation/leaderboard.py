@@ -30,7 +30,7 @@ def merit(metric: Metric, value: float | None) -> float:
     """The value, turned so that more is better."""
     if value is None:
         return -math.inf
-    return {"higher": value, "lower": -value, "zero": -abs(value)}[metric.better]
+    return {"higher": value, "lower": -value, "zero": -abs(value), "neither": 0}[metric.better]
 
 
 @dataclass(frozen=True, eq=False)

@@ -60,6 +60,12 @@ class Judgement:
         return bool(unmet) and not self.unanswered and all(each.lacks_rows for each in unmet)
 
 
+def blocking(judgements: list[Judgement]) -> list[Judgement]:
+    """Those that more rows cannot mend come first."""
+    blocks = (judged for judged in judgements if judged.blocks)
+    return sorted(blocks, key=lambda j: (j.lacks_only_rows, WORST_FIRST.index(j.status)))
+
+
 def judge(
     requirement: Requirement,
     metric: Metric | None,

@@ -10,9 +10,9 @@ from reportgen.evaluation.assessment import Analysis
 from reportgen.evaluation.comparisons import Comparison
 from reportgen.evaluation.decision.rules import Action
 from reportgen.evaluation.leaderboard import MetricChoice, Outcome
-from reportgen.evaluation.operating_point import ThresholdInUse
+from reportgen.evaluation.operating_point import Matched, ThresholdInUse
 from reportgen.evaluation.requirements import Status
-from reportgen.evaluation.slices import Slice
+from reportgen.evaluation.slices import Slice, SliceLoss
 from reportgen.inference.estimate import Estimate
 
 T = TypeVar("T")
@@ -64,6 +64,9 @@ class Decision:
     may_be_best: list[str]
     headline: Sentence
     sentences: list[Sentence]
+    # At equal flags with the baseline, and the clear losses that no requirement accepts.
+    matched: Matched | None = None
+    slice_losses: list[SliceLoss] = field(default_factory=list)
 
     @property
     def text(self) -> str:

@@ -65,6 +65,10 @@ def _metric(task: Task, scorer: Scorer, name: str, key: Key = ()) -> Metric:
     raise scorer.config.mistake(key, problem) if key else ReportgenError(problem)
 
 
+def _undirected(metric: Metric) -> str:
+    return f"Neither a higher nor a lower `{metric.name}` is better"
+
+
 def required_metrics(task: Task, scorer: Scorer, one_model: bool) -> list[Metric | None]:
     """None for a requirement on a measure."""
     config = scorer.config
@@ -75,6 +79,9 @@ def required_metrics(task: Task, scorer: Scorer, one_model: bool) -> list[Metric
             metrics.append(None)
             continue
         metric = _metric(task, scorer, requirement.metric, key)
+        if requirement.max_drop is not None and metric.better == "neither":
+            problem = f"{_undirected(metric)}, so it cannot drop. Give `min` or `max`."
+            raise config.mistake(key, problem)
         if requirement.max_drop is not None and one_model:
             raise config.mistake(
                 key,
@@ -119,11 +126,19 @@ def choose_metrics(task: Task, scorer: Scorer, models: list[EvaluatedModel]) -> 
     ]
     usual = _usual_metrics(task, scorer, models)
     listed = listed or [_metric(task, scorer, name) for name in usual]
-    first = None if models else usual[0]
-    if config.metrics and config.metrics[0] != "all":
-        first = config.metrics[0]
+    could_decide = [
+        name
+        for name in config.metrics or ([] if models else usual)
+        if name == "all" or _metric(task, scorer, name).better != "neither"
+    ]
+    first = next(iter(could_decide), None)
+    if first == "all":
+        first = None if models else usual[0]
     name = config.decide_by or scorer.deciding_metric(models, first)
     deciding = _metric(task, scorer, name, ("decide_by",))
+    if deciding.better == "neither":
+        problem = f"{_undirected(deciding)}, so it cannot decide. Choose another metric."
+        raise config.mistake(("decide_by",), problem)
     low, high = LIMITS[deciding.range]
     if (config.matters or 0) >= high - low:
         raise config.mistake(

@@ -121,6 +121,16 @@ def gap_places(metric: Metric, gap: Estimate, limits: Limits = NO_LIMITS) -> int
     return _telling(places + shift, (gap.value, gap.low, gap.high), limits) - shift
 
 
+def pair(
+    metric: Metric, model: EvaluatedModel, other: EvaluatedModel, gain: Estimate
+) -> tuple[str, str]:
+    """Their values. The gap is often far surer than either, and the two must show it."""
+    estimates = model.estimate(metric), other.estimate(metric)
+    places = max(decimals(metric, estimates), gap_places(metric, gain) + 2 * in_points(metric))
+    ours, theirs = ("undefined" if e.value is None else number(e.value, places) for e in estimates)
+    return ours, theirs
+
+
 def change(
     metric: Metric, amount: float, gap: Estimate, sign: bool = False, limits: Limits = NO_LIMITS
 ) -> str:

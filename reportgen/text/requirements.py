@@ -32,7 +32,7 @@ def worded(judged: Judgement, assessment: Assessment) -> RequirementResult:
         worst.estimate,
         measure=judged.requirement.measure,
         slice=(worst.part.column, worst.part.value) if worst.part else None,
-        rows_needed=needed and needed.rows,
+        rows_needed=needed.rows if needed else None,
     )
 
 

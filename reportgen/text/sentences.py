@@ -27,6 +27,14 @@ def say(template: str, *values: Part) -> Sentence:
     return Sentence(tuple(filter(None, filled())))
 
 
+def with_pronoun(sentence: Sentence, model: EvaluatedModel) -> Sentence:
+    """With “It” or “Its”, if it opens with the name of that model."""
+    first, second, *rest = sentence.parts
+    if not (isinstance(first, ModelName) and first == model.name):
+        return sentence
+    return Sentence((f"It{second.removeprefix('’')}", *rest))
+
+
 def listed(items: Iterable[Part], last: str = "and") -> Sentence:
     *most, final = items
     template = f"{', '.join(['{}'] * len(most))} {last} {{}}" if most else "{}"

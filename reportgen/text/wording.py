@@ -62,6 +62,10 @@ class Wording(ABC):
         """How a model would do at another threshold."""
         return None
 
+    def misses(self) -> str:
+        """To follow the name of a model that `misses_target`."""
+        return "misses the target"
+
     def shortfall(self, model: EvaluatedModel) -> Sentence | None:
         """By how much it misses its target, if it does."""
         return None

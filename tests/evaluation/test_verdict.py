@@ -95,7 +95,7 @@ def test_a_trade_off_for_recall_gives_both_counts_and_the_break_even():
     )
     assert standing(found) == ("trade-off", "b", ["b"], ["b"])
     assert (
-        "b catches 20 more of the 100 “1” rows than a, and raises 136 more false alarms."
+        "b catches 20 more of the 100 positive rows than a, and raises 136 more false alarms."
         in found["text"]
     )
     assert "Its recall is 20.0 points higher" in found["text"]
@@ -106,7 +106,10 @@ def test_a_trade_off_for_recall_gives_both_counts_and_the_break_even():
 def test_a_trade_off_for_precision():
     found = verdict(flagging(90, 20), flagging(40, 0), context="precision-first")
     assert found["outcome"] == "trade-off"
-    assert "50 fewer of the 100 “1” rows than a, and raises 20 fewer false alarms" in found["text"]
+    assert (
+        "50 fewer of the 100 positive rows than a, and raises 20 fewer false alarms"
+        in found["text"]
+    )
     assert "worth it if a false alarm costs more than 2.5 misses" in found["text"]
 
 
@@ -128,7 +131,9 @@ def test_a_loss_on_the_guard_with_fewer_errors_is_a_win_that_states_it():
 def test_a_trade_off_may_be_against_a_model_other_than_the_baseline():
     found = verdict(flagging(60, 30), flagging(95, 45), flagging(80, 2), context="recall-first")
     assert standing(found)[:2] == ("trade-off", "b")
-    assert "15 more of the 100 “1” rows than c, and raises 43 more false alarms" in found["text"]
+    assert (
+        "15 more of the 100 positive rows than c, and raises 43 more false alarms" in found["text"]
+    )
     assert "more than 2.9 false alarms" in found["text"]
 
 

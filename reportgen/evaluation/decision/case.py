@@ -2,32 +2,32 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from reportgen.evaluation.assessment import Assessment
-from reportgen.evaluation.comparisons import same_outputs
+from reportgen.evaluation.comparisons import same_answers, same_outputs
 from reportgen.evaluation.decision import rules
 from reportgen.evaluation.decision.break_even import break_even_weight
 from reportgen.evaluation.decision.measures import costs, preferred_measure
 from reportgen.evaluation.decision.rows_needed import (
     RowsNeeded,
     noise_of,
-    rows_for_requirement,
     rows_needed,
+    scale_of,
 )
 from reportgen.evaluation.decision.under_review import loses_at_most, names_candidate
 from reportgen.evaluation.dependence import Dependence, undeclared_dependence
 from reportgen.evaluation.leaderboard import Leaderboard, merit
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.evaluation.operating_point import Matched, Retuning
-from reportgen.evaluation.requirements import WORST_FIRST, Judgement
+from reportgen.evaluation.requirements import Judgement, blocking
 from reportgen.evaluation.slices import Slice, SliceLoss, slice_losses
 from reportgen.inference.estimate import Estimate
 from reportgen.inference.proportions import z_for
 from reportgen.metrics.metric import Metric
 
-# Gaps that training again could reverse: of a metric with a top of 1, and as a share of any other.
-SMALL_GAP, SMALL_SHARE = 0.02, 0.03
+# A gap that training again could reverse, on the metric's scale.
+SMALL_GAP = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,8 +69,7 @@ class Case:
             better=self.beats_baseline or self.replaces_unfit,
             worse=gain.sign(board.comparator.alpha) < 0 and not self.replaces_unfit,
             gains_less_than_matters=bool(self.matters) and small and not self.replaces_unfit,
-            loses_no_more_than_matters=self.identical
-            or loses_at_most(board, model, baseline, self.matters),
+            loses_no_more_than_matters=self.identical or self._within_matters,
             loses_more_than_matters=gain.high is not None and gain.high < -(self.matters or 0),
             preferred=saving > 0,
             baseline_preferred=saving < 0,
@@ -84,8 +83,13 @@ class Case:
 
     @cached_property
     def identical(self) -> bool:
-        """The same scores at another threshold are not."""
-        return self.gain.value == 0 and same_outputs(self.model, self.baseline)
+        """In all that the deciding metric reads."""
+        same = same_outputs if self.metric.uses_scores else same_answers
+        return self.gain.value == 0 and same(self.model, self.baseline)
+
+    @property
+    def _within_matters(self) -> bool:
+        return loses_at_most(self.board, self.model, self.baseline, self.matters)
 
     @property
     def gain(self) -> Estimate:
@@ -94,7 +98,7 @@ class Case:
     @property
     def picked_from(self) -> int:
         """The luckiest of many rivals must clear a higher bar than one named beforehand."""
-        return 1 if names_candidate(self.assessment.config) else len(self.board.models) - 1
+        return 1 if names_candidate(self.board) else len(self.board.models) - 1
 
     @property
     def beats_baseline(self) -> bool:
@@ -108,11 +112,9 @@ class Case:
         board = self.board
         return self.model not in board.disqualified and board.rules_out(self.model, self.baseline)
 
-    @cached_property
+    @property
     def blocking(self) -> list[Judgement]:
-        """Those that more rows cannot mend come first."""
-        blocks = (judged for judged in self.assessment.judgements if judged.blocks)
-        return sorted(blocks, key=lambda j: (j.lacks_only_rows, WORST_FIRST.index(j.status)))
+        return blocking(self.assessment.judgements)
 
     @property
     def _gate(self) -> rules.Gate:
@@ -155,9 +157,7 @@ class Case:
     def dependence(self) -> Dependence | None:
         """Undeclared structure that undoes a clear gap, or the proof that no loss matters."""
         ours, theirs = self.model.name, self.baseline.name
-        only_as_good = not self.beats_baseline and loses_at_most(
-            self.board, self.model, self.baseline, self.matters
-        )
+        only_as_good = self._within_matters and not self.beats_baseline
         for found in self.assessment[undeclared_dependence]:
             low = found.gains.get((ours, theirs), self.gain).low
             may_lose = only_as_good and (low is None or low < -(self.matters or 0))
@@ -202,29 +202,26 @@ class Case:
             return False
         return self.assessment.scorer.errs_more(self.model, self.baseline)
 
+    def clear_elsewhere(self, sign: int) -> list[Metric]:
+        """The other metrics shown on which it clearly gains (+1) or loses (-1)."""
+        compare = partial(self.board.comparator.compare, self.model, self.baseline)
+        return [m for m in self.board.choice.shown[1:] if compare(m).clear_gain == sign]
+
     @property
     def retraining_may_reverse(self) -> bool:
         """Each was trained once, so the interval knows nothing of luck in training."""
         if self.assessment.design.folds or max(self.model.seeds, self.baseline.seeds) > 1:
             return False
-        size = abs(self.baseline.estimate(self.metric).value or 0)
-        unbounded = self.metric.range in ("0 and up", "any")
-        return abs(self.gain.value or 0) < (SMALL_SHARE * size if unbounded else SMALL_GAP)
+        return abs(self.gain.value or 0) < SMALL_GAP * scale_of(self.baseline, self.metric)
 
     @cached_property
     def rows_to_tell(self) -> RowsNeeded | None:
         """None where the gap has no interval to plan by."""
         if not self.gain.width:
             return None
-        noise = noise_of([self.model, self.baseline], self.metric, self.gain.width)
+        noise = noise_of([self.baseline, self.model], self.metric, self.gain.width)
         z = z_for(1 - self.board.comparator.alpha / self.picked_from)
         return rows_needed(noise, self.matters, z)
-
-    @cached_property
-    def rows_to_pass(self) -> tuple[Judgement, RowsNeeded | None]:
-        """The blocking requirement that needs the most. One that gives no number is that one."""
-        needs = [(j, rows_for_requirement(j, self.assessment)) for j in self.blocking]
-        return max(needs, key=lambda need: (need[1] and need[1].rows) or float("inf"))
 
     @cached_property
     def clearly_better(self) -> list[EvaluatedModel]:

@@ -16,6 +16,8 @@ from reportgen.inference.variance import Variance
 from reportgen.metrics.metric import Metric
 
 POWER = 0.8
+# A round gap is at most this much of the metric's scale, since a larger one is no test to plan for.
+LARGEST_ROUND_GAP = 0.25
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Noise:
     rows: int
     of_rows: float
     of_seeds: float = 0
+    scale: float = math.inf
 
     def rows_for(self, error: float) -> float:
         """The rows at which its standard error falls to this."""
@@ -45,7 +48,8 @@ class Noise:
 def rows_needed(noise: Noise, gap: float | None, z: float, power: float = POWER) -> RowsNeeded:
     """Always more than the rows at hand. `z` is the deviate at which a gap is clear."""
     usual = z + NormalDist().inv_cdf(power)
-    round_gap = round_below(z * math.hypot(noise.of_rows, noise.of_seeds))
+    reach = z * math.hypot(noise.of_rows, noise.of_seeds)
+    round_gap = round_below(min(reach, LARGEST_ROUND_GAP * noise.scale or math.inf))
     # If today's rows should have been enough, ask for an interval no wider than the gap.
     plans = [(gap, usual), (gap, 2 * z)] if gap else []
     for aim, errors in plans:
@@ -69,6 +73,14 @@ def _rounded_up(rows: float) -> int | None:
     return math.ceil(rows / step) * step
 
 
+def scale_of(model: EvaluatedModel, metric: Metric) -> float:
+    """What a gap is large or small against: the size of an error, or else 1. A bias has none."""
+    if metric.better == "zero":
+        return 0
+    unbounded = metric.range in ("0 and up", "any")
+    return abs(model.estimate(metric).value or 0) if unbounded else 1
+
+
 def noise_of(models: Sequence[EvaluatedModel], metric: Metric, width: float) -> Noise:
     """From the interval of one model's value, or of the gap between two."""
     first = models[0]
@@ -86,7 +98,8 @@ def noise_of(models: Sequence[EvaluatedModel], metric: Metric, width: float) -> 
     one_row = 1 / max(first.rows_behind(metric), 1) if shares else 0
     of_rows = error * math.sqrt(max(1 - (seeds.standard_error / error) ** 2, 0.01))
     rows = max(model.test_set.rows for model in models)
-    return Noise(rows, math.hypot(of_rows, one_row), seeds.reach(level) / z_for(level))
+    of_seeds = seeds.reach(level) / z_for(level)
+    return Noise(rows, math.hypot(of_rows, one_row), of_seeds, scale_of(first, metric))
 
 
 def rows_for_requirement(judged: Judgement, assessment: Assessment) -> RowsNeeded | None:
@@ -102,3 +115,9 @@ def rows_for_requirement(judged: Judgement, assessment: Assessment) -> RowsNeede
     power = POWER ** (1 / len(widths))
     noise = noise_of(models, metric, max(widths))
     return rows_needed(noise, requirement.max_drop or matters, z_for(board.comparator.level), power)
+
+
+def rows_to_pass(assessment: Assessment) -> tuple[Judgement, RowsNeeded | None]:
+    """The blocking requirement that needs the most rows. One that gives no number is that one."""
+    needs = [(j, rows_for_requirement(j, assessment)) for j in assessment.judgements if j.blocks]
+    return max(needs, key=lambda need: (need[1] and need[1].rows) or math.inf)

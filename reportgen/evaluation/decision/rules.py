@@ -101,10 +101,10 @@ RULES = (
     Rule("held back by threshold", "retune", lambda f: f.held_back_by_threshold),
     Rule("baseline can match", "retune", lambda f: f.leads_by_threshold and f.can_retune_baseline),
     Rule("ranks worse", "keep", lambda f: f.leads_by_threshold and f.matched == "loss"),
-    Rule("lead may be threshold", "undecided", lambda f: f.leads_by_threshold),
     Rule(
         "rows are dependent", "undecided", lambda f: f.needs_independence and (f.earns or f.worse)
     ),
+    Rule("lead may be threshold", "undecided", lambda f: f.leads_by_threshold),
     Rule("loses in a slice", "weigh", lambda f: f.earns and f.loses_in_a_slice),
     Rule("depends on flags", "weigh", lambda f: f.matched == "mixed" and not f.unfit),
     Rule("trade-off", "weigh", lambda f: f.earns and f.loses_on_guard),

@@ -2,20 +2,20 @@
 
 import math
 
-from reportgen.config.schema import Config
 from reportgen.evaluation.decision.measures import costs, preferred_measure
 from reportgen.evaluation.leaderboard import Leaderboard, merit
 from reportgen.evaluation.model import EvaluatedModel
 
 
-def names_candidate(config: Config) -> bool:
+def names_candidate(board: Leaderboard) -> bool:
     """Whether the config says which model is under review, so that the data do not pick it."""
-    return bool(config.candidate or config.require)
+    config, baseline = board.scorer.config, board.baseline and board.baseline.name
+    return bool(config.require) or config.candidate not in (None, baseline)
 
 
 def under_review(board: Leaderboard, candidate: str) -> EvaluatedModel | None:
     """None where that model has only reported figures. It is the baseline only if it must be."""
-    if names_candidate(board.scorer.config):
+    if names_candidate(board):
         return board.named(candidate)
     rivals = sorted(
         (m for m in board.models if m is not board.baseline), key=lambda m: _rank(board, m)
@@ -34,9 +34,9 @@ def _rank(board: Leaderboard, model: EvaluatedModel) -> tuple[float, ...]:
 def loses_at_most(
     board: Leaderboard, model: EvaluatedModel, other: EvaluatedModel, gap: float | None
 ) -> bool:
-    """Surely, by the interval."""
+    """Surely, by the interval. Nothing shows that where no gap is given."""
     low = board.comparator.gain(model, other, board.choice.deciding).low
-    return low is not None and low >= -(gap or 0)
+    return gap is not None and low is not None and low >= -gap
 
 
 def _preferred(board: Leaderboard, rivals: list[EvaluatedModel]) -> EvaluatedModel | None:

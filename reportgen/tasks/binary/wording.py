@@ -52,6 +52,8 @@ class BinaryWording(ClassWording):
     def missed_target(self) -> tuple[str, str]:
         if (aim := self.assessment.config.threshold_for) is None:
             return super().missed_target()
+        if aim.flagged:
+            return "the budget is not met", "No useful model keeps to the budget."
         met, meets = ("guaranteed", "is sure to meet") if aim.guarantee else ("met", "meets")
         return f"the {aim.metric} target is not {met}", f"No useful model {meets} the target."
 
@@ -90,10 +92,16 @@ class BinaryWording(ClassWording):
             *(alarms, whole(float(now.fp))),
         )
 
+    def misses(self) -> str:
+        aim = self.assessment.config.threshold_for
+        return "is over the budget" if aim and aim.flagged else super().misses()
+
     def shortfall(self, model: EvaluatedModel) -> Sentence | None:
         aim = self.assessment.config.threshold_for
         if aim is None or not model.misses_target:
             return None
+        if aim.flagged:
+            return say("{} cannot keep to {} as it is.", model, aim.described)
         surely = "is sure to give" if aim.guarantee else "gives"
         return say("No threshold {} {} {}.", surely, model, aim.described)
 
@@ -112,7 +120,7 @@ class BinaryWording(ClassWording):
 
     def flaw(self, leader: EvaluatedModel) -> str | None:
         aim = self.assessment.config.threshold_for
-        if aim and falls_short(leader.estimate(METRIC[aim.metric]), aim):
+        if aim and not aim.flagged and falls_short(leader.estimate(METRIC[aim.metric]), aim):
             return f"falls clearly short of the {aim.metric} target"
         return super().flaw(leader)
 
@@ -150,7 +158,7 @@ class BinaryWording(ClassWording):
         opening = f"Run {leader.name}" if alone else f"{leader.name} operates"
         source = CHOSEN_ON.get(point.origin, "")
         sentence = f"{opening} at threshold {point.threshold.text}{source}."
-        if aim is None:
+        if aim is None or aim.flagged:
             return sentence
         estimate = leader.estimate(METRIC[aim.metric])
         short = estimate.value is not None and estimate.value < aim.target * ROUNDING

@@ -10,7 +10,7 @@ from reportgen.metrics.metric import Metric
 from reportgen.tasks.classification.analyses import changes
 from reportgen.tasks.classification.classes import Classes
 from reportgen.tasks.classification.scoring import skill_of_scores, trivial_class
-from reportgen.tasks.classification.tallies import LABELS, LabelTally, stated_labels
+from reportgen.tasks.classification.tallies import LABELS, LabelTally, stated_labels, support_of
 from reportgen.text import phrases
 from reportgen.text.sentences import say
 from reportgen.text.wording import Wording
@@ -89,6 +89,11 @@ class ClassWording(Wording):
         """The event that calibration is judged on, to follow “Of these rows, half”."""
 
     def gloss(self, metric: Metric) -> str | None:
+        supports = (support_of(model.first) for model in self.assessment.models)
+        occurring = min((int((rows > 0).sum()) for rows in supports), default=self.classes.width)
+        known = self.classes.width - len(self.classes.unknown)
+        if metric.average == "macro" and occurring < known:
+            return f"the mean over the {occurring} of {known} classes that occur"
         return AVERAGED.get(metric.average or "") or super().gloss(metric)
 
     def positives(self, count: SupportsFloat) -> str:
@@ -103,7 +108,10 @@ class ClassWording(Wording):
         if self.assessment.config.prevalence:
             rows = counted(float(stated_labels(model).rows), *self.unit)
             return f"Per {rows} in production, "
-        return ""
+        design = self.assessment.design
+        if design.repeats > 1:
+            return f"Over all {whole(design.repeats)} repeats, "
+        return "Averaged over seeds, " if design.seeds > 1 else "By weight, " * design.weighted
 
     def alone(self, model: EvaluatedModel) -> Sentence | None:
         if not model.can(LABELS):

@@ -10,7 +10,6 @@ from reportgen.tasks.regression.metrics import MAE
 from reportgen.text import phrases
 from reportgen.text.sentences import say
 from reportgen.text.wording import Wording
-from reportgen.words import number
 
 # The metrics that are the size of an error, in the target's units.
 ERROR_KINDS = {
@@ -48,13 +47,8 @@ class RegressionWording(Wording):
     def in_counts(self, model: EvaluatedModel, other: EvaluatedModel) -> Sentence:
         deciding = self.assessment.choice.deciding
         metric = deciding if self.counts_show(deciding) else MAE
-        estimates = model.estimate(metric), other.estimate(metric)
         gain = self.assessment.leaderboard.comparator.gain(model, other, metric)
-        # The gap is often far surer than either value, and the two must show it.
-        places = max(phrases.decimals(metric, estimates), phrases.gap_places(metric, gain))
-        ours, theirs = (
-            "undefined" if e.value is None else number(e.value, places) for e in estimates
-        )
+        ours, theirs = phrases.pair(metric, model, other, gain)
         kind = ERROR_KINDS[metric.name]
         return say("{}’s {} error is {}, against {} for {}.", model, kind, ours, theirs, other)
 

@@ -10,13 +10,19 @@ MOST_WORDS = 70
 
 
 @dataclass(frozen=True)
-class Optional:
+class IfRoom:
     """A sentence that is said only if there is room. Earlier ones get the room first."""
 
     sentence: Sentence | None
 
 
-Line = Sentence | Optional | None
+Line = Sentence | IfRoom | None
+
+
+def at_least_first(*sentences: Sentence | None) -> list[Line]:
+    """The first that there is, and the others if there is room."""
+    said = list(filter(None, sentences))
+    return [*said[:1], *map(IfRoom, said[1:])]
 
 
 @dataclass(frozen=True)

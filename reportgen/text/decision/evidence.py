@@ -1,10 +1,12 @@
 """The sentences that decisions share: what changes, how sure that is, and what else to know."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reportgen.evaluation.decision.case import Case
 from reportgen.evaluation.decision.measures import costs, preferred_measure
+from reportgen.evaluation.decision.rows_needed import rows_to_pass
 from reportgen.evaluation.decision.under_review import better_at_equal_flags
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.evaluation.operating_point import ThresholdInUse
@@ -13,12 +15,14 @@ from reportgen.evaluation.results import ModelName, Sentence
 from reportgen.inference.estimate import Estimate
 from reportgen.metrics.metric import Metric
 from reportgen.text import phrases, requirements
+from reportgen.text.decision.draft import Line
 from reportgen.text.phrases import spoken
-from reportgen.text.sentences import listed, say
+from reportgen.text.sentences import Part, listed, say
 from reportgen.text.wording import Wording
-from reportgen.words import agree, counted, level, printable, quote, whole
+from reportgen.words import agree, counted, join, level, printable, quote, whole
 
 MOST_NAMED = 3
+NO_SKILL = "does not clearly beat a constant guess"
 # A measure that is worse by less than this share is not worth a sentence.
 NOTABLE_COST = 0.1
 
@@ -33,17 +37,20 @@ def explained(wording: Wording, metric: Metric) -> str:
     return f"{name[:-1]}: {gloss})" if name.endswith(")") else f"{name} ({gloss})"
 
 
-def gap(metric: Metric, gain: Estimate, confidence: float) -> str:
-    """Such as: 6.1 points (95% interval 3.4 to 8.8), whichever model is ahead."""
-    size = -gain if (gain.value or 0) < 0 else gain
-    value, low, high = (
-        phrases.change(metric, x or 0, gain) for x in (size.value, size.low, size.high)
-    )
-    interval = "" if gain.width is None else f" ({level(confidence)} interval {low} to {high})"
-    return f"{value}{phrases.unit(metric)}{interval}"
+def span(metric: Metric, gain: Estimate, confidence: float) -> str:
+    """An interval, to follow a model's name: is better by 3.4 to 8.8 points (95% interval)."""
+    assert gain.low is not None
+    assert gain.high is not None
+    low, high = (phrases.change(metric, abs(end), gain) for end in (gain.low, gain.high))
+    unit, interval = phrases.unit(metric), f"({level(confidence)} interval)"
+    if gain.low > 0:
+        return f"is better by {low} to {high}{unit} {interval}"
+    if gain.high < 0:
+        return f"is worse by {high} to {low}{unit} {interval}"
+    return f"could be anywhere from {low}{unit} worse to {high} better {interval}"
 
 
-def several(models: Sequence[EvaluatedModel]) -> Sentence:
+def several(models: Sequence[Part]) -> Sentence:
     """Their names or, of many, the first few and how many there are."""
     if len(models) <= MOST_NAMED + 1:
         return listed(models)
@@ -51,27 +58,34 @@ def several(models: Sequence[EvaluatedModel]) -> Sentence:
 
 
 def thresholds(wording: Wording, models: Sequence[EvaluatedModel]) -> Sentence | None:
-    """Of one model or two."""
+    """Of one model or two. None where their files give only labels."""
     scorer = wording.assessment.scorer
     used = {model: found for model in models if (found := scorer.threshold_in_use(model))}
-    if not used:
+    if all(each.origin == "labels" for each in used.values()):
         return None
-    (first, ours), *others = used.items()
-    alike = all(_at(theirs) == _at(ours) for _, theirs in others)
-    tuned = any(each.origin == "test" for each in used.values())
-    ending = f", tuned on these {wording.unit[1]}." if tuned else "."
-    if others and alike and ours.threshold:
-        return say("Both run at {}{}", _at(ours), ending)
-    if others and alike and ours.origin == "labels":
-        return say("Their files give labels, but no threshold.")
-    rest = [say(", and {} at {}", model, _at(theirs)) for model, theirs in others]
-    return say("{} runs at {}{}{}", first, _at(ours), rest[0] if rest else "", ending)
+    tuned = [each.origin == "test" for each in used.values()]
+    note = f" (tuned on these {wording.unit[1]})"
+    at = [_at(each) + note * (each.origin == "test" and not all(tuned)) for each in used.values()]
+    (first, *others), ending = used, note * all(tuned)
+    if others and at[0] == at[1]:
+        return say("Both run at {}{}.", at[0], ending)
+    second = say(", and {} at {}", others[0], at[1]) if others else ""
+    return say("{} runs at {}{}{}.", first, at[0], second, ending)
 
 
 def _at(used: ThresholdInUse) -> str:
     if used.threshold:
         return f"threshold {used.threshold.text}"
     return "an unstated threshold" if used.origin == "labels" else "a threshold for each seed"
+
+
+def what_would_pass(wording: Wording, model: EvaluatedModel) -> tuple[list[Line], int | None]:
+    """Where the gate lacks only rows: the requirement that needs the most, and how many."""
+    judged, needed = rows_to_pass(wording.assessment)
+    remedy = f"It takes more {wording.unit[1]} to tell."
+    if needed:
+        remedy = requirements.what_would_settle(judged, needed, wording.unit)
+    return [requirement(wording, judged, model), say("{}", remedy)], needed.rows if needed else None
 
 
 def requirement(wording: Wording, judged: Judgement, model: EvaluatedModel) -> Sentence:
@@ -114,32 +128,74 @@ class Statements:
     def confidence(self) -> float:
         return self.case.board.comparator.level
 
-    def counts(self) -> Sentence | None:
-        return self.wording.in_counts(self.case.model, self.case.baseline)
+    @property
+    def preferred(self) -> str:
+        return printable(preferred_measure(self.case.assessment.config) or "")
 
     def thresholds(self) -> Sentence | None:
         return thresholds(self.wording, [self.case.model, self.case.baseline])
 
-    def sureness(self) -> Sentence:
+    def counts(self) -> Sentence | None:
+        return self.wording.in_counts(self.case.model, self.case.baseline)
+
+    def comparison(self, by_disagreement: bool = False) -> list[Line]:
+        """What changes, and how sure that is."""
+        case, name = self.case, explained(self.wording, self.case.metric)
+        if by_disagreement and (differ := self.differ()):
+            return [differ, self.sureness()]
+        counts = self.counts()
+        if case.gain.value is None:
+            return [counts, self.sureness()]
+        if counts is None:
+            ours, theirs = phrases.pair(case.metric, case.model, case.baseline, case.gain)
+            template = "{}’s {} is {}, against {} for {}. It {}."
+            return [say(template, case.model, name, ours, theirs, case.baseline, self._standing())]
+        if not self.wording.counts_show(case.metric):
+            template = "The call rests not on that but on {}, where {} {}."
+            return [counts, say(template, name, case.model, self._standing())]
+        is_subject = self.wording.one_subject and case.assessment.design.paired
+        return [counts, self.sureness("it" if is_subject else None)]
+
+    def sureness(self, subject: str | None = None) -> Sentence:
+        case, name = self.case, explained(self.wording, self.case.metric)
+        if case.gain.value is None:
+            return say("They cannot be compared on {}: {}.", name, str(case.gain.reason))
+        return say("On {}, {} {}.", name, subject or case.model, self._standing())
+
+    def _standing(self) -> str:
         case, gain = self.case, self.case.gain
-        name = explained(self.wording, case.metric)
-        if gain.value is None:
-            return say("They cannot be compared on {}: {}.", name, str(gain.reason))
-        way, size = "better" if gain.value > 0 else "worse", gap(case.metric, gain, self.confidence)
-        if gain.sign(case.board.comparator.alpha) == 0 and gain.width is None:
-            standing = f"{size} {way}" if gain.value else "level"
-            standing += f", but {_why_no_interval(gain)}"
-        elif phrases.is_nil(gain):
-            standing = f"level, with a gap of {size}"
-        elif gain.sign(case.board.comparator.alpha) == 0:
-            standing = f"{way} by {size}, which could be chance"
-        elif gain.value > 0 and not case.beats_baseline:
-            standing = f"{way} by {size}, which among {case.picked_from} rivals could be chance"
-        else:
-            standing = f"clearly {way}, by {size}"
-        if self.counts() and not self.wording.counts_show(case.metric):
-            return say("What decides is not that, but {}: {} is {}.", name, case.model, standing)
-        return say("On {}, {} is {}.", name, case.model, standing)
+        clear = gain.sign(case.board.comparator.alpha)
+        lucky = clear > 0 and not case.beats_baseline and case.facts.qualifies
+        luck = f", but among {case.picked_from} rivals that could be luck" if lucky else ""
+        if gain.width is not None:
+            text = span(case.metric, gain, self.confidence)
+            return text.replace("is ", "is clearly ", 1) if clear and not lucky else text + luck
+        size = phrases.change(case.metric, abs(gain.value or 0), gain) + phrases.unit(case.metric)
+        way = f"{'better' if (gain.value or 0) > 0 else 'worse'} by {size}"
+        if clear:
+            return f"is consistently {way}{luck}"
+        return f"is {way if gain.value else 'level'}, which may be chance: {gain.reason}"
+
+    def at_equal_flags(self) -> Sentence | None:
+        """At the point where the gap is clear, if there is one."""
+        case = self.case
+        assert case.matched
+        point = max(case.matched.points, key=lambda point: abs(point.clear_gain))
+        return self.wording.at_equal_flags(case.model, case.baseline, [point])
+
+    def flaw(self, model: EvaluatedModel) -> str:
+        """Why it cannot lead, to follow its name."""
+        metric = spoken(self.case.metric)
+        return {
+            "no skill": NO_SKILL,
+            "misses target": self.wording.misses(),
+            "undefined": f"lacks a figure for {metric}",
+            "few rows": f"rests its {metric} on very few {self.wording.unit[1]}",
+            "skill unsure": "lacks clear signs of skill",
+        }[self.case.board.disqualified[model]]
+
+    def sameness(self) -> Sentence:
+        return say("They give the same answer for every {}.", self.wording.unit[0])
 
     def differ(self) -> Sentence | None:
         rows = self.wording.disagreement(self.case.model)
@@ -162,7 +218,8 @@ class Statements:
             lacking = [model for model, value in zip(pair, given, strict=True) if value is None]
             return say("No {} is given for {}.", printable(name), listed(lacking, "or"))
         figures = phrases.measured_pair(ours, theirs)
-        return say("{}’s {} is {}, against {}.", case.model, printable(name), *figures)
+        template = "{}’s {} is {}, against {} for {}."
+        return say(template, case.model, printable(name), *figures, case.baseline)
 
     def preference(self) -> Sentence | None:
         return self.measure(preferred_measure(self.case.assessment.config))
@@ -200,6 +257,14 @@ class Statements:
         size = phrases.change(guard, -(gain.value or 0), gain) + phrases.unit(guard)
         return say("Its {} is clearly worse, by {}.", explained(self.wording, guard), size)
 
+    def other_metrics(self, sign: int) -> Sentence | None:
+        """The other metrics that are shown, on which it is clearly better (+1) or worse (-1)."""
+        names = [spoken(metric) for metric in self.case.clear_elsewhere(sign)]
+        if not names:
+            return None
+        way = "better" if sign > 0 else "worse"
+        return say("{} is clearly {} on {}.", self.case.model, way, join(names, most=2))
+
     def slice_loss(self) -> Sentence | None:
         """The largest."""
         case = self.case
@@ -209,40 +274,61 @@ class Statements:
         size = phrases.change(case.metric, -(gain.value or 0), gain) + phrases.unit(case.metric)
         where = f"{printable(part.column)} is {quote(part.value)}"
         rows = counted(part.rows_by_model[case.model.name], *self.wording.unit)
-        also = f", and it loses in {counted(len(others), 'other slice')}" if others else ""
-        return say("On the {} where {}, it is clearly worse, by {}{}.", rows, where, size, also)
+        also = f", and it also loses in {counted(len(others), 'other slice')}" if others else ""
+        return say("On the {} where {}, it is {} worse{}.", rows, where, size, also)
 
     def better_models(self) -> Sentence | None:
         case = self.case
         if better := case.clearly_better:
-            claim = f"{agree(better, 'is', 'are')} clearly better than"
-        elif ranker := better_at_equal_flags(case.board, case.model):
+            are, limit = agree(better, "is", "are"), self._over_limit(better, "but")
+            best = better[0]
+            if limit or case.beats_baseline or best not in case.board.beats_baseline:
+                return say(
+                    "{} {} clearly better than {}{}.", several(better), are, case.model, limit
+                )
+            if not better[1:]:
+                return say("{} is clearly better than both.", best)
+            template = "{} are clearly better than {}; {} also beats {}."
+            return say(template, several(better), case.model, best, case.baseline)
+        if ranker := better_at_equal_flags(case.board, case.model):
             return say("{} would clearly beat {} at another threshold.", ranker, case.model)
-        elif better := case.ahead:
-            claim = f"{agree(better, 'is', 'are')} ahead, though not clearly, of"
-        else:
-            return None
-        return say("{} {} {}{}.", several(better), claim, case.model, self._over_limit(better))
+        if ahead := case.ahead:
+            rivals, in_set = self._rivals_for_best(), case.model in case.board.may_be_best
+            if ahead[MOST_NAMED:] and in_set and self._less_preferred(rivals):
+                template = "Of the {} rivals that may be the best, led by {}, {} is best on {}."
+                return say(template, str(len(rivals) + 1), ahead[0], case.model, self.preferred)
+            why = self._over_limit(ahead, "and") or self._less_preferred(ahead)
+            look = agree(ahead, "looks", "look")
+            return say("{} {} better, but not clearly{}.", several(ahead), look, why)
+        return None
 
-    def _over_limit(self, models: Sequence[EvaluatedModel]) -> str:
+    def _less_preferred(self, models: Sequence[EvaluatedModel]) -> str:
+        cost = costs(self.case.board, preferred_measure(self.case.assessment.config))
+        own = cost.get(self.case.model.name, math.inf)
+        if models and all(cost.get(model.name, -math.inf) > own for model in models):
+            return f", and {agree(models, 'is', 'are')} worse on {self.preferred}"
+        return ""
+
+    def _over_limit(self, models: Sequence[EvaluatedModel], link: str) -> str:
         """Why they could not take its place, if one limit on a measure rules them all out."""
         assessment = self.case.assessment
         for each in assessment.config.require:
             low, high = limits(each)
             given = (assessment.predictions.model(m.name).measures.get(each.name) for m in models)
             if each.measure and all(x is not None and not low <= x <= high for x in given):
-                return (
-                    f", but {agree(models, 'misses', 'miss')} the limit on {printable(each.name)}"
-                )
+                miss = agree(models, "misses", "miss")
+                return f", {link} {miss} the limit on {printable(each.name)}"
         return ""
 
-    def close_rivals(self) -> Sentence | None:
+    def _rivals_for_best(self) -> list[EvaluatedModel]:
         case = self.case
-        others = [m for m in case.board.may_be_best if m not in (case.model, case.baseline)]
-        if not others or case.ahead:
+        return [m for m in case.board.may_be_best if m not in (case.model, case.baseline)]
+
+    def close_rivals(self) -> Sentence | None:
+        board, rivals = self.case.board, self._rivals_for_best()
+        if untested := [m for m in rivals if m in board.disqualified and board.untested(m)]:
+            metric = spoken(self.case.metric)
+            return say("{} could not be compared on {}.", several(untested), metric)
+        if not rivals or self.case.ahead:
             return None
-        return say("{} may be as good.", several(others))
-
-
-def _why_no_interval(gain: Estimate) -> str:
-    return f"there is no telling how sure that is: {gain.reason}"
+        return say("{} may be as good.", several(rivals))

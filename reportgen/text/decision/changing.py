@@ -1,0 +1,124 @@
+"""The words for each rule that calls for a change: `switch`, `retune` and `weigh`."""
+
+from reportgen.evaluation.operating_point import Retuning
+from reportgen.evaluation.results import Sentence
+from reportgen.text.decision import evidence
+from reportgen.text.decision.draft import Draft, IfRoom, Line, at_least_first
+from reportgen.text.decision.evidence import Statements
+from reportgen.text.phrases import spoken
+from reportgen.text.sentences import Part, say, with_pronoun
+from reportgen.words import counted, number, printable, quote
+
+
+def better(s: Statements) -> Draft:
+    case, comparison, doubts = s.case, s.comparison(), s.doubts()
+    if not case.beats_baseline:
+        unfit = say("Unlike {}, {} {}.", case.model, case.baseline, s.flaw(case.baseline))
+        comparison, doubts = [s.counts(), unfit], []
+    if isinstance(comparison[0], Sentence):
+        comparison[0] = with_pronoun(comparison[0], case.model)
+    holds = say("The lead holds when both flag equally many.") if case.matched else None
+    met = evidence.requirements_met(case.assessment.judgements)
+    lines = [
+        *comparison,
+        *(IfRoom(holds), s.thresholds(), s.price(), s.better_models(), *at_least_first(*doubts)),
+        *map(IfRoom, (s.other_metrics(-1), met, s.close_rivals())),
+    ]
+    return Draft(say("Switch to {}.", case.model), lines, case.model)
+
+
+def as_good_and_preferred(s: Statements) -> Draft:
+    case = s.case
+    lines: list[Line] = [s.sameness()]
+    if not case.identical:
+        sure = say("Any loss is surely under the {} that would matter.", s.matters())
+        lines = [*s.comparison(by_disagreement=True), sure]
+    met = evidence.requirements_met(case.assessment.judgements)
+    closing = s.thresholds(), s.better_models(), IfRoom(s.guard_loss()), IfRoom(met)
+    headline = say("Switch to {}: it is good enough, and better on {}.", case.model, s.preferred)
+    return Draft(headline, [s.preference(), *lines, *closing], case.model)
+
+
+def _retune(s: Statements, retuning: Retuning | None, *reasons: Line) -> Draft:
+    assert retuning
+    model, threshold = s.case.board.named(retuning.model), retuning.threshold
+    assert model
+    headline = say("Run {} at threshold {}.", model, threshold.text)
+    cautions: list[Line] = [s.slice_loss(), s.better_models(), IfRoom(s.price())]
+    if model is s.case.baseline:
+        headline = say("Keep {}, and move its threshold to {}.", model, threshold.text)
+    if model is not s.case.model:
+        cautions = [s.better_models()]
+    check = say("That threshold was chosen on these {}: check it on others.", s.wording.unit[1])
+    lines = *reasons, s.wording.retuned(retuning), *cautions, IfRoom(check)
+    return Draft(headline, lines, model, threshold.value)
+
+
+def skill_is_wasted(s: Statements) -> Draft:
+    retuning = s.case.rescue
+    assert retuning
+    model = s.case.board.named(retuning.model)
+    assert model
+    waste = say("As they run now, no model clearly beats a constant guess.")
+    skill = say("{}’s scores do have skill, which its threshold wastes.", model)
+    return _retune(s, retuning, waste, skill, evidence.thresholds(s.wording, [model]))
+
+
+def held_back_by_threshold(s: Statements) -> Draft:
+    case = s.case
+    assert case.matched
+    why = say("{} is better than {}, but its threshold hides that.", case.model, case.baseline)
+    return _retune(s, case.matched.retuning, why, s.thresholds(), s.at_equal_flags())
+
+
+def baseline_can_match(s: Statements) -> Draft:
+    case = s.case
+    assert case.matched
+    name = evidence.explained(s.wording, case.metric)
+    why = say("{} leads on {} only through its threshold.", case.model, name)
+    return _retune(s, case.matched.retuning, why, s.thresholds(), s.at_equal_flags())
+
+
+def _weigh(s: Statements, why: Part, *lines: Line) -> Draft:
+    headline = say("Weigh {} against {}: {}.", s.case.model, s.case.baseline, why)
+    closing = s.thresholds(), s.better_models(), IfRoom(s.price())
+    return Draft(headline, [*lines, *closing], s.case.model)
+
+
+def loses_in_a_slice(s: Statements) -> Draft:
+    case, part, many = s.case, s.case.slice_losses[0].part, s.wording.unit[1]
+    column, those = printable(part.column), f"those {many}"
+    if case.losing_slices[1:]:
+        those = f"the {many} in the {len(case.losing_slices)} losing slices of {column}"
+    price = say("Switch only if {} can bear that.", those)
+    if case.facts.leads and (weight := case.slice_break_even()):
+        times = number(weight, 1 if weight < 10 else 0)
+        price = say(
+            "Switch, unless each of {} matters over {} times as much as another.", those, times
+        )
+    overall = "better overall" if case.facts.leads else f"better on {s.preferred}"
+    why = f"it is {overall}, but worse where {column} is {quote(part.value)}"
+    return _weigh(s, why, *s.comparison(), s.slice_loss(), price)
+
+
+def depends_on_flags(s: Statements) -> Draft:
+    case = s.case
+    assert case.matched
+    few, many = sorted(case.matched.points, key=lambda point: point.flagged)
+    both = s.wording.at_equal_flags(case.model, case.baseline, [few, many])
+    # Where the line between the two gaps crosses zero.
+    near, far = (abs(point.caught - point.caught_by_baseline) for point in (few, many))
+    even = few.flagged + (many.flagged - few.flagged) * near / (near + far)
+    side = "fewer" if few.clear_gain > 0 else "more"
+    flags = counted(float(f"{even:.2g}"), *s.wording.unit)
+    price = say("Switch if you will flag {} than roughly {}.", side, flags)
+    return _weigh(s, "which is better depends on how many you flag", both, price)
+
+
+def trade_off(s: Statements) -> Draft:
+    case, guard = s.case, s.case.board.choice.guard
+    assert guard
+    gains = spoken(case.metric) if case.facts.leads else s.preferred
+    even = s.wording.break_even(case.model, case.baseline)
+    lines = s.counts(), say("{}", even) if even else None, s.sureness(), IfRoom(s.guard_loss())
+    return _weigh(s, f"it gains on {gains}, and loses on {spoken(guard)}", *lines)

@@ -1,0 +1,145 @@
+"""The words for each rule under which the baseline stays: `keep` and `undecided`."""
+
+from dataclasses import replace
+
+from reportgen.text import phrases
+from reportgen.text.decision import evidence
+from reportgen.text.decision.draft import Draft, IfRoom, Line, at_least_first
+from reportgen.text.decision.evidence import Statements
+from reportgen.text.sentences import Part, say
+from reportgen.words import counted, printable
+
+
+def _keep(s: Statements, why: Part, *lines: Line) -> Draft:
+    headline = say("Keep {}: {} {}.", s.case.baseline, s.case.model, why)
+    return Draft(headline, [*lines, s.thresholds(), s.better_models()], s.case.baseline)
+
+
+def _wait(s: Statements, why: Part, *lines: Line, rows: int | None = None) -> Draft:
+    headline = say("Keep {} for now: {}.", s.case.baseline, why)
+    lines = *lines, s.thresholds(), s.better_models()
+    return Draft(headline, lines, s.case.baseline, rows_needed=rows)
+
+
+def _others_blocking(s: Statements) -> Line:
+    others = len(s.case.blocking) - 1
+    text = counted(others, "other requirement blocks", "other requirements block")
+    return say("{} it too.", text) if others else None
+
+
+def misses_a_requirement(s: Statements) -> Draft:
+    judged, failed = s.case.blocking[0], sum(j.status == "fail" for j in s.case.blocking)
+    why = "is not shown to meet a requirement"
+    if failed:
+        why = f"misses {f'{failed} requirements' if failed > 1 else 'a requirement'}"
+    unmet = evidence.requirement(s.wording, judged, s.case.model)
+    return _keep(s, why, unmet, _others_blocking(s), IfRoom(s.counts()), IfRoom(s.sureness()))
+
+
+def blocked_and_no_better(s: Statements) -> Draft:
+    facts = s.case.facts
+    draft = (unfit if facts.unfit else worse if facts.surely_worse else gains_too_little)(s)
+    blocked = say("{} is not shown to meet every requirement, either.", s.case.model)
+    return replace(draft, lines=[*draft.lines, blocked])
+
+
+def requirement_lacks_rows(s: Statements) -> Draft:
+    why = say("{} is not yet shown to meet a requirement", s.case.model)
+    lines, rows = evidence.what_would_pass(s.wording, s.case.model)
+    return _wait(s, why, *lines, _others_blocking(s), IfRoom(s.counts()), rows=rows)
+
+
+def too_good(s: Statements) -> Draft:
+    model = s.case.model
+    leak = say(
+        "Such a result usually means that the answers leaked into its inputs or its training. "
+        "Have that ruled out first: more {} would not settle it.",
+        s.wording.unit[1],
+    )
+    return _wait(s, say("{} looks too good to be true", model), s.wording.alone(model), leak)
+
+
+def ranks_worse(s: Statements) -> Draft:
+    return _keep(s, "leads only through its threshold", s.counts(), s.at_equal_flags())
+
+
+def lead_may_be_threshold(s: Statements) -> Draft:
+    why = say("{}’s lead may come from its threshold alone", s.case.model)
+    remedy, rows = _rows_to_tell(s)
+    return _wait(s, why, s.counts(), s.at_equal_flags(), remedy, IfRoom(s.sureness()), rows=rows)
+
+
+def rows_are_dependent(s: Statements) -> Draft:
+    case, found, many = s.case, s.case.dependence, s.wording.unit[1]
+    assert found
+    alike = "close in" if found.role == "time" else "with the same"
+    doubt = say(
+        "But {} {} {} have similar errors, so they are less evidence than their number suggests.",
+        *(many, alike, printable(found.column)),
+    )
+    allowed = say("Allowing for that, the gap could be chance.")
+    gain = found.gains.get((case.model.name, case.baseline.name))
+    if gain and gain.width:
+        span = evidence.span(case.metric, gain, s.confidence)
+        name = evidence.explained(s.wording, case.metric)
+        allowed = say("Allowing for that, on {} {} {}.", name, case.model, span)
+    why = say("the {} that tested {} are not independent", many, case.model)
+    return _wait(s, why, s.counts(), doubt, allowed)
+
+
+def unfit(s: Statements) -> Draft:
+    case, also = s.case, None
+    if case.board.disqualified.get(case.baseline) in ("no skill", "misses target"):
+        also = say("{} also {}.", case.baseline, s.flaw(case.baseline))
+    counts = [s.wording.alone(model) for model in (case.model, case.baseline)]
+    return _keep(s, s.flaw(case.model), s.wording.shortfall(case.model), *counts, also)
+
+
+def identical(s: Statements) -> Draft:
+    return _keep(s, "changes nothing", s.sameness(), s.wording.alone(s.case.model), s.price())
+
+
+def worse(s: Statements) -> Draft:
+    facts = s.case.facts
+    even_so = s.at_equal_flags() if facts.matched in ("gain", "unclear") else None
+    saving = s.preference() if facts.preferred else None
+    lines = *s.comparison(), *at_least_first(even_so, saving, *s.doubts())
+    return _keep(s, "is worse as it runs now" if even_so else "is clearly worse", *lines)
+
+
+def gains_too_little(s: Statements) -> Draft:
+    sure = say("Any gain is surely under the {} that would matter.", s.matters())
+    lines = *s.comparison(), sure, IfRoom(s.differ()), IfRoom(s.price())
+    return _keep(s, "brings no gain that would matter", *lines)
+
+
+def ties_and_is_not_preferred(s: Statements) -> Draft:
+    why = f"is not clearly better, and is worse on {s.preferred}"
+    return _keep(s, why, s.preference(), *s.comparison())
+
+
+def cannot_tell(s: Statements) -> Draft:
+    case, (remedy, rows) = s.case, _rows_to_tell(s)
+    question, comparison, flaw = "better", s.comparison(), None
+    if case.facts.preferred:
+        question, comparison = "good enough", s.comparison(by_disagreement=True)
+        if case.matters is None:
+            comparison.append(say("No acceptable loss was stated."))
+    if not case.facts.qualifies and case.gain.value is not None:
+        flaw = say("{} {}.", case.model, s.flaw(case.model))
+    why = say("this test cannot tell whether {} is {}", case.model, question)
+    elsewhere = at_least_first(s.slice_loss(), s.other_metrics(-1), s.other_metrics(+1))
+    return _wait(s, why, *comparison, flaw, s.preference(), *elsewhere, remedy, rows=rows)
+
+
+def _rows_to_tell(s: Statements) -> tuple[Line, int | None]:
+    needed, unit = s.case.rows_to_tell, s.wording.unit
+    if needed is None:
+        return None, None
+    gap = phrases.amount(s.case.metric, needed.gap)
+    if needed.rows is None:
+        template = "Seeds vary too much to show a gap of {}: it takes more runs, not more {}."
+        return say(template, gap, unit[1]), None
+    source = ", from new groups," if s.case.assessment.design.grouped else ""
+    template = "A test fixed in advance at about {} in all{} would show a gap of {}."
+    return say(template, counted(needed.rows, *unit), source, gap), needed.rows
