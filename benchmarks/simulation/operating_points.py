@@ -89,7 +89,7 @@ def _holds(estimate: dict[str, Any], truth: float) -> bool:
 
 def _coverage(report: dict[str, Any], a: dict[str, float], b: dict[str, float]) -> Answers:
     """Given the true figures of its two models."""
-    for gap in report["comparisons"]:
+    for gap in (each for each in report["comparisons"] if each["model"] == "b"):
         name = gap["metric"]
         own = report["models"][0]["metrics"][name]
         yield Question(f"`{name}`", "one model", COVERS), _holds(own, a[name])

@@ -1,6 +1,7 @@
 """How classifiers are judged: their default metrics, their skill, and the trivial model."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -13,6 +14,7 @@ from reportgen.evaluation.model import EvaluatedModel
 from reportgen.evaluation.scorer import Scorer, Skill, skill_from
 from reportgen.inference.estimate import Estimate
 from reportgen.inference.evidence import Evidence
+from reportgen.inference.intervals import interval
 from reportgen.metrics.metric import Metric
 from reportgen.tasks.classification import tallies
 from reportgen.tasks.classification.classes import Classes
@@ -129,7 +131,12 @@ def _always_one_class(
 
 
 def above_chance(model: EvaluatedModel, metric: Metric, chance: float) -> Skill:
-    estimate = model.estimate(metric.resolved(model.first.setting))
+    metric = metric.resolved(model.first.setting)
+    evidence = model.evidence_alone(metric)
+    if model.seeds > 1:
+        # Whether these runs beat chance is a matter of the rows, however few the seeds.
+        evidence = replace(evidence, seeds=None)
+    estimate = interval(evidence, metric.range, model.test_set.confidence_level)
     if estimate.value is None:
         return "too few rows"
     if estimate.low is None or estimate.high is None:
