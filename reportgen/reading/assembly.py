@@ -48,9 +48,13 @@ def read_predictions(config: Config, tasks: Tasks) -> Predictions:
 
 
 def _from_reported_figures(config: Config, tasks: Tasks, models: tuple[Model, ...]) -> Predictions:
-    """By default, the task is the first that has all the metrics, or else the first of all."""
-    metrics = [name for model in models for name in model.reported]
-    fitting = (name for name, task in tasks.items() if all(map(task.metrics.lookup, metrics)))
+    """By default, the task is the first that the figures fit, or else the first of all."""
+    fitting = (
+        name
+        for name, task in tasks.items()
+        if all(task.metrics.lookup(metric) for model in models for metric in model.reported)
+        and all(len(model.reported_classes) <= task.parser.most_classes for model in models)
+    )
     task = config.task or next(fitting, next(iter(tasks)))
     setting = tasks[task].parser.setting_without_rows(config)
     return Predictions(task, setting, Design(), models, notes=(notes.FIGURES_ONLY,))
@@ -136,8 +140,11 @@ def _with_runs(
         if problem := overlap(tests[source, source.name], validation):
             raise not_held_out(config, source, problem)
     runs: dict[AlignedRun, Run] = {}
-    for stream, (aligned, chunk) in enumerate(chunks.items()):
-        made = in_memory(chunk, design, parser.setting, config, stream)
+    # By name, so that the order of the models does not change anyone's resamples.
+    by_name = [tests[key] for key in sorted(tests, key=lambda key: (key[0].name, key[1]))]
+    by_name += [validations[key] for key in sorted(validations, key=lambda key: key.name)]
+    for stream, aligned in enumerate(_distinct_rows(by_name)):
+        made = in_memory(chunks[aligned], design, parser.setting, config, stream)
         runs |= zip(aligned.runs(), made, strict=True)
     return design, tuple(
         replace(

@@ -53,7 +53,9 @@ def read_parts(cluster: Cluster, config: Config, tasks: Tasks) -> Predictions:
         weighted="weight" in first.roles,
         slices={name: slicer.names for name, slicer in first.slicers.items()},
     )
-    for stream, uses in enumerate(sharing):
+    # By name, so that the order of the models does not change anyone's resamples.
+    by_name = sorted(sharing, key=lambda uses: min((key, source.name) for source, key in uses))
+    for stream, uses in enumerate(by_name):
         test_set = _test_set(cluster, config, design, [scanned[use] for use in uses], stream)
         for place, (source, key) in enumerate(uses):
             run = Run.on(test_set, place, scanned[source, key].outputs, parser.setting)
