@@ -124,7 +124,8 @@ def _of_rows(loader: Loader, source: ModelSource, truth: ResultFile | None) -> l
     holds: dict[str, set[tuple[str, ...]]] = defaultdict(set)
     for part in source.sources:
         table = loader.tested_table(source, part)
-        given = ModelTable(table, entry.columns.over(config.columns), tuple(config.slices))
+        columns, ignore = entry.columns.over(config.columns), tuple(config.ignore or ())
+        given = ModelTable(table, columns, tuple(config.slices), ignore)
         with loader.blaming_columns(source):
             tables = divide(given, _where(config, source), truth, seeds=not entry.folds)
         for own in tables:

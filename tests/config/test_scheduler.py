@@ -1,3 +1,5 @@
+import re
+
 import pandas as pd
 import pytest
 
@@ -14,6 +16,14 @@ REFUSED = {
     "folds": {"models": [{"folds": "a/*"}]},
     "columns.fold": {"columns": {"fold": "k"}},
     "columns.count": {"models": [{"file": "a", "columns": {"count": "n"}}]},
+    "columns.repeat": {"columns": {"repeat": "r"}},
+    "columns.time": {"columns": {"time": "day"}},
+    "where": {"models": [{"file": "a", "where": {"split": "test"}}]},
+    "ignore": {"ignore": -100},
+    "columns.model": {"columns": {"model": "model"}},
+    "columns.predicted: [a, b]": {"columns": {"predicted": ["x", "y"]}},
+    "columns.score: [a, b]": {"columns": {"score": ["x", "y"]}},
+    "columns.id: [a, b]": {"columns": {"id": ["store", "day"]}},
     "transform": {"models": [{"file": "a", "transform": "log"}]},
     "revision": {"models": [{"file": "a", "revision": "main"}]},
     "mlflow": {"models": [{"mlflow": {"run": "abc"}}]},
@@ -23,7 +33,7 @@ REFUSED = {
 
 @pytest.mark.parametrize("key", REASONS)
 def test_keys_that_a_cluster_cannot_honour_are_refused_by_name(key):
-    with pytest.raises(ReportgenError, match=f"`{key}` cannot be combined with `scheduler`"):
+    with pytest.raises(ReportgenError, match=re.escape(f"`{key}` cannot be combined with `sch")):
         make_config({"models": ["a"], "scheduler": "local"} | REFUSED[key])
 
 

@@ -31,6 +31,7 @@ MODEL_NAMES = re.compile(
 _PLAIN_NAMES = re.compile("model|method|system|algo|estimator|classifier|regressor|learner")
 SEED_NAMES = re.compile(r"(random|rng|model|train)?seed|randomstate|run(id|no|number)?")
 _FOLD_NAMES = re.compile(r".*fold.*|resample|cv(split|iter(ation)?)?")
+_TEST_NAMES = re.compile("^iter|trial|round|draw|boot|imput|cutoff|origin|horizon")
 MOST_VALUES_TRIED = 10_000
 POOLED = "pooled: if they are models, name the column with `columns.model` (or --model)."
 
@@ -82,16 +83,15 @@ def _by_any_column(given: ModelTable, may_ask: bool) -> list[ModelTable]:
         if all(map(MODEL_WORDS.search, rows)):
             return _divided(given, name, stated=True)
         cause = f"{quote(name)} holds {quote_all(rows)}, each with the same rows"
-        # Numbers may count repeats, and a test set's translations have the same classes.
-        in_words = not any(label[0].isdigit() for label in rows)
-        if may_ask and recurring and (found.by == "id" or in_words):
+        # Classes in the same order are weak evidence: a test set's translations have them too.
+        if may_ask and recurring:
             raise _ask(given, name, cause)
         return [replace(given, table=with_note(given.table, f"{cause}. They are {POOLED}"))]
     return [given]
 
 
 def _counts_tests(name: str) -> bool:
-    return names_resampling(name) or names_seeds(name)
+    return names_resampling(name) or names_seeds(name) or bool(_TEST_NAMES.search(folded(name)))
 
 
 def _has_folds(given: ModelTable) -> bool:

@@ -24,6 +24,8 @@ class Sample:
 
     table: Table
     name: str
+    # Values that are no class.
+    unlabelled: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, table: Table, names: list[str]) -> list[Self]:
@@ -60,7 +62,7 @@ class Sample:
 
     @cached_property
     def classes(self) -> set[str]:
-        return set() if self.fractional else set(self.labels.tolist()) - {""}
+        return set() if self.fractional else set(self.labels.tolist()) - {"", *self.unlabelled}
 
     def class_named(self, text: str) -> str | None:
         return next((label for label in self.classes if folded(label) == folded(text)), None)

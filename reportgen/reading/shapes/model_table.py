@@ -22,6 +22,8 @@ class ModelTable:
     columns: Columns
     # The columns that the config gives a use besides those of `columns`.
     slices: tuple[str, ...] = ()
+    # The actual values that the config takes to mean "not labelled".
+    ignore: tuple[str, ...] = ()
     # The number of rows of the truth file, where there is one.
     truth_rows: int | None = None
     # What the file calls the model, and the seed's run, where it holds several.

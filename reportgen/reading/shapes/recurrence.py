@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.arrays import Array
-from reportgen.reading.arrow import to_numpy, whole
+from reportgen.reading.arrow import is_text, to_numpy, whole
 from reportgen.reading.columns.column_names import ROW_NUMBERS, folded
 from reportgen.reading.columns.labels import to_labels
 from reportgen.reading.columns.samples import has_fractions
@@ -75,6 +75,8 @@ def has_recurring_rows(given: ModelTable) -> bool:
     if name == given.actual and not has_fractions(given.table, name):
         return False
     values = given.table.column(name).values
+    values = values.cast(pa.large_string()) if is_text(values) else values
+    values = values.cast(pa.float64()) if pa.types.is_floating(values.type) else values
     again = pc.is_in(values, pc.unique(values[:FEWEST_TELLING]))
     return bool(pc.sum(again).as_py() >= 2 * FEWEST_TELLING)
 

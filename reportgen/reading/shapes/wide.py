@@ -11,6 +11,7 @@ from reportgen.config.columns import listed
 from reportgen.errors import NeedsSettings, ReportgenError
 from reportgen.reading.columns.column_names import ROW_NUMBERS, folded
 from reportgen.reading.columns.guessing.evidence import flagged_by
+from reportgen.reading.columns.labels import spelling
 from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.columns.roles import MissingColumn, find_column
 from reportgen.reading.columns.samples import could_be_probabilities
@@ -23,6 +24,7 @@ from reportgen.reading.shapes.output_names import (
     without_words,
     words_of,
 )
+from reportgen.reading.shapes.rows.unlabelled import PADDING
 from reportgen.reading.shapes.targets import of_one_target
 from reportgen.reading.shapes.views import with_note, without_columns
 from reportgen.words import quote_all
@@ -78,11 +80,12 @@ def _marked(given: ModelTable) -> list[Output]:
 
 
 def _actual(given: ModelTable, truth: ResultFile | None) -> Sample | None:
-    if (name := given.actual) is not None:
-        return next(iter(Sample.of(given.table, [name])), None)
-    if truth and truth.has("actual"):
-        return next(iter(Sample.of(truth.table, [truth.roles["actual"]])), None)
-    return None
+    table, name = given.table, given.actual
+    if name is None and truth:
+        table, name = truth.table, truth.roles.get("actual")
+    unlabelled = (PADDING, *map(spelling, given.ignore))
+    samples = Sample.of(table, [name]) if name is not None else []
+    return replace(samples[0], unlabelled=unlabelled) if samples else None
 
 
 def _as_stated(given: ModelTable) -> Models:

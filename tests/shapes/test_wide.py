@@ -1,0 +1,129 @@
+"""Files with a column, or several, for each model."""
+
+import numpy as np
+import pytest
+from sklearn.metrics import log_loss
+
+from tests.helpers import close
+from tests.shapes.support import (
+    BLUNT,
+    BLUNT_LABEL,
+    FAR,
+    GOOD_SCORES,
+    IDS,
+    NEAR,
+    PET,
+    PETS,
+    POOR_SCORES,
+    PRICE,
+    SHARP,
+    SHARP_LABEL,
+    SICK,
+    WILD,
+    accuracy,
+    auc,
+    compare,
+    figures,
+    frame,
+    inferred,
+    refusal,
+    rmse,
+    saved,
+    shuffled,
+)
+
+
+@pytest.mark.parametrize(
+    ("actual", "pattern"),
+    [
+        ("y_true", "{}_pred"),
+        ("y_test", "y_pred_{}"),
+        ("Actual", "PRED.{}"),
+        ("y", "{}Prediction"),
+        ("Actual Price", "Predicted Price ({})"),
+        ("y", "{}"),
+    ],
+)
+def test_a_shared_word_tells_the_models(actual, pattern):
+    table = frame(**{actual: PRICE, pattern.format("rf"): NEAR, pattern.format("lasso"): FAR})
+    report = compare(table)
+    assert figures(report, "rmse") == rmse(rf=NEAR, lasso=FAR)
+    assert "“rf” and “lasso” have columns of their own" in inferred(report)
+
+
+def test_residuals_features_intervals_and_an_index_are_no_models():
+    others = {"rf_residual": PRICE - NEAR, "rf_pred_lower": NEAR - 2, "age": PRICE[::-1]}
+    table = frame(y=PRICE, rf_pred=NEAR, lr_pred=FAR, forecast_horizon=IDS % 4, **others)
+    assert figures(compare(saved(table, index=True)), "rmse") == rmse(rf=NEAR, lr=FAR)
+
+
+@pytest.mark.parametrize(("label", "score"), [("{}_pred", "{}_proba"), ("Pred_{}", "Prob_{}")])
+def test_a_label_and_a_score_are_one_model(label, score):
+    # The labels are the other model's, so that each column shows in its own figure.
+    columns = {label.format("rf"): BLUNT_LABEL, score.format("rf"): SHARP}
+    columns |= {score.format("svm"): BLUNT, label.format("SVM"): SHARP_LABEL}
+    report = compare(frame(label=SICK, **columns))
+    assert figures(report, "accuracy") == accuracy(SICK, rf=BLUNT_LABEL, svm=SHARP_LABEL)
+    assert figures(report, "roc_auc") == auc(rf=SHARP, svm=BLUNT)
+
+
+def test_each_model_may_have_a_column_for_each_class():
+    models = {"rf": GOOD_SCORES, "nn": POOR_SCORES}
+    columns = {f"{m}_prob_{pet}": s[:, n] for m, s in models.items() for n, pet in enumerate(PETS)}
+    report = compare(frame(truth=PET, **columns), metrics="log_loss")
+    assert figures(report, "log_loss") == close({m: log_loss(PET, s) for m, s in models.items()})
+
+
+def test_scores_of_the_negative_class_are_turned_round():
+    table = frame(y=np.array(["no", "yes"])[SICK], a_prob_no=1 - SHARP, b_prob_no=1 - BLUNT)
+    assert figures(compare(table), "roc_auc") == auc(a=SHARP, b=BLUNT)
+
+
+def test_class_scores_are_one_model():
+    report = compare(frame(y=SICK, pred_0=1 - SHARP, pred_1=SHARP))
+    assert figures(report, "roc_auc") == auc(file0=SHARP)
+
+
+def test_a_usual_prediction_column_makes_one_model_and_the_others_are_mentioned():
+    report = compare(frame(y_true=PRICE, y_pred=NEAR, old_pred=FAR, older_pred=WILD))
+    assert figures(report, "rmse") == rmse(file0=NEAR)
+    assert "Not used: “old_pred” and “older_pred”" in inferred(report)
+
+
+def test_a_feature_named_score_does_not_hide_the_models():
+    table = frame(y=SICK, score=IDS * 7 % 500, rf_pred=SHARP_LABEL, lr_pred=BLUNT_LABEL)
+    assert figures(compare(table), "accuracy") == accuracy(SICK, rf=SHARP_LABEL, lr=BLUNT_LABEL)
+
+
+def test_two_targets_are_not_two_models():
+    table = frame(energy_true=PRICE, energy_pred=NEAR, temp_true=PRICE[::-1], temp_pred=FAR[::-1])
+    settings = {"columns.actual": "energy_true", "columns.predicted": "energy_pred"}
+    assert refusal(table).settings == settings
+
+
+def test_names_that_say_nothing_are_asked_about():
+    table = frame(y=PRICE, north=NEAR, south=FAR)
+    assert refusal(table).settings == {"columns.predicted": ["north", "south"]}
+
+
+@pytest.mark.parametrize("predicted", [["north_x", "south_x"], "*_X"])
+def test_a_list_or_a_pattern_names_them(predicted):
+    report = compare(frame(y=PRICE, north_x=NEAR, south_x=FAR), columns={"predicted": predicted})
+    north, south = ("north", "south") if "*" in predicted else predicted
+    assert figures(report, "rmse") == rmse(**{north: NEAR, south: FAR})
+
+
+def test_an_exact_name_comes_before_a_pattern():
+    table = frame(y=PRICE, p1=FAR, **{"p[1]": NEAR})
+    assert figures(compare(table, columns={"predicted": "p[1]"}), "rmse") == rmse(file0=NEAR)
+
+
+def test_a_column_that_the_config_names_keeps_its_role():
+    table = frame(y=PRICE, rf_pred=NEAR, lr_pred=FAR, regime_pred=IDS % 2)
+    assert figures(compare(table, slices="regime_pred"), "rmse") == rmse(rf=NEAR, lr=FAR)
+
+
+def test_the_truth_may_be_in_a_file_of_its_own():
+    truth = saved(frame(id=IDS, y=PRICE), "truth.csv")
+    report = compare(shuffled(frame(id=IDS, rf_pred=NEAR, lr_pred=FAR)), truth=truth)
+    assert figures(report, "rmse") == rmse(rf=NEAR, lr=FAR)
