@@ -4,7 +4,7 @@ dataset: RAND Health Insurance Experiment
 unit: [person, people]
 context: recall-first
 positive: 1
-labels: {1: frequent visitor, 0: other}
+labels: {1: high-use, 0: other}
 baseline: v1
 
 models:

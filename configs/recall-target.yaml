@@ -5,7 +5,7 @@ unit: [person, people]
 # Each model gets the threshold that reaches this recall on its validation file; precision decides.
 threshold_for: {recall: 0.8}
 positive: 1
-labels: {1: frequent visitor, 0: other}
+labels: {1: high-use, 0: other}
 baseline: v1
 
 models:

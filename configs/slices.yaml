@@ -5,7 +5,7 @@ unit: [person, people]
 context: recall-first
 slices: [health, age]
 positive: 1
-labels: {1: frequent visitor, 0: other}
+labels: {1: high-use, 0: other}
 baseline: v1
 
 models:

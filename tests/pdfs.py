@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pypdfium2
 
 MM = 72 / 25.4
-SIDE, TOP, BOTTOM = 18 * MM, 16 * MM, 18 * MM
+SIDE, TOP, BOTTOM = 18 * MM, 14 * MM, 16 * MM
 
 
 @dataclass

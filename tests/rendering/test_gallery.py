@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from reportgen.words import printable
-from tests.gallery import CASES
+from tests.gallery import CASES, DECISIONS
 from tests.pdfs import BOTTOM, SIDE, TOP, Pdf, read_pdf, unbroken
 
 MEGABYTE = 1_000_000
@@ -81,6 +81,15 @@ def test_the_report_stays_short_and_small(built):
     if built.name not in BEYOND_THE_SIZE_PROMISE:
         assert (built.folder / "report.html").stat().st_size < MEGABYTE
         assert (built.folder / "report.pdf").stat().st_size < MEGABYTE
+
+
+@cases([*DECISIONS, "12-models", "40-models"])
+def test_page_one_has_the_whole_decision_and_its_picture(built):
+    decision, first = built.result["decision"], unbroken(built.pdf.sheets[0].text)
+    action = {"12-models": "keep", "40-models": "switch"}.get(built.name, built.name)
+    assert decision["action"] == action
+    assert unbroken(decision["text"]) in first
+    assert ("←worse·better→" in first) == (action != "none")
 
 
 @cases(["24-models"])

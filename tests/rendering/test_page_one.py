@@ -31,11 +31,12 @@ def plain(markup):
 
 
 def row(markup, label):
-    return next(own for own in markup.split("<tr")[1:] if plain(f"<tr{own}").startswith(label))
+    rows = re.findall(r"<tr.*?</tr>", markup, re.DOTALL)
+    return next(own for own in rows if plain(own).startswith(label))
 
 
 def bold(markup):
-    return re.findall(r"<b>([^<]*)</b>", markup.partition("</tr>")[0])
+    return re.findall(r"<b>([^<]*)</b>", markup)
 
 
 def pair():
@@ -55,6 +56,31 @@ def test_the_action_leads_after_what_was_tested_and_counts_in_the_unit(page):
 
 def test_the_default_threshold_is_stated(page):
     assert "· threshold 0.5" in page({"a": scored(1, 1), "b": scored(2, 2)})
+
+
+def test_labels_with_no_threshold_are_said_to_have_none(page):
+    assert "· the files give labels, not a threshold" in page(pair())
+
+
+def test_no_gain_is_in_large_type_under_a_gate_that_blocks(page):
+    assert "key-figures" in page(pair(), require=[{"metric": "recall", "min": 0.5}])
+    assert "key-figures" not in page(pair(), require=[{"metric": "recall", "min": 0.99}])
+
+
+def test_the_picture_shows_a_lead_vanish_at_equal_flags(page):
+    old = scored(2.0, 1, rows=2000)
+    new = old.assign(y_score=old.y_score**0.25)
+    old, new = (rows.assign(y_score=rows.y_score**4) for rows in (old, new))
+    recalls = [(rows.y_score[rows.y_true == 1] >= 0.5).mean() for rows in (old, new)]
+    alt = re.search(r'alt="Change from old to new[^"]*', page({"old": old, "new": new}))[0]
+    assert f"Recall +{100 * (recalls[1] - recalls[0]):.1f};" in alt
+    assert alt.endswith(f"Recall if each flags {(old.y_score >= 0.5).sum()} 0.0")
+
+
+def test_the_trivial_models_rounding_error_prints_as_zero(page):
+    markup = page({"a": amounts(2.0, 1), "b": amounts(1.0, 2)})
+    for metric in ("Bias", "R²"):
+        assert re.fullmatch(r"0(\.0+)?", plain(row(markup, metric)).split()[-1])
 
 
 def test_only_the_deciding_metric_and_the_best_values_are_bold(page):
@@ -96,8 +122,7 @@ def test_measures_are_in_the_table_and_drawn_against_quality(page):
 
 def test_marks_under_a_gap_that_cannot_be_told_are_explained(page):
     text = plain(page({"old": flagging(60, 5), "new": flagging(75, 32)}))
-    assert "It is clearly worse on precision" in text
-    assert "not decide here: F1 does." in text
+    assert "new is clearly worse on precision" in text.partition("Side by side")[0]
 
 
 def sliced(noise_by_slice, rows_each, names):
@@ -108,8 +133,11 @@ def sliced(noise_by_slice, rows_each, names):
 
 def test_the_largest_loss_in_a_slice_comes_first_though_another_is_surer(page):
     models = sliced([0.1, 2.6, 4.5], [6000, 2000, 60], ["most", "mild", "worst"])
-    findings = page(models, slices="site").partition("Before you decide")[2]
-    assert findings.index("“worst”") < findings.index("“mild”")
+    box, _, rest = page(models, slices="site").partition("Before you decide")
+    findings, picture = rest.split("<img")
+    assert "“worst”" in box.partition("key-figures")[2]
+    for part in (findings, picture):
+        assert part.index("“worst”") < part.index("“mild”")
 
 
 def test_of_equal_months_a_loss_and_the_latest_are_shown_in_order(page):

@@ -15,7 +15,6 @@ from reportgen.text import phrases
 from reportgen.words import join, level
 
 MOST_INPUTS = 30
-MOST_INFERRED = 8
 HASH_DIGITS = 12
 BETTER = {
     "higher": "Higher is better.",
@@ -58,7 +57,7 @@ def build(context: PageContext, presenter: Presenter) -> list[Item]:
         _inputs(evaluation),
     ]
     reference: list[Item] = [
-        cells.listed(evaluation.notes[:MOST_INFERRED], "How the files were read"),
+        cells.listed(evaluation.notes, "How the files were read"),
         Points([*_glossary(evaluation), *presenter.terms()], "Terms"),
         cells.listed([*_methods(evaluation), _versions()], "Methods"),
     ]
@@ -113,7 +112,7 @@ def _methods(evaluation: Evaluation) -> list[str]:
     if evaluation.comparisons:
         sentences.append(
             "“Clearly” means that the interval of a difference excludes zero. The decision also "
-            "corrects for the number of models (Bonferroni and Holm); the marks in tables do not."
+            "corrects for the number of models and slices; the marks in tables do not."
         )
     if evaluation.slices:
         sentences.append(

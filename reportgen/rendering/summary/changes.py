@@ -113,5 +113,5 @@ def caption(context: PageContext, rows: list[dots.Row]) -> str:
         text += " A hollow marker means that the change could be chance."
     if rows and _too_small(context):
         spoken = phrases.spoken(context.evaluation.choice.deciding)
-        text += f" A change in {spoken} within the grey band is too small to matter."
+        text += f" Grey band: too small a change in {spoken} to matter."
     return text

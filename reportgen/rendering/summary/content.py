@@ -54,6 +54,8 @@ def _threshold(evaluation: Evaluation) -> str | None:
     """The one that all models share. Any others are in the table."""
     used = [model.threshold for model in evaluation.models if model.threshold]
     texts = {own.threshold.text if own.threshold else None for own in used}
+    if texts == {None} and all(own.origin == "labels" for own in used):
+        return "the files give labels, not a threshold"
     return f"threshold {texts.pop()}" if len(texts) == 1 and None not in texts else None
 
 

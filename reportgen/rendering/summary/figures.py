@@ -105,7 +105,10 @@ def _unbeaten(evaluation: Evaluation) -> str:
             if len(unbeaten) > MOST_NAMED:
                 who = "the models on the dotted line"
             both = f"on both {phrases.spoken(evaluation.choice.deciding)} and {measure}"
-            text += f" Nothing beats {who} {both}."
+            if len(unbeaten) == len(_with_cost(evaluation, measure)):
+                text += f" No model beats another {both}."
+            else:
+                text += f" Nothing beats {who} {both}."
     return text
 
 

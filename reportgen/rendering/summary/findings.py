@@ -3,10 +3,8 @@
 from collections import defaultdict
 
 from reportgen.evaluation.results import Evaluation, Finding
-from reportgen.rendering import cells
 from reportgen.rendering.page import Point
-from reportgen.text import phrases
-from reportgen.words import agree, join
+from reportgen.words import join
 
 MAIN_FINDINGS = 3
 MOST_OF_A_KIND = 3
@@ -32,36 +30,7 @@ def main_findings(evaluation: Evaluation) -> list[Finding]:
 
 
 def for_the_reviewer(evaluation: Evaluation) -> list[Point]:
-    main = main_findings(evaluation)
-    points = [Point(finding.headline, finding.detail) for finding in main]
-    at = sum(finding.grave for finding in main)
-    return [*points[:at], *_other_metrics(evaluation), *points[at:]]
-
-
-def _other_metrics(evaluation: Evaluation) -> list[Point]:
-    """Where the deciding metric shows no gap, the marks in the table need a word."""
-    name, deciding = evaluation.decision.under_review, evaluation.choice.deciding
-    compared = cells.against_baseline(evaluation)
-    signs = {
-        metric: compared[name, metric.name].clear_gain
-        for metric in evaluation.choice.shown
-        if name and (name, metric.name) in compared
-    }
-    if signs.get(deciding, 1) or not any(signs.values()):
-        return []
-    sides = {
-        word: [phrases.spoken(metric) for metric in signs if signs[metric] == sign]
-        for word, sign in (("worse", -1), ("better", 1))
-    }
-    said = [f"clearly {word} on {join(own, most=4)}" for word, own in sides.items() if own]
-    marked = [*sides["worse"], *sides["better"]]
-    return [
-        Point(
-            f"{name} differs from {evaluation.baseline} on other metrics.",
-            f"It is {', and '.join(said)}. {agree(marked, 'That does', 'Those do')} not decide "
-            f"here: {phrases.spoken(deciding)} does.",
-        )
-    ]
+    return [Point(finding.headline, finding.detail) for finding in main_findings(evaluation)]
 
 
 def for_the_author(evaluation: Evaluation, said: list[Finding]) -> list[Point]:

@@ -13,7 +13,7 @@ from reportgen.rendering.page import Cell, Row, Table
 from reportgen.rendering.presenter import Line, Presenter
 from reportgen.rendering.short_names import ShortNames
 from reportgen.text import phrases
-from reportgen.words import agree, join
+from reportgen.words import agree, join, number
 
 MOST_MODEL_COLUMNS = 4
 # In ems, for all the names in a header.
@@ -94,8 +94,11 @@ def _metric_lines(evaluation: Evaluation, models: list[ModelResult]) -> list[Lin
             values, [estimate.value for estimate in estimates.values()], metric.better
         )
         if evaluation.trivial:
-            trivial = cells.estimate_cell(evaluation.trivial[metric.name], places)
-            values.append(replace(trivial, muted=True))
+            # With no more places than the models have: its bias is 0 but for rounding error.
+            trivial = evaluation.trivial[metric.name].value
+            values.append(
+                cells.NOTHING if trivial is None else Cell(number(trivial, places), muted=True)
+            )
         label = Cell(metric.label, roles.get(metric.name, ""), strong=metric == choice.deciding)
         lines.append(Line(label, values, metric))
     return lines
