@@ -1,0 +1,46 @@
+"""The error of several values on the same blocks, in a form that gives their covariance."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from reportgen.arrays import Array
+from reportgen.inference.evidence import Evidence
+from reportgen.inference.proportions import z_for
+from reportgen.inference.variance import Variance
+
+# Errors with few degrees of freedom are widened until the normal fits Student's t at this level.
+MATCHED_AT = 0.99
+
+
+def error_from_rows(evidence: Evidence) -> Variance:
+    return evidence.variance_of_rows()[0] if evidence.folds is None else evidence.variance()[0]
+
+
+def has_error(evidence: Evidence) -> bool:
+    """Whether it has a value, and blocks or folds that say how the value varies."""
+    return evidence.defined and bool(np.isfinite(error_from_rows(evidence).standard_error))
+
+
+def errors_by_block(values: Sequence[Evidence], widened: bool = False) -> Array:
+    """A row a value and a column a block, so that `errors @ errors.T` is their covariance.
+
+    All must be measured in one way, on the same blocks, folds or resamples. The blocks give the
+    correlations, and each row is as long as the standard error of its own method.
+    """
+    return np.array([_errors(evidence, widened) for evidence in values])
+
+
+def _errors(evidence: Evidence, widened: bool) -> Array:
+    if evidence.folds is not None:
+        shares = evidence.folds
+    elif evidence.bootstrap is not None:
+        shares = evidence.bootstrap
+    else:
+        assert evidence.jackknife is not None
+        shares = -evidence.jackknife
+    known = np.isfinite(shares)
+    centred = np.where(known, shares - shares[known].mean(), 0)
+    variance, length = error_from_rows(evidence), np.linalg.norm(centred)
+    size = variance.reach(MATCHED_AT) / z_for(MATCHED_AT) if widened else variance.standard_error
+    return np.asarray(centred * (size / length)) if length else centred

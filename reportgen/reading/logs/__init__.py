@@ -1,0 +1,1 @@
+"""Training logs: values by step or epoch."""

@@ -1,0 +1,147 @@
+"""The logs of Keras, Lightning, the Hugging Face Trainer and DVCLive, and trackers' exports."""
+
+import json
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+from reportgen.data.training_log import TrainingLog, Unit
+from reportgen.errors import ReportgenError
+from reportgen.metrics.catalogue import Catalogue
+from reportgen.reading.columns.column_names import folded
+from reportgen.reading.columns.labels import natural_order
+from reportgen.reading.formats.readers import open_table
+from reportgen.reading.formats.streams import TextFile, uncompressed_name
+from reportgen.reading.logs.curves import training_log
+from reportgen.reading.reported.names import split_named
+from reportgen.reading.reported.tables import Sheet
+from reportgen.reading.table import unreadable
+from reportgen.words import quote, quote_all
+
+# Folded, and the finest first.
+AXES: dict[str, Unit] = dict.fromkeys(
+    ("globalstep", "trainglobalstep", "trainerglobalstep", "step", "iteration", "iter"), "step"
+) | dict.fromkeys(("epoch", "epochs"), "epoch")
+RUNS = ("runname", "run", "runid", "model", "fold", "seed")
+SPLITS = ("split", "phase", "stage", "mode")
+NAMES = ("key", "metric", "tag")
+CLOCKS = ("timestamp", "walltime", "runtime", "time", "")
+# Where each tool keeps its log within the folder that it writes.
+IN_A_FOLDER = ("trainer_state.json", "checkpoint-*/trainer_state.json", "metrics.csv")
+DVCLIVE = "plots/metrics"
+
+Row = Mapping[str, Any]
+# A run, if the file names it; then a curve's name, a step and a value.
+Logged = tuple[str | None, str, float, float]
+
+
+def read_logs(path: Path, name: str, encoding: str, known: Catalogue) -> list[TrainingLog]:
+    """One for each run in the file or folder."""
+    unit, logged = _in_folder(path, name, encoding) if path.is_dir() else _in(path, name, encoding)
+    runs: dict[str | None, dict[str, list[tuple[float, float]]]] = defaultdict(dict)
+    for run, curve, step, value in logged:
+        runs[run].setdefault(curve, []).append((step, value))
+    logs = [
+        training_log(name, run if len(runs) > 1 else None, unit, points, known)
+        for run, points in runs.items()
+    ]
+    if not any(log.quantities for log in logs):
+        curves = quote_all(dict.fromkeys(curve for log in logs for curve in log.curves))
+        raise ReportgenError(
+            f"{name} logs no loss, and no metric that is known here; it has {curves or 'nothing'}. "
+            "Name its curves as in loss and val_loss. `reportgen metrics` lists the metrics."
+        )
+    return logs
+
+
+def _in_folder(folder: Path, name: str, encoding: str) -> tuple[Unit, Iterable[Logged]]:
+    for pattern in IN_A_FOLDER:
+        # Each checkpoint repeats the history so far.
+        if files := sorted(folder.glob(pattern), key=lambda file: natural_order(str(file))):
+            return _in(files[-1], f"{name}/{files[-1].relative_to(folder).as_posix()}", encoding)
+    root = folder / DVCLIVE if (folder / DVCLIVE).is_dir() else folder
+    if not (files := sorted(root.rglob("*.tsv"))):
+        raise ReportgenError(
+            f"{name} is a folder with no trainer_state.json, metrics.csv or {DVCLIVE}. Name the "
+            "log's file, or the folder of one run."
+        )
+    logged = []
+    for file in files:
+        curve = file.relative_to(root).with_suffix("").as_posix()
+        points = _in(file, f"{name}/{file.relative_to(folder).as_posix()}", encoding)[1]
+        logged += [(None, curve, step, value) for _, _, step, value in points]
+    return "step", logged
+
+
+def _in(path: Path, name: str, encoding: str) -> tuple[Unit, Iterable[Logged]]:
+    decimal_comma = False
+    if uncompressed_name(path).suffix.lower() in (".json", ".jsonl", ".ndjson"):
+        rows = _json_rows(path, name, encoding)
+    else:
+        sheet = Sheet.of(open_table(path, name, encoding, {"epoch": "epoch", "step": "step"}))
+        rows, decimal_comma = list(sheet.rows), sheet.decimal_comma
+    header = dict.fromkeys(column for row in rows for column in row)
+    columns = {folded(column): column for column in reversed(header)}
+    if axis := next((usual for usual in AXES if usual in columns), None):
+        return AXES[axis], _points(name, rows, columns, columns[axis], decimal_comma)
+    # Keras's `history` has a value an epoch, and does not number them.
+    numbered = [{**row, "epoch": epoch} for epoch, row in enumerate(rows)]
+    return "epoch", _points(name, numbered, columns, "epoch", decimal_comma)
+
+
+def _json_rows(path: Path, name: str, encoding: str) -> list[Row]:
+    """As a table, JSON would lose the difference between NaN and a value that was not logged."""
+    lines = list(TextFile(path, name, encoding).lines())
+    try:
+        if uncompressed_name(path).suffix.lower() == ".json":
+            data = json.loads("".join(lines))
+        else:
+            data = [json.loads(line) for line in lines if line.strip()]
+    except (ValueError, RecursionError) as error:
+        raise unreadable(name, error) from None
+    if isinstance(data, dict) and "log_history" in data:
+        data = data["log_history"]
+    elif isinstance(data, dict):
+        lists = {key: values for key, values in data.items() if isinstance(values, list)}
+        data = [dict(zip(lists, row, strict=True)) for row in zip_longest(*lists.values())]
+    return [row for row in data if isinstance(row, dict)] if isinstance(data, list) else []
+
+
+def _points(
+    file: str, rows: list[Row], columns: dict[str, str], axis: str, decimal_comma: bool
+) -> Iterator[Logged]:
+    """`columns` are by their folded names."""
+    run, split, key = (
+        next((columns[name] for name in usual if name in columns), "")
+        for usual in (RUNS, SPLITS, NAMES if "value" in columns else ())
+    )
+    skipped = {run, split, key, axis, *(columns.get(name) for name in (*AXES, *CLOCKS))}
+    for row in rows:
+        step = _number(row.get(axis), decimal_comma)
+        whose = str(row[run]) if run and run in row else None
+        prefix = f"{row[split]}/" if split and split_named(str(row.get(split))) else ""
+        for column, cell in row.items():
+            if column in skipped or (value := _number(cell, decimal_comma)) is None:
+                continue
+            if step is None or not math.isfinite(step):
+                raise ReportgenError(
+                    f"{file} has a value of {quote(column)} whose {quote(axis)} is "
+                    f"{quote(row.get(axis, ''))}. Give each row a number there."
+                )
+            # A chart of W&B's has "RUN - METRIC", and beside it the band around that line.
+            charted, _, curve = column.rpartition(" - ")
+            if key and column == columns["value"]:
+                yield whose, prefix + str(row[key]), step, value
+            elif not key and not curve.endswith(("__MIN", "__MAX")) and curve != "_step":
+                yield charted or whose, prefix + curve, step, value
+
+
+def _number(cell: Any, decimal_comma: bool) -> float | None:
+    """NaN is a value here, since it shows a run that diverged. A blank or a word is none."""
+    try:
+        return float(str(cell).replace(",", ".") if decimal_comma else str(cell))
+    except ValueError:
+        return None

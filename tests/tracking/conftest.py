@@ -1,0 +1,1 @@
+from tests.reading.conftest import write  # noqa: F401
