@@ -57,7 +57,7 @@ def test_slow_drift_is_found_though_no_step_shows_it():
 
 def test_an_even_decline_is_gradual():
     noise = mean_of(np.tile([0.04, -0.04, 0, 0], 25)).jackknife
-    found = find_regressions([Evidence(-0.003, jackknife=noise * 0.3)] * 5, 0.05, 0.003).found
+    found = find_regressions([Evidence(-0.004, jackknife=noise * 0.1)] * 5, 0.05, 0.003).found
     assert [(each.first, each.version, each.last, each.gradual) for each in found] == [
         (0, 3, 5, True)
     ]

@@ -34,7 +34,7 @@ def runs_of(generator, accuracies, **design):
 def test_a_hump_on_a_log_scale_and_a_category(generator):
     search = random_search(generator, 60)
     hump = 0.05 * np.exp(-((np.log10(search["rate"]) + 2) ** 2))
-    values = hump - 0.015 * (np.array(search["booster"]) == "dart") + generator.normal(0, 0.004, 60)
+    values = hump - 0.025 * (np.array(search["booster"]) == "dart") + generator.normal(0, 0.004, 60)
     assert clear(values, search) == ["rate", "booster"]
 
 

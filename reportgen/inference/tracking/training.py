@@ -103,7 +103,7 @@ def _fell_since(training: Curve, validation: Curve) -> bool:
 
 
 def _still_falls(loss: Curve) -> bool:
-    """Over the last quarter, by more than its scatter explains, and with its best near the end."""
+    """Over the last quarter, at each point or by more than its scatter, and best near the end."""
     points = len(loss.values)
     last = max(points // 4, FEWEST_POINTS - 1)
     if points < FEWEST_POINTS or loss.values.argmin() < points - last / 2:
@@ -111,5 +111,6 @@ def _still_falls(loss: Curve) -> bool:
     values, place = loss.values[-last:], np.linspace(-0.5, 0.5, last)
     change = place @ values / (place @ place)
     scatter = np.linalg.norm(values - values.mean() - change * place) / np.sqrt(last - 2)
-    clear = stdtrit(last - 2, 0.975) * scatter / np.linalg.norm(place)
+    steady = (np.diff(loss.values[-last - 1 :]) < 0).all()
+    clear = 0 if steady else stdtrit(last - 2, 0.975) * scatter / np.linalg.norm(place)
     return bool(-change > max(clear, _least_change(loss.values, IMPROVING)))

@@ -1,0 +1,1 @@
+"""Plots of versions, sweeps and training curves."""

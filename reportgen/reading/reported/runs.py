@@ -1,0 +1,208 @@
+"""A table with a row a run: cv_results_, a tracker's export, a leaderboard, or one typed by hand."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from statistics import fmean
+
+from reportgen.config.schema import Config
+from reportgen.errors import ReportgenError
+from reportgen.metrics.catalogue import Catalogue
+from reportgen.metrics.metric import Metric
+from reportgen.reading.reported import run_columns
+from reportgen.reading.reported.figures import (
+    NOT_GIVEN,
+    Entry,
+    Reported,
+    models_from,
+    no_known_metric,
+)
+from reportgen.reading.reported.names import read_name
+from reportgen.reading.reported.run_columns import FigureColumn
+from reportgen.reading.reported.tables import Row, Sheet, model_column
+from reportgen.words import counted, join, quote, quote_all
+
+# Any other state is taken for that of a finished run.
+LEFT_OUT = dict.fromkeys(("failed", "fail", "crashed", "killed"), "failed") | {
+    **dict.fromkeys(("running", "scheduled", "waiting", "pending"), "unfinished"),
+    "pruned": "pruned",
+}
+NAMES = ("runname", "tagsmlflowrunname", "name", "modelid", "runid")
+
+
+@dataclass(frozen=True)
+class TableRun:
+    """`reported` has its name, its parameters and its held-out figures."""
+
+    reported: Reported
+    # By fold, then by metric. Its reported figure is their mean.
+    folds: dict[str, dict[str, float]]
+    training: dict[str, float]
+    # As it was written.
+    date: str | None
+
+
+def is_run_table(sheet: Sheet) -> bool:
+    """Whether a tool plainly wrote it, or it has a column for each fold."""
+    searched = any(column.startswith(("param_", "params_", "params.")) for column in sheet.header)
+    tracked = sheet.find(*run_columns.STATES) and sheet.find(*run_columns.DATES, "runtime")
+    folds = sum(bool(run_columns.FOLD.search(column)) for column in sheet.header)
+    named = sheet.find(*NAMES, "model", "method") and not sheet.find("id")
+    return bool(searched or tracked or sheet.find(*run_columns.METRIC_NAMES) or (folds > 1 and named))
+
+
+def runs_from(sheet: Sheet, config: Config, known: Catalogue, unnamed: Metric) -> list[TableRun]:
+    """`unnamed` is what a column such as `mean_test_score` measures, unless the table says."""
+    stated = _stated_metric(sheet, known)
+    columns = run_columns.figure_columns(sheet, known, stated or unnamed)
+    if not columns:
+        raise no_known_metric(sheet.name, sheet.header)
+    others = replace(sheet, header=[column for column in sheet.header if column not in columns])
+    named_by = _name_column(others, config)
+    others = replace(others, header=[column for column in others.header if column != named_by])
+    parameters = run_columns.parameter_columns(others, known)
+    rows, notes = _finished(sheet, _named_rows(sheet, named_by), columns)
+    if not stated and (doubtful := [c for c, each in columns.items() if each.unnamed]):
+        notes.append(
+            f"{sheet.name} does not say what {quote(doubtful[-1])} measures. It is read as "
+            f"{unnamed.label}, where {unnamed.better} is better. If not, set `decide_by`."
+        )
+
+    of_training = {c: each for c, each in columns.items() if each.name.split == "training"}
+    held_out = {c: each for c, each in columns.items() if c not in of_training}
+    folds = _folds(sheet, rows, {c: each for c, each in held_out.items() if each.fold})
+    # With no column of means, the first fold's stands in for it, and is then replaced.
+    totals = {c: each for c, each in columns.items() if not each.fold}
+    if not totals.keys() & held_out.keys():
+        first = next((each.fold for each in held_out.values()), None)
+        totals |= {c: each for c, each in held_out.items() if each.fold == first}
+    # A table may have both the mean of the folds and a figure on test rows, which then counts.
+    tested = {each.name.metric.name for each in totals.values() if each.name.split == "test"}
+    tested -= {e.name.metric.name for e in held_out.values() if e.fold and e.name.split == "test"}
+    training = _as_held_out({c: each for c, each in of_training.items() if not each.fold})
+    date = sheet.find(*run_columns.DATES)
+
+    runs = []
+    each_run = rows.items(), _read(sheet, rows, totals), _read(sheet, rows, training)
+    for (name, row), reported, trained in zip(*each_run, strict=True):
+        own = {fold: _without(tested, figures) for fold, figures in folds[name].items()}
+        own = own if len(own) > 1 and all(own.values()) else {}
+        means = {m: fmean(fold[m] for fold in own.values()) for m in next(iter(own.values()), {})}
+        params = {parameter: row[c] for c, parameter in parameters.items() if row[c]}
+        whole = Reported(name, reported.figures | means, params, (*reported.notes, *notes))
+        runs.append(TableRun(whole, own, trained.figures, (date and row[date]) or None))
+    return runs
+
+
+def _without(metrics: set[str], figures: dict[str, float]) -> dict[str, float]:
+    return {metric: value for metric, value in figures.items() if metric not in metrics}
+
+
+def _stated_metric(sheet: Sheet, known: Catalogue) -> Metric | None:
+    if (column := sheet.find(*run_columns.METRIC_NAMES)) is None:
+        return None
+    first, *others = names = list(dict.fromkeys(filter(None, sheet.column(column)))) or [""]
+    if others:
+        raise ReportgenError(
+            f"{sheet.name} scores its runs by different metrics: {quote_all(names)}. Keep the "
+            "rows of one."
+        )
+    name = read_name([first], known)
+    return name.metric if name else None
+
+
+def _name_column(sheet: Sheet, config: Config) -> str | None:
+    """Among many runs, a column of a few kinds of model is a parameter."""
+    if config.columns.model:
+        return model_column(sheet, config)
+    usual = (sheet.find(name) for name in NAMES)
+    if found := next((column for column in usual if column and any(sheet.column(column))), None):
+        return found
+    unmarked = [column for column in sheet.header if run_columns.could_name_runs(column)]
+    found = model_column(replace(sheet, header=unmarked), config)
+    return found if found and len(set(sheet.column(found))) > len(sheet.rows) / 2 else None
+
+
+def _named_rows(sheet: Sheet, named_by: str | None) -> dict[str, Row]:
+    """Trackers let names repeat."""
+    trial = sheet.find("number")
+    numbered = [
+        f"trial {row[trial]}" if trial else f"row {number}"
+        for number, row in enumerate(sheet.rows, 1)
+    ]
+    names = sheet.column(named_by) if named_by else [""] * len(numbered)
+    times = Counter(names)
+    return {
+        (name if times[name] == 1 else f"{name} ({place})") if name else place: row
+        for name, place, row in zip(names, numbered, sheet.rows, strict=True)
+    }
+
+
+def _finished(
+    sheet: Sheet, rows: dict[str, Row], columns: Mapping[str, FigureColumn]
+) -> tuple[dict[str, Row], list[str]]:
+    """The rows that can be compared, and a note on the others."""
+    state = sheet.find(*run_columns.STATES)
+    # Successive halving scores its earlier rounds on fewer rows.
+    last_round = sheet.rows[-1].get("iter") if "n_resources" in sheet.header else None
+
+    def cause(row: Row) -> str | None:
+        if state and (stopped := LEFT_OUT.get(row[state].lower().removeprefix("trialstate."))):
+            return stopped
+        if last_round and row["iter"] != last_round:
+            return "from earlier rounds"
+        held_out = [(row[c], each) for c, each in columns.items() if each.name.split != "training"]
+        lacking = [each for text, each in held_out if text.lower() in NOT_GIVEN]
+        if lacking and len(lacking) == len(held_out):
+            return "with no figure"
+        return "with a fold missing" if any(each.fold for each in lacking) else None
+
+    causes = {name: cause(row) for name, row in rows.items()}
+    counts = Counter(filter(None, causes.values()))
+    reasons = join(f"{count:,} {why}" for why, count in counts.items())
+    if counts.total() == len(rows):
+        raise ReportgenError(f"{sheet.name} has no run to compare: {reasons}.")
+    left_out = f"Left out of {sheet.name}: {counted(counts.total(), 'run')} ({reasons})."
+    return {name: row for name, row in rows.items() if not causes[name]}, [left_out] * bool(counts)
+
+
+def _as_held_out(columns: Mapping[str, FigureColumn]) -> dict[str, FigureColumn]:
+    """So that they are read, where training figures would be passed over."""
+    return {c: replace(each, name=replace(each.name, split="test")) for c, each in columns.items()}
+
+
+def _read(
+    sheet: Sheet, rows: Mapping[str, Row], columns: Mapping[str, FigureColumn]
+) -> list[Reported]:
+    """One for each row."""
+    if not columns:
+        return [Reported(name) for name in rows]
+    # By number, since a name such as `forest (train)` would be taken apart.
+    entries = {
+        f"row {number}": [Entry(column, each.name, row[column]) for column, each in columns.items()]
+        for number, row in enumerate(rows.values(), 1)
+    }
+    found = models_from(sheet.name, entries, {}, sheet.decimal_comma)
+    # The first note lists the rows.
+    return [replace(each, notes=each.notes[len(found) > 1 :]) for each in found]
+
+
+def _folds(
+    sheet: Sheet, rows: Mapping[str, Row], columns: Mapping[str, FigureColumn]
+) -> dict[str, dict[str, dict[str, float]]]:
+    """By run, fold and metric."""
+    folds: dict[str, dict[str, dict[str, float]]] = {name: {} for name in rows}
+    for fold in dict.fromkeys(each.fold for each in columns.values() if each.fold):
+        own = {column: each for column, each in columns.items() if each.fold == fold}
+        for name, reported in zip(rows, _read(sheet, rows, own), strict=True):
+            folds[name][fold] = reported.figures
+    for by_fold in folds.values():
+        metrics = {metric for figures in by_fold.values() for metric in figures}
+        for fold, figures in by_fold.items():
+            if lacking := [m for m in sorted(metrics) if math.isnan(figures.get(m, math.nan))]:
+                raise ReportgenError(
+                    f"{sheet.name} has no {quote(lacking[0])} for the fold {fold}, though it has "
+                    "for others. Add that column."
+                )
+    return folds
