@@ -101,6 +101,7 @@ CASES: dict[str, Trial] = {
     "design-heavy-tails": Declared(rows.IndependentAmounts(200, freedom=4)),
     "undeclared-repeats-6": Undeclared(rows.CrossValidation(6, ("fold",))),
     "undeclared-repeats-10": Undeclared(rows.CrossValidatedClasses(10, ("id",))),
+    "undeclared-repeats-no-ids": Undeclared(rows.CrossValidatedClasses(6, ("fold",))),
     "undeclared-time-0.5": Undeclared(rows.Forecasts(0.5)),
     "undeclared-time-0.85": Undeclared(rows.Forecasts(0.85)),
     "undeclared-stores": Undeclared(SHOCKS),

@@ -26,6 +26,8 @@ class Design:
     slices: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     # How often a row is tested, on average: 10 for five folds repeated ten times.
     repeats: float = 1
+    # The folds are as many as repeats would make, but the files cannot show a row to recur.
+    may_hide_repeats: bool = False
     # What the attribute `time` holds, if there is one. Dates are seconds since 1970.
     time: Literal["dates", "numbers"] | None = None
     periods: int = 0

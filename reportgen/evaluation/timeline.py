@@ -1,5 +1,6 @@
 """Actual values, predictions and the deciding metric, period by period."""
 
+import math
 from dataclasses import dataclass
 from functools import partial
 
@@ -12,7 +13,10 @@ from reportgen.evaluation.measuring import value_of
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.evaluation.scorer import Scorer
 
-MOST_POINTS, MOST_WINDOWS = 400, 24
+MOST_POINTS, FEWEST_WINDOWS, MOST_WINDOWS = 200, 8, 24
+HOUR, DAY = 3600, 86_400
+# By the time between periods: how many make a day, or a week.
+CYCLES = {HOUR / 4: (96, 672), HOUR / 2: (48, 336), HOUR: (24, 168), DAY: (7,)}
 # A share of fewer rows, or a metric of fewer, would show little but noise.
 ROWS_IN_A_SHARE, ROWS_IN_A_WINDOW = 30, 15
 
@@ -74,9 +78,13 @@ def _survey(scorer: Scorer, chunk: Chunk) -> tuple[Array, int, bool]:
 
 
 def _starts(times: Array, most: int) -> Array:
-    """The first time of each window but the first. Windows hold about equally many periods."""
-    windows = min(max(most, 2), len(times))
-    return np.asarray(times[np.arange(1, windows) * len(times) // windows])
+    """The first time of each window but the first. The last takes in what is left over."""
+    length = min(math.ceil(len(times) / max(most, 2)), len(times) // 2)
+    # A window that cut a day or a week in two would show a pattern of its own making.
+    for cycle in CYCLES.get(float(np.median(np.diff(times))), ()):
+        if length > 1 and cycle / 8 < length <= len(times) / FEWEST_WINDOWS - cycle:
+            length = math.ceil(length / cycle) * cycle
+    return times[length : len(times) - length + 1 : length]
 
 
 def _window(starts: Array, chunk: Chunk) -> Array:

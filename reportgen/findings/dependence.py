@@ -21,8 +21,7 @@ def rows_dependent(assessment: Assessment, wording: Wording) -> Iterator[Found]:
         yield Found(
             None,
             f"{rows} {alike} are not independent.",
-            f"The intervals here assume that they are, so they are too narrow. "
-            f"{_whether_lead_survives(assessment, found)}".strip(),
+            f"So the intervals here are too narrow. {_whether_lead_survives(assessment, found)}",
             f"Set `{found.key}` (or --{found.role}) to {column}.",
         )
 
@@ -43,13 +42,21 @@ def _whether_lead_survives(assessment: Assessment, found: Dependence) -> str:
     )
 
 
-@check("rows-dependent", priority=26)
-def repeats_without_folds(assessment: Assessment, wording: Wording) -> Iterator[Found]:
-    design = assessment.design
-    if design.repeated and not design.folds:
+@check("rows-dependent", priority=26, grave=True)
+def unknown_resampling(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    design, unit = assessment.design, assessment.config.unit[0]
+    if design.may_hide_repeats:
         yield Found(
             None,
-            f"Each {assessment.config.unit[0]} was tested several times, in unknown folds.",
+            f"Each {unit} may have been tested several times.",
+            "So many folds usually come from repeated cross-validation. If these do, the "
+            "intervals are much too narrow, and a lead may be chance.",
+            "Add a column of ids that are the same in every repeat, or set `columns.repeat`.",
+        )
+    elif design.repeated and not design.folds:
+        yield Found(
+            None,
+            f"Each {unit} was tested several times, in unknown folds.",
             "The intervals leave out the luck of training, so they may be too narrow.",
             "If this is repeated cross-validation, name the folds with `columns.fold` (or --fold).",
         )

@@ -67,9 +67,9 @@ def over_time(
     if zero_line:
         guide(axes, [x.low, x.high], [0, 0])
     if actual:
-        axes.plot(*actual, color=INK, linewidth=2.4, alpha=0.3, solid_joinstyle="round")
+        axes.plot(*actual, color=INK, linewidth=1.4, solid_joinstyle="round")
     for when, value, look in lines:
-        line(axes, when, value, look, linewidth=1.2 if len(when) <= MOST_MARKED else 0.7)
+        line(axes, when, value, look, linewidth=1.2 if len(when) <= MOST_MARKED else 0.9)
         if len(when) <= MOST_MARKED:
             mark(axes, when, value, look)
     return figure

@@ -2,9 +2,6 @@
 
 from reportgen.data import Design
 
-# More folds than this are usually a repeated cross-validation.
-MOST_USUAL_FOLDS = 10
-
 
 def describe_design(design: Design, unit: str) -> list[str]:
     """`unit` is the word for one row."""
@@ -18,8 +15,6 @@ def describe_design(design: Design, unit: str) -> list[str]:
     if design.repeated:
         times = f"about {design.repeats:.1f}" if design.repeats % 1 else f"{design.repeats:.0f}"
         sentences.append(f"Each {unit} was tested {times} times, and counts once.")
-    elif len(design.folds) > MOST_USUAL_FOLDS:
-        sentences.append(f"No {unit} is taken to be in two folds: if any is, set `columns.repeat`.")
     if design.time:
         sentences.append("Intervals allow for errors that carry over from one period to the next.")
     return sentences

@@ -179,9 +179,8 @@ def test_seeds_add_their_spread_to_that_of_the_rows(saved):
     result = report({"a": {"runs": saved("a", runs)}})
     errors = np.array([own["y_pred"] - own["y_true"] for own in runs])
     of_rows, of_seeds = errors.mean(0).var(ddof=1) / 50, errors.mean(1).var(ddof=1) / 4
-    freedom = (of_rows + of_seeds) ** 2 / (of_rows**2 / 49 + of_seeds**2 / 3)
-    expected = stats.t.interval(0.95, freedom, errors.mean(), (of_rows + of_seeds) ** 0.5)
-    assert ends(figure(result, "bias")) == close(expected)
+    reach = np.hypot(*stats.t.ppf(0.975, [49, 3]) * np.sqrt([of_rows, of_seeds]))
+    assert ends(figure(result, "bias")) == close([errors.mean() - reach, errors.mean() + reach])
     shown = [own["metrics"]["bias"]["value"] for own in model(result)["runs"]]
     assert (shown, result["rows"]) == (close(list(errors.mean(1))), 50)
 

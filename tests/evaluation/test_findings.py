@@ -43,13 +43,20 @@ def catching(rows):
     return flagging(0, 0).assign(y_pred=flagged)
 
 
+def dated(frame, shuffled=False):
+    days = np.datetime64("2024-01-01") + np.arange(len(frame))
+    return frame.assign(date=np.random.default_rng(0).permutation(days) if shuffled else days)
+
+
+DRIFTING = amounts().eval("y_pred = y_pred + 3 * sin(y_true)")
+LONG_TAILED = amounts().eval("y_pred = y_true + (y_pred - y_true) ** 3")
 CURVED = amounts(0.2).eval("y_pred = y_pred + (y_true - 30) ** 2 / 20 - 1.7")
 # Code, the case that raises it, some of its text, and the case that does not.
 CASES = [
     (
         "class-imbalance",
         case(flagging(40, 10, 50, 450)),
-        "“0” is right on 90.0% of the rows, and catches no “1” row (10.0% of all)",
+        "one answer is right on 90.0% of the rows, and catches no positive row (10.0% of all)",
         case(flagging(40, 10, 50, 150)),
     ),
     (
@@ -168,7 +175,7 @@ CASES = [
     (
         "new-errors",
         case(catching(range(50)), catching(range(12, 100)), context="recall-first"),
-        "b gets 12 “1” rows wrong that a got right. That is 24.0% of them, and it fixes 50 others.",
+        "b gets 12 positive rows wrong that a got right. That is 24.0% of them, and it fixes 50 others.",
         case(catching(range(50)), catching(range(2, 100)), context="recall-first"),
     ),
     (
@@ -196,6 +203,25 @@ CASES = [
         case(with_first(amounts(), "y_pred", 60, 60, 60)),
         "3 rows make 9",
         case(with_first(amounts(), "y_pred", 23, 23, 23)),
+    ),
+    (
+        "heavy-tails",
+        case(LONG_TAILED, metrics="mae"),
+        "so the interval of MAE may be too narrow",
+        case(amounts(), metrics=["mae", "rmse"]),
+    ),
+    ("rmsle-fragile", case(amounts(), metrics="rmsle"), "near zero", case(amounts())),
+    (
+        "rows-dependent",
+        case(dated(DRIFTING), amounts(seed=1)),
+        "Set `columns.time` (or --time) to “date”",
+        case(dated(DRIFTING, shuffled=True), amounts(seed=1)),
+    ),
+    (
+        "budget-not-met",
+        case(flagging(70, 30), threshold_for={"budget": 0.1}),
+        "It flags 50.0% of the rows",
+        case(scored(), threshold_for={"budget": 0.1}),
     ),
     ("r2-misleads", case(amounts(), decide_by="r2"), "how far off", case(amounts())),
     ("r2-misleads", case(CURVED), "systematic", case(CURVED, metrics="rmse")),

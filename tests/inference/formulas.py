@@ -12,7 +12,9 @@ def jackknife_reach(statistic, *columns, groups=None):
     )
     count = len(left_out)
     variance = (count - 1) / count * np.sum((left_out - left_out.mean()) ** 2)
-    return stats.t.ppf(0.975, count - 1) * variance**0.5
+    sizes = np.unique(groups, return_counts=True)[1]
+    kish = sizes.sum() ** 2 / np.sum(sizes**2)
+    return stats.t.ppf(0.975, kish - 1) * variance**0.5
 
 
 def delong_variance(actual, scores):

@@ -16,7 +16,7 @@ from reportgen.reading.columns.attributes import slice_key, stacked
 from reportgen.reading.columns.ids import integer_keys
 from reportgen.reading.columns.slices import Coded, by_value, to_slices
 from reportgen.reading.structure.other_columns import coded, names_resampling
-from reportgen.reading.structure.repeats import find_repeats
+from reportgen.reading.structure.repeats import find_repeats, may_hide_repeats
 from reportgen.reading.structure.times import TIMESTAMP, as_numbers
 from reportgen.words import counted, quote, quote_all
 
@@ -41,13 +41,12 @@ def with_design(
             named["time"] = as_numbers(aligned.attributes["time"])
     resampled = [_add_resampling(config, aligned, columns[aligned]) for aligned in tests]
     paired, first = len(tests) == 1, tests[0]
-    design = Design(
+    design = replace(
+        max(resampled, key=lambda design: design.repeats),
         paired=paired,
         grouped="group" in first.attributes,
         weighted=first.rows.weight is not None,
-        folds=resampled[0][0],
         slices=slices,
-        repeats=max(repeats for _, repeats in resampled),
         time=_kind_of_time(first),
         periods=len(np.unique(columns[first].get("time", []))),
         other_columns=_add_other_columns(first, columns[first]) if paired else {},
@@ -59,24 +58,24 @@ def with_design(
     }
 
 
-def _add_resampling(
-    config: Config, aligned: Aligned, columns: dict[str, Array]
-) -> tuple[tuple[str, ...], float]:
-    """Add each row's `fold` and `row`. The result is the folds' names, and the repeats."""
+def _add_resampling(config: Config, aligned: Aligned, columns: dict[str, Array]) -> Design:
+    """Add each row's `fold` and `row`. The result has the folds and the repeats."""
     fold = _fold_column(aligned) if "fold" in aligned.attributes else None
     if aligned.folds:
         fold = Coded(columns["fold"], aligned.folds)
     repeats = find_repeats(aligned, fold, allows_folds(config))
     if repeats:
-        columns["row"], fold = repeats.row, repeats.fold
+        columns["row"], fold, design = repeats.row, repeats.fold, Design(repeats=repeats.times)
+    else:
+        design = Design(may_hide_repeats=may_hide_repeats(aligned, fold))
     if fold is None:
-        return (), repeats.times if repeats else 1
+        return design
     columns["fold"] = fold.codes
     # Forecasts are tested on the later periods of the series that they were trained on.
     if "group" in columns and "time" not in columns:
         tests = int(np.bincount(repeats.row).max()) if repeats else 1
         _check_groups_within_folds(aligned, columns["group"], fold, tests)
-    return fold.names, repeats.times if repeats else 1
+    return replace(design, folds=fold.names)
 
 
 def _kind_of_time(aligned: Aligned) -> Literal["dates", "numbers"] | None:

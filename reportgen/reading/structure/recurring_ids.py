@@ -108,7 +108,14 @@ def _plainly_repeated(file: ParsedFile) -> bool:
     if times.min() < times.max() or copied or file.length // times[0] < FEWEST_ROWS:
         return False
     others = (read_column(file, name) for name in file.source.unused if name.strip())
-    return all(values.equals(values.take(from_numpy(first))) for values in others)
+    return not any(_names_copies(values, first, times[0]) for values in others)
+
+
+def _names_copies(values: pa.Array, first: Array, copies: int) -> bool:
+    """It differs between an id's rows, and has too few values to be an index or an output."""
+    if pa.types.is_nested(values.type) or len(pc.unique(values)) > copies:
+        return False
+    return not values.equals(values.take(from_numpy(first)))
 
 
 def _once_for_each(truth: ParsedFile, model: ParsedFile) -> ParsedFile:

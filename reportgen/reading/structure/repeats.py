@@ -17,6 +17,9 @@ from reportgen.reading.structure.other_columns import FOLD, REPEAT, as_column, s
 from reportgen.reading.structure.recurring_ids import FEWEST_ROWS, ROW, occurrences, recur
 
 _REPEAT_IN_NAME = re.compile(r"rep[a-z]*[\W_]*(\d+)", re.IGNORECASE)
+# More folds than this are usually those of a repeated cross-validation.
+MOST_USUAL_FOLDS = 10
+FEWEST_IN_A_FOLD = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +56,19 @@ def find_repeats(aligned: Aligned, fold: Coded | None, may_add_folds: bool) -> R
     return Repeats(row, used and _within_repeats(used, row, repeat))
 
 
+def may_hide_repeats(aligned: Aligned, fold: Coded | None) -> bool:
+    """Whether there are unusually many folds, of rows that nothing tells apart."""
+    rows, fold = aligned.rows, fold or _named(aligned, FOLD)
+    if fold is None or aligned.attributes.keys() & {"group", "time"}:
+        return False
+    if not MOST_USUAL_FOLDS < len(fold.names) <= rows.size / FEWEST_IN_A_FOLD:
+        return False
+    ids = aligned.attributes.get(ROW, rows.ids)
+    if ids is not None and not recur(integer_keys(ids)):
+        return False
+    return all(len(np.unique(values)) < rows.size / 2 for values in rows.target.values())
+
+
 def _not_repeated(aligned: Aligned, repeat: Coded | None) -> ReportgenError:
     if repeat is None:
         return ReportgenError(
@@ -84,15 +100,27 @@ def _named(aligned: Aligned, names: re.Pattern[str]) -> Coded | None:
 def _repeat_column(aligned: Aligned, fold: Coded | None) -> Coded | None:
     if "repeat" in aligned.attributes:
         return _several(aligned.attributes["repeat"], "`columns.repeat`")
-    found = [match[1] for name in (fold.names if fold else ()) if (match := _rep(name))]
-    if fold and len(found) == len(fold.names) and len(set(found)) > 1:
-        names, codes = np.unique(found, return_inverse=True)
-        return Coded(codes[fold.codes], tuple(names.tolist()))
-    return _named(aligned, REPEAT)
+    if fold is None:
+        return _named(aligned, REPEAT)
+    return _in_names(fold) or _named(aligned, REPEAT) or _in_turn(fold)
 
 
-def _rep(name: str) -> re.Match[str] | None:
-    return _REPEAT_IN_NAME.search(name)
+def _in_names(fold: Coded) -> Coded | None:
+    """caret writes Fold1.Rep2."""
+    found = [match[1] for match in map(_REPEAT_IN_NAME.search, fold.names) if match]
+    if len(found) < len(fold.names) or len(set(found)) < 2:
+        return None
+    names, codes = np.unique(found, return_inverse=True)
+    return Coded(codes[fold.codes], tuple(names.tolist()))
+
+
+def _in_turn(fold: Coded) -> Coded | None:
+    """Where the file runs through all its folds, and then through them again."""
+    run = np.append(0, np.cumsum(np.diff(fold.codes) != 0))
+    turns, left_over = divmod(int(run[-1]) + 1, len(fold.names))
+    if turns < 2 or left_over or np.bincount(run).min() < FEWEST_IN_A_FOLD:
+        return None
+    return Coded(run // len(fold.names), tuple(str(turn + 1) for turn in range(turns)))
 
 
 def _numbered(keys: Array) -> Array:

@@ -37,10 +37,11 @@ def _predictions(context: PageContext, found: Timeline) -> list[Item]:
     if found.shares:
         title, what = "Share that is positive", "share of positives"
     draw = partial(_drawer(context, lines, title), (found.actual.times, found.actual.values))
-    caption = f"The broad grey line is the actual {what}, and the others are the predictions."
+    caption = f"The black line is the actual {what}, and the others are the predictions."
     if found.averaged:
         caption += f" Each point is a mean over several {context.evaluation.config.unit[1]}."
-    panel = context.panel(None, "Actual values and predictions over time", draw, name="over_time")
+    alt = "Actual values (black) and predictions over time"
+    panel = context.panel(None, alt, draw, name="over_time")
     return [Figure([panel], "full", caption + context.drawn_from(), list(map(context.name, lines)))]
 
 

@@ -155,7 +155,8 @@ def _worst_tenth(model: EvaluatedModel, metric: Metric, loss: PerRow) -> float:
 
 def _is_heavy(model: EvaluatedModel, metric: Metric) -> bool:
     loss = mean_loss(metric)
-    if loss is None or model.estimate(metric).width is None:
+    # RMSLE has a standing caveat.
+    if loss is None or metric == RMSLE or model.estimate(metric).width is None:
         return False
     # Errors have a lighter tail than their squares, which are tallied already.
     if loss is absolute_error and _worst_tenth(model, RMSE, squared_error) <= HEAVY_TAIL:
