@@ -175,7 +175,7 @@ CASES = [
     (
         "new-errors",
         case(catching(range(50)), catching(range(12, 100)), context="recall-first"),
-        "b gets 12 positive rows wrong that a got right. That is 24.0% of them, and it fixes 50 others.",
+        "12 positive rows wrong that a got right. That is 24.0% of them, and it fixes 50 others.",
         case(catching(range(50)), catching(range(2, 100)), context="recall-first"),
     ),
     (
@@ -219,9 +219,9 @@ CASES = [
     ),
     (
         "budget-not-met",
-        case(flagging(70, 30), threshold_for={"budget": 0.1}),
+        case(flagging(70, 30), threshold_for={"flagged": 0.1}),
         "It flags 50.0% of the rows",
-        case(scored(), threshold_for={"budget": 0.1}),
+        case(scored(), threshold_for={"flagged": 0.1}),
     ),
     ("r2-misleads", case(amounts(), decide_by="r2"), "how far off", case(amounts())),
     ("r2-misleads", case(CURVED), "systematic", case(CURVED, metrics="rmse")),

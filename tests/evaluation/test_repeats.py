@@ -151,7 +151,7 @@ def test_many_folds_of_classes_with_no_ids_get_a_warning(columns):
 
 def test_tuning_candidates_are_not_pooled_as_repeats():
     models = written(cross_validated(), lambda own: own[["id"]].assign(depth=own["repeat"]))
-    with pytest.raises(ReportgenError, match="duplicate ids"):
+    with pytest.raises(ReportgenError, match="“depth” holds"):
         report(models)
 
 

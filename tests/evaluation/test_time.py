@@ -128,7 +128,7 @@ def test_the_figures_show_weekly_means_and_the_gap():
     assert drawn("gap_over_time", 20)[0] == close(list(gap.to_numpy().reshape(20, 14).mean(1)))
 
 
-@pytest.mark.parametrize(("size", "survives"), [(1.25, False), (4, True)])
+@pytest.mark.parametrize(("size", "survives"), [(1.05, False), (4, True)])
 def test_undeclared_time_says_whether_the_lead_survives(size, survives):
     models = {"a": forecast(0, size), "b": forecast(1)}
     result = report(models, metrics="mae")

@@ -82,7 +82,7 @@ def _told_apart(file: ParsedFile) -> ParsedFile | None:
         names = sorted(filter(names_resampling, file.source.unused))
         parts += [read_column(file, name) for name in names]
     if recur(keys := integer_keys(_joined(parts))):
-        if len(parts) > 1 + ("fold" in file.attributes) or not _plainly_repeated(file):
+        if file.attributes.keys() & {"repeat", "time"} or not _plainly_repeated(file):
             return None
         parts.append(from_numpy(occurrences(keys) + 1))
     return replace(file, ids=_joined(parts), attributes={**file.attributes, ROW: file.ids})
@@ -107,7 +107,8 @@ def _plainly_repeated(file: ParsedFile) -> bool:
     copied = all(np.array_equal(v, v[first], equal_nan=True) for v in file.outputs.columns.values())
     if times.min() < times.max() or copied or file.length // times[0] < FEWEST_ROWS:
         return False
-    others = (read_column(file, name) for name in file.source.unused if name.strip())
+    names = (name for name in file.source.unused if name.strip() and not names_resampling(name))
+    others = (read_column(file, name) for name in names)
     return not any(_names_copies(values, first, times[0]) for values in others)
 
 
