@@ -21,7 +21,8 @@ from reportgen.tasks.classification import page
 from reportgen.tasks.classification.analyses import changes, class_details, class_sizes
 from reportgen.tasks.classification.classes import round_number_of_rows
 from reportgen.tasks.classification.metrics import METRIC
-from reportgen.words import number, quote, whole
+from reportgen.text.phrases import spoken
+from reportgen.words import join, number, quote, whole
 
 ORIGINS = {
     "config": "set in the config",
@@ -32,8 +33,8 @@ ORIGINS = {
 }
 IN_PRODUCTION = Point(
     "In production.",
-    "Restated for the stated share of positives, taking each class to behave there as in the "
-    "test. Precision and F1 in “Class by class”, the curves and calibration are restated too. "
+    "Adjusted to the stated share of positives, taking each class to behave there as in the "
+    "test. Precision and F1 in “Class by class”, the curves and calibration are adjusted too. "
     "Counts by class, confusion matrices and “What changed” are of the test rows.",
 )
 
@@ -47,10 +48,6 @@ def _budget(context: PageContext) -> float | None:
     """As a share of the rows."""
     aim, rows = context.evaluation.config.threshold_for, context.evaluation.rows
     return aim.share_of(rows) if aim and aim.flagged and rows else None
-
-
-def _in_production(context: PageContext, subject: str) -> str:
-    return f" {subject} as in production." if context.evaluation.config.prevalence else ""
 
 
 def _curves(context: PageContext) -> list[Item]:
@@ -78,10 +75,9 @@ def _curves(context: PageContext) -> list[Item]:
     for name, curve in drawn.items():
         areas = f"AUC {number(curve.roc_auc, 3)}, AP {number(curve.average_precision, 3)}"
         legend.append(replace(context.name(name), note=areas))
-    caption = page.curves_caption(context) + " The upright line is the budget." * bool(
-        _budget(context)
-    )
-    caption += _in_production(context, "Precision and the share flagged are")
+    caption = page.curves_caption(context)
+    caption += " The upright line is the budget." if _budget(context) else ""
+    caption += page.in_production(context, "Precision and the share flagged are")
     return [Figure(panels, "third", caption, legend)]
 
 
@@ -89,7 +85,7 @@ def _thresholds(context: PageContext) -> list[Item]:
     operations = context.evaluation[operation]
     drawn = {name: operated for name, operated in operations.items() if operated.sweeps}
     figures = [_sweeps(context, drawn), _spreads(context, drawn)] if drawn else []
-    return [*matched_table(context), *_table(context), *figures] if drawn else []
+    return [*matched_table(context), *(_table(context) if drawn else []), *figures]
 
 
 def _table(context: PageContext) -> list[Item]:
@@ -139,7 +135,7 @@ def _sweeps(context: PageContext, drawn: dict[str, Operation]) -> Figure:
             panels.append(context.panel(metric.label, alt, draw, f"threshold/{metric.name}"))
     text = "Raising the threshold flags fewer rows: recall falls, and precision tends to rise."
     text += " The dotted line is the target." if aim and not aim.flagged else ""
-    text += _in_production(context, "All but recall are")
+    text += page.in_production(context, "All but recall are")
     return Figure(panels, size, text + context.drawn_from(), list(map(context.name, drawn)))
 
 
@@ -189,7 +185,10 @@ class BinaryPresenter(page.ClassPresenter):
     def facts(self) -> list[str]:
         prevalence, facts = self.evaluation.config.prevalence, super().facts()
         if prevalence:
-            facts.insert(1, f"in production {prevalence * 100:.10g}% are positive")
+            same = [spoken(m) for m in self.evaluation.choice.shown if m.ignores_prevalence]
+            which = f"all figures but {join(same)}" if same else "figures"
+            share = f"{prevalence * 100:.10g}%"
+            facts.insert(1, f"{which} are adjusted to {share} positive, as in production")
         return facts
 
     def count_lines(self, models: list[ModelResult]) -> list[Line]:

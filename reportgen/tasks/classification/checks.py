@@ -101,7 +101,8 @@ def _rows_of(classes: Classes, label: int, noun: str) -> str:
 
 @check("class-imbalance", tallies.SUPPORT, priority=170)
 def class_imbalance(assessment: Assessment, wording: ClassWording) -> Iterator[Found]:
-    support, label = tallies.support_of(assessment.ranked[0].first), wording.classes.label
+    support = tallies.support_in_production(assessment.ranked[0].first)
+    label = wording.classes.label
     commonest, rarest = int(support.argmax()), int(np.where(support > 0, support, np.inf).argmin())
     if support[commonest] >= IMBALANCE * support[rarest]:
         shares = support / support.sum()
@@ -216,7 +217,7 @@ def miscalibrated(assessment: Assessment, wording: ClassWording) -> Iterator[Fou
         rows, promised, seen = total.rows[used], total.promised[used], total.seen[used]
         stated = promised / rows
         variance = np.maximum(rows * stated * (1 - stated), 0.25)
-        if not assessment.design.independent:
+        if not assessment.design.independent or model.first.setting.production:
             by_blocks = (blocks.seen - blocks.promised)[:, used].var(0) * model.test_set.blocks
             variance = np.maximum(variance, by_blocks)
         if chdtrc(used.sum(), ((seen - promised) ** 2 / variance).sum()) < UNLIKELY:

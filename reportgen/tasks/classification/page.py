@@ -21,6 +21,7 @@ from reportgen.rendering.presenter import Line, Presenter, SectionBuilder
 from reportgen.tasks.classification import analyses
 from reportgen.tasks.classification.classes import Classes
 from reportgen.tasks.classification.metrics import METRIC
+from reportgen.tasks.classification.wording import whole_gap
 from reportgen.words import counted, decimals_for, number, of_class, percent, quote, whole
 
 MOST_CLASSES_DRAWN = 30
@@ -144,6 +145,7 @@ def _class_table(context: PageContext) -> list[Item]:
     caption += cells.intervals_caption(evaluation, (cell for row in rows for cell in row.cells))
     if evaluation.design.folds:
         caption += " All folds are pooled."
+    caption += in_production(context, "Counts are of the test rows, and precision and F1 are")
     return [Table(head, rows, caption + context.only(most), text_columns=2)] if rows else []
 
 
@@ -171,6 +173,11 @@ def _class_tables(context: PageContext) -> list[Item]:
 
 
 CLASS_TABLE = SectionBuilder("classes", "Class by class", _class_tables)
+
+
+def in_production(context: PageContext, subject: str) -> str:
+    """For a caption: which of its figures `prevalence` adjusts."""
+    return f" {subject} as in production." if context.evaluation.config.prevalence else ""
 
 
 def curves_caption(context: PageContext) -> str:
@@ -207,6 +214,7 @@ def _calibration(analysis: analyses.Calibrations, event: str, context: PageConte
         f"How often {event}, at each probability that the model stated. On the diagonal its "
         "probabilities can be believed; below it they are too high."
     )
+    caption += in_production(context, "The shares, and the Brier score below, are")
     return [Figure(panels, size, caption + context.drawn_from()), *_brier_table(context, results)]
 
 
@@ -277,14 +285,13 @@ class ClassPresenter(Presenter):
         baseline = self.evaluation.baseline
         if not (self.evaluation.design.paired and {model, baseline} <= by_model.keys()):
             return []
-        new, old = by_model[model].counts, by_model[baseline].counts
+        new, old = by_model[model].stated, by_model[baseline].stated
         if positive is None:
-            return [_change(new.fn.sum() - old.fn.sum(), "errors", new.support.sum())]
+            return [_change(whole_gap(new.fn.sum(), old.fn.sum()), "errors", new.support.sum())]
+        new, old = (counts.map(lambda cell: cell[positive]) for counts in (new, old))
         return [
-            _change(new.tp[positive] - old.tp[positive], "caught", new.support[positive]),
-            _change(
-                new.fp[positive] - old.fp[positive], "false alarms", (new.fp + new.tn)[positive]
-            ),
+            _change(whole_gap(new.tp, old.tp), "caught", float(new.support)),
+            _change(whole_gap(new.fp, old.fp), "false alarms", float(new.fp + new.tn)),
         ]
 
     def count_lines(self, models: list[ModelResult]) -> list[Line]:
