@@ -22,7 +22,7 @@ UNDEFINED = [
     (table([1, 0], score=[2.5, -1.0]), "f1", "no predicted labels"),
     (table([0.0, 1.5], [0.5, 1.0]), "mape", "zero"),
     (table([0.1] * 7, np.linspace(0, 1, 7)), "r2", "all the same"),
-    (table([0.5, 1.5], [-0.5, 1.0]), "rmsle", "negative"),
+    (table([0.5, 1.5], [-1.0, 1.0]), "rmsle", "−1 or below"),
     (table([0.5, 1.5], [0.5, 1.0]), "adjusted_r2", "`features`"),
 ]
 

@@ -7,13 +7,13 @@ import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.config.thresholds import Costs
-from reportgen.data import Accumulator, Chunk, Fill, Outputs, Run, Sample, piecewise
+from reportgen.data import Accumulator, Chunk, Fill, Outputs, Sample, piecewise
 from reportgen.evaluation.assessment import Assessment, analysis
-from reportgen.evaluation.decision.under_review import under_review
 from reportgen.evaluation.operating_point import Matched
-from reportgen.metrics.distributions import Axis, Grid, extent_of
+from reportgen.metrics.distributions import Axis, Grid
 from reportgen.plots.curves import Curve, Rates
 from reportgen.plots.thresholds import ScoreSpread, Sweep
+from reportgen.tasks.binary.flagging import CLEARED, FLAGGED, cut_behind_labels
 from reportgen.tasks.binary.model import BinaryModel, OperatingPoint
 from reportgen.tasks.binary.tuning import FEWEST_FLAGS
 from reportgen.tasks.classification import tallies
@@ -43,8 +43,9 @@ def matched(assessment: Assessment) -> list[Matched]:
     if (baseline := assessment.leaderboard.baseline) is None:
         return []
     rivals = [model for model in assessment.ranked if model is not baseline]
-    reviewed = under_review(assessment.leaderboard, assessment.candidate)
-    shown = dict.fromkeys(m for m in (reviewed, *rivals[:1]) if m and m is not baseline)
+    shown = dict.fromkeys(
+        m for m in (assessment.under_review, *rivals[:1]) if m and m is not baseline
+    )
     compared = (assessment.scorer.matched(m, baseline, assessment.choice.deciding) for m in shown)
     return list(filter(None, compared))
 
@@ -71,18 +72,6 @@ def _spread(axis: Axis, chunk: Chunk) -> ScoreSpread:
     return ScoreSpread(axis.edges(), *grid(chunk))
 
 
-def _scores_where(flagged: bool, chunk: Chunk) -> Array:
-    wanted = (chunk.output["predicted"] == chunk.setting.positive) == flagged
-    return np.asarray(tallies.scores_of(chunk)[wanted])
-
-
-def _needs_both(outputs: Outputs) -> str | None:
-    return tallies.needs_labels(outputs) or tallies.needs_scores(outputs)
-
-
-FLAGGED, CLEARED = (extent_of(partial(_scores_where, side), _needs_both) for side in (True, False))
-
-
 @dataclass(frozen=True, eq=False)
 class Operation:
     """Where a model operates. One that has a curve also has what moving its threshold would do."""
@@ -107,21 +96,13 @@ def operation(assessment: Assessment) -> dict[str, Operation]:
         plain = Operation(OperatingPoint() if model.seeds > 1 and model.tunings else point, values)
         if model.name not in drawn:
             return plain
-        threshold = point.threshold.value if point.threshold else _cut_behind_labels(run)
+        threshold = point.threshold.value if point.threshold else cut_behind_labels(run)
         sweeps = _sweeps(drawn[model.name], threshold, assessment.config.costs)
         spread = run.tally(ScoresByClass())
         return replace(plain, drawn_threshold=threshold, spread=spread, sweeps=sweeps)
 
     drawn = assessment[curves]
     return assessment.per_model(of_model)
-
-
-def _cut_behind_labels(run: Run) -> float | None:
-    """The threshold that a model's own labels amount to, if they follow its scores."""
-    if not run.can(FLAGGED):
-        return None
-    lowest = float(run.tally(FLAGGED).low)
-    return lowest if run.tally(CLEARED).high < lowest < np.inf else None
 
 
 def _sweeps(curve: Curve, threshold: float | None, costs: Costs | None) -> dict[str, Sweep]:

@@ -1,4 +1,4 @@
-"""A model's catches at any share of flagged rows, and the threshold that flags that share."""
+"""Which threshold flags which rows: a given share of them, or those that a model labelled."""
 
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -6,12 +6,24 @@ from functools import cached_property, partial
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.data import FromSample, Run, Sample
+from reportgen.data import Chunk, FromSample, Outputs, Run, Sample
 from reportgen.evaluation.operating_point import Threshold
+from reportgen.metrics.distributions import extent_of
+from reportgen.tasks.binary.model import DEFAULT
 from reportgen.tasks.binary.near_ties import below_near_ties
 from reportgen.tasks.classification.classes import as_in_production
-from reportgen.tasks.classification.tallies import POSITIVE_SCORES, Counts, ScoreHistogram
+from reportgen.tasks.classification.tallies import (
+    POSITIVE_SCORES,
+    Counts,
+    ScoreHistogram,
+    needs_labels,
+    needs_scores,
+    scores_of,
+)
 from reportgen.words import threshold_text
+
+# How far a round threshold may move the number of flags.
+LEEWAY = 0.03
 
 
 def flagged_share(recall: Array, false_positive_rate: Array, prevalence: float) -> Array:
@@ -68,6 +80,15 @@ class Gains:
         text = threshold_text(score, (score + below) / 2)
         return Threshold(float(text), text), float(flagged[nearest])
 
+    def round_threshold(self, share: float) -> Threshold:
+        """The shortest that flags nearly this share. More digits would only fit these rows."""
+        low, exact, high = (self.threshold(share * by)[0] for by in (1 + LEEWAY, 1, 1 - LEEWAY))
+        for digits in range(2, 12):
+            rounded = float(f"{exact.value:.{digits}g}")
+            if low.value <= rounded <= high.value:
+                return Threshold(rounded, repr(rounded).removesuffix(".0"))
+        return exact
+
 
 def _score_below(score: float, sample: Sample) -> float:
     every = sample.rows.output["scores"].astype(float, copy=False)
@@ -83,3 +104,25 @@ def _scores_in(low: float, high: float, sample: Sample) -> tuple[Array, Array]:
     below, above = every[every < low].max(initial=-np.inf), every[every >= high].min(initial=np.inf)
     scores, weights = np.hstack([below, scores, above]), np.hstack([0, weights, 0])
     return scores[np.isfinite(scores)], weights[np.isfinite(scores)]
+
+
+def _scores_where(flagged: bool, chunk: Chunk) -> Array:
+    wanted = (chunk.output["predicted"] == chunk.setting.positive) == flagged
+    return np.asarray(scores_of(chunk)[wanted])
+
+
+def _needs_both(outputs: Outputs) -> str | None:
+    return needs_labels(outputs) or needs_scores(outputs)
+
+
+FLAGGED, CLEARED = (extent_of(partial(_scores_where, side), _needs_both) for side in (True, False))
+
+
+def cut_behind_labels(run: Run) -> float | None:
+    """The threshold that a model's own labels amount to, if they follow its scores."""
+    if not run.can(FLAGGED):
+        return None
+    cleared, flagged = float(run.tally(CLEARED).high), float(run.tally(FLAGGED).low)
+    if run.schema.probabilities and cleared < DEFAULT.value <= flagged:
+        return DEFAULT.value
+    return flagged if cleared < flagged < np.inf else None

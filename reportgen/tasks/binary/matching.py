@@ -159,7 +159,7 @@ class Matcher:
 
     def _flagging(self, model: EvaluatedModel, share: float) -> tuple[Threshold, EvaluatedModel]:
         """One threshold for all its seeds, since that is what can be run."""
-        cuts = [gains.threshold(share)[0] for gains in self._gains(model).values()]
+        cuts = [gains.round_threshold(share) for gains in self._gains(model).values()]
         median = sorted(cuts, key=lambda cut: cut.value)[len(cuts) // 2]
         return median, self._at(model, dict.fromkeys(model.runs, median))
 

@@ -24,6 +24,9 @@ from reportgen.tasks.classification.metrics import METRIC
 from reportgen.tasks.classification.tallies import LABELS, POSITIVE_SCORES, SCORE_RANGE
 from reportgen.words import threshold_text
 
+# For probabilities.
+DEFAULT = Threshold(0.5, "0.5")
+
 
 @dataclass(frozen=True)
 class OperatingPoint:
@@ -57,7 +60,8 @@ def goal_of(config: Config, run: Run) -> Goal | None:
 
 
 def flagging_from(run: Run, threshold: float) -> Run:
-    rule = partial(run.setting.flag_from, threshold)
+    # A float32 score of 0.7 lies just below the float64 0.7.
+    rule = partial(run.setting.flag_from, _stored(threshold, run.schema.single_precision))
     return run.predicting(rule, unchanged=[POSITIVE_SCORES, SCORE_RANGE])
 
 
@@ -84,11 +88,10 @@ def operate(config: Config, model: Model, run: Run) -> tuple[Run, OperatingPoint
     if fixed is not None:
         threshold = Threshold(fixed, repr(fixed).removesuffix(".0"))
         point = replace(point, threshold=threshold, origin="config")
-        # A float32 score of 0.7 lies just below the float64 0.7.
-        run = flagging_from(run, _stored(fixed, single))
+        run = flagging_from(run, fixed)
     elif "predicted" not in run.schema and run.schema.probabilities:
-        point = replace(point, threshold=Threshold(0.5, "0.5"), origin="default")
-        run = flagging_from(run, 0.5)
+        point = replace(point, threshold=DEFAULT, origin="default")
+        run = flagging_from(run, DEFAULT.value)
     if aim and goal and not _meets(run, goal, aim.guarantee):
         point = replace(point, shortfall="not tuned")
     return run, point, None

@@ -20,6 +20,7 @@ from reportgen.tasks.binary.matched_table import matched_records, matched_table
 from reportgen.tasks.classification import page
 from reportgen.tasks.classification.analyses import changes, class_details, class_sizes
 from reportgen.tasks.classification.classes import round_number_of_rows
+from reportgen.tasks.classification.confusion import confusion_section
 from reportgen.tasks.classification.metrics import METRIC
 from reportgen.text.phrases import spoken
 from reportgen.words import join, number, quote, whole
@@ -175,7 +176,7 @@ def _threshold_cell(in_use: ThresholdInUse | None) -> Cell:
 class BinaryPresenter(page.ClassPresenter):
     calibration = analyses.calibration
     sections = (
-        page.confusion_section(_cell_names),
+        confusion_section(_cell_names),
         page.CLASS_TABLE,
         SectionBuilder("curves", page.CURVES_TITLE, _curves),
         SectionBuilder("thresholds", "Choosing a threshold", _thresholds),

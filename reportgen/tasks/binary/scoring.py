@@ -14,8 +14,9 @@ from reportgen.inference.proportions import newcombe
 from reportgen.metrics.custom import UserFunction
 from reportgen.metrics.metric import Metric
 from reportgen.metrics.sums import SumTally
+from reportgen.tasks.binary.flagging import CLEARED, FLAGGED, cut_behind_labels
 from reportgen.tasks.binary.matching import Matcher, has_both_classes
-from reportgen.tasks.binary.model import BinaryModel, as_binary, operate
+from reportgen.tasks.binary.model import DEFAULT, BinaryModel, as_binary, operate
 from reportgen.tasks.binary.prevalence import in_production
 from reportgen.tasks.binary.tuning import ROUNDING
 from reportgen.tasks.classification.classes import classes_of
@@ -30,6 +31,8 @@ COUNTERPART = {"recall": "precision", "precision": "recall", "flagged": "recall"
 
 @dataclass(frozen=True, eq=False)
 class BinaryScorer(ClassScorer):
+    needs = (*ClassScorer.needs, FLAGGED, CLEARED)
+
     def __post_init__(self) -> None:
         config, aim = self.config, self.config.threshold_for
         if config.prevalence is None:
@@ -131,9 +134,13 @@ class BinaryScorer(ClassScorer):
             return None
         points = as_binary(model).points.values()
         (origin, threshold), *others = {(point.origin, point.threshold) for point in points}
-        if not others:
-            return ThresholdInUse(origin, threshold)
-        return ThresholdInUse(min(point.origin for point in points))
+        if others:
+            return ThresholdInUse(min(point.origin for point in points))
+        if threshold is None and set(map(cut_behind_labels, model.runs.values())) == {
+            DEFAULT.value
+        }:
+            return ThresholdInUse(origin, DEFAULT)
+        return ThresholdInUse(origin, threshold)
 
     @cached_property
     def _matched(self) -> dict[tuple[object, ...], Matched | None]:

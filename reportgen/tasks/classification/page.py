@@ -1,34 +1,27 @@
 """What every classifier adds to the report: its sections, summary lines, terms and JSON fields."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, astuple, replace
 from functools import partial
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
 from reportgen.evaluation.results import ModelResult
 from reportgen.inference.estimate import Estimate
-from reportgen.plots.confusion import heatmap
 from reportgen.plots.curves import Curve, reliability_diagram
-from reportgen.plots.lettering import text_width
 from reportgen.rendering import cells
 from reportgen.rendering.context import PageContext, size_for
 from reportgen.rendering.formats.json_report import Json, add_changes, count, estimate
-from reportgen.rendering.page import WIDTHS, Cell, Figure, Item, Point, Row, Size, Table
+from reportgen.rendering.page import WIDTHS, Cell, Figure, Item, Point, Row, Table
 from reportgen.rendering.presenter import Line, Presenter, SectionBuilder
 from reportgen.tasks.classification import analyses
 from reportgen.tasks.classification.classes import Classes
 from reportgen.tasks.classification.metrics import METRIC
 from reportgen.tasks.classification.wording import whole_gap
-from reportgen.words import counted, decimals_for, number, of_class, percent, quote, whole
+from reportgen.words import decimals_for, number, of_class, percent, quote, whole
 
-MOST_CLASSES_DRAWN = 30
-MOST_IN_A_SMALL_PANEL = 12
-LARGE_PANELS = 2
-CONFUSIONS_LISTED = 6
-MODELS_LISTED = 3
 MOST_ROWS = 60
 MOST_CLASSES_LISTED = 30
 REPORTED_PER_CLASS = ("precision", "recall", "f1")
@@ -44,66 +37,6 @@ TERMS = [
     Point("Miss.", "A row of the class that is not flagged: a false negative, or Type II error."),
     Point("False alarm.", "A row flagged wrongly: a false positive, or Type I error."),
 ]
-# A word for some cells, by actual and predicted class, from the task's Classes.
-CellNames = Callable[[Any], dict[tuple[int, int], str]]
-
-
-def confusion_section(cell_names: CellNames = lambda classes: {}) -> SectionBuilder:
-    build = partial(_confusions, cell_names)
-    return SectionBuilder("confusion", "Where each model goes wrong", build)
-
-
-def _confusions(cell_names: CellNames, context: PageContext) -> list[Item]:
-    evaluation, classes = context.evaluation, context.evaluation.setting.names
-    if len(classes) > MOST_CLASSES_DRAWN:
-        return _largest_confusions(context)
-    most = LARGE_PANELS if len(classes) > MOST_IN_A_SMALL_PANEL else None
-    shown = context.featured_in(evaluation[analyses.class_details], most)
-    if not shown:
-        return []
-    size = _size(classes, len(shown))
-    named, panels = cell_names(evaluation.setting), []
-    for name, details in shown.items():
-        if details.matrix is not None:
-            draw = partial(heatmap, details.matrix, classes, WIDTHS[size], named)
-            alt, errors = f"Confusion matrix of {name}", _described(details, classes)
-            panels.append(context.panel(context.name(name), alt, draw, f"confusion/{name}", errors))
-    caption = (
-        "Each row is an actual class, and cells off the diagonal count errors. Colour is the "
-        "share of that class, on one scale for all models."
-    )
-    return [Figure(panels, size, caption + context.only(most))]
-
-
-def _size(classes: tuple[str, ...], models: int) -> Size:
-    if len(classes) > MOST_IN_A_SMALL_PANEL:
-        return "full"
-    longest = max(text_width(label, 1) for label in classes)
-    crowded = len(classes) > 10 or (len(classes) > 4 and longest > 2)
-    return "half" if crowded else size_for(models)
-
-
-def _described(details: analyses.ClassDetails, classes: tuple[str, ...]) -> str:
-    text = f"It makes {counted(details.counts.fn.sum(), 'error')}."
-    for worst in details.confusions[:1]:
-        actual, predicted = quote(classes[worst.actual]), quote(classes[worst.predicted])
-        text += f" The commonest, {whole(worst.rows)}, is {actual} taken for {predicted}."
-    return text
-
-
-def _largest_confusions(context: PageContext) -> list[Item]:
-    classes, rows = context.evaluation.setting.names, []
-    shown = context.featured_in(context.evaluation[analyses.class_details], MODELS_LISTED)
-    for name, details in shown.items():
-        for place, pair in enumerate(details.confusions[:CONFUSIONS_LISTED]):
-            first = Cell("") if place else context.name(name)
-            share = percent(pair.rows / details.counts.support[pair.actual])
-            line = classes[pair.actual], classes[pair.predicted], whole(pair.rows), share
-            rows.append(Row([first, *cells.words(*line)], continues=place > 0))
-    head = cells.words("Model", "Actual class", "Predicted as", "Rows", "Share of the class")
-    caption = f"{len(classes):,} classes are too many for a heatmap, "
-    caption += "so these are the largest confusions." + context.only(MODELS_LISTED)
-    return [Table(head, rows, caption, text_columns=3)] if rows else []
 
 
 def _class_table(context: PageContext) -> list[Item]:

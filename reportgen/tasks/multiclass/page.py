@@ -13,6 +13,7 @@ from reportgen.rendering.presenter import SectionBuilder
 from reportgen.rendering.sections.changes import changes_table, example_tables
 from reportgen.tasks.classification import page
 from reportgen.tasks.classification.analyses import changes, class_sizes
+from reportgen.tasks.classification.confusion import confusion_section
 from reportgen.tasks.multiclass import analyses
 from reportgen.words import counted, quote, whole
 
@@ -41,7 +42,7 @@ def _curves(context: PageContext) -> list[Item]:
 class MulticlassPresenter(page.ClassPresenter):
     calibration = analyses.calibration
     sections = (
-        page.confusion_section(),
+        confusion_section(),
         page.CLASS_TABLE,
         SectionBuilder("curves", page.CURVES_TITLE, _curves),
         page.calibration_section(calibration, "the likeliest class was right"),
