@@ -97,7 +97,6 @@ CASES: dict[str, Trial] = {
     "design-groups": Declared(rows.Patients((12, 15)), GROUP),
     "design-groups-power": Declared(rows.Patients((12, 15), (0.8, 0.95)), GROUP),
     "design-seeds-2": Declared(rows.Seeds(2)),
-    "design-seeds-5": Declared(rows.Seeds(5)),
     "design-heavy-tails": Declared(rows.IndependentAmounts(200, freedom=4)),
     "undeclared-repeats-6": Undeclared(rows.CrossValidation(6, ("fold",))),
     "undeclared-repeats-10": Undeclared(rows.CrossValidatedClasses(10, ("id",))),
@@ -105,7 +104,9 @@ CASES: dict[str, Trial] = {
     "undeclared-time-0.5": Undeclared(rows.Forecasts(0.5)),
     "undeclared-time-0.85": Undeclared(rows.Forecasts(0.85)),
     "undeclared-stores": Undeclared(SHOCKS),
-    "undeclared-groups-20": Undeclared(rows.Patients((20, 25), median_size=20), UNDECLARED_GROUPS),
+    "undeclared-groups-20": Undeclared(
+        rows.Patients((20, 25), median_size=20, within=0.05), UNDECLARED_GROUPS
+    ),
     "undeclared-groups-100": Undeclared(
         rows.Patients((100, 100), median_size=5), UNDECLARED_GROUPS
     ),

@@ -1,5 +1,6 @@
 """Structure that the config does not declare, along which the models' losses are correlated."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -22,7 +23,7 @@ Pair = tuple[EvaluatedModel, EvaluatedModel]
 # The chance of a false alarm, which all columns and pairs of models share.
 ALPHA, USUAL_ALPHA = 0.02, 0.05
 MOST_ROWS, PERIODS_IN_A_RUN, FEWEST_UNITS_KEPT = 100_000, 50, 200
-ROUNDING = 1e-9
+ROUNDING, NOTABLY_WIDER = 1e-9, 1.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,17 +61,24 @@ def undeclared_dependence(assessment: Assessment) -> list[Dependence]:
         first, *others = *model.runs.values(), *rival.runs.values()
         for name, p_value in first.reduce(test, *others).items():
             p_values[name] = min(p_values[name], p_value)
-    found: dict[Role, str] = {}
+    found: dict[Role, Dependence] = {}
     for name in sorted(columns, key=lambda name: (p_values[name], name)):
-        if p_values[name] < ALPHA / len(columns) / len(pairs):
-            found.setdefault(_role(columns[name]), name)
-    return [_allowed_for(assessment, name, role) for role, name in found.items()]
+        role = _role(columns[name])
+        if role not in found and p_values[name] < ALPHA / len(columns) / len(pairs):
+            dependence = _allowed_for(assessment, name, role)
+            if columns[name] in ("time", "identity") or _widens(assessment, dependence, pairs):
+                found[role] = dependence
+    return list(found.values())
 
 
-def overturning(assessment: Assessment, model: str, rival: str) -> Dependence | None:
-    """The structure, if any, that the model's clear lead over the rival does not survive."""
-    found = assessment[undeclared_dependence]
-    return next((each for each in found if each.overturns(model, rival)), None)
+def _widens(assessment: Assessment, dependence: Dependence, pairs: list[Pair]) -> bool:
+    """Any feature may bear a little on the errors, so a column of no telling name must matter."""
+    comparator, metric = assessment.leaderboard.comparator, assessment.choice.deciding
+    return any(
+        (dependence.gains[model.name, rival.name].width or math.inf)
+        > NOTABLY_WIDER * (comparator.gain(model, rival, metric).width or math.inf)
+        for model, rival in pairs
+    )
 
 
 def _role(kind: ColumnKind) -> Role:

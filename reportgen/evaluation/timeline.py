@@ -83,7 +83,7 @@ def _starts(times: Array, most: int) -> Array:
     # A window that cut a day or a week in two would show a pattern of its own making.
     for cycle in CYCLES.get(float(np.median(np.diff(times))), ()):
         if length > 1 and cycle / 8 < length <= len(times) / FEWEST_WINDOWS - cycle:
-            length = math.ceil(length / cycle) * cycle
+            length = max(round(length / cycle), 1) * cycle
     return times[length : len(times) - length + 1 : length]
 
 

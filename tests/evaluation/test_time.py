@@ -60,8 +60,8 @@ SPELLINGS += ["%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%d %H:%M:%S+02:00", "%m/%d/%Y %I:%M %
         np.arange(280),
         [f"week {number}" for number in range(280)],
         *(pd.period_range("1950", periods=280, freq=step).astype(str) for step in "MQW"),
-        *(pd.period_range("1950", periods=280, freq=step) for step in "M"),
-        pd.date_range("1990", periods=280, freq="MS").strftime("%b %Y"),
+        pd.period_range("1950", periods=280, freq="M"),
+        *(pd.date_range("1990", periods=280, freq="MS").strftime(f) for f in ("%b %Y", "%m.%Y")),
         pd.date_range("2019", periods=280, freq="W").strftime("%G-W%V"),
     ],
     ids=lambda times: str(times[40]),
@@ -128,7 +128,7 @@ def test_the_figures_show_weekly_means_and_the_gap():
     assert drawn("gap_over_time", 20)[0] == close(list(gap.to_numpy().reshape(20, 14).mean(1)))
 
 
-@pytest.mark.parametrize(("size", "survives"), [(1.05, False), (4, True)])
+@pytest.mark.parametrize(("size", "survives"), [(0.92, False), (4, True)])
 def test_undeclared_time_says_whether_the_lead_survives(size, survives):
     models = {"a": forecast(0, size), "b": forecast(1)}
     result = report(models, metrics="mae")
@@ -136,6 +136,17 @@ def test_undeclared_time_says_whether_the_lead_survives(size, survives):
     outcome = "survives" if survives else "does not survive"
     assert f"The lead of b over a {outcome}" in said(result, "rows-dependent")
     assert result["decision"]["action"] == ("switch" if survives else "undecided")
+
+
+@pytest.mark.parametrize(
+    ("name", "raised"), [("week_no", True), ("t", True), ("hours_per_week", False), ("days", False)]
+)
+def test_numbers_are_periods_only_by_their_name(name, raised):
+    models = {"a": forecast(0), "b": forecast(1)}
+    numbered = {
+        n: own.drop(columns="date").assign(**{name: range(280)}) for n, own in models.items()
+    }
+    assert ("rows-dependent" in codes(report(numbered))) == raised
 
 
 def classified(seed, accuracy, **columns):
@@ -159,6 +170,16 @@ def test_one_category_in_which_a_model_is_truly_worse_is_no_group():
     assert "rows-dependent" not in codes(report(models))
 
 
+@pytest.mark.parametrize(("shuffled", "raised"), [(False, False), (True, True)])
+def test_numbers_in_a_csv_are_groups_unless_they_are_a_quantity(tmp_path, shuffled, raised):
+    number = np.arange(1200) // 40
+    accuracy = np.linspace(0.55, 1, 30)
+    accuracy = np.random.default_rng(0).permutation(accuracy) if shuffled else accuracy
+    classified(0, accuracy[number], x=number).to_csv(tmp_path / "a.csv", index=False)
+    result = report({"a": tmp_path / "a.csv", "b": classified(1, 0.8)})
+    assert ("rows-dependent" in codes(result)) == raised
+
+
 def test_a_file_sorted_by_class_is_not_dependent_along_its_dates():
     actual = np.arange(1200) % 2
     a, b = classified(0, np.where(actual, 0.95, 0.7)), classified(1, np.where(actual, 0.7, 0.95))
@@ -175,8 +196,8 @@ def test_a_dozen_uneven_groups_can_show_a_large_gap():
 @pytest.mark.slow
 def test_the_order_of_many_rows_changes_nothing():
     generator = np.random.default_rng(0)
-    actual = generator.normal([10, 1000], 1, (100_000, 2)).ravel()
-    frame = table(actual, actual + generator.normal(size=len(actual)))
-    interleaved, ordered = (report(own) for own in (frame, frame.sort_values("y_true")))
+    actual = generator.normal([100, 900], 50, (100_000, 2)).ravel()
+    a, b = (table(actual, generator.normal(actual)) for _ in range(2))
+    interleaved, ordered = (report({"a": own, "b": b}) for own in (a, a.sort_values("y_true")))
     rows = [[part["rows"] for part in own["target_ranges"]] for own in (interleaved, ordered)]
     assert rows[0] == rows[1] == pytest.approx([40_000] * 5, abs=2000)

@@ -12,7 +12,7 @@ from reportgen.arrays import Array
 from reportgen.data.design import ColumnKind
 from reportgen.errors import ReportgenError
 from reportgen.reading.arrow import from_numpy, is_text, matches, to_numpy, whole
-from reportgen.reading.columns.numbers import MISSING
+from reportgen.reading.columns.numbers import MISSING, to_numbers
 from reportgen.reading.parsing import ParsedFile
 from reportgen.reading.structure.times import as_numbers, to_times
 from reportgen.reading.table import Column, Table
@@ -27,8 +27,12 @@ def _words(words: str) -> re.Pattern[str]:
     return re.compile(rf"\b({'|'.join(words.split())})s?\b")
 
 
-TIME = _words(
-    "date datetime timestamp time ds dt ts t day week month quarter year hour period step timestep"
+_TIMES = (
+    "date datetime timestamp time ds dt ts t day week month quarter year hour period (time)?step"
+)
+TIME = _words(_TIMES)
+PERIOD = re.compile(
+    rf"(.* )?(?P<unit>{_TIMES.replace(' ', '|')})( (id|idx|index|no|num|number|ms))?"
 )
 IDENTITY = _words(
     r"\w*[^aeiou\W]id id uuid key patient subject participant person user customer client account "
@@ -111,27 +115,44 @@ def _like_dates(values: pa.Array) -> bool:
 
 def coded(name: str, values: pa.Array) -> CodedColumn | None:
     """None for a column that is neither times, whole numbers nor text."""
-    kind, words = values.type, spaced(name)
+    values = _numbers_if_all_are(values) if is_text(values) else values
+    stored, words = values.type, spaced(name)
     named: ColumnKind | None = "identity" if IDENTITY.search(words) else None
-    if pa.types.is_integer(kind) or pa.types.is_floating(kind):
+    if pa.types.is_integer(stored) or pa.types.is_floating(stored):
         numbers = to_numpy(values)
         if (np.nan_to_num(numbers) % 1).any():
             return None
-        return CodedColumn("time" if TIME.search(words) else named or "integer", _ranks(numbers))
-    if pa.types.is_temporal(kind) or (
+        kind = "time" if _are_periods(words, numbers) else named or "integer"
+        return CodedColumn(kind, _ranks(numbers))
+    if pa.types.is_temporal(stored) or (
         is_text(values) and (TIME.search(words) or _like_dates(values))
     ):
         with suppress(ReportgenError, pa.ArrowException):
             return CodedColumn("time", _ranks(as_numbers(to_times(as_column(name, values)))))
     if not is_text(values):
         return None
-    encoded = values if pa.types.is_dictionary(kind) else pc.dictionary_encode(values)
+    encoded = values if pa.types.is_dictionary(stored) else pc.dictionary_encode(values)
     texts = encoded.dictionary.cast(pa.string())
     blanks = matches(texts, rf"(?i)^\s*({'|'.join(map(re.escape, MISSING))})\s*$")
     # By the texts' order, so that the order of rows changes nothing.
     codes = np.append(np.where(blanks, BLANK, to_numpy(pc.rank(texts)).astype(int) - 1), BLANK)
     places = np.nan_to_num(to_numpy(encoded.indices), nan=-1).astype(int)
     return CodedColumn(named or "category", codes.astype(np.int32)[places])
+
+
+def _are_periods(words: str, numbers: Array) -> bool:
+    """Unlike `years`, `hours per week` or the hour of the day, which are features."""
+    if not (named := PERIOD.fullmatch(words)) or {"per", "of"} & set(words.split()):
+        return False
+    return named["unit"] != "hour" or bool((numbers > 24).any())
+
+
+def _numbers_if_all_are(texts: pa.Array) -> pa.Array:
+    """Files of text give every column as text."""
+    with suppress(ReportgenError, pa.ArrowException):
+        to_numbers(as_column("", texts[:20]))  # A cast that fails is slow, so fail on a few.
+        return from_numpy(to_numbers(as_column("", texts)))
+    return texts
 
 
 def _ranks(numbers: Array) -> Array:

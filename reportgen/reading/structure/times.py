@@ -21,6 +21,7 @@ _CLOCK = (
     r"\s*(?P<half>[ap]m)?\s*(?:Z|UTC|GMT)?(?:(?P<hours>[+-]\d\d):?(?P<minutes>\d\d)?)?)?$"
 )
 _NUMBER = r"^[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?$"
+_MONTH_DOT_YEAR = r"^(0?[1-9]|1[0-2])\.(19|20)\d\d$"
 _NUMBERED = r"^(?P<word>\pL+)[\s_-]*(?P<number>\d+)$"
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,?\s+", re.IGNORECASE)
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
@@ -57,7 +58,9 @@ def to_times(column: Column) -> pa.Array:
     texts = pc.utf8_trim_whitespace(encoded.dictionary.cast(pa.string()))
     blanks = "|".join(map(re.escape, [*MISSING, "nat"]))
     texts = null_where(pc.match_substring_regex(texts, f"(?i)^({blanks})$"), texts)
-    if matches(texts, _NUMBER).sum() == len(texts) - texts.null_count:
+    present = texts.drop_null()
+    months = len(present) and matches(present, _MONTH_DOT_YEAR).all()
+    if matches(present, _NUMBER).all() and not months:
         return _from_numbers(to_numbers(column))
     try:
         return _from_texts(texts).take(encoded.indices)
