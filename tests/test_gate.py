@@ -162,3 +162,35 @@ def test_counts_that_lack_their_misses_pass_only_if_the_rows_are_said_to_differ(
     require = [{"metric": "recall", "max_drop": 0}]
     result = report(models, columns={"count": "n"}, require=require, paired=paired)
     assert result["requirements"][0]["blocks"] == blocks
+
+
+def twenty_sites(lost_at_first):
+    sites = [flagging(80 - lost_at_first * (site == 0), 5).assign(site=site) for site in range(20)]
+    return pd.concat(sites, ignore_index=True).drop(columns="id")
+
+
+@pytest.mark.parametrize(("lost", "status", "code"), [(9, "inconclusive", 0), (10, "fail", 1)])
+def test_a_slice_fails_only_at_the_level_corrected_for_twenty(gate, lost, status, code):
+    # With n catches lost and none gained, z is the root of n. One-sided 0.025 / 20 is z = 3.02.
+    lenient = {"metric": "recall", "max_drop": 0, "slice": "site", "allow_inconclusive": True}
+    done, statuses = gate(twenty_sites(0), twenty_sites(lost), lenient)
+    assert (done.code, statuses) == (code, [status])
+
+
+def test_a_bound_in_slices_is_corrected_too():
+    usual, strict = (proportion_confint(60, 100, alpha, "wilson")[1] for alpha in (0.05, 0.0025))
+    bounds = (usual + 1e-4, strict - 1e-4, strict + 1e-4)
+    require = [{"metric": "recall", "min": bound, "slice": "site"} for bound in bounds]
+    judged = report(twenty_sites(20), require=require)["requirements"]
+    assert [own["status"] for own in judged] == ["inconclusive", "inconclusive", "fail"]
+    assert "Among so many slices, that could be chance." in judged[0]["text"]
+
+
+def test_a_near_miss_is_shown_with_digits_enough_to_see_it():
+    low, _ = proportion_confint(463, 500, method="wilson")
+    result = report(flagging(463, 20, 500, 500), require=[{"metric": "recall", "min": 0.9}])
+    assert round(low, 3) == 0.9 > low
+    assert f"interval {low:.4f} to" in result["requirements"][0]["text"]
+    errors = amounts(0).assign(y_pred=lambda rows: rows.y_true + 100.04 * (rows.id == 0))
+    result = report(errors, require=[{"metric": "max_error", "max": 100}])
+    assert "It is 100.04" in result["requirements"][0]["text"]

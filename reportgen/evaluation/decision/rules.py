@@ -53,7 +53,8 @@ class Facts:
     @property
     def saves(self) -> bool:
         """It is as good, for all that matters, and is preferred."""
-        as_good = self.loses_no_more_than_matters and self.matched != "loss"
+        flattered = self.leads and self.matched == "loss"
+        as_good = self.loses_no_more_than_matters and not flattered
         return self.qualifies and self.preferred and as_good
 
     @property

@@ -50,6 +50,8 @@ def to_dict(presenter: Presenter) -> Json:
         "trivial": _estimates(evaluation.trivial),
         "comparisons": [_comparison(comparison) for comparison in evaluation.comparisons],
         "changes": [],
+        "matched": [],
+        "prevalence": None,
         "target_ranges": [],
         "slices": [one_slice(part) for part in evaluation.slices if not part.gathers],
         "candidate": evaluation.candidate,

@@ -33,6 +33,8 @@ def as_good_and_preferred(s: Statements) -> Draft:
     if not case.identical:
         sure = say("Any loss is surely under the {} that would matter.", s.matters())
         lines = [*s.comparison(by_disagreement=True), sure]
+    if case.facts.matched == "loss":
+        lines.append(s.at_equal_flags())
     met = evidence.requirements_met(case.assessment.judgements)
     closing = s.thresholds(), s.better_models(), IfRoom(s.guard_loss()), IfRoom(met)
     headline = say("Switch to {}: it is good enough, and better on {}.", case.model, s.preferred)

@@ -61,7 +61,7 @@ def thresholds(wording: Wording, models: Sequence[EvaluatedModel]) -> Sentence |
     """Of one model or two. None where their files give only labels."""
     scorer = wording.assessment.scorer
     used = {model: found for model in models if (found := scorer.threshold_in_use(model))}
-    if all(each.origin == "labels" for each in used.values()):
+    if all(each.origin == "labels" and not each.threshold for each in used.values()):
         return None
     tuned = [each.origin == "test" for each in used.values()]
     note = f" (tuned on these {wording.unit[1]})"
