@@ -23,6 +23,11 @@ TRIALS = {
     "winners-recall-validation": 25,
     "safe-thresholds": 100,
     "slices-equal-regression": 60,
+    "design-time-0.85": 60,
+    "design-groups-power": 60,
+    "design-repeats-6": 40,
+    "undeclared-time-0.85": 50,
+    "undeclared-nothing-scores": 60,
 }
 
 

@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from benchmarks.simulation import designs
 from benchmarks.simulation.coverage import Coverage
+from benchmarks.simulation.decisions import DECISION_CASES
+from benchmarks.simulation.designs import DESIGN_CASES
 from benchmarks.simulation.populations import Binary, Multiclass, Regression
 from benchmarks.simulation.scoring import Trial
 from benchmarks.simulation.slices import SliceAlarms
@@ -80,5 +81,6 @@ CASES: dict[str, Trial] = {
     "slices-equal-regression": SliceAlarms(Regression(rows=1000), 1.5, 1.5, 1.5),
     "slices-one-gains": SliceAlarms(Binary(rows=2000, prevalence=0.3), 1.5, 4, 1.5),
     "slices-one-loses": SliceAlarms(Binary(rows=2000, prevalence=0.3), 1.5, 0.5, 2),
-    **designs.CASES,
+    **DESIGN_CASES,
+    **DECISION_CASES,
 }

@@ -85,7 +85,7 @@ REPEATS, TIME_AND_GROUP = FOLDS | {"repeat": "repeat"}, TIME | {"group": "store"
 SHOCKS, SHOCKS_AND_BIASES = rows.Stores((3, 0, 4)), rows.Stores((3, 3, 4))
 UNDECLARED_GROUPS = Target(high=0.12)
 
-CASES: dict[str, Trial] = {
+DESIGN_CASES: dict[str, Trial] = {
     "design-folds": Declared(rows.CrossValidation(1, ("id", "fold")), FOLDS),
     "design-repeats-6": Declared(rows.CrossValidatedClasses(6), REPEATS),
     "design-repeats-10": Declared(rows.CrossValidatedClasses(10), REPEATS),

@@ -53,7 +53,8 @@ def timeline(assessment: Assessment) -> Timeline | None:
     points = _starts(times, min(rows // ROWS_IN_A_SHARE if shares else rows, MOST_POINTS))
     means = Joined(partial(_means, assessment.scorer, points))
     drawn = {m.name: pair for m in models if (pair := assessment.median_run(m).reduce(means))}
-    windows = _starts(times, min(rows // ROWS_IN_A_WINDOW // (1 + 2 * shares), MOST_WINDOWS))
+    filled = rows // ROWS_IN_A_SHARE if shares else max(rows // ROWS_IN_A_WINDOW, MOST_WINDOWS // 2)
+    windows = _starts(times, min(filled, MOST_WINDOWS))
     middles = np.array([part.mean() for part in np.split(times, times.searchsorted(windows))])
     values = {model.name: _by_window(assessment, model, windows) for model in models}
     reference = values.get(assessment.baseline)

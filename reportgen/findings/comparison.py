@@ -7,8 +7,9 @@ import numpy as np
 
 from reportgen.evaluation.assessment import Assessment
 from reportgen.evaluation.comparisons import FIRST_BLOCK, same_outputs
-from reportgen.evaluation.leaderboard import Leaderboard, merit
+from reportgen.evaluation.leaderboard import merit
 from reportgen.evaluation.model import EvaluatedModel
+from reportgen.evaluation.slices import slice_losses
 from reportgen.findings.check import Found, check
 from reportgen.inference.multiplicity import benjamini_hochberg
 from reportgen.text.phrases import compared, spoken
@@ -55,21 +56,25 @@ def metrics_disagree(assessment: Assessment, wording: Wording) -> Iterator[Found
         )
 
 
-def _winners_and_losers(board: Leaderboard) -> list[tuple[EvaluatedModel, EvaluatedModel]]:
+def _winners_and_losers(assessment: Assessment) -> list[tuple[EvaluatedModel, EvaluatedModel]]:
+    """The model under review counts as a winner unless the baseline clearly beats it."""
+    board, reviewed = assessment.leaderboard, assessment.under_review
     baseline = board.baseline
     if baseline is None:
         return []
     if board.best == [baseline]:
         return [(baseline, other) for other in board.eligible[1:]]
-    winners = dict.fromkeys([*board.best, *board.beats_baseline])
-    return [(model, baseline) for model in winners if model is not baseline]
+    winners = [*board.best, *board.beats_baseline]
+    if reviewed and not board.comparator.beats(baseline, reviewed, board.choice.deciding):
+        winners.append(reviewed)
+    return [(model, baseline) for model in dict.fromkeys(winners) if model is not baseline]
 
 
 @check("slice-regression", priority=30, grave=True)
 def slice_regressions(assessment: Assessment, wording: Wording) -> Iterator[Found]:
     board, metric = assessment.leaderboard, assessment.choice.deciding
     tests = []
-    for winner, loser in _winners_and_losers(board):
+    for winner, loser in _winners_and_losers(assessment):
         challenger = loser if winner is board.baseline else winner
         for part in assessment.slices:
             found = part.comparison(challenger.name, metric.name)
@@ -77,11 +82,15 @@ def slice_regressions(assessment: Assessment, wording: Wording) -> Iterator[Foun
                 gain = -found.gain if winner is board.baseline else found.gain
                 tests.append((winner, loser, part, gain))
     p_values = [gain.p_value or 0 if (gain.value or 0) < 0 else 1 for *_, gain in tests]
-    passed = benjamini_hochberg(p_values, board.comparator.alpha)
+    alpha = board.comparator.alpha
+    passed = benjamini_hochberg(p_values, alpha)
+    # The decision corrects for the slices of one model only, and what it sees must be said.
+    reviewed = assessment.under_review.name if assessment.under_review else ""
+    seen = [loss.part for loss in slice_losses(assessment.slices, reviewed, metric, alpha)]
     # The largest loss comes first, though a smaller one on more rows may be surer.
     for index in np.argsort([gain.value or 0 for *_, gain in tests], kind="stable"):
         winner, loser, part, gain = tests[index]
-        if passed[index]:
+        if passed[index] or (winner.name == reviewed and part in seen):
             yield Found(
                 winner.name,
                 f"{winner.name} is clearly worse than {loser.name} "

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from reportgen.evaluation.assessment import Assessment
 from reportgen.evaluation.dependence import Dependence, undeclared_dependence
 from reportgen.findings.check import Found, check
+from reportgen.findings.data import FEW_ROWS, TOO_NARROW, least_tested
 from reportgen.inference.layout import FEWEST_STRETCHES
 from reportgen.text.phrases import compared, spoken
 from reportgen.text.wording import Wording
 from reportgen.words import counted, quote
-
-FEW_PERIODS = 30
 
 
 @check("rows-dependent", priority=25, grave=True)
@@ -67,9 +66,11 @@ def short_time_span(assessment: Assessment, wording: Wording) -> Iterator[Found]
     if not assessment.design.time:
         return
     advice = "Test over a longer time."
-    if (periods := assessment.design.periods) < FEW_PERIODS:
+    if (periods := assessment.design.periods) < FEW_ROWS:
+        if periods == least_tested(assessment).test_set.rows:
+            return  # The task says that the rows are few.
         headline = f"The test covers only {counted(periods, 'period')}."
-        yield Found(None, headline, "Intervals on so few are wide, and may be too narrow.", advice)
+        yield Found(None, headline, TOO_NARROW, advice)
     elif _fewest_stretches(assessment) < FEWEST_STRETCHES:
         yield Found(
             None,

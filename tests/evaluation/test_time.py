@@ -112,6 +112,16 @@ def test_files_in_different_orders_are_matched_by_series_and_time(series):
     assert all_numbers(shuffled) == close(all_numbers(in_order))
 
 
+@pytest.mark.parametrize("slope", [0.03, 1])
+def test_a_trend_does_not_hide_the_skill_of_its_forecasts(slope):
+    trend = slope * np.arange(280)
+    models = {
+        name: own.assign(y_true=trend, y_pred=trend + own.eval("y_pred - y_true"))
+        for name, own in {"a": forecast(0, 1), "b": forecast(1, 0.4)}.items()
+    }
+    assert report(models, columns={"time": "date"})["verdict"]["best"] == ["b"]
+
+
 def test_the_figures_show_weekly_means_and_the_gap():
     a, b = forecast(0, 2), forecast(1)
     result = reportgen.compare({"a": a, "b": b}, **TIME)

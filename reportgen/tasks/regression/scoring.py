@@ -24,6 +24,8 @@ from reportgen.evaluation.measuring import mean_value, value_of
 from reportgen.evaluation.model import EvaluatedModel, tally_needs
 from reportgen.evaluation.scorer import Scorer, Skill, skill_from
 from reportgen.inference.estimate import Estimate
+from reportgen.inference.intervals import difference
+from reportgen.inference.layout import Layout
 from reportgen.metrics.distributions import extent_of, weight_in_bins
 from reportgen.metrics.metric import Metric
 from reportgen.metrics.sums import Mean
@@ -61,6 +63,8 @@ class RegressionScorer(Scorer):
         usual, other = _losses(deciding)
         if gain(usual).sign(comparator.alpha) > 0:
             return "yes"
+        if model.design.time and self._beats_constant_by_period(model, usual, comparator):
+            return "yes"
         # A model fitted to another loss may do badly on these two, and well on its own.
         another_loss = deciding.better == "lower" and deciding not in (MSE, RMSE, MAE)
         if another_loss and gain(deciding).sign(comparator.alpha) > 0:
@@ -72,6 +76,17 @@ class RegressionScorer(Scorer):
         if squared.low is None or squared.high is None or not variance:
             return "too few rows" if (squared.value or 0) > 0 else "no"
         return skill_from(Estimate(None, min(squared.low, 0) / variance, squared.high / variance))
+
+    def _beats_constant_by_period(
+        self, model: EvaluatedModel, loss: Metric, comparator: Comparator
+    ) -> bool:
+        """A constant's errors are the trend and the seasons, which would pass for slow noise."""
+        constants, ours = (
+            replace(each.evidence(loss, resampled=False), layout=Layout(), folds=None)
+            for each in (self._constant(model, loss), model)
+        )
+        gain = difference(constants, ours, loss.range, comparator.level, paired=True)
+        return gain.sign(comparator.alpha) > 0
 
     def row_loss(self, metric: Metric, chunk: Chunk) -> Array:
         return (regression.mean_loss(metric) or regression.absolute_error)(chunk)
