@@ -76,7 +76,9 @@ def _from_rows(loader: Loader, models: dict[ModelSource, Model], files: Files) -
     matching = notes.describe_matching(design.paired, test_sets[0].by_id, len(tables), folds)
     inferred = (
         *notes.describe_files(config, task, parser, settled, loader.public_names()),
-        *parser.describe_unused([file for file in settled[: len(tested)] if not file.is_truth]),
+        *notes.describe_unused(
+            parser, [file for file in settled[: len(tested)] if not file.is_truth]
+        ),
         *(matching if files.matched else ()),
         *notes.describe_first_lines(tested),
         *notes.describe_tables(given),

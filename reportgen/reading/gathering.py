@@ -10,14 +10,15 @@ from typing import Any
 
 from reportgen.config.columns import Columns
 from reportgen.config.loading import check_model_count
-from reportgen.config.schema import Config
+from reportgen.config.schema import Config, ModelEntry
 from reportgen.reading.columns.result_file import ResultFile
+from reportgen.reading.columns.roles import MissingColumn, find_column
 from reportgen.reading.loader import Loader
 from reportgen.reading.reported.figures import Reported
 from reportgen.reading.shapes.dividing import divide, with_rows_that_count
 from reportgen.reading.shapes.model_table import ModelTable, Where
 from reportgen.reading.shapes.rows.leaving_out import with_rows_kept
-from reportgen.reading.shapes.rows.splits import could_mark_splits
+from reportgen.reading.shapes.rows.splits import picks_splits
 from reportgen.reading.shapes.rows.unlabelled import without_unlabelled
 from reportgen.reading.shapes.rows.where import check_where
 from reportgen.reading.sources.models import (
@@ -26,6 +27,7 @@ from reportgen.reading.sources.models import (
     check_validation_has_test,
     name_models,
 )
+from reportgen.reading.table import Table
 from reportgen.words import quote, quote_all
 
 # A model, and the name of one of its runs or folds.
@@ -74,6 +76,7 @@ def gather(loader: Loader) -> Files:
     check_validation_has_test(config, list(models))
     tables = {(m, part): table for m in models for part, table in m.sources.items()}
     check_where(config, tables, truth_table)
+    _check_model_column(loader, list(tables.values()))
     elsewhere = {"actual", *truth.roles} if truth else set()
     files = [
         loader.with_roles(model, own.table, config.slices, elsewhere, own.columns)
@@ -118,13 +121,28 @@ def _where(config: Config, source: ModelSource) -> Where:
     return (config.where or {}) | (source.entry.where or {})
 
 
+def _columns(config: Config, entry: ModelEntry, table: Table) -> Columns:
+    """Beside a long file, another may hold one model, and so lack the shared column of models."""
+    shared = config.columns
+    if shared.model and find_column(table, shared.model) is None and len(config.models) > 1:
+        shared = shared.model_copy(update={"model": None})
+    return entry.columns.over(shared)
+
+
+def _check_model_column(loader: Loader, tables: list[ModelTable]) -> None:
+    name = loader.config.columns.model
+    if name and tables and not any(find_column(own.table.whole, name) for own in tables):
+        with loader.blaming_columns():
+            raise MissingColumn(tables[0].table.whole, "model", name)
+
+
 def _of_rows(loader: Loader, source: ModelSource, truth: ResultFile | None) -> list[_Found]:
     config, entry = loader.config, source.entry
     by_model: dict[tuple[str, ...], dict[str, ModelTable]] = defaultdict(dict)
     holds: dict[str, set[tuple[str, ...]]] = defaultdict(set)
     for part in source.sources:
         table = loader.tested_table(source, part)
-        columns, ignore = entry.columns.over(config.columns), tuple(config.ignore or ())
+        columns, ignore = _columns(config, entry, table), tuple(config.ignore or ())
         given = ModelTable(table, columns, tuple(config.slices), ignore)
         with loader.blaming_columns(source):
             tables = divide(given, _where(config, source), truth, seeds=not entry.folds)
@@ -197,9 +215,9 @@ def _validation(loader: Loader, model: ModelSource, label: str | None) -> Result
     stated = config.models[int(model.key[1])]
     table = loader.validation_table(model)
     where = (config.where or {}) | (stated.where or {})
-    where = {name: values for name, values in where.items() if not could_mark_splits(name)}
+    where = {name: values for name, values in where.items() if not picks_splits(name, values)}
     with loader.blaming_columns(model):
-        given = ModelTable(table, stated.columns.over(config.columns))
+        given = ModelTable(table, _columns(config, stated, table))
         tables = divide(given, where, None, "validation")
     alone = len(tables) == 1 and (label is None or stated.name == model.name)
     own = [t for t in tables if alone or (" / ".join(t.model) or None) == label]

@@ -3,11 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 
 from reportgen.config.schema import Config
 from reportgen.config.yaml_text import Key
 from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.parser import Parser
+from reportgen.reading.shapes.views import view
 from reportgen.reading.sources.mlflow_runs import LoggedRun
 from reportgen.reading.sources.models import ModelSource
 from reportgen.words import join, quote
@@ -53,6 +55,15 @@ def _describe_roles(models: list[ResultFile]) -> str:
             columns["class scores"][f"{quote(name)} for {label}"] = None
     roles = sorted(columns, key=lambda role: role not in ("id", ROLE_WORDS["actual"]))
     return ", ".join(f"{role} {join(columns[role], most=4)}" for role in roles)
+
+
+def describe_unused(parser: Parser, files: list[ResultFile]) -> list[str]:
+    """A column that one of a file's models uses is not unused by the others."""
+    used: dict[str, set[str]] = defaultdict(set)
+    for file in files:
+        used[file.table.whole.name] |= set(file.table.names) - set(file.spare)
+    tables = (view(file.table, reserved=frozenset(used[file.table.whole.name])) for file in files)
+    return list(parser.describe_unused([replace(f, table=next(tables)) for f in files]))
 
 
 def describe_tables(files: list[ResultFile]) -> list[str]:

@@ -27,6 +27,7 @@ from tests.shapes.support import (
     compare,
     figures,
     frame,
+    inferred,
     long,
     refusal,
     rmse,
@@ -125,6 +126,7 @@ def test_init_writes_what_was_inferred(cli, table, lines):
     assert [line for line in lines if line not in config] == []
     assert cli("build", "reportgen.yaml", "-f", "json").code == 0
     assert written("reports/reportgen")["models"] == compare("results.csv")["models"]
+    assert "Not used" not in inferred(written("reports/reportgen"))
 
 
 def test_init_sorts_versions_and_compare_warns(cli):

@@ -3,7 +3,9 @@
 import numpy as np
 import pytest
 
+import reportgen
 from tests.shapes.support import (
+    BLUNT,
     BLUNT_LABEL,
     FAR,
     IDS,
@@ -71,6 +73,8 @@ def test_it_asks_where_the_test_rows_are_not_plain(name, values, likely):
         ("mode", spelt("train", "bus", "car")),
         ("type", spelt("public", "public", "private")),
         ("language", spelt("tr", "va", "te")),
+        ("category", spelt("design", "development", "testing")),
+        ("status", spelt("valid", "valid", "unused")),
         ("split", IDS % 5),
     ],
 )
@@ -114,6 +118,21 @@ def test_a_split_in_the_truth_file_holds_for_every_model():
 def test_where_picks_other_rows(where, rows):
     report = compare(frame(**ONE, split=SPLIT, site=IDS % 2), where=where)
     assert figures(report, "rmse") == rmse(rows, file0=NEAR)
+
+
+def test_one_file_may_hold_the_validation_rows_too():
+    rows = frame(id=IDS, bucket=SPLIT, type=IDS % 3 > 0, y=SICK, prob=BLUNT)
+    both = {"file": saved(rows), "validation": "results.csv"}
+    rows = rows[rows.type].drop(columns="bucket")
+    apart = {"file": "test.csv", "validation": "val.csv"}
+    for split in ("test", "val"):
+        saved(rows[SPLIT[rows.index] == split], f"{split}.csv")
+    where, target = {"bucket": "test", "type": True}, {"recall": 0.8}
+    ours, expected = (
+        reportgen.compare({"a": entry}, threshold_for=target, **keys).to_dict()["models"]
+        for entry, keys in [(both, {"where": where}), (apart, {})]
+    )
+    assert ours == expected
 
 
 def test_mistakes_in_where_get_the_nearest_spelling():

@@ -59,10 +59,23 @@ def test_classes_under_names_of_the_users_own(index):
 
 
 def test_shuffled_classes_without_ids_are_never_paired():
-    report = compare(shuffled(long(names=["rf", "svm"], **LABELS)))
-    assert figures(report, "accuracy") == accuracy(SICK, rf=SHARP_LABEL, svm=BLUNT_LABEL)
+    report = compare(shuffled(long(y_true=PET, y_pred=(GOOD_PET, POOR_PET))))
+    assert figures(report, "accuracy") == accuracy(PET, a=GOOD_PET, b=POOR_PET)
     assert not report["paired"]
-    assert refusal(shuffled(long(**LABELS))).settings == {"columns.model": "model"}
+
+
+def test_balanced_classes_alone_do_not_show_that_rows_recur():
+    table = frame(model=["golf", "polo", "up"] * 20, y_true=IDS % 2, y_pred=SHARP_LABEL)
+    assert compare(table)["rows"] == ROWS
+    assert refusal(shuffled(table)).settings == {"columns.model": "model"}
+
+
+def test_a_long_file_may_stand_beside_a_plain_one():
+    tables = long("who", **AMOUNTS), frame(y_true=PRICE, y_pred=WILD)
+    report = compare(*tables, columns={"model": "who"})
+    assert figures(report, "rmse") == rmse(a=NEAR, b=FAR, file1=WILD)
+    assert "Did you mean “who”?" in str(refusal(tables[0], columns={"model": "whom"}))
+    assert "no column “who”" in str(refusal(tables[1], tables[1], columns={"model": "who"}))
 
 
 def test_a_model_that_lacks_a_row_is_not_pooled():

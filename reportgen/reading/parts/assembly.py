@@ -67,7 +67,9 @@ def read_parts(cluster: Cluster, config: Config, tasks: Tasks) -> Predictions:
     matching = "Rows matched by checksums of their ids and actual values."
     inferred = (
         *notes.describe_files(config, task, parser, files, public),
-        *parser.describe_unused([readers[use].file(datasets[use].first_rows) for use in datasets]),
+        *notes.describe_unused(
+            parser, [readers[use].file(datasets[use].first_rows) for use in datasets]
+        ),
         *notes.describe_tables([replace(d.file, table=d.first_rows) for d in datasets.values()]),
         *[matching if config.paired else notes.NOT_PAIRED] * (len(tested) > 1),
     )

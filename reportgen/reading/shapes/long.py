@@ -78,7 +78,7 @@ def _by_any_column(given: ModelTable, may_ask: bool) -> list[ModelTable]:
         if len(rows) < 2 or len(set(map(len, rows.values()))) > 1 or "" in rows:
             continue
         found = recurrence(given, list(rows.values()), name)
-        if found.by == "nothing" or not found.certain:
+        if found.by in ("nothing", "alike") or not found.certain:
             continue
         if all(map(MODEL_WORDS.search, rows)):
             return _divided(given, name, stated=True)
@@ -130,11 +130,9 @@ def _divided(given: ModelTable, name: str, stated: bool) -> list[ModelTable]:
     if not stated and (len(rows) < 2 or _are_seeds(name, rows)):
         return [given]
     found = recurrence(given, list(rows.values()), name) if len(rows) > 1 else None
-    stated |= bool(found and found.by == "alike" and all(map(MODEL_WORDS.search, rows)))
-    if found and not (stated or found.certain or _PLAIN_NAMES.match(folded(name))):
-        found = replace(found, by="nothing")
-    if found and not stated and found.by in ("alike", "nothing"):
-        return [_as_feature(given, name, list(rows), found)]
+    if found and not (stated or _are_models(given, name, list(rows), found)):
+        note = f"The values of {quote(name)} have different rows, so they are {POOLED}"
+        return [replace(given, table=with_note(table, note)) if _is_plain_name(name) else given]
     if "" in rows:
         raise table.column(name).fault(rows[""][0], "the model has no name. Fill it in.")
     _check_count(given, name, len(rows))
@@ -200,16 +198,23 @@ def _is_blank(table: Table, name: str) -> bool:
     return is_plain(table, name) and numbers_in(table, name) is None and not classes_in(table, name)
 
 
-def _as_feature(given: ModelTable, name: str, labels: list[str], found: Recurrence) -> ModelTable:
-    """A column of car models is a feature."""
-    if found.by == "alike":
+def _are_models(given: ModelTable, name: str, labels: list[str], found: Recurrence) -> bool:
+    """A column of car models is a feature. Weak evidence needs a plain name, or known models."""
+    if found.by == "nothing":
+        return False
+    if all(map(MODEL_WORDS.search, labels)) or (found.certain and found.by != "alike"):
+        return True
+    if found.by == "alike" and not found.certain and _is_plain_name(name):
         cause = (
             f"{quote(name)} holds {quote_all(labels)}, each with much the same actual values, but "
             "no id shows whether the rows are the same"
         )
         raise _ask(given, name, cause)
-    note = f"The values of {quote(name)} have different rows, so they are {POOLED}"
-    return replace(given, table=with_note(given.table, note))
+    return _is_plain_name(name)
+
+
+def _is_plain_name(name: str) -> bool:
+    return _PLAIN_NAMES.match(folded(name)) is not None
 
 
 def _are_seeds(name: str, rows: dict[str, Array]) -> bool:
@@ -228,7 +233,7 @@ def by_seed(given: ModelTable) -> list[ModelTable]:
         if len(rows) < 2 or not _are_seeds(name, rows):
             continue
         found = recurrence(given, list(rows.values()), name)
-        if found.by == "nothing" or not found.certain:
+        if found.by in ("nothing", "alike") or not found.certain:
             continue
         noted = replace(given, table=with_note(given.table, f"One run for each {quote(name)}."))
         parts = _parts(noted, name, values, rows, found)

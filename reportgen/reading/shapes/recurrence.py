@@ -20,6 +20,7 @@ from reportgen.reading.table import Table
 MOST_COLUMNS_TRIED = 20
 FEW_LABELS = 1000
 ROWS_COMPARED = 2000
+LONGEST_TURN = 10
 # So many rows that agree, with values that all differ, are no coincidence.
 FEWEST_TELLING = 8
 # The share of the rows that must have a key of their own, for rows to be matched by it.
@@ -60,8 +61,13 @@ def recurrence(given: ModelTable, parts: list[Array], by: str) -> Recurrence:
     kind, ordered, columns = _without_ids(given, parts, actual, target, {by, id_name})
     if kind == "nothing" and target is None and {*map(len, parts)} == {given.truth_rows}:
         return Recurrence("position", parts, (), id_name)
-    telling = kind == "values" or (target is not None and not _by_design(target[parts[0]]))
-    certain = telling and kind != "alike"
+    if target is None or kind == "values":
+        certain = True
+    elif kind == "alike":
+        counts = np.unique(target[parts[0]], return_counts=True)[1]
+        certain = named_id is None and _same_values(target, parts) and counts.min() < counts.max()
+    else:
+        certain = not _by_design(target[parts[0]])
     if kind == "nothing" or (named_id is not None and not certain):
         return Recurrence("nothing", parts)
     return Recurrence(kind, ordered, columns, id_name, certain)
@@ -117,7 +123,11 @@ def _without_ids(
         return "values", ordered, tuple(columns)
     if target is None:
         return "nothing", parts, ()
-    return "position" if _in_step(key, parts) else "alike", parts, ()
+    if _in_step(key, parts):
+        return "position", parts, ()
+    # Classes that take turns fall evenly among the values of any column that does so too.
+    in_turns = any(np.array_equal(target[n:], target[:-n]) for n in range(1, LONGEST_TURN + 1))
+    return "nothing" if in_turns else "alike", parts, ()
 
 
 def _codes(table: Table, name: str) -> Array:
