@@ -224,3 +224,32 @@ def test_a_figure_just_short_of_its_target_is_not_rounded_up_to_it():
     held_out = table([1, 1, 0], score=[0.9, 0.8, 0.1], first_id=1000)
     result = report({"a": {"file": tested, "validation": held_out}}, threshold_for={"recall": 0.8})
     assert "on the test rows is 0.796, short of the target of 0.8." in result["verdict"]["text"]
+
+
+def test_a_slice_of_every_row_has_the_interval_of_the_whole():
+    result = report(scored(rows=150).assign(site="all"), costs=COSTS, slices=["site"])
+    (part,) = result["slices"]
+    assert ends(figure(part, "expected_cost")) == close(ends(figure(result, "expected_cost")))
+
+
+def test_the_order_of_unpaired_models_changes_no_interval():
+    a, b = scored(1.2, seed=1, rows=100), scored(1.7, seed=2, rows=120, first_id=1000)
+    keys = {"paired": False, "baseline": "a", "threshold_for": {"recall": 0.9}}
+    one, other = (report(models, **keys) for models in ({"a": a, "b": b}, {"b": b, "a": a}))
+    assert comparison(one, "precision") == comparison(other, "precision")
+
+
+@pytest.mark.parametrize(
+    "goal",
+    [{"threshold_for": {"recall": 0.9}}, {"threshold_for": {"flagged": 0.6}}, {"costs": COSTS}],
+)
+def test_no_threshold_parts_scores_that_differ_only_by_rounding(goal):
+    scores = [0.8] * 10 + [0.1 + 0.2] * 10 + [0.3] * 6 + [0.1] * 14
+    result = report(table([1] * 20 + [0] * 20, score=scores), **goal)
+    assert re.search(r"at threshold 0\.[38],", result["verdict"]["text"])
+    assert reported_flags(result) in ((20, 6), (10, 0))
+
+
+def test_probabilities_that_saturate_are_still_told_apart():
+    frame = table([1, 1, 0, 0], score=[1, 1 - 2e-16, 1 - 9e-16, 0.1])
+    assert reported_flags(report(frame, costs=COSTS)) == (2, 0)
