@@ -57,8 +57,10 @@ def test_tidymodels(write):
         [0.8, 0.3, 0.4],
         ["yes", "no", "no"],
     )
-    several = write(text + "Fold1,0.1,0.9,4,yes,yes,Model2\n")
-    assert "one tuning candidate" in refusal(several, columns={"actual": "churn"})
+    again = "".join(text.splitlines(keepends=True)[1:]).replace("Model1", "Model2")
+    tuned = read(write(text + again.replace("0.2,0.8", "0.1,0.9")), columns={"actual": "churn"})
+    assert [model.name for model in tuned.models] == ["Model1", "Model2"]
+    assert [sorted(scores(tuned, at)) for at in (0, 1)] == [[0.3, 0.4, 0.8], [0.3, 0.4, 0.9]]
 
 
 def test_caret(write):

@@ -17,16 +17,7 @@ LARGEST_EXACT_FLOAT = {pa.float16(): 2**11, pa.float32(): 2**24, pa.float64(): 2
 # R writes 100000 as 1e+05, and NumPy as 1.000000e+05. Without the sign it may be a hash.
 _WITH_EXPONENT = r"^-?\d(\.\d+)?e\+\d\d$"
 _DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:|$)")
-# In turn, these bring the ways to write a moment to the shortest.
-_SHORTER_TIME = (
-    (r"^(.{10})T", r"\1 "),
-    (r"(:\d\d(\.\d+)?[+-]\d\d):(\d\d)$", r"\1\3"),
-    (r"(Z|\+0000)$", ""),
-    (r"(\.\d*?)0+([+-]|$)", r"\1\2"),
-    (r"\.([+-]|$)", r"\1"),
-    (r"( \d\d:\d\d):00([+-]|$)", r"\1\2"),
-    (r" 00:00$", ""),
-)
+_DECIMAL = r"^-?\d+(\.\d+)?$"
 _ZERO = arrow.from_numpy(np.zeros(1, np.int64))[0]
 _BASIS = np.uint64(0xCBF29CE484222325)
 _PRIME = np.uint64(0x100000001B3)
@@ -80,19 +71,40 @@ def _written_as_floats(text: pa.ChunkedArray) -> pa.ChunkedArray | None:
 
 
 def comparable(ids: list[pa.Array]) -> list[pa.Array]:
+    """Of one type, and with each moment and decimal number written in one way."""
     if len({column.type for column in ids}) > 1:
-        return [column.cast(pa.large_string()) for column in ids]
-    firsts = [column[0].as_py() for column in ids if len(column) and arrow.is_text(column)]
-    if not all(first and _DATE.match(first) for first in firsts):
+        ids = [column.cast(pa.large_string()) for column in ids]
+    firsts = [column[0].as_py() or "" for column in ids if len(column) and arrow.is_text(column)]
+    if len(firsts) < 2:
         return ids
-    layouts = {re.sub(r"\d", "0", first) for first in firsts}
-    return list(map(_shortest_times, ids)) if len(layouts) > 1 else ids
-
-
-def _shortest_times(ids: pa.Array) -> pa.Array:
-    for pattern, replacement in _SHORTER_TIME:
-        ids = pc.replace_substring_regex(ids, pattern, replacement)
+    with suppress(pa.ArrowInvalid):
+        if all(map(_DATE.match, firsts)) and len(set(map(_layout, firsts))) > 1:
+            return list(map(_in_utc, ids))
+    if all(re.match(_DECIMAL, first) for first in firsts) and not all(map(ids[0].equals, ids)):
+        shortest = list(map(_without_last_zeros, ids))
+        # Where a file has both 1.1 and 1.10, they are codes.
+        if list(map(pc.count_distinct, shortest)) == list(map(pc.count_distinct, ids)):
+            return shortest
     return ids
+
+
+def _layout(moment: str) -> str:
+    offset = re.search(r"(?<=.{16})[+-].*|$", moment)
+    return re.sub(r"\d", "0", moment) + (offset[0] if offset else "")
+
+
+def _in_utc(moments: pa.Array) -> pa.Array:
+    """A moment with no zone is taken to be in UTC."""
+    try:
+        parsed = moments.cast(pa.timestamp("ns"))
+    except pa.ArrowInvalid:
+        parsed = moments.cast(pa.timestamp("ns", "UTC")).cast(pa.timestamp("ns"))
+    written = _without_last_zeros(parsed.cast(pa.large_string()))
+    return pc.replace_substring_regex(written, " 00:00:00$", "")
+
+
+def _without_last_zeros(ids: pa.Array) -> pa.Array:
+    return pc.replace_substring_regex(ids, r"\.0+$|(\.\d*[1-9])0+$", r"\1")
 
 
 def integer_keys(ids: pa.Array) -> Array:

@@ -1,6 +1,8 @@
 """What a word within a column's name says of its role, as in actual_price or Prob_SVM."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
@@ -23,7 +25,9 @@ _PREDICTED = _set(
 _ACTUAL = _set("actual actuals true truth observed gt ytrue")
 # These are often part of a feature's name too: real_estate, target_group, credit_score.
 _VAGUELY_ACTUAL = _set("real target label gold measured obs")
-_VAGUELY_SCORE = _set("score scores logit logits")
+_VAGUELY_SCORE = _set("score scores logit logits risk likelihood propensity")
+# actual_last_week is a feature.
+_EARLIER = _set("last prev previous prior lag lagged yesterday")
 # They say how the value is written, not what it is the value of.
 _FILLERS = _set("y label labels class value values idx index id name ground")
 _WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[^\W_A-Z]+")
@@ -46,6 +50,19 @@ def is_derived(name: str) -> bool:
     return not DERIVED.isdisjoint(words_of(name))
 
 
+def says_actual(name: str) -> bool:
+    return not _ACTUAL.isdisjoint(words_of(name))
+
+
+def families(names: Iterable[str]) -> list[list[str]]:
+    """The names that start with one word, or end with one."""
+    alike = defaultdict(list)
+    for name in filter(words_of, names):
+        for end in (0, -1):
+            alike[end, words_of(name)[end]].append(name)
+    return [family for family in alike.values() if len(family) > 1]
+
+
 @cache
 def marks(name: str) -> Marked:
     words = words_of(name)
@@ -57,7 +74,7 @@ def marks(name: str) -> Marked:
     def has(marking: frozenset[str]) -> bool:
         return not marking.isdisjoint(words)
 
-    if is_derived(name) or (has(_ACTUAL) and has(_PREDICTED)):
+    if is_derived(name) or (has(_ACTUAL) and has(_PREDICTED | _EARLIER)):
         return marked(None)
     if has(_CONFIDENCE) or (has(_PROBABILITY) and has(_set("max top top1"))):
         return marked("confidence", _CONFIDENCE, _PROBABILITY, _PREDICTED, _VAGUELY_SCORE)
@@ -67,7 +84,7 @@ def marks(name: str) -> Marked:
         return marked("predicted", _PREDICTED, _set("target"))
     if has(_ACTUAL):
         return marked("actual", _ACTUAL, _set("target"))
-    if words[:1] == ("p",) and len(words) > 1 and not words[1].startswith("val"):
+    if words[:1] == ("p",) and not "".join(words[1:]).startswith("val"):
         return marked("score", _set("p"), vague=True)
     if has(_VAGUELY_SCORE):
         return marked("score", _VAGUELY_SCORE, vague=True)

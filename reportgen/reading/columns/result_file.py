@@ -103,6 +103,14 @@ class ResultFile:
         return bool(self.class_columns) or any(map(self.has, SCORE_ROLES))
 
     @property
+    def answers(self) -> bool:
+        return self.has("predicted") or self.scored
+
+    @property
+    def identified(self) -> bool:
+        return self.has("id") and not self.only_row_numbers
+
+    @property
     def is_weka(self) -> bool:
         return tuple(map(folded, self.table.names[:5])) in WEKA_HEADERS
 

@@ -10,7 +10,7 @@ from reportgen.reading.columns.class_scores import add_up, holds_lists
 from reportgen.reading.columns.column_names import folded
 from reportgen.reading.columns.guessing import encoded_classes, evidence, marked, suggestions
 from reportgen.reading.columns.guessing.scores import with_evident_scores
-from reportgen.reading.columns.guessing.submissions import beside_truth
+from reportgen.reading.columns.guessing.submissions import as_submissions
 from reportgen.reading.columns.labels import spelling
 from reportgen.reading.columns.result_file import FEW, SCORE_ROLES, ResultFile
 from reportgen.reading.columns.stray_rows import refuse_stray_rows
@@ -71,6 +71,12 @@ def _required(table: Table, role: str, name: str) -> str:
     return found
 
 
+def _fields_of(table: Table, name: str) -> dict[str, str]:
+    """A struct or a map is opened as a column for each key: probs.cat, probs.dog."""
+    inner = (column for column in table.names if column.startswith(f"{name}."))
+    return {} if name in table.names else {column[len(name) + 1 :]: column for column in inner}
+
+
 def _as_named(table: Table, columns: Columns, slices: list[str], optional: set[str]) -> ResultFile:
     """With the roles that the config names, and an id."""
     roles, class_columns = {}, {}
@@ -79,6 +85,8 @@ def _as_named(table: Table, columns: Columns, slices: list[str], optional: set[s
             class_columns = {
                 label: _required(table, role, column) for label, column in name.items()
             }
+        elif role == "scores" and (fields := _fields_of(table, name)):
+            class_columns = fields
         elif role not in optional or find_column(table, name) is not None:
             roles[role] = _required(table, role, name)
     for role in ("predicted", *SCORE_ROLES):
@@ -94,7 +102,8 @@ def _as_named(table: Table, columns: Columns, slices: list[str], optional: set[s
 
 
 def _with_id(file: ResultFile) -> ResultFile:
-    if not file.has("id") and _spare(file, "config") and (row := _spare(file, "row")):
+    row = _spare(file, "row")
+    if not file.has("id") and row and (row == ".row" or _spare(file, "config")):
         return file.guessing("id", row)  # tidymodels calls its resample `id`.
     file = _with_usual(file, "id")
     if file.has("id") or len(file.table.names) < 2:
@@ -183,10 +192,19 @@ def _with_prediction(file: ResultFile, has_truth: bool) -> ResultFile:
             "it is the actual value",
             {"columns.actual": actual},
         )
-    if label := _spare(file, "label", "labels"):
-        return file.guessing("predicted", label)
-    only = has_truth and not file.scored and len(file.spare) == 1
-    return file.guessing("predicted", file.spare[0] if only else None)
+    label = _spare(file, "label", "labels")
+    return file.guessing("predicted", None if label and _is_no_output(file, label) else label)
+
+
+def _is_no_output(file: ResultFile, label: str) -> bool:
+    """Beside scores, `label` may be the actual class once more, or the row's caption."""
+    if not (file.has("actual") and file.has("score")):
+        return False
+    table = file.table
+    if samples.class_count(table, label) > FEW >= samples.class_count(table, file.roles["actual"]):
+        return True
+    restated = evidence.restates(table, label, file.roles["actual"])
+    return restated and not evidence.flagged_by(table, label, file.roles["score"])
 
 
 def loaded(file: ResultFile) -> ResultFile:
@@ -199,21 +217,31 @@ def loaded(file: ResultFile) -> ResultFile:
     for role in ("predicted", "score"):
         if file.has(role) and not file.has("scores") and holds_lists(file.column(role)):
             file = file.recast(role, "scores")
+    suggestions.check_actual_suits_prediction(file)
     return file if file.is_truth else with_evident_scores(file)
 
 
+def beside_truth(files: list[ResultFile]) -> list[ResultFile]:
+    """With the roles that take a file of actual values to see, if the first is one."""
+    if not files[0].is_truth:
+        return files
+    settled = zip(files, as_submissions(files[0], files[1:]), strict=True)
+    return [given if file is given else loaded(file) for given, file in settled]
+
+
 def side_by_side(config: Config, files: list[ResultFile]) -> list[ResultFile]:
-    """With the roles and the classes that take the other files or the config to see."""
-    settled = files
-    if files[0].is_truth:
-        listed = {spelling(label) for label in config.labels or ()}
-        settled = beside_truth(files[0], files[1:])
-        for place, file in enumerate(settled):
-            if file.roles != files[place].roles:
-                settled[place] = loaded(file)
-                refuse_stray_rows(settled[place], listed)
-    settled = [encoded_classes.with_one_hot_lists(file, config) for file in settled]
-    return [encoded_classes.with_mljar_classes(file, config) for file in settled]
+    """With classes that are written as a place or in a list decoded."""
+    listed = {spelling(label) for label in config.labels or ()}
+    settled = beside_truth(files)
+    for given, file in zip(files, settled, strict=True):
+        if file is not given:
+            refuse_stray_rows(file, listed)
+    settled = [encoded_classes.with_mljar_classes(file, config) for file in settled]
+    settled = [encoded_classes.without_lists(file, "actual", config) for file in settled]
+    labelled = next((file for file in settled if file.has("actual")), None)
+    if labelled and samples.class_count(labelled.table, labelled.roles["actual"]) > 2:
+        settled = list(map(encoded_classes.with_lone_value_as_prediction, settled))
+    return [encoded_classes.without_lists(file, "predicted", config) for file in settled]
 
 
 def require_actual(file: ResultFile) -> None:

@@ -49,6 +49,10 @@ def classes_in(table: Table, name: str) -> list[str]:
     return [] if labels is None else sorted(set(labels) - {""})
 
 
+def class_count(table: Table, name: str) -> int:
+    return len(classes_in(table, name))
+
+
 def matrix_of(table: Table, names: Sequence[str]) -> Array | None:
     table.load(name for name in names if table.names.count(name) == 1)
     columns = [numbers for name in names if (numbers := numbers_in(table, name)) is not None]

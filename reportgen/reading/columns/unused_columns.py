@@ -1,53 +1,28 @@
 """Columns that were given no role, but look as if they should have one."""
 
 import re
-from collections import defaultdict
 
-import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.errors import NeedsSettings
-from reportgen.reading.arrow import whole
 from reportgen.reading.columns import samples
-from reportgen.reading.columns.column_names import LIKE_AN_ID, folded, usual_role
-from reportgen.reading.columns.name_marks import marks
+from reportgen.reading.columns.class_scores import add_up
+from reportgen.reading.columns.column_names import folded, usual_role
+from reportgen.reading.columns.guessing import evidence
+from reportgen.reading.columns.guessing.own_ids import check_row_order
+from reportgen.reading.columns.ids import to_ids
+from reportgen.reading.columns.name_marks import families, is_derived, marks
 from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.columns.roles import setting_for
-from reportgen.reading.table import Table
+from reportgen.reading.shapes.output_names import MODEL_WORDS
 from reportgen.words import quote, quote_all
 
+# Results are usually added after the features.
+LAST_COLUMNS = 4
 LIKE_A_SCORE = re.compile(r"prob|score|logit|^p[\W_]?-?\d+$", re.IGNORECASE)
 FOLDS = ("fold", "kfold", "cvfold", "foldid", "foldidx", "resample")
 
 
-def check_unused_ids(files: list[ResultFile]) -> None:
-    """Files sorted by actual value agree row by row, though their rows are different ones."""
-    if all(file.has("id") and not file.only_row_numbers for file in files):
-        return
-    holders: dict[str, dict[Table, None]] = defaultdict(dict)
-    for file in files:
-        for name in filter(LIKE_AN_ID.search, file.unused):
-            holders[name][file.table] = None
-    for name, (first, *others) in holders.items():
-        for other in others:
-            if _reordered(_texts(first, name), _texts(other, name)):
-                raise NeedsSettings(
-                    f"{first.name} and {other.name} list the same values of {quote(name)} in "
-                    "different orders.",
-                    "it identifies a row",
-                    {"columns.id": name},
-                )
-
-
-def _texts(table: Table, name: str) -> pa.Array:
-    values = table.column(name).values
-    return pa.nulls(0) if pa.types.is_nested(values.type) else whole(values.cast(pa.string()))
-
-
-def _reordered(ours: pa.Array, theirs: pa.Array) -> bool:
-    if len(ours) != len(theirs) or ours.equals(theirs):
-        return False
-    return bool(pc.count_distinct(ours).as_py() == len(ours) and ours.sort().equals(theirs.sort()))
+check_unused_ids = check_row_order
 
 
 def _like_an_output(name: str) -> bool:
@@ -61,29 +36,64 @@ def describe_unused_outputs(files: list[ResultFile], takes_scores: bool) -> list
     found = {
         name: file
         for file in files
+        for shares in [_adding_up(file) if takes_scores else set()]
         for name in file.spare
-        if _like_an_output(name) or (takes_scores and not file.scored and _like_a_score(name))
+        if _like_an_output(name)
+        or name in shares
+        or _like_another_model(file, name)
+        or (takes_scores and not file.scored and _like_a_score(file, name))
     }
     names = list(found)
     if not names:
         return []
     hint = ""
-    if takes_scores and any(_like_a_score(n) and not found[n].scored for n in names):
+    if takes_scores and any(not own.scored and _like_a_score(own, n) for n, own in found.items()):
         hint = (
             f" If one holds the positive class’s scores, name it with {setting_for('score')}; "
             "for a column a class, use `columns.scores`."
         )
-    elif any(marks(name).role == "predicted" and usual_role(name) != "score" for name in names):
+    elif any(marks(n).role in ("predicted", None) and usual_role(n) != "score" for n in names):
         hint = f" To judge other predictions, name them with {setting_for('predicted')}."
     return [f"Not used: {quote_all(names, most=4)}.{hint}"]
 
 
-def _like_a_score(name: str) -> bool:
-    return marks(name).role == "score" or LIKE_A_SCORE.search(name) is not None
+def _like_a_score(file: ResultFile, name: str) -> bool:
+    """By its name, or as a probability at whose threshold the predicted label changes."""
+    if marks(name).role == "score" or LIKE_A_SCORE.search(name):
+        return True
+    return (
+        file.has("predicted")
+        and name in file.spare[-LAST_COLUMNS:]
+        and samples.class_count(file.table, file.roles["predicted"]) == 2
+        and samples.could_be_probabilities(file.table, name)
+        and evidence.flagged_by(file.table, file.roles["predicted"], name) is not None
+    )
+
+
+def _adding_up(file: ResultFile) -> set[str]:
+    """Columns such as elo_home, elo_draw and elo_away: as many as the classes, and summing to 1."""
+    table, labels = file.table, file.roles.get("actual") or file.roles.get("predicted")
+    if not file.spare:
+        return set()
+    classes = len(file.class_columns) or (samples.class_count(table, labels) if labels else 0)
+    return {
+        name
+        for family in families(file.spare)
+        if len(family) == classes and add_up(table, family)
+        for name in family
+        if samples.has_fractions(table, name)
+    }
+
+
+def _like_another_model(file: ResultFile, name: str) -> bool:
+    """Such as `baseline` or `XGBoost`, where it follows the actual values."""
+    if not (file.has("actual") and MODEL_WORDS.search(name)) or is_derived(name):
+        return False
+    return evidence.likeness(file.table, file.roles["actual"], name) >= evidence.TRIVIAL - 0.1
 
 
 def _recur(file: ResultFile) -> bool:
-    ids = _texts(file.table, file.roles["id"])
+    ids = to_ids(file.column("id"))
     return bool(pc.count_distinct(ids).as_py() < len(ids))
 
 
@@ -93,8 +103,8 @@ def describe_unused_folds(files: list[ResultFile]) -> list[str]:
         name
         for file in files
         for name in file.spare
-        if folded(name) in FOLDS and len(samples.classes_in(file.table, name)) > 1
-        if not (file.has("id") and not file.only_row_numbers and _recur(file))
+        if folded(name) in FOLDS and samples.class_count(file.table, name) > 1
+        if not (file.identified and _recur(file))
     ]
     if not names or any(file.has("fold") for file in files):
         return []

@@ -170,7 +170,9 @@ def _likeliest_positive(written: ClassList, files: list[ResultFile]) -> tuple[st
         rising = list(file.class_columns.items())
         if file.has("score") and labels:
             found = evidence.rises_with(file.table, labels, file.roles["score"])
-            rising = [(found[0], file.roles["score"])] if found else []
+            # A confidence in either class rises with neither.
+            clear = found and found[1] >= (0.9 if file.has("predicted") else 0.6)
+            rising = [(found[0], file.roles["score"])] if found and clear else []
         elif not rising:
             named = named_for_classes(file, dict(enumerate(written.known)))
             rising = [(written.known[place], name) for place, name in named.items()]

@@ -21,8 +21,9 @@ _SEPARATORS = {r"\s*[,;|]\s*": 2, r"\s+": 3}
 def refuse_label_lists(columns: list[LabelColumn], listed: Collection[str]) -> None:
     """`listed` are the config's labels, which are classes whatever they look like."""
     seen = {label for column in columns for label in column.labels if label.lower() not in MISSING}
-    several = (_printed_lists(seen) or _joined_labels(seen)) - set(listed)
+    anywhere = _printed_lists(seen) or _joined_labels(seen)
     for column in columns:
+        several = (anywhere or _printed_lists(seen & set(column.labels))) - set(listed)
         for label in filter(several.__contains__, column.labels):
             problem = f"{SEVERAL_LABELS} If it is one class, list the classes in `labels`."
             raise column.column.bad_value(column.first_row(label), problem)

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from reportgen.arrays import Array
 from reportgen.config.schema import Config
-from reportgen.errors import ReportgenError
+from reportgen.errors import NeedsSettings, ReportgenError
 from reportgen.reading.arrow import from_numpy, from_texts, null_where
 from reportgen.reading.columns import samples
 from reportgen.reading.columns.class_scores import add_up, holds_lists, to_matrix
@@ -19,8 +19,9 @@ from reportgen.reading.columns.column_names import POSITIONAL_PREFIX, folded
 from reportgen.reading.columns.labels import SEVERAL_LABELS, spelling
 from reportgen.reading.columns.numbers import to_numbers
 from reportgen.reading.columns.result_file import ResultFile
+from reportgen.reading.shapes.views import view
 from reportgen.reading.table import Table, Values
-from reportgen.words import quote_all
+from reportgen.words import quote, quote_all
 
 _MLJAR_BINARY = re.compile(r"prediction_0_for_(.+)_1_for_(.+)")
 _WEKA_LABEL = re.compile(r"\s*(\d+):(.+)")
@@ -36,16 +37,8 @@ def _having(file: ResultFile, columns: Values, instead_of: Sequence[str] = ()) -
 
     names = [name for name in table.names if name not in instead_of]
     names += [name for name in columns if name not in names]
-    rewritten = replace(
-        table,
-        names=names,
-        read=read,
-        read_as_floats=table.read_as_floats - columns.keys(),
-        first_column=[],
-        base=table,
-        has_all_rows=True,
-        _loaded={},
-    )
+    floats = table.read_as_floats - columns.keys()
+    rewritten = view(table, names=names, read=read, read_as_floats=floats, first_column=[])
     return replace(file, table=rewritten, _labels={}, _numbers={})
 
 
@@ -64,35 +57,43 @@ def _hot_places(matrix: Array) -> tuple[Array, Array]:
     return np.where(blank, np.nan, matrix.argmax(axis=1)), ~(one_hot | blank)
 
 
-def with_one_hot_lists(file: ResultFile, config: Config) -> ResultFile:
-    """The classes are 0, 1, 2 and so on, or those of `labels`, as for a list of scores."""
-    if not file.has("actual") or not holds_lists(column := file.column("actual"), whole=True):
+def without_lists(file: ResultFile, role: str, config: Config) -> ResultFile:
+    """`[4.5]` and `tensor(2)` are one value. One-hot lists are places in `labels`, or 0, 1, 2."""
+    if not file.has(role) or not holds_lists(column := file.column(role), whole=True):
         return file
-    if {spelling(label) for label in config.labels or ()} & set(
-        samples.classes_in(file.table, column.name)
-    ):
+    listed = list(config.labels or ())
+    if set(map(spelling, listed)) & set(samples.classes_in(file.table, column.name)):
         return file
+    # Text that only looks like a list may name a class, as "[0, 5]" does.
+    stored = pa.types.is_nested(column.values.type)
     try:
         matrix = to_matrix(column)
     except ReportgenError:
-        if not pa.types.is_nested(column.values.type):
-            return file
-        raise column.bad_value(0, SEVERAL_LABELS) from None
+        if stored:
+            raise column.bad_value(0, SEVERAL_LABELS) from None
+        return file
     if matrix.shape[1] == 1:
-        nested = pa.types.is_nested(column.values.type)
-        values = pa.chunked_array([from_numpy(matrix[:, 0])])
-        return _having(file, {column.name: values}) if nested else file
+        return _having(file, {column.name: pa.chunked_array([from_numpy(matrix[:, 0])])})
     places, others = _hot_places(matrix)
-    if others.any():
-        if not np.isin(matrix[others], (0, 1)).all():
-            if not pa.types.is_nested(column.values.type):
-                return file
-            problem = "is neither one value nor one-hot. Save one actual value a row."
-            raise column.bad_value(int(others.argmax()), problem)
+    if not others.any():
+        numbered = list(map(str, range(matrix.shape[1])))
+        classes = listed if len(listed) == len(numbered) else numbered
+        return _having(file, {column.name: _named(places, classes)})
+    if np.isin(matrix[others], (0, 1)).all():
         raise column.bad_value(int(others.argmax()), SEVERAL_LABELS)
-    listed = list(config.labels or ())
-    classes = listed if len(listed) == matrix.shape[1] else list(map(str, range(matrix.shape[1])))
-    return _having(file, {column.name: _named(places, classes)})
+    if stored:
+        problem = "is neither one value nor one-hot. Multilabel results are not supported."
+        raise column.bad_value(int(others.argmax()), f"{problem} Save one value a row.")
+    return file
+
+
+def with_lone_value_as_prediction(file: ResultFile) -> ResultFile:
+    """Where there are more than two actual values, a list of one number is no class's score."""
+    if "scores" not in file.guessed or not file.has("scores") or file.has("predicted"):
+        return file
+    column = file.column("scores")
+    lone = to_matrix(replace(column, values=column.values[:1])).shape[1] == 1
+    return file.recast("scores", "predicted") if lone else file
 
 
 def are_indicators(table: Table, names: Sequence[str]) -> bool:
@@ -119,10 +120,12 @@ def with_one_hot_columns(file: ResultFile, names: Sequence[str]) -> ResultFile:
     places, others = _hot_places(matrix)
     if others.any():
         row = int(others.argmax())
-        raise ReportgenError(
+        raise NeedsSettings(
             f"{file.name}, {file.table.place(row)}: {matrix[row].sum():g} of the columns "
             f"{quote_all(names)} are 1. Multilabel results are not supported: give each row one "
-            "class, or judge one label at a time, with `columns.actual` (or --actual)."
+            "class, or judge one label at a time.",
+            f"that is {quote(names[0])}",
+            {"columns.actual": names[0]},
         )
     name = f"{names[0]} … {names[-1]}"
     columns = {name: _named(places, classes_of_columns(names))}
@@ -136,7 +139,7 @@ def with_mljar_classes(file: ResultFile, config: Config) -> ResultFile:
     named = file.roles.keys() - file.guessed - {"actual", "weight"}
     if file.roles.get("actual") != "target" or not columns or named or file.class_columns:
         return file
-    if file.has("id") and not file.only_row_numbers:
+    if file.identified:
         return file
     if binary := _MLJAR_BINARY.fullmatch(columns[0]):
         classes, columns = list(map(spelling, binary.groups())), columns[:1]

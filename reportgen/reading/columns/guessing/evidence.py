@@ -10,6 +10,9 @@ from reportgen.reading.table import Table
 
 # A column that has nothing to do with the labels passes at most once in so many times.
 BEYOND_CHANCE = 1000
+FEWEST_ROWS = 20
+# Of `likeness`: below the first, a column is of another kind; at the second, it has no skill.
+UNLIKE, TRIVIAL = 0.1, 0.5
 
 
 def _by_label(table: Table, labels: str, scores: str) -> dict[str, Array] | None:
@@ -52,6 +55,15 @@ def are_recodings(table: Table, names: list[str]) -> bool:
     vocabularies = {frozenset(labels) for labels in columns}
     alike = all(len(vocabulary) == classes for vocabulary in vocabularies)
     return alike and len(vocabularies) == len(names) and 2 * classes <= len(columns[0])
+
+
+def restates(table: Table, name: str, other: str) -> bool:
+    """Whether the two are the same classes, row by row, under the same names or others."""
+    ours, theirs = samples.labels_in(table, name), samples.labels_in(table, other)
+    if ours is None or theirs is None:
+        return False
+    pairs = len(set(zip(ours, theirs, strict=True)))
+    return pairs == len(set(ours)) == len(set(theirs)) and pairs > 1 and len(ours) >= FEWEST_ROWS
 
 
 def likeness(table: Table, actual: str, output: str) -> float:

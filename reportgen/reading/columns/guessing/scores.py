@@ -1,6 +1,5 @@
 """Scores that a model's own labels vouch for, and columns that are only named like scores."""
 
-from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -9,13 +8,13 @@ from reportgen.reading.columns import samples
 from reportgen.reading.columns.class_scores import add_up
 from reportgen.reading.columns.column_names import COULD_BE_OUTPUT, POSITIVE_OF_PAIR, folded
 from reportgen.reading.columns.guessing import evidence
+from reportgen.reading.columns.guessing.evidence import FEWEST_ROWS
 from reportgen.reading.columns.guessing.marked import class_columns_by_name, marked_as
-from reportgen.reading.columns.name_marks import is_derived, marks, words_of
+from reportgen.reading.columns.name_marks import families, is_derived, marks
 from reportgen.reading.columns.result_file import SCORE_ROLES, ResultFile
 
 # The least ROC AUC of a score for the model's own labels, which may not come from one threshold.
 IN_STEP = 0.95
-FEWEST_ROWS = 20
 
 
 def with_evident_scores(file: ResultFile) -> ResultFile:
@@ -107,7 +106,7 @@ def _stands_out(file: ResultFile, name: str) -> bool:
 def _bound_by_threshold(file: ResultFile) -> dict[str, str]:
     """The column that gives the model's two labels at some threshold, or one for each label."""
     table, predicted = file.table, file.roles["predicted"]
-    if file.has("actual") and len(samples.classes_in(table, file.roles["actual"])) > 2:
+    if file.has("actual") and samples.class_count(table, file.roles["actual"]) > 2:
         return {}
     found = {
         n: label for n in _candidates(file) if (label := evidence.flagged_by(table, predicted, n))
@@ -121,14 +120,10 @@ def _bound_by_threshold(file: ResultFile) -> dict[str, str]:
 
 def _bound_by_highest(file: ResultFile) -> dict[str, str]:
     """Probabilities under other names than the labels', of which the highest is the prediction."""
-    families = defaultdict(list)
-    for name in _candidates(file):
-        for end in (0, -1):
-            families[end, words_of(name)[end]].append(name)
     labels = samples.labels_in(file.table, file.roles["predicted"])
     if labels is None or len(labels) < FEWEST_ROWS:
         return {}
-    for names in families.values():
+    for names in families(_candidates(file)):
         if len(names) == len(set(labels)) and add_up(file.table, names):
             matrix = samples.matrix_of(file.table, names)
             assert matrix is not None
@@ -149,5 +144,5 @@ def _with_marked_confidence(file: ResultFile) -> ResultFile:
     if numbers is None or not samples.in_unit_range(numbers):
         return file
     # The likeliest of k classes has a probability of at least 1/k.
-    classes = max(len(samples.classes_in(file.table, file.roles["predicted"])), 2)
+    classes = max(samples.class_count(file.table, file.roles["predicted"]), 2)
     return file.guessing("confidence", found[0] if np.nanmin(numbers) >= 1 / classes else None)

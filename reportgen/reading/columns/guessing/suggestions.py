@@ -2,14 +2,24 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from reportgen.errors import NeedsSettings, ReportgenError
 from reportgen.reading.columns import samples
-from reportgen.reading.columns.column_names import PANDAS_INDEX, usual_role
+from reportgen.reading.columns.class_scores import add_up
+from reportgen.reading.columns.column_names import (
+    COULD_BE_A_FEATURE,
+    PANDAS_INDEX,
+    folded,
+    tiers,
+    usual_role,
+)
 from reportgen.reading.columns.guessing import evidence
+from reportgen.reading.columns.guessing.evidence import UNLIKE
 from reportgen.reading.columns.guessing.marked import actuals_for, marked_as
-from reportgen.reading.columns.name_marks import is_derived, marks
-from reportgen.reading.columns.result_file import ResultFile
-from reportgen.words import agree, quote, quote_all
+from reportgen.reading.columns.name_marks import families, is_derived, marks, says_actual
+from reportgen.reading.columns.result_file import FEW, ResultFile
+from reportgen.words import agree, join, quote, quote_all
 
 MOST_SHOWN = 12
 # Each is read and compared, which a file of thousands of features would make slow.
@@ -56,7 +66,9 @@ def likeliest_actual(file: ResultFile, names: list[str]) -> str | None:
     outputs = [file.roles[role] for role in ("predicted", "score") if file.has(role)]
     outputs = (outputs or marked_as(file, "predicted") or marked_as(file, "score", vague=True))[:1]
     if not outputs:
-        return next((name for name in names if marks(name).role == "actual"), None)
+        marked = next((name for name in names if marks(name).role == "actual"), None)
+        fits = {name: _class_scores_for(file, name, names)[1] for name in names if not marked}
+        return marked or max(filter(fits.get, fits), key=fits.__getitem__, default=None)
     (output,) = outputs
     residuals = list(filter(is_derived, file.spare))
     fits = {name: evidence.likeness(table, name, output) for name in names if name != output}
@@ -66,9 +78,63 @@ def likeliest_actual(file: ResultFile, names: list[str]) -> str | None:
         namesake = not set(marks(name).subject).isdisjoint(marks(output).subject)
         return explains, marks(name).role == "actual", namesake, fits[name]
 
-    outputs_too = marked_as(file, "predicted", "score", "confidence")
-    fitting = [name for name, fit in fits.items() if fit > 0.1 and name not in outputs_too]
-    return max(fitting, key=merit, default=None)
+    others = [n for n in marked_as(file, "predicted", "score", "confidence") if not says_actual(n)]
+    fitting = [name for name, fit in fits.items() if fit > UNLIKE and name not in others]
+    return max(fitting or filter(says_actual, fits), key=merit, default=None)
+
+
+def _class_scores_for(
+    file: ResultFile, actual: str, names: list[str]
+) -> tuple[dict[str, str], float]:
+    """Columns that add up to 1, each for the class in whose rows it is high; and by how much."""
+    from scipy.optimize import linear_sum_assignment  # It is slow to import.
+
+    table, labels = file.table, samples.labels_in(file.table, actual)
+    classes = samples.classes_in(table, actual)
+    for family in (*families(names), [name for name in names if name != actual]):
+        if len(family) == len(classes) and actual not in family and add_up(table, family):
+            matrix = samples.matrix_of(table, family)
+            assert matrix is not None
+            centred = np.nan_to_num(matrix - np.nanmean(matrix, axis=0))
+            gains = np.array([centred[labels == label].sum(axis=0) for label in classes])
+            places = linear_sum_assignment(gains.T, maximize=True)[1]
+            bound = {classes[place]: name for place, name in zip(places, family, strict=True)}
+            if any(samples.has_fractions(table, name) for name in family):
+                return bound, float(gains[places, range(len(places))].sum())
+    return {}, 0
+
+
+def check_actual_suits_prediction(file: ResultFile) -> None:
+    """A `y` may be a coordinate, and a `class` a ticket's. It asks only where another suits."""
+    if not (
+        file.has("actual") and file.has("predicted") and "actual" in file.guessed and file.spare
+    ):
+        return
+    table, actual, predicted = file.table, file.roles["actual"], file.roles["predicted"]
+    if folded(actual) in tiers("actual")[0] and folded(actual) not in COULD_BE_A_FEATURE:
+        return
+    answers = samples.classes_in(table, predicted)
+    few = len(answers) <= FEW and not samples.has_fractions(table, predicted)
+
+    def suits(name: str, likeness: float) -> bool:
+        return evidence.likeness(table, name, predicted) > likeness
+
+    def has_the_answers(name: str) -> bool:
+        return set(answers) <= set(samples.classes_in(table, name))
+
+    if suits(actual, UNLIKE if not few or has_the_answers(actual) else LIKE_CLASSES):
+        return
+    rivals = [name for name in _tried(file) if marks(name).role in (None, "actual")]
+    rivals = [
+        n for n in rivals if suits(n, LIKE_CLASSES) and not evidence.restates(table, n, predicted)
+    ]
+    if len(table.column(actual).values) >= evidence.FEWEST_ROWS and rivals:
+        rival = likeliest_actual(file, rivals) or rivals[0]
+        cause = (
+            f"In {file.name}, {quote(actual)} has a usual name for the actual values, but the "
+            f"predictions in {quote(predicted)} are like {quote(rival)}, and not like it."
+        )
+        raise naming(cause, "actual", rival)
 
 
 def no_actual(file: ResultFile) -> ReportgenError:
@@ -93,11 +159,11 @@ def _likeliest_outputs(file: ResultFile) -> list[str]:
     if namesakes := [n for n in marked if actual in actuals_for(file.without("actual"), n)]:
         return namesakes
     fits = {name: evidence.likeness(table, actual, name) for name in names}
-    if fitting := [name for name in marked if fits[name] > 0.1]:
+    if fitting := [name for name in marked if fits[name] > UNLIKE]:
         subject = set(marks(actual).subject)
         plain = [name for name in fitting if not marks(name).vague] or fitting
         return [name for name in plain if subject & set(marks(name).subject)] or plain
-    classes = len(samples.classes_in(table, actual))
+    classes = samples.class_count(table, actual)
     amounts = classes > 20 or samples.has_fractions(table, actual)
     like = [name for name in names if fits[name] >= (LIKE_AMOUNTS if amounts else LIKE_CLASSES)]
     like = [name for name in like if marks(name).role != "actual"]
@@ -107,7 +173,9 @@ def _likeliest_outputs(file: ResultFile) -> list[str]:
             for name in like
             if samples.could_be_probabilities(table, name) or not samples.has_fractions(table, name)
         ]
-    return like or [name for name in sorted(names, key=fits.__getitem__) if fits[name] > 0.1][-1:]
+    return (
+        like or [name for name in sorted(names, key=fits.__getitem__) if fits[name] > UNLIKE][-1:]
+    )
 
 
 def no_predictions(file: ResultFile) -> ReportgenError:
@@ -115,16 +183,24 @@ def no_predictions(file: ResultFile) -> ReportgenError:
         return file.column("scores").bad_value(0, "is a list. Save one number a row.")
     file = file.without("score", "confidence")
     table, names = file.table, _likeliest_outputs(file)
+    bound = (
+        _class_scores_for(file, file.roles["actual"], _tried(file))[0] if file.has("actual") else {}
+    )
+    names = list(bound.values()) or names
     cause = (
         f"{file.name} has no column that is plainly the predictions; it has "
         f"{list_columns(file, *names)}."
     )
+    if bound:
+        pairs = (f"{quote(name)} of {quote(label)}" for label, name in bound.items())
+        assumption = f"these are the probabilities: {join(pairs, most=4)}"
+        return NeedsSettings(cause, assumption, {"columns.scores": bound})
     if not names:
         return ReportgenError(
             f"{cause} Name one with `columns.predicted` (or --predicted) or `columns.score` "
             "(or --score)."
         )
-    two_classes = file.has("actual") and len(samples.classes_in(table, file.roles["actual"])) == 2
+    two_classes = file.has("actual") and samples.class_count(table, file.roles["actual"]) == 2
     scores = [name for name in names if two_classes and samples.has_fractions(table, name)]
     if names == scores and len(names) == 1:
         return _which_class_rises(cause, file, names[0])
@@ -155,9 +231,9 @@ def one_of_several(file: ResultFile, role: str, names: list[str]) -> NeedsSettin
     if role == "actual":
         return naming(cause, role, likeliest_actual(file, names) or names[0])
     if role == "id":
-        return naming(cause, role, max(names, key=lambda n: len(samples.classes_in(table, n))))
+        return naming(cause, role, max(names, key=lambda n: samples.class_count(table, n)))
     if role == "predicted" and file.has("actual"):
         actual = file.roles["actual"]
-        fitting = [name for name in names if evidence.likeness(table, actual, name) > 0.1]
+        fitting = [name for name in names if evidence.likeness(table, actual, name) > UNLIKE]
         return naming(cause, role, (fitting or names)[0])
     return naming(cause, role, max(names, key=lambda n: samples.could_be_probabilities(table, n)))
