@@ -223,7 +223,7 @@ def loaded(file: ResultFile) -> ResultFile:
 
 def beside_truth(files: list[ResultFile]) -> list[ResultFile]:
     """With the roles that take a file of actual values to see, if the first is one."""
-    if not files[0].is_truth:
+    if not (files and files[0].is_truth):
         return files
     settled = zip(files, as_submissions(files[0], files[1:]), strict=True)
     return [given if file is given else loaded(file) for given, file in settled]
