@@ -6,6 +6,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import numpy as np
+
 from reportgen.config.fields import expand_home
 from reportgen.config.loading import load_config, make_config
 from reportgen.config.schema import Config
@@ -111,13 +113,16 @@ def compare(models: Mapping[str, Any] | Iterable[Any], **config: Any) -> Report:
 def _is_one_model(models: Any) -> bool:
     """A path, a table, or numbers; where a list of text is of paths."""
     if isinstance(models, list | tuple):
-        return bool(models) and isinstance(models[0], Real)
+        return bool(models) and isinstance(models[0], Real | np.bool_)
     is_table = hasattr(type(models), "columns") or hasattr(models, "__array__")
     return is_table or isinstance(models, str | PathLike)
 
 
 def _entry(source: Any) -> dict[str, Any]:
     entry = dict(source) if isinstance(source, Mapping) else {"file": source}
+    for key in ("runs", "folds"):
+        if isinstance(entry.get(key), list | tuple):
+            entry[key] = list(map(from_list, entry[key]))
     return entry | {"file": from_list(entry.get("file"))}
 
 

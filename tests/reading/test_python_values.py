@@ -112,3 +112,13 @@ def test_an_index_that_could_mean_two_things_is_refused(given, truth):
 def test_values_that_do_not_fit(given, says):
     with pytest.raises(ReportgenError, match=says):
         figures({"a": given}, ACTUAL, "accuracy")
+
+
+def test_a_list_of_numpys_booleans_is_one_model():
+    got = figures(list(LABELS == 1), ACTUAL, "accuracy")
+    assert got == {"model 1": pytest.approx(np.mean(LABELS == ACTUAL))}
+
+
+def test_each_run_may_be_a_list():
+    got = figures({"a": {"runs": [list(LABELS), list(ACTUAL)]}}, ACTUAL, "accuracy")
+    assert got == {"a": pytest.approx((np.mean(LABELS == ACTUAL) + 1) / 2)}
