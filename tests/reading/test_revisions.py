@@ -185,3 +185,11 @@ def test_the_old_version_is_not_judged_by_a_slip_of_order(commit, write):
     with pytest.raises(reportgen.ReportgenError, match="List it before new"):
         reportgen.compare(models, **keys)
     assert reportgen.compare(models, candidate="old", **keys).to_dict()["candidate"] == "old"
+
+
+def test_the_remedy_for_an_lfs_pointer_works_in_a_subfolder(commit, monkeypatch):
+    commit({"sub/r.csv": LFS})
+    monkeypatch.chdir("sub")
+    command = refusal(at("r.csv")).split("`")[1].removesuffix(" > COPY")
+    filled = command.replace("REVISION", "main").replace("PATH", "r.csv")
+    assert git(*filled.split()[1:]) == LFS.strip()

@@ -150,6 +150,11 @@ def _explain(refusal: list[str], wanted: MlflowRun, uri: str) -> str:
             ours = names[0].partition(".")[0] in ("mlflow", "sqlalchemy", "alembic")
             remedy = INSTALL if ours else "Install it."
             return f"To read from {store}, MLflow needs the module {quote(names[0])}. {remedy}"
+        case "mismatched module":
+            return (
+                f"The MLflow that is installed does not work with the installed {quote(names[0])}. "
+                "Upgrade MLflow, or install the version of that module which it was made for."
+            )
         case "no store":
             base = "the config" if wanted.uri else "the current folder"
             return (

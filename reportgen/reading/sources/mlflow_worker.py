@@ -295,6 +295,8 @@ def main() -> None:
         finish(*refusal.args)
     except ModuleNotFoundError as error:
         finish("no module", error.name or "mlflow")
+    except ImportError as error:
+        finish("mismatched module", error.name or "mlflow")
     except Exception as error:
         code = str(getattr(error, "error_code", ""))
         if statuses[-1:] == [429] or "too many 429" in str(error):
