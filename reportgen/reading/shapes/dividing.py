@@ -30,7 +30,7 @@ def divide(
     # All the models are matched with each other first, so that the rows of any two are in step.
     shortlist = where.pop(naming, None) if naming else None
     given = replace(
-        with_rows_that_count(given, where, split), truth_rows=truth and truth.table.rows
+        with_rows_that_count(given, where, split), truth_rows=truth.table.rows if truth else None
     )
     tables = by_model(given)
     if naming and shortlist:

@@ -1,4 +1,4 @@
-"""What the first rows say of columns whose names say too little."""
+"""What their values say of columns whose names say too little."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,15 +7,10 @@ from typing import Self
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.errors import ReportgenError
+from reportgen.reading.columns import samples
 from reportgen.reading.columns.column_names import folded
-from reportgen.reading.columns.labels import to_labels
-from reportgen.reading.columns.numbers import to_numbers
 from reportgen.reading.shapes.values import is_plain
-from reportgen.reading.shapes.views import with_rows
 from reportgen.reading.table import Table
-
-SAMPLE_ROWS = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,22 +26,15 @@ class Sample:
     def of(cls, table: Table, names: list[str]) -> list[Self]:
         """Columns of lists are left out."""
         table.load(names)
-        rows = np.unique(np.linspace(0, (table.rows or 1) - 1, SAMPLE_ROWS).astype(int))
-        some = with_rows(table, rows)
-        return [cls(some, name) for name in names if is_plain(table, name)]
+        return [cls(table, name) for name in names if is_plain(table, name)]
 
     @cached_property
     def labels(self) -> Array:
-        column = to_labels(self.table.column(self.name))
-        return np.array(column.labels)[column.codes]
+        return np.array(samples.labels_in(self.table, self.name), str)
 
     @cached_property
     def numbers(self) -> Array | None:
-        try:
-            numbers = to_numbers(self.table.column(self.name))
-        except ReportgenError:
-            return None
-        return None if np.isnan(numbers).all() else numbers
+        return samples.numbers_in(self.table, self.name)
 
     @property
     def fractional(self) -> bool:
@@ -54,7 +42,7 @@ class Sample:
 
     @property
     def within_unit(self) -> bool:
-        return self.numbers is not None and not (abs(self.numbers - 0.5) > 0.501).any()
+        return self.numbers is not None and samples.in_unit_range(self.numbers)
 
     @property
     def probabilities(self) -> bool:
@@ -70,10 +58,8 @@ class Sample:
 
 def add_up_to_one(columns: list[Sample]) -> bool:
     """As one model's probabilities of each class do."""
-    if len(columns) < 2 or any(column.numbers is None for column in columns):
-        return False
-    sums = np.sum([column.numbers for column in columns if column.numbers is not None], axis=0)
-    return not (abs(sums - 1) > min(0.006 * len(columns), 0.1)).any()
+    numbers = [column.numbers for column in columns if column.numbers is not None]
+    return 1 < len(numbers) == len(columns) and samples.sum_to_one(np.column_stack(numbers))
 
 
 def role_by_values(column: Sample, actual: Sample, same_rows: bool) -> str | None:

@@ -1,7 +1,6 @@
 """A wide file: a column for each model, or a label and a score."""
 
 import re
-from collections import defaultdict
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from glob import has_magic
@@ -15,6 +14,7 @@ from reportgen.reading.columns.labels import spelling
 from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.columns.roles import MissingColumn, find_column
 from reportgen.reading.columns.samples import could_be_probabilities
+from reportgen.reading.shapes.class_scores import apart_from_class_scores
 from reportgen.reading.shapes.lookalikes import Sample, add_up_to_one, role_by_values
 from reportgen.reading.shapes.model_table import ModelTable
 from reportgen.reading.shapes.output_names import (
@@ -46,7 +46,7 @@ def by_columns(given: ModelTable, truth: ResultFile | None) -> list[ModelTable]:
         return [given]
     if len({folded(output.stem) for output in marked}) < 2:
         return _tables(given, _by_bare_names(given, marked, truth))
-    given, outputs = of_one_target(given, marked, truth and truth.table)
+    given, outputs = of_one_target(given, marked, truth.table if truth else None)
     if 0 < len(outputs) < len(marked) and len({folded(o.stem) for o in outputs}) == 1:
         (own,) = _grouped(outputs).values()
         return [_with_columns(given, own)]
@@ -166,7 +166,7 @@ def _by_marked_names(given: ModelTable, outputs: list[Output], actual: Sample | 
     if not outputs or len(outputs) > MOST_COLUMNS_TRIED:
         return {}
     samples = {s.name: s for s in Sample.of(given.table, [output.column for output in outputs])}
-    outputs, by_class = _apart_from_class_scores(_without_subject(given, outputs), samples, actual)
+    outputs, by_class = apart_from_class_scores(_without_subject(given, outputs), samples, actual)
     amounts = actual is not None and actual.fractional
     plain = {_key(output) for output in outputs if not output.vague} | set(by_class)
     vague = [o for o in outputs if _key(o) not in plain and _fits(o, samples, actual)]
@@ -195,46 +195,6 @@ def _fits(output: Output, samples: dict[str, Sample], actual: Sample | None) -> 
     return role_by_values(sample, actual, same_rows=False) == output.role
 
 
-def _apart_from_class_scores(
-    outputs: list[Output], samples: dict[str, Sample], actual: Sample | None
-) -> tuple[list[Output], dict[str, tuple[str, dict[str, str]]]]:
-    """`p_cat` is a class's score and no model, and `rf_prob_cat` is one of the model rf's."""
-    scores = [o for o in outputs if o.column in samples and samples[o.column].fractional]
-    if actual is not None and actual.fractional:
-        return outputs, {}
-    shares = [o for o in outputs if o.column in samples and samples[o.column].within_unit]
-    for family in (shares, scores):
-        if add_up_to_one([samples[output.column] for output in family]):
-            return [output for output in outputs if output not in family], {}
-    by_class: dict[str, tuple[str, dict[str, str]]] = {}
-    found = defaultdict(list)
-    for output in scores if actual and len(actual.classes) <= MOST_COLUMNS_TRIED else ():
-        assert actual is not None
-        words = words_of(output.stem)
-        ends = (words[-n:] for n in range(len(words), 0, -1))
-        if end := next((end for end in ends if actual.class_named("".join(end))), None):
-            found[" ".join(words[: -len(end)])].append((output, end))
-    # In `rf_prob_no` and `svm_prob_no`, each model gives the score of one class of two.
-    named = {" ".join(end) for own in found.values() for _, end in own}
-    one_of_two = actual is not None and len(actual.classes) == 2 and len(named) == 1 < len(found)
-    for key, own in found.items():
-        assert actual is not None
-        whole = add_up_to_one([samples[output.column] for output, _ in own])
-        whole |= one_of_two and own[0][0].role == "score"
-        is_class = own[0][0].role == "score" or own[0][0].stem.casefold() == "".join(own[0][1])
-        if key and whole:
-            columns = {actual.class_named("".join(end)) or "": o.column for o, end in own}
-            by_class[key] = without_words(own[0][0].stem, set(own[0][1])), columns
-        elif key or not is_class or len(actual.classes) > 20:
-            continue
-        # Beside `prob_1`, a `prob_2` that names no class is still no model.
-        numbered = [o for o in scores if not key and o.stem.isdigit()]
-        outputs = [o for o in outputs if o not in numbered and o not in dict(own)]
-    if actual and len(actual.classes) > 2:  # One probability is then not all of a model's output.
-        outputs = [o for o in outputs if o not in scores or not samples[o.column].probabilities]
-    return outputs, by_class
-
-
 def _by_bare_names(given: ModelTable, marked: list[Output], truth: ResultFile | None) -> Models:
     """Columns such as `Lasso` and `XGBoost`, whose values look like predictions."""
     taken = {given.usual("actual"), given.usual("id")}
@@ -261,15 +221,13 @@ def _by_bare_names(given: ModelTable, marked: list[Output], truth: ResultFile | 
 
 
 def _which_models(given: ModelTable, found: list[Output], likely: list[Output]) -> NeedsSettings:
-    settings: dict[str, list[str]] = defaultdict(list)
-    for output in likely:
-        if output.role == likely[0].role:
-            settings[f"columns.{output.role}"].append(output.column)
+    role = likely[0].role
+    columns = [output.column for output in likely if output.role == role]
     return NeedsSettings(
         f"{given.table.name} has no column that is plainly the predictions. By their values, "
         f"{quote_all((output.column for output in found), most=20)} could each be a model’s.",
-        f"{quote_all(*settings.values())} are the models",
-        settings,
+        f"{quote_all(columns)} are the models",
+        {f"columns.{role}": columns},
     )
 
 

@@ -62,7 +62,7 @@ def splits_of(name: str, labels: Iterable[str]) -> dict[str, Split | None]:
         # Under any other name, `tr` and `te` could be languages, and `fit` a diagnosis.
         found = {split for label, split in splits.items() if _SPELT_OUT.search(label)}
     # A column of hospitals that are public or private has no splits, and nor has one of vehicles.
-    telling = "training" in found and found & {"test", "validation"}
+    telling = "training" in found and not found.isdisjoint({"test", "validation"})
     telling = telling or ("test" in found and len(found) > 1 and None not in splits.values())
     beside_folds = "fold" in folded(name) and "test" in map(str.casefold, labels)
     return splits if telling or beside_folds else {}
