@@ -46,11 +46,16 @@ def describe_unused_outputs(files: list[ResultFile], takes_scores: bool) -> list
     names = list(found)
     if not names:
         return []
+    unscored = [own for name, own in found.items() if not own.scored and _like_a_score(own, name)]
     hint = ""
-    if takes_scores and any(not own.scored and _like_a_score(own, n) for n, own in found.items()):
+    if takes_scores and unscored:
+        own = unscored[0]
+        many = own.has("predicted") and samples.class_count(own.table, own.roles["predicted"]) > 2
+        holds = "predicted class’s probability" if many else "positive class’s scores"
         hint = (
-            f" If one holds the positive class’s scores, name it with {setting_for('score')}; "
-            "for a column a class, use `columns.scores`."
+            f" If one holds the {holds}, name it with "
+            f"{setting_for('confidence' if many else 'score')}; for a column a class, use "
+            "`columns.scores`."
         )
     elif any(marks(n).role in ("predicted", None) and usual_role(n) != "score" for n in names):
         hint = f" To judge other predictions, name them with {setting_for('predicted')}."

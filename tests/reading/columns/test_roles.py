@@ -96,6 +96,11 @@ def test_what_looks_like_an_output_is_not_dropped_without_a_word(columns, unused
     assert f"Not used: {unused}." in said(report(save(columns)))
 
 
+def test_one_probability_beside_many_classes_may_be_a_confidence():
+    got = report(save({"label": M.actual, "pred": M.predicted, "prob": M.confidence}))
+    assert "predicted class’s probability, name it with `columns.confidence`" in said(got)
+
+
 def test_features_are_not_mentioned():
     features = {"humidity": B.scores[::-1], "car_model": named(ROW % 2, "van", "bus")}
     assert "Not used" not in said(report(save(features | LABELS)))
