@@ -87,6 +87,11 @@ def _reported(model: Model, shown: tuple[Metric, ...]) -> ModelResult:
             return Estimate(value, reason="the model has only reported figures")
         return Estimate(None, reason="it was not reported")
 
-    metrics = {metric.name: estimate(model.reported.get(metric.name, math.nan)) for metric in shown}
+    def given(metric: Metric) -> float:
+        # With no positive class `f1` is the macro average, which a file calls f1_macro.
+        in_full = model.reported.get(f"{metric.name}_{metric.average}")
+        return model.reported.get(metric.name, math.nan) if in_full is None else in_full
+
+    metrics = {metric.name: estimate(given(metric)) for metric in shown}
     description = model.entry.description
     return ModelResult(model.name, description, model.params, metrics, measures=model.measures)

@@ -100,6 +100,55 @@ def test_the_model_that_ranks_best_is_retuned_whichever_is_the_baseline(order):
     assert "Both run at threshold 0.5." in decision["text"]
 
 
+def ranked(*stretches, flagged):
+    """Scores that fall through stretches of (positives, negatives), each evenly mixed."""
+    actual = np.concatenate([np.diff(np.arange(p + n + 1) * p // (p + n)) for p, n in stretches])
+    score = 0.5 + (flagged - 0.5 - np.arange(len(actual))) / (2 * len(actual) + 1)
+    order = np.argsort(-actual, kind="stable")
+    return table(actual[order], score=score[order])
+
+
+def test_where_the_rankings_cross_the_number_of_flags_is_weighed():
+    a, b = (
+        ranked((190, 10), (60, 540), (150, 1050), flagged=200),
+        ranked((380, 420), (20, 1180), flagged=800),
+    )
+    call, decision = decided({"a": a, "b": b})
+    assert call == ("weigh", "b")
+    assert (
+        "If each flags 200 rows, b catches 95 and a catches 190; at 800, it catches 130 more."
+        in decision["text"]
+    )
+    # The gap runs from 95 fewer to 130 more, so it is zero at 200 + 600 * 95 / 225.
+    assert "Switch if you will flag more than roughly 450 rows." in decision["text"]
+
+
+@pytest.mark.parametrize(("alarms", "action"), [(100, "keep"), (18, "undecided")])
+def test_a_lead_that_does_not_hold_at_equal_flags_is_no_switch(alarms, action):
+    # The baseline gives only labels, so it cannot be retuned.
+    a = flagging(180, 20, 400, 1600)
+    b = ranked((200 - alarms, alarms), (180, 220), (20 + alarms, 1380 - alarms), flagged=600)
+    result = report({"a": a, "b": b}, context="recall-first")
+    assert result["verdict"]["beats_baseline"] == ["b"]
+    assert (result["decision"]["action"], result["decision"]["model"]) == (action, "a")
+    assert f"b catches {200 - alarms} and a catches 180" in result["decision"]["text"]
+
+
+def test_a_baseline_that_cannot_keep_to_the_budget_is_replaced():
+    models = {"a": flagging(390, 210, 400, 1600), "b": ranked((150, 50), (250, 1550), flagged=200)}
+    call, decision = decided(models, threshold_for={"flagged": 0.1})
+    assert call == ("switch", "b")
+    assert "Unlike b, a is over the budget." in decision["text"]
+
+
+def test_a_baseline_that_flags_nothing_is_retuned_if_it_ranks_as_well():
+    call, decision = decided(
+        {"a": scored().eval("y_score = y_score / 10"), "b": scored()}, decide_by="specificity"
+    )
+    assert call == ("retune", "a")
+    assert "As it runs now, a does not clearly beat a constant guess." in decision["text"]
+
+
 def test_scores_whose_skill_every_threshold_wastes_are_retuned():
     quiet = {n: scored(s, 1).eval("y_score = y_score / 10") for n, s in (("a", 1), ("b", 2.5))}
     call, decision = decided(quiet)
@@ -112,7 +161,9 @@ def test_the_largest_loss_in_a_slice_is_weighed_with_its_break_even():
     call, decision = decided(models, slices="site", decide_by="accuracy")
     assert call == ("weigh", "b")
     assert "worse where site is “z”" in decision["text"]
-    assert "7.5 points worse, and it also loses in 1 other slice" in decision["text"]
+    assert (
+        "its accuracy is 7.5 points worse, and it also loses in 1 other slice" in decision["text"]
+    )
     # It gains 90 rows and loses 40, so they balance at 2.25.
     times = float(decision["text"].split("matters over ")[1].split()[0])
     assert times == pytest.approx(2.25, abs=0.1)

@@ -56,7 +56,7 @@ class Case:
         cost = costs(board, preferred_measure(self.assessment.config))
         priced = model.name in cost and baseline.name in cost
         saving = cost[baseline.name] - cost[model.name] if priced else 0
-        retuning = self.matched.retuning if self.matched else None
+        retuning = self.retuning
         small = gain.high is not None and gain.high < (self.matters or 0)
         return rules.Facts(
             gate=self._gate,
@@ -125,7 +125,18 @@ class Case:
     @cached_property
     def matched(self) -> Matched | None:
         matched = self.assessment.scorer.matched(self.model, self.baseline, self.metric)
-        return matched if matched and matched.points else None
+        # An unfit baseline that has no threshold to move is no option, however it ranks.
+        if matched is None or (self.replaces_unfit and matched.at_model is None):
+            return None
+        return matched if matched.points else None
+
+    @cached_property
+    def retuning(self) -> Retuning | None:
+        """A threshold that clearly helps the one that ranks best."""
+        matched = self.matched
+        if matched and not (matched.retuning or matched.gains) and self.replaces_unfit:
+            return self.assessment.scorer.wasted_skill(self.baseline, self.metric)
+        return matched.retuning if matched else None
 
     @property
     def _at_equal_flags(self) -> rules.Matched | None:

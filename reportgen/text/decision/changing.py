@@ -4,7 +4,7 @@ from reportgen.evaluation.operating_point import Retuning
 from reportgen.evaluation.results import Sentence
 from reportgen.text.decision import evidence
 from reportgen.text.decision.draft import Draft, IfRoom, Line, at_least_first
-from reportgen.text.decision.evidence import Statements
+from reportgen.text.decision.statements import Statements
 from reportgen.text.phrases import spoken
 from reportgen.text.sentences import Part, say, with_pronoun
 from reportgen.words import counted, number, printable, quote
@@ -13,8 +13,7 @@ from reportgen.words import counted, number, printable, quote
 def better(s: Statements) -> Draft:
     case, comparison, doubts = s.case, s.comparison(), s.doubts()
     if not case.beats_baseline:
-        unfit = say("Unlike {}, {} {}.", case.model, case.baseline, s.flaw(case.baseline))
-        comparison, doubts = [s.counts(), unfit], []
+        comparison, doubts = [s.counts(), s.unfit_baseline()], []
     if isinstance(comparison[0], Sentence):
         comparison[0] = with_pronoun(comparison[0], case.model)
     holds = say("The lead holds when both flag equally many.") if case.matched else None
@@ -51,8 +50,12 @@ def _retune(s: Statements, retuning: Retuning | None, *reasons: Line) -> Draft:
         headline = say("Keep {}, and move its threshold to {}.", model, threshold.text)
     if model is not s.case.model:
         cautions = [s.better_models()]
-    check = say("That threshold was chosen on these {}: check it on others.", s.wording.unit[1])
-    lines = *reasons, s.wording.retuned(retuning), *cautions, IfRoom(check)
+    check: Line = IfRoom(
+        say("That threshold was chosen on these {}: check it on others.", s.wording.unit[1])
+    )
+    if s.case.assessment.judgements:
+        check = say("Check the requirements again at that threshold.")
+    lines = *reasons, s.wording.retuned(retuning), *cautions, check
     return Draft(headline, lines, model, threshold.value)
 
 
@@ -68,17 +71,17 @@ def skill_is_wasted(s: Statements) -> Draft:
 
 def held_back_by_threshold(s: Statements) -> Draft:
     case = s.case
-    assert case.matched
     why = say("{} is better than {}, but its threshold hides that.", case.model, case.baseline)
-    return _retune(s, case.matched.retuning, why, s.thresholds(), s.at_equal_flags())
+    return _retune(s, case.retuning, why, s.thresholds(), s.at_equal_flags())
 
 
 def baseline_can_match(s: Statements) -> Draft:
     case = s.case
-    assert case.matched
     name = evidence.explained(s.wording, case.metric)
     why = say("{} leads on {} only through its threshold.", case.model, name)
-    return _retune(s, case.matched.retuning, why, s.thresholds(), s.at_equal_flags())
+    if not case.beats_baseline:
+        why = say("As it runs now, {} {}.", case.baseline, s.flaw(case.baseline))
+    return _retune(s, case.retuning, why, s.thresholds(), s.at_equal_flags())
 
 
 def _weigh(s: Statements, why: Part, *lines: Line) -> Draft:

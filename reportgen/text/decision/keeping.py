@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
+from reportgen.inference.intervals import TOO_FEW
 from reportgen.text import phrases
 from reportgen.text.decision import evidence
 from reportgen.text.decision.draft import Draft, IfRoom, Line, at_least_first
-from reportgen.text.decision.evidence import Statements
+from reportgen.text.decision.statements import Statements
 from reportgen.text.sentences import Part, say
 from reportgen.words import counted, printable
 
@@ -60,13 +61,15 @@ def too_good(s: Statements) -> Draft:
 
 
 def ranks_worse(s: Statements) -> Draft:
-    return _keep(s, "leads only through its threshold", s.counts(), s.at_equal_flags())
+    lines = s.unfit_baseline() or s.counts(), s.at_equal_flags()
+    return _keep(s, "leads only through its threshold", *lines)
 
 
 def lead_may_be_threshold(s: Statements) -> Draft:
     why = say("{}’s lead may come from its threshold alone", s.case.model)
     remedy, rows = _rows_to_tell(s)
-    return _wait(s, why, s.counts(), s.at_equal_flags(), remedy, IfRoom(s.sureness()), rows=rows)
+    lines = s.unfit_baseline() or s.counts(), s.at_equal_flags(), remedy, IfRoom(s.sureness())
+    return _wait(s, why, *lines, rows=rows)
 
 
 def rows_are_dependent(s: Statements) -> Draft:
@@ -135,7 +138,8 @@ def cannot_tell(s: Statements) -> Draft:
 def _rows_to_tell(s: Statements) -> tuple[Line, int | None]:
     needed, unit = s.case.rows_to_tell, s.wording.unit
     if needed is None:
-        return None, None
+        too_few = say("It takes more {} even to estimate how many would settle it.", unit[1])
+        return too_few if s.case.gain.reason == TOO_FEW else None, None
     gap = phrases.amount(s.case.metric, needed.gap)
     if needed.rows is None:
         template = "Seeds vary too much to show a gap of {}: it takes more runs, not more {}."

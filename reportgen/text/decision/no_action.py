@@ -10,12 +10,13 @@ from reportgen.evaluation.results import ModelName
 from reportgen.text import phrases
 from reportgen.text.decision import evidence
 from reportgen.text.decision.draft import Draft, IfRoom, Line
+from reportgen.text.decision.statements import Statements
 from reportgen.text.sentences import listed, say
 from reportgen.text.wording import Wording
 from reportgen.words import agree
 
 
-def no_skill_anywhere(s: evidence.Statements) -> Draft:
+def no_skill_anywhere(s: Statements) -> Draft:
     which = (
         ("none of these models", "none")
         if s.case.board.models[2:]

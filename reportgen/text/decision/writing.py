@@ -8,7 +8,7 @@ from reportgen.evaluation.decision.rules import Facts, decide
 from reportgen.evaluation.results import Decision
 from reportgen.text.decision import changing, keeping, no_action
 from reportgen.text.decision.draft import Draft
-from reportgen.text.decision.evidence import Statements
+from reportgen.text.decision.statements import Statements
 from reportgen.text.wording import Wording
 
 # For each rule that decides between two models, by its reason.
