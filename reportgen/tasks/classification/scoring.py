@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
+from typing import ClassVar
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from reportgen.arrays import Array, ratio
 from reportgen.data import Chunk, Outputs, Run
 from reportgen.evaluation.comparisons import Comparator
 from reportgen.evaluation.measuring import mean_value, value_from
-from reportgen.evaluation.model import EvaluatedModel
+from reportgen.evaluation.model import EvaluatedModel, Need
 from reportgen.evaluation.scorer import Scorer, Skill, skill_from
 from reportgen.inference.estimate import Estimate
 from reportgen.inference.evidence import Evidence
@@ -32,7 +33,12 @@ FEWEST_TO_TRUST_WITHOUT_INTERVAL = 5
 
 
 class ClassScorer(Scorer):
-    needs = (tallies.SUPPORT, tallies.SCORE_RANGE, ROC_AUC, BALANCED_ACCURACY)
+    needs: ClassVar[tuple[Need, ...]] = (
+        tallies.SUPPORT,
+        tallies.SCORE_RANGE,
+        ROC_AUC,
+        BALANCED_ACCURACY,
+    )
 
     @property
     def classes(self) -> Classes:

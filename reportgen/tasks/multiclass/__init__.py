@@ -10,6 +10,7 @@ from reportgen.tasks.classification.analyses import CLASS_ANALYSES
 from reportgen.tasks.classification.classes import CLASS_KEYS
 from reportgen.tasks.classification.metrics import classification_metrics, metric_of_counts
 from reportgen.tasks.classification.scoring import ClassScorer
+from reportgen.tasks.multiclass import shifted_labels
 from reportgen.tasks.multiclass.analyses import calibration, curves
 from reportgen.tasks.multiclass.page import MulticlassPresenter
 from reportgen.tasks.multiclass.parsing import MulticlassParser
@@ -29,7 +30,7 @@ TASK = Task(
     parser=MulticlassParser,
     scorer=ClassScorer,
     analyses=(*CLASS_ANALYSES, calibration, curves),
-    checks=checks_in(checks),
+    checks=checks_in(checks, shifted_labels),
     wording=MulticlassWording,
     presenter=MulticlassPresenter,
     example=_example,
