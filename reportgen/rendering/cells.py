@@ -60,8 +60,7 @@ def measures_of(evaluation: Evaluation) -> list[str]:
 
 def measure_text(value: float) -> str:
     """As it was given, to four digits."""
-    text = number(value, max(decimals_for(abs(value)) + 2, 0))
-    return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
+    return phrases.measured(value, digits=4)
 
 
 def against_baseline(evaluation: Evaluation) -> dict[tuple[str, str], Comparison]:

@@ -15,12 +15,16 @@ from tests.pdfs import BOTTOM, SIDE, TOP, Pdf, read_pdf, unbroken
 
 MEGABYTE = 1_000_000
 BEYOND_THE_SIZE_PROMISE = ("24-models", "100-models", "300-classes", "1000-classes")
+ACTIONS = {name: name for name in DECISIONS} | {"12-models": "keep", "40-models": "switch"}
 IN_THE_BROWSER = ("6-models", "24-models", "30-classes", "heavy-tails", "scripts", "gate")
 
 
 def cases(names):
-    # One worker takes all the tests of a case, so that it is built once.
-    marked = [pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in names]
+    marked = []
+    for name in names:
+        # One worker takes all the tests of a case, so that it is built once.
+        marks = [pytest.mark.xdist_group(name), *[pytest.mark.slow] * (name in ACTIONS)]
+        marked.append(pytest.param(name, marks=marks))
     return pytest.mark.parametrize("built", marked, indirect=True)
 
 
@@ -83,10 +87,10 @@ def test_the_report_stays_short_and_small(built):
         assert (built.folder / "report.pdf").stat().st_size < MEGABYTE
 
 
-@cases([*DECISIONS, "12-models", "40-models"])
+@cases(ACTIONS)
 def test_page_one_has_the_whole_decision_and_its_picture(built):
     decision, first = built.result["decision"], unbroken(built.pdf.sheets[0].text)
-    action = {"12-models": "keep", "40-models": "switch"}.get(built.name, built.name)
+    action = ACTIONS[built.name]
     assert decision["action"] == action
     assert unbroken(decision["text"]) in first
     assert ("←worse·better→" in first) == (action != "none")

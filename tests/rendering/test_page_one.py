@@ -110,6 +110,15 @@ def test_many_models_are_drawn_before_any_table_and_the_candidate_is_among_them(
     assert "v1 under review" in plain(markup)
 
 
+def test_the_caption_names_the_best_though_they_are_listed_last(page):
+    weak = {name: scored(0.3, seed) for seed, name in enumerate("abc")}
+    strong = scored(3.0, 7)
+    labels = strong.assign(y_pred=strong.y_true).drop(columns="y_score")
+    text = plain(page(weak | {"best": strong, "labels": labels}, decide_by="roc_auc"))
+    assert "best leads." in text
+    assert "in the running" not in text
+
+
 def test_measures_are_in_the_table_and_drawn_against_quality(page):
     latencies = {"old": 41, "new": 58.5, "slow": 190}
     files = pair() | {"slow": flagging(70, 30)}
