@@ -94,7 +94,8 @@ def _like_another_model(file: ResultFile, name: str) -> bool:
     """Such as `baseline` or `XGBoost`, where it follows the actual values."""
     if not (file.has("actual") and MODEL_WORDS.search(name)) or is_derived(name):
         return False
-    return evidence.likeness(file.table, file.roles["actual"], name) >= evidence.TRIVIAL - 0.1
+    table, actual = file.table, file.roles["actual"]
+    return evidence.likeness(table, actual, name) >= evidence.least_likeness(table, actual)
 
 
 def _recur(file: ResultFile) -> bool:

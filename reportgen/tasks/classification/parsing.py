@@ -1,5 +1,6 @@
 """A classifier's labels and scores, read so that no score is taken for what it is not."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -23,7 +24,7 @@ from reportgen.reading.columns.column_names import MARGINS, folded
 from reportgen.reading.columns.guessing.suggestions import naming, no_predictions
 from reportgen.reading.columns.labels import BLANK, is_number, spelling
 from reportgen.reading.columns.numbers import to_numbers
-from reportgen.reading.columns.result_file import NumberSummary, ResultFile
+from reportgen.reading.columns.result_file import FEW, NumberSummary, ResultFile
 from reportgen.reading.columns.roles import setting_for
 from reportgen.reading.columns.samples import in_unit_range
 from reportgen.reading.parser import Parser
@@ -179,12 +180,16 @@ class ClassParser(Parser):
 
 def with_fractions_as_scores(files: list[ResultFile], allowed: bool) -> list[ResultFile]:
     """A `prediction` column of fractions beside actual classes holds a binary model's scores."""
-    actual = _numbers(next(file for file in files if file.has("actual")), "actual")
+    labelled = next(file for file in files if file.has("actual"))
+    actual = _numbers(labelled, "actual")
 
     def recast(file: ResultFile) -> ResultFile:
         predicted = _numbers(file, "predicted") if file.has("predicted") else None
         if not (predicted and predicted.fractional) or (actual and actual.fractional):
             return file
+        values = samples.classes_in(labelled.table, labelled.roles["actual"])
+        if len(values) > FEW and all(re.search(r"\d", value) for value in values):
+            to_numbers(labelled.column("actual"))  # It points at an amount typed with its unit.
         if file.scored or not allowed:
             raise ReportgenError(
                 f"In {file.name}, {quote(file.roles['predicted'])} holds fractions, not "

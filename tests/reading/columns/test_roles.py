@@ -26,6 +26,7 @@ from tests.reading.columns.support import (
 pytestmark = pytest.mark.usefixtures("write")
 
 A, B, M, R, S = two_classes(1), two_classes(2), three_classes(1), amounts(1), amounts(2)
+TUNED = two_classes(1, threshold=0.3)
 LABELS = {"y_true": A.actual, "y_pred": A.predicted}
 ANIMALS = ["cat", "dog", "fox"]
 CAPTIONS = [f"case {row}" for row in ROW]
@@ -46,6 +47,10 @@ MANY_FEATURES = {f"feature_{at}": ROW % (at + 2) for at in range(30)}
         ({"y": A.actual, "p": A.scores}, A),
         ({"actual": M.actual - 1, "predict": M.predicted - 1} | by_class("p{}", M, -1, 0, 1), M),
         ({"score": 300 + ROW * 37 % 500} | LABELS | {"prediction_score": A.confidence}, A),
+        ({"forecast_temp": noise(5), "y": M.actual} | by_class("p_{}", M, 0, 1, 2), M),
+        ({"hat": ROW % 2, "y": M.actual} | by_class("p_{}", M, 0, 1, 2), M),
+        ({"pred_rain": ROW % 2, "y": A.actual, "prob": A.scores}, A),
+        ({"y": TUNED.actual, "prob": TUNED.scores, "churn_pred": TUNED.predicted}, TUNED),
         ({"label": A.actual, "target": A.actual, "prob": A.scores}, A),
         ({"label": named(A.actual, "no", "yes"), "target": A.actual, "prob": A.scores}, A),
         ({"label": CAPTIONS, "y": A.actual, "prob": A.scores}, A),
@@ -182,6 +187,11 @@ def test_one_value_in_brackets_is_that_value(result, wrapped):
     columns = {"y_true": result.actual, "y_pred": result.predicted}
     file = save({name: list(map(wrapped.format, values)) for name, values in columns.items()})
     assert_figures(report(file), result)
+
+
+def test_an_amount_with_its_unit_is_not_a_class():
+    with pytest.raises(ReportgenError, match=r"line 2, column “y_true”: .* kg” is not a number"):
+        report(save({"y_true": [f"{value} kg" for value in R.actual], "y_pred": R.predicted}))
 
 
 def test_one_hot_cells():

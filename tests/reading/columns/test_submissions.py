@@ -81,6 +81,18 @@ def test_autogluon_predicts_under_the_name_of_the_label(keys):
     assert_figures(beside({"price": R.predicted}, FEATURES | {"price": R.actual}, **keys), R)
 
 
+@pytest.mark.parametrize("remarks", ["checked", KEYS], ids=["one", "each its own"])
+def test_remarks_beside_the_target_are_not_the_prediction(remarks):
+    submission = {"id": ROW, "target": A.predicted, "remarks": remarks}
+    assert_figures(beside(submission, {"id": ROW, "target": A.actual}), A.unscored)
+
+
+def test_a_feature_named_like_a_prediction_leaves_the_scores_alone():
+    got = beside({"prediction_time": noise(5), "prob": A.scores}, {"y": A.actual})
+    assert_figures(got, A)
+    assert "Not used: “prediction_time”" in said(got)
+
+
 def test_a_copy_of_the_target_is_not_the_prediction():
     solution = {"id": ROW, "target": A.actual}
     assert_figures(beside(solution | {"out": A.predicted}, solution), A.unscored)

@@ -1,18 +1,24 @@
 """How two columns of one file go together."""
 
+from collections import Counter
 from math import comb
 
 import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.reading.columns import samples
+from reportgen.reading.columns.result_file import FEW
 from reportgen.reading.table import Table
 
 # A column that has nothing to do with the labels passes at most once in so many times.
 BEYOND_CHANCE = 1000
 FEWEST_ROWS = 20
-# Of `likeness`: below the first, a column is of another kind; at the second, it has no skill.
-UNLIKE, TRIVIAL = 0.1, 0.5
+# The least ROC AUC of a score for the model's own labels, which may not come from one threshold.
+IN_STEP = 0.95
+# The `likeness` up to which a column is of another kind.
+UNLIKE = 0.1
+# The least likeness to the actual values of a column whose name does not say that it predicts them.
+LIKE_AMOUNTS, LIKE_CLASSES = 0.4, 0.65
 
 
 def _by_label(table: Table, labels: str, scores: str) -> dict[str, Array] | None:
@@ -44,6 +50,20 @@ def flagged_by(table: Table, labels: str, scores: str) -> str | None:
     # Scores that were rounded may tie at the threshold.
     one_cut = low.max() <= high.min() and len(np.union1d(low, high)) > 2
     return label if one_cut and comb(len(low) + len(high), len(low)) >= BEYOND_CHANCE else None
+
+
+def follows_highest(table: Table, labels: str, scores: list[str]) -> bool:
+    """Whether most rows have the label that goes with their highest score."""
+    if len(scores) == 2:
+        rising = rises_with(table, labels, scores[0])
+        return rising is not None and rising[1] >= IN_STEP
+    named, matrix = samples.labels_in(table, labels), samples.matrix_of(table, scores)
+    if named is None or matrix is None:
+        return False
+    pairs = Counter(zip(matrix.argmax(axis=1), named, strict=True))
+    usual = {place: label for (place, label), _ in reversed(pairs.most_common())}
+    following = sum(pairs[pair] for pair in usual.items())
+    return len(set(usual.values())) == len(usual) and following >= 0.7 * len(named)
 
 
 def are_recodings(table: Table, names: list[str]) -> bool:
@@ -78,11 +98,16 @@ def likeness(table: Table, actual: str, output: str) -> float:
     both = samples.matrix_of(table, [actual, output])
     if both is not None and len(classes) > 2:
         truth, guess = both[~np.isnan(both).any(axis=1)].T
-        amounts = (both % 1 > 0).any() or len(classes) > 20
+        amounts = (both % 1 > 0).any() or len(classes) > FEW
         if amounts and len(truth) and truth.min() < truth.max():
             with np.errstate(over="ignore", invalid="ignore"):
                 return float(np.nan_to_num(1 / (1 + np.mean((truth - guess) ** 2) / truth.var())))
     return _agreement(samples.labels_in(table, actual), samples.labels_in(table, output))
+
+
+def least_likeness(table: Table, actual: str) -> float:
+    amounts = samples.class_count(table, actual) > FEW or samples.has_fractions(table, actual)
+    return LIKE_AMOUNTS if amounts else LIKE_CLASSES
 
 
 def _agreement(actual: Array | None, predicted: Array | None) -> float:

@@ -2,12 +2,14 @@
 
 from itertools import product
 
+import numpy as np
+
 from reportgen.reading.columns import samples
-from reportgen.reading.columns.class_scores import named_for_classes
+from reportgen.reading.columns.class_scores import add_up, named_for_classes
 from reportgen.reading.columns.column_names import POSITIVE_OF_PAIR, folded, usual_role
 from reportgen.reading.columns.guessing import evidence
 from reportgen.reading.columns.labels import is_number
-from reportgen.reading.columns.name_marks import marks
+from reportgen.reading.columns.name_marks import families, marks
 from reportgen.reading.columns.result_file import ResultFile
 
 
@@ -80,16 +82,35 @@ def with_marked_actual(file: ResultFile) -> ResultFile:
 
 
 def with_marked_prediction(file: ResultFile) -> ResultFile:
-    found = marked_as(file, "predicted")
-    if len(found) != 1 or found[0] in class_columns_by_name(file):
+    found, by_class = marked_as(file, "predicted"), class_columns_by_name(file)
+    if len(found) != 1 or found[0] in by_class:
         return file
-    if file.has("actual") and file.scored:
-        # The scores are enough for a report, so a column of another kind must not stop it.
-        actual, labels = file.roles["actual"], samples.classes_in(file.table, found[0])
-        amounts = samples.has_fractions(file.table, actual)
-        if not (amounts or set(labels) <= set(samples.classes_in(file.table, actual))):
-            return file
-    return file.guessing("predicted", found[0])
+    like_scores = families(marked_as(file, "score", vague=True))
+    family = next((names for names in (by_class, *like_scores) if add_up(file.table, names)), [])
+    # Scores are enough for a report, so a feature such as forecast_temp must not change it.
+    if file.has("actual") and samples.has_fractions(file.table, file.roles["actual"]):
+        fits = True
+    elif family or len(by_class) > 1:
+        fits = evidence.follows_highest(file.table, found[0], family or by_class)
+    else:
+        fits = not file.has("score") or _goes_with_score(file, found[0])
+    return file.guessing("predicted", found[0] if fits else None)
+
+
+def _goes_with_score(file: ResultFile, labels: str) -> bool:
+    """The score gave these labels, is a confidence in them, or is itself a feature."""
+    table, score = file.table, file.roles["score"]
+    rising, numbers = evidence.rises_with(table, labels, score), samples.numbers_in(table, score)
+    if numbers is None or (rising and rising[1] >= evidence.IN_STEP):
+        return True
+    classes = set(samples.classes_in(table, labels))
+    if file.has("actual"):
+        actual = set(samples.classes_in(table, file.roles["actual"]))
+        if len(actual) > 2 or not classes <= actual:
+            return len(actual) > 2
+    if not samples.in_unit_range(numbers):
+        return folded(score) == "score"
+    return 0 < 2 * len(classes) <= len(numbers) and bool(np.nanmin(numbers) >= 1 / len(classes))
 
 
 def class_columns_by_name(file: ResultFile) -> list[str]:

@@ -1,7 +1,7 @@
 """Ids under names of their own, such as PassengerId or smiles, which matching values give away."""
 
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, product
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -33,7 +33,7 @@ class _Key(NamedTuple):
 
 
 def with_own_ids(truth: ResultFile, models: list[ResultFile]) -> list[ResultFile]:
-    """The truth and then the models. Files that read rightly by position are left to."""
+    """The truth and then the models. Files whose rows are in one order stay matched by position."""
     files = [truth, *models]
     if all(file.identified for file in files):
         return files
@@ -41,13 +41,15 @@ def with_own_ids(truth: ResultFile, models: list[ResultFile]) -> list[ResultFile
     if not (truth_keys := _keys(truth, shared)):
         return files
     model_keys = [_keys(model, shared) for model in models]
-    for key in truth_keys:
-        found = [next((own for own in keys if _match(key, own)), None) for keys in model_keys]
-        if any(
-            own and not (truth.has("actual") and model.answers and _in_one_order(key.ids, own.ids))
-            for model, own in zip(models, found, strict=True)
-        ):
-            return list(map(_with_id, files, [key, *found]))
+    for match, key in product((_match_by_name, _match_by_values), truth_keys):
+        found = [next((own for own in keys if match(key, own)), None) for keys in model_keys]
+        if any(found):
+            by_position = truth.has("actual") and all(
+                model.answers and _in_one_order(key.ids, own.ids)
+                for model, own in zip(models, found, strict=True)
+                if own
+            )
+            return files if by_position else list(map(_with_id, files, [key, *found]))
     return files
 
 
@@ -93,14 +95,19 @@ def _are_unique(ids: pa.Array) -> bool:
     return all(pc.count_distinct(some).as_py() == len(some) for some in (ids[:100], ids))
 
 
-def _match(ours: _Key, theirs: _Key) -> bool:
+def _match_by_name(ours: _Key, theirs: _Key) -> bool:
+    plausible = ours.is_text or ours.like_an_id or ours.first
+    return plausible and folded(ours.name) == folded(theirs.name) and _shared(ours, theirs) > 0
+
+
+def _match_by_values(ours: _Key, theirs: _Key) -> bool:
     """Whole numbers may be the same by chance, so for them the names must speak too."""
-    known, tested = comparable([ours.ids, theirs.ids])
-    if folded(ours.name) == folded(theirs.name):
-        plausible = ours.is_text or ours.like_an_id or ours.first
-        return bool(plausible and pc.any(pc.is_in(tested, known)).as_py())
     plausible = ours.is_text or (ours.like_an_id and theirs.like_an_id)
-    return bool(plausible and len(known) == len(tested) and pc.all(pc.is_in(tested, known)).as_py())
+    return plausible and len(ours.ids) == len(theirs.ids) == _shared(ours, theirs)
+
+
+def _shared(ours: _Key, theirs: _Key) -> int:
+    return int(pc.sum(pc.is_in(*comparable([ours.ids, theirs.ids]))).as_py())
 
 
 def _in_one_order(ours: pa.Array, theirs: pa.Array) -> bool:

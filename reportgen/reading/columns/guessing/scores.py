@@ -8,13 +8,10 @@ from reportgen.reading.columns import samples
 from reportgen.reading.columns.class_scores import add_up
 from reportgen.reading.columns.column_names import COULD_BE_OUTPUT, POSITIVE_OF_PAIR, folded
 from reportgen.reading.columns.guessing import evidence
-from reportgen.reading.columns.guessing.evidence import FEWEST_ROWS
+from reportgen.reading.columns.guessing.evidence import FEWEST_ROWS, IN_STEP
 from reportgen.reading.columns.guessing.marked import class_columns_by_name, marked_as
 from reportgen.reading.columns.name_marks import families, is_derived, marks
 from reportgen.reading.columns.result_file import SCORE_ROLES, ResultFile
-
-# The least ROC AUC of a score for the model's own labels, which may not come from one threshold.
-IN_STEP = 0.95
 
 
 def with_evident_scores(file: ResultFile) -> ResultFile:

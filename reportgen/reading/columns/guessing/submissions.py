@@ -6,6 +6,7 @@ A competition's submission has the same columns as its solution, and so has Auto
 from dataclasses import replace
 
 from reportgen.reading.columns import samples
+from reportgen.reading.columns.class_scores import holds_lists
 from reportgen.reading.columns.column_names import folded
 from reportgen.reading.columns.guessing import encoded_classes
 from reportgen.reading.columns.guessing.marked import actuals_for, with_marked_actual
@@ -56,6 +57,17 @@ def _outputs(model: ResultFile) -> list[str]:
     return named or model.spare
 
 
+def _is_a_remark(model: ResultFile, name: str, target: str) -> bool:
+    """Text that is not the target's classes, under their own names or others."""
+    table = model.table
+    if samples.numbers_in(table, name) is not None or holds_lists(table.column(name)):
+        return False
+    if samples.has_fractions(table, target):
+        return True
+    words, classes = (set(samples.classes_in(table, own)) for own in (name, target))
+    return not words & classes and not 1 < len(words) <= len(classes)
+
+
 def _with_prediction(model: ResultFile, truth: ResultFile) -> ResultFile:
     """Beside a column that the truth lacks, the target's namesake may be a copy of it."""
     target = truth.roles["actual"]
@@ -66,6 +78,8 @@ def _with_prediction(model: ResultFile, truth: ResultFile) -> ResultFile:
         if is_mark and not model.has("predicted") and samples.class_count(truth.table, target) > 2:
             return model.recast("score", "predicted")
         return model
-    if namesake and set(map(folded, model.spare)) <= set(map(folded, truth.table.names)):
+    known = set(map(folded, truth.table.names))
+    others = (name for name in model.spare if folded(name) not in known)
+    if namesake and all(_is_a_remark(model, name, namesake) for name in others):
         return model.without("actual").guessing("predicted", namesake)
     return model.guessing("predicted", model.spare[0] if len(model.spare) == 1 else None)

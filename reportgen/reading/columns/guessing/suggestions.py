@@ -15,7 +15,7 @@ from reportgen.reading.columns.column_names import (
     usual_role,
 )
 from reportgen.reading.columns.guessing import evidence
-from reportgen.reading.columns.guessing.evidence import UNLIKE
+from reportgen.reading.columns.guessing.evidence import LIKE_CLASSES, UNLIKE
 from reportgen.reading.columns.guessing.marked import actuals_for, marked_as
 from reportgen.reading.columns.name_marks import families, is_derived, marks, says_actual
 from reportgen.reading.columns.result_file import FEW, ResultFile
@@ -24,8 +24,6 @@ from reportgen.words import agree, join, quote, quote_all
 MOST_SHOWN = 12
 # Each is read and compared, which a file of thousands of features would make slow.
 MOST_TRIED = 60
-# The least likeness to the actual values of a column whose name does not say that it predicts them.
-LIKE_AMOUNTS, LIKE_CLASSES = 0.4, 0.65
 HOLDS = {
     "id": "identifies a row",
     "actual": "holds the actual values",
@@ -163,11 +161,9 @@ def _likeliest_outputs(file: ResultFile) -> list[str]:
         subject = set(marks(actual).subject)
         plain = [name for name in fitting if not marks(name).vague] or fitting
         return [name for name in plain if subject & set(marks(name).subject)] or plain
-    classes = samples.class_count(table, actual)
-    amounts = classes > 20 or samples.has_fractions(table, actual)
-    like = [name for name in names if fits[name] >= (LIKE_AMOUNTS if amounts else LIKE_CLASSES)]
-    like = [name for name in like if marks(name).role != "actual"]
-    if classes == 2:
+    least = evidence.least_likeness(table, actual)
+    like = [name for name in names if fits[name] >= least and marks(name).role != "actual"]
+    if samples.class_count(table, actual) == 2:
         like = [
             name
             for name in like
