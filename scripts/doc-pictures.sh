@@ -9,9 +9,10 @@ picture() { # report, page, name
         convert - -bordercolor '#d9dde3' -border 1 +dither -colors 128 -strip "PNG8:docs/images/$3.png"
 }
 
-picture recall-first 1 page-one
+picture gallery/switch 1 page-one
+picture gallery/keep 1 gate
+for action in retune weigh undecided; do picture "gallery/$action" 1 "$action"; done
 picture recall-target 3 thresholds
 picture regression 1 regression
-picture gallery/gate 1 gate
-picture gallery/24-models 1 many-models
+picture gallery/40-models 1 many-models
 picture gallery/30-classes 2 many-classes

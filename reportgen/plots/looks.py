@@ -33,7 +33,7 @@ CROWD = Look("#737c89", "o", ())
 # Okabe and Ito's colours, darkened where they would be too faint on white.
 OTHERS = (
     Look("#0067a5", "o", ()),
-    Look("#bd4d00", "D", (5, 1.4, 1, 1.4)),
+    Look("#b44900", "D", (5, 1.4, 1, 1.4)),
     Look("#007a58", "P", (1, 1.3)),
     Look("#a8497f", "X", (7, 2)),
     Look("#806500", "p", (4, 1.2, 1, 1.2, 1, 1.2)),

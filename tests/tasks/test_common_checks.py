@@ -115,7 +115,7 @@ def test_every_output_renders(task, compare, tmp_path):
     }
     assert saved["pdf"].read_bytes().startswith(b"%PDF-")
     assert json.loads(saved["json"].read_text("utf-8"))["task"] == task
-    assert result.verdict.headline in saved["md"].read_text("utf-8")
+    assert f"> **{result.decision.headline}**" in saved["md"].read_text("utf-8")
     html = saved["html"].read_text("utf-8")
     for key in ("summary", *(section.key for section in TASKS[task].presenter.sections), "slices"):
         assert f'<section id="{key}">' in html
