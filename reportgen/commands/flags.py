@@ -40,6 +40,7 @@ FLAGS = {
     "slice": Flag("slices", "COL", "Compare in each of its values.", True),
     "set": Flag("", "KEY=VALUE", "Any other config key, such as missing=drop.", True),
 }
+_YAML_STARTS = ("[", "{", '"')
 _BY_KEY = {flag.key: name for name, flag in FLAGS.items()}
 
 
@@ -112,10 +113,10 @@ def _pairs(flag: str, given: list[str]) -> Iterator[tuple[str, str]]:
 
 
 def _value(key: str, text: str) -> Any:
-    """Text, unless it is a YAML list or map."""
+    """Text, unless it is a YAML list, map or quoted string."""
     if key == "models":
         raise ReportgenError("--set cannot give `models`. List the files, or write a config.")
-    if not text.startswith(("[", "{")):
+    if not text.startswith(_YAML_STARTS):
         return text
     import yaml
 
@@ -130,7 +131,7 @@ def _words(key: str, value: Any) -> Iterator[str]:
     if key == "where" and not any("=" in column for column in value):
         texts = [f"{column}={one}" for column in value for one in _listed(value[column])]
     elif name is None or isinstance(value, Mapping):
-        plain = isinstance(value, str | os.PathLike)
+        plain = isinstance(value, str | os.PathLike) and not str(value).startswith(_YAML_STARTS)
         name, texts = "set", [f"{key}={value if plain else as_yaml(value)}"]
     for text in texts:
         yield from [f"--{name}={text}"] if text.startswith("-") else [f"--{name}", text]

@@ -16,8 +16,8 @@ from reportgen.reading.align.design import with_design
 from reportgen.reading.align.folds import pair_folds, stack_folds, with_rows_in_no_fold
 from reportgen.reading.align.join import Aligned, AlignedRun, align, tested_rows
 from reportgen.reading.align.validation import align_validations, not_held_out, overlap
+from reportgen.reading.columns.guessing.own_ids import check_row_order
 from reportgen.reading.columns.result_file import ResultFile
-from reportgen.reading.columns.unused_columns import check_unused_ids
 from reportgen.reading.gathering import Files, Part, gather
 from reportgen.reading.loader import Loader
 from reportgen.reading.parser import Parser, Tasks, settle_task
@@ -66,7 +66,7 @@ def _from_rows(loader: Loader, models: dict[ModelSource, Model], files: Files) -
     given = [*tested, *files.validations.values()]
     task, parser, settled = settle_task(config, loader.tasks, given)
     if config.paired and files.matched:
-        check_unused_ids(settled[: len(tested)])
+        check_row_order(settled[: len(tested)])
     alignment = _parse_and_align(config, parser, files, dict(zip(given, settled, strict=True)))
     design, with_runs = _with_runs(config, parser, models, alignment)
 
@@ -212,7 +212,7 @@ def _check_slices_exist(config: Config, files: list[ResultFile]) -> None:
 def _are_separate_counts(config: Config, tested: dict[Part, ResultFile]) -> bool:
     """Counts in separate files do not say which rows two models both got right."""
     files = tested.values()
-    identified = all(file.has("id") and not file.only_row_numbers for file in files)
+    identified = all(file.identified for file in files)
     tables = {file.table.origin for file in files}
     separate = any(file.has("count") for file in files) and not identified and len(tables) > 1
     for model, _ in tested:

@@ -12,7 +12,7 @@ from reportgen.config.columns import Columns
 from reportgen.config.loading import check_model_count
 from reportgen.config.schema import Config, ModelEntry
 from reportgen.reading.columns.result_file import ResultFile
-from reportgen.reading.columns.roles import MissingColumn, find_column
+from reportgen.reading.columns.roles import MissingColumn, beside_truth, find_column
 from reportgen.reading.loader import Loader
 from reportgen.reading.reported.figures import Reported
 from reportgen.reading.shapes.dividing import divide, with_rows_that_count
@@ -85,7 +85,8 @@ def gather(loader: Loader) -> Files:
     every = [*filter(None, [truth_table]), *tables.values()]
     matched = all(table.matched for table in every)
     paired = config.paired and matched
-    files, ignored, notes = _counting(loader, every, [*filter(None, [truth]), *files], paired)
+    files = beside_truth([*filter(None, [truth]), *files])
+    files, ignored, notes = _counting(loader, every, files, paired)
     truth = files.pop(0) if truth else None
     validations = {
         model: _validation(loader, model, own.label)

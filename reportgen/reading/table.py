@@ -96,14 +96,14 @@ class Table:
         try:
             columns = self.read(wanted)
             self.rows = len(columns[wanted[0]])
+            if not self.rows:
+                raise no_rows(self.name)
             # Text goes first, as it shrinks most.
             for name in sorted(wanted, key=lambda name: not is_text(columns[name])):
                 pa.default_memory_pool().release_unused()
                 self._loaded[name] = compact(columns.pop(name))
         except (OSError, pa.ArrowException) as error:
             raise unreadable(self.name, error) from None
-        if not self.rows:
-            raise no_rows(self.name)
 
     def column(self, name: str) -> "Column":
         self.load([name])

@@ -144,6 +144,7 @@ def test_signs_units_and_names(save, content, expected, says):
         ("model,fold,f1\na,1,0.9\na,2,0.8\n", "They differ in “fold”"),
         ("class,precision,recall,f1,support\ncat,1,1,1,9\ndog,1,1,1,5\n", "but no averages"),
         (PRINTED + PERFECT, "holds 2 classification reports"),
+        ("actual,a,b,support\na,4,1,5\nb,2,3,5\n", "has “support” on one side only"),
         (",0,1\n0,0.9,0.1\n1,0.2,0.8\n", "Save it as counts"),
     ],
 )
@@ -200,6 +201,20 @@ def test_a_confusion_grid_is_counted_rows(save, content, rows):
     result = report({"a": file}, metrics=["recall"])
     assert (result["rows"], values(result)["recall"]) == (20, close(RECALL))
     assert f"with the {rows} classes in its rows" in " ".join(read(file).notes)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "actual,CAT,DOG\ncat,1400,50\ndog,30,20\n",
+        "dog,cat,actual\n50,1400,cat\n20,30,dog\n",
+        "actual,cat,dog\ncat,1 400,50\ndog,30,20\n",
+        'actual,cat,dog\ncat,"1,400",50\ndog,30,20\n',
+    ],
+)
+def test_a_typed_grid_is_not_taken_for_class_scores(save, content):
+    result = report({"a": save(content)}, metrics=["accuracy"], positive="dog")
+    assert values(result)["accuracy"] == close(1420 / 1500)
 
 
 def test_a_macro_average_stands_beside_multiclass_predictions(save):

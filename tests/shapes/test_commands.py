@@ -8,6 +8,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from reportgen.commands import starter
+from reportgen.commands.flags import Request
 from reportgen.commands.ordering import as_counted
 from reportgen.reading import loader
 from tests.shapes.support import (
@@ -66,6 +68,21 @@ def test_one_command_answers_every_question_and_keeps_the_flags(cli):
     assert "“cohort” seems to mark training and test rows" in refused.err
     assert cli(*pasted(refused.err)).code == 0
     assert figures(written(), "rmse") == rmse(TEST & (IDS % 2 == 1), a=NEAR, b=FAR)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"columns.scores": {"-1": "p, -1", "a: b": "[x]"}, "labels": ["no", "null", "it's"]},
+        {"columns.confidence": "[top]", "columns.id": ["a b", "-c"], "positive": "-1"},
+        {"where": {"a=b": ["c"], "d": ["e=f", ""]}, "missing": "drop"},
+    ],
+)
+def test_any_setting_comes_back_from_its_command(cli, monkeypatch, settings):
+    asked = []
+    monkeypatch.setattr(starter, "write_starter", lambda request, _: asked.append(request))
+    cli(*pasted(Request(["a.csv"], settings).command("init")))
+    assert [request.settings for request in asked] == [settings]
 
 
 def test_predicted_and_score_may_be_repeated(cli):

@@ -123,7 +123,7 @@ def _as_map(data: Any) -> dict[Any, Any] | None:
 def _text_of(path: Path, name: str, config: Config) -> str:
     if path.suffix.lower() not in TEXTS or not path.is_file() or path.stat().st_size > MOST_BYTES:
         return ""
-    return "".join(TextFile(path, name, config.encoding).lines())
+    return "\n".join(line.rstrip("\r\n") for line in TextFile(path, name, config.encoding).lines())
 
 
 def _from_map(name: str, data: dict[Any, Any], config: Config, known: Catalogue) -> list[Reported]:

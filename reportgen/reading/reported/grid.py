@@ -8,14 +8,17 @@ import pyarrow as pa
 
 from reportgen.errors import ReportgenError
 from reportgen.reading.arrow import from_texts
-from reportgen.reading.columns.labels import is_number, spelling
+from reportgen.reading.columns.labels import is_number, looks_numeric, spelling
 from reportgen.reading.reported.figures import Reported
 from reportgen.reading.table import Table
+from reportgen.words import quote_all
 
 _ACTUAL = r"(?:y_?)?(?:actual|true|truth|observed|obs|reference|gold|test)s?"
 _PREDICTED = r"(?:y_?)?(?:predicted|prediction|pred|hat)s?"
 _SIDE = re.compile(rf"(?<![a-z])(?:(?P<actual>{_ACTUAL})|{_PREDICTED})(?![a-z])", re.IGNORECASE)
 _PREFIX = re.compile(rf"(?:{_ACTUAL}|{_PREDICTED})[\s_:.=]+(?=\S)", re.IGNORECASE)
+_GROUPING = re.compile(r"[,\s'’]")
+_GROUPED = re.compile(rf"[1-9]\d{{0,2}}({_GROUPING.pattern}\d{{3}})+")
 MARGINS = ("all", "total", "sum")
 
 
@@ -37,7 +40,19 @@ def _lines_of_numbers(text: str) -> list[str]:
 
 
 def labelled_grid(file: str, header: Sequence[str], rows: list[list[str]]) -> Reported | None:
-    """The same classes down its first column and along its header."""
+    """The same classes down its first column, or a column of words, and along its header."""
+    cells = [[_GROUPING.sub("", c) if _GROUPED.fullmatch(c) else c for c in row] for row in rows]
+    worded = (n for n, cell in enumerate(cells[0]) if cell and not looks_numeric(cell))
+    for side in dict.fromkeys([0, *worded]):
+        names, *lines = ([line[side], *line[:side], *line[side + 1 :]] for line in (header, *cells))
+        if grid := _first_column_as_classes(file, names, lines):
+            return grid
+    return None
+
+
+def _first_column_as_classes(
+    file: str, header: list[str], rows: list[list[str]]
+) -> Reported | None:
     corner, *across = header
     down, cells = [row[0] for row in rows], [row[1:] for row in rows]
     if across and across[-1].lower() in MARGINS and _sums_of_the_rest(cells):
@@ -54,11 +69,22 @@ def labelled_grid(file: str, header: Sequence[str], rows: list[list[str]]) -> Re
         rows_are_actual = _says_actual(down[0])
         down = [_PREFIX.sub("", label, 1) for label in down]
     down, across = list(map(spelling, down)), list(map(spelling, across))
-    # A cross-table has no column for a class that was never predicted.
-    fits = set(across) <= set(down) if rows_are_actual else set(across) == set(down)
-    if not fits or len(set(down)) < len(down) or len(set(across)) < len(across):
+    by_lower_case = {label.lower(): label for label in down}
+    across = [own if own in down else by_lower_case.get(own.lower(), own) for own in across]
+    shared = [place for place, label in enumerate(across) if label in down]
+    if len(shared) < 2 or len(set(down)) < len(down) or len(set(across)) < len(across):
         return None
-    return _counted(file, down, across, cells, rows_are_actual)
+    # A cross-table has no column for a class that was never predicted.
+    odd = set(across) - set(down) if rows_are_actual else set(across) ^ set(down)
+    if not odd:
+        return _counted(file, down, across, cells, rows_are_actual)
+    # Else its counts could pass for class scores, with one row a class.
+    if len(odd) <= len(shared) and all(row[place].isdigit() for row in cells for place in shared):
+        raise ReportgenError(
+            f"{file} looks like a confusion grid, but has {quote_all(sorted(odd))} on one side "
+            "only. Give each class a row and a column, and remove the rest."
+        )
+    return None
 
 
 def _sums_of_the_rest(lines: Sequence[Sequence[str]]) -> bool:

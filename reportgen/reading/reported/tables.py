@@ -1,6 +1,7 @@
 """Tables of figures: a row a model, a row a metric, or a row for each model and metric."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from typing import Any
@@ -24,7 +25,7 @@ MODEL_COLUMNS = (
     *("experiment", "version", "runid"),
 )
 VALUE_COLUMNS = ("value", "score", "result", "mean", "estimate")
-_RULE = re.compile(r":?-+:?")
+_DASHES = re.compile(r":?-*:?")
 
 Row = dict[str, str]
 
@@ -44,8 +45,8 @@ class Sheet:
         table.load(table.names)
         columns = (table.column(name).values.to_pylist() for name in table.names)
         cells = (list(map(_cell_text, row)) for row in zip(*columns, strict=True))
-        # Markdown has a rule under its header.
-        kept = (row for row in cells if not all(map(_RULE.fullmatch, row)))
+        # Such as Markdown's rule under the header.
+        kept = (row for row in cells if not all(map(_DASHES.fullmatch, row)))
         rows = [dict(zip(table.names, row, strict=True)) for row in kept]
         return Sheet(table.name, table.names, rows, table.decimal_comma)
 
@@ -67,7 +68,8 @@ class Sheet:
 
 def _cell_text(value: Any) -> str:
     """Without Markdown's padding and bold."""
-    return "" if value is None else re.sub(r"^\*\*(.+)\*\*$", r"\1", str(value).strip())
+    text = "" if value is None else unicodedata.normalize("NFC", str(value).strip())
+    return re.sub(r"^\*\*(.+)\*\*$", r"\1", text)
 
 
 def as_class_report(sheet: Sheet) -> dict[str, Any] | None:

@@ -3,7 +3,9 @@
 from dataclasses import replace
 
 from reportgen.errors import NeedsSettings
+from reportgen.reading.columns.class_scores import add_up
 from reportgen.reading.columns.column_names import folded
+from reportgen.reading.columns.guessing.encoded_classes import are_indicators
 from reportgen.reading.shapes.model_table import ModelTable
 from reportgen.reading.shapes.output_names import Output, read_name
 from reportgen.reading.shapes.views import without_columns
@@ -24,8 +26,11 @@ def of_one_target(
         if name.stem and name.column != actual
         if name.role == "actual" or (name.role is None and folded(name.column) in stems)
     ]
-    if _are_copies(given.table, [target.column for target in targets]):
-        return _with_one_copy(given, [target.column for target in targets], actual), outputs
+    columns = [target.column for target in targets]
+    if _are_one_hot(given.table, columns):
+        return given, []
+    if _are_copies(given.table, columns):
+        return _with_one_copy(given, columns, actual), outputs
     claimed = {t.column: [o for o in outputs if t.words <= o.words] for t in targets}
     if actual is None and len(targets) > 1 and any(claimed.values()):
         raise _which_target(given, claimed)
@@ -35,6 +40,10 @@ def of_one_target(
     ours = [output for output in outputs if subject and subject <= output.words]
     others = [output for own in claimed.values() for output in own if actual is not None]
     return given, ours or [output for output in outputs if output not in others]
+
+
+def _are_one_hot(table: Table, names: list[str]) -> bool:
+    return set(names) <= set(table.names) and are_indicators(table, names) and add_up(table, names)
 
 
 def _are_copies(table: Table, names: list[str]) -> bool:
