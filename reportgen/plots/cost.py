@@ -63,8 +63,10 @@ def against_cost(
         if dot.interval:
             style = {"linewidth": 0.5, "alpha": 0.5} if faint else {"linewidth": 1}
             axes.plot([at, at], dot.interval, color=dot.look.colour, **style)
-        small = faint and not offer.unbeaten
-        canvas.mark(axes, at, dot.value, dot.look, **({"ms": 3.5, "alpha": 0.6} if small else {}))
+        if faint and not offer.unbeaten:
+            canvas.mark(axes, at, dot.value, dot.look, ms=3.5, alpha=0.6)
+        else:
+            canvas.mark(axes, at, dot.value, dot.look)
     labels = [(o.label, along(o.cost), o.quality.value, o.quality.look.colour) for o in offers]
     foot = y.low + (y.high - y.low) * 0.07
     for least, most in limits:
@@ -93,7 +95,7 @@ def _powers(low: float, high: float, title: str) -> Scale:
 def _label(axes: Axes, labels: list[tuple[str, float, float, str]]) -> None:
     """Each goes on a free side of its point, or is left out."""
     to_points = 72 / axes.figure.dpi
-    frame = axes.bbox.extents * to_points
+    frame = np.array(axes.bbox.extents) * to_points
     points = axes.transData.transform([(x, y) for _, x, y, _ in labels]) * to_points
     taken: list[Box] = [(x - 2.5, y - 2.5, x + 2.5, y + 2.5) for x, y in points]
     for (text, *_, colour), (x, y) in zip(labels, points, strict=True):
@@ -106,7 +108,7 @@ def _label(axes: Axes, labels: list[tuple[str, float, float, str]]) -> None:
                 anchor = np.array([x + math.copysign(4, shift), y + rise]) / to_points
                 at = axes.transData.inverted().transform(anchor)
                 side = "left" if shift > 0 else "right"
-                axes.text(*at, text, LABEL_STYLE, color=colour, ha=side, bbox=BACKING)
+                axes.text(at[0], at[1], text, LABEL_STYLE, color=colour, ha=side, bbox=BACKING)
                 break
 
 

@@ -85,7 +85,7 @@ def _enlarge(figure: Drawing) -> None:
 
 
 def _key(look: Look) -> Line2D:
-    style = (0, look.dashes) if look.dashes else "-"
+    style = (0, look.dashes)
     return Line2D([], [], color=look.colour, marker=look.marker, linestyle=style, lw=2, ms=9)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from typing import Any
 
 import numpy as np
 
@@ -26,11 +27,14 @@ def time_scale(low: float, high: float, dates: bool, title: str, length: float) 
         # Periods are whole, and a year has no thousands separator.
         labels = [f"{tick:.0f}" for tick in ticks]
         return Scale(low, high, ticks, labels, title) if len(ticks) > 1 else scale
-    from matplotlib.dates import AutoDateLocator, date2num
+    import matplotlib.dates
+
+    calendar: Any = matplotlib.dates  # It has no type annotations.
 
     epoch = datetime(1970, 1, 1)
     ends = (epoch + timedelta(seconds=end) for end in (low, high))
-    days = AutoDateLocator("UTC", minticks=3, maxticks=8).tick_values(*ends) - date2num(epoch)
+    locator = calendar.AutoDateLocator("UTC", minticks=3, maxticks=8)
+    days = locator.tick_values(*ends) - calendar.date2num(epoch)
     ticks = [float(tick) for tick in np.round(np.asarray(days) * DAY) if low <= tick <= high]
     moments = [epoch + timedelta(seconds=tick) for tick in ticks]
     return Scale(low, high, ticks, [moment.strftime(_format(moments)) for moment in moments], title)

@@ -185,6 +185,7 @@ def _no_shared_ids(first: ParsedFile, other: ParsedFile) -> ReportgenError:
     ours, theirs = (
         f"{quote_all(file.ids[:EXAMPLES].to_pylist())} in {quote(file.source.roles['id'])}"
         for file in (first, other)
+        if file.ids is not None
     )
     cause = f"{first.name} and {other.name} share no id: one has {ours}, the other {theirs}."
     if first.source.is_truth:

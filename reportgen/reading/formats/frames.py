@@ -94,11 +94,13 @@ def check_indexes(config: Config) -> None:
 
     `pd.Series(model.predict(X))` counts from 0 however X was shuffled, so its index says nothing.
     """
-    truth = _bare_index(config.truth)
+    given: Any = config.truth
+    truth = _bare_index(given)
     for model in config.models:
-        for source in [model.file, *(model.runs or ())]:
+        sources: list[Any] = [model.file, *(model.runs or ())]
+        for source in sources:
             index = _bare_index(source)
-            if truth is None or index is None or config.truth.ndim == source.ndim == 2:
+            if truth is None or index is None or given.ndim == source.ndim == 2:
                 continue
             counts = index.name is None and np.array_equal(index, np.arange(len(index)))
             reordered = not index.equals(truth) and _same_keys(index, truth)

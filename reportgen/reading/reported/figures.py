@@ -104,7 +104,8 @@ def _by_model(
 ) -> tuple[dict[str, list[Entry]], dict[str, dict[str, str]]]:
     """`forest (train)` and `forest (test)` are one model."""
     marked = without_splits(entries)
-    merged, settings = defaultdict(list), {}
+    merged: dict[str, list[Entry]] = defaultdict(list)
+    settings = {}
     for name, own in entries.items():
         model, split = marked.get(name, (name, None))
         merged[model] += [entry.within(split) for entry in own]

@@ -11,7 +11,7 @@ Version = dict[Path, tuple[int, ...]]
 
 def version_of(path: Path) -> Version:
     """What the file system says of a file, or of each one in a folder."""
-    version = {}
+    version: Version = {}
     with suppress(OSError):  # Whoever reads it says why it cannot be read.
         for file in filter(Path.is_file, path.rglob("*") if path.is_dir() else [path]):
             state = file.stat()

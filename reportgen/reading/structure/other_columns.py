@@ -81,7 +81,7 @@ def read_other_columns(files: list[ParsedFile]) -> dict[str, pa.Array]:
     telling = [*filter(names_resampling, holders), *telling]
     room = min(MOST_CELLS // files[0].length, MOST_COLUMNS)
     wanted = list(dict.fromkeys([*telling, *holders]))[: max(room, min(len(telling), FEW_COLUMNS))]
-    columns = {}
+    columns: dict[str, pa.Array] = {}
     for file in dict.fromkeys(holders[name] for name in wanted):
         names = [name for name in wanted if holders[name] is file]
         with suppress(ReportgenError, pa.ArrowException):

@@ -49,7 +49,7 @@ def _records(value: Any) -> list[Json]:
 
 def _flat(record: Json, prefix: str = "") -> Json:
     """An estimate `f1` gives `f1`, `f1_low` and `f1_high`. Lists of records are left out."""
-    flat = {}
+    flat: Json = {}
     for field, value in record.items():
         name = prefix + field
         if isinstance(value, dict) and {"value", "low", "high"} <= value.keys():

@@ -21,7 +21,7 @@ def main_findings(evaluation: Evaluation) -> list[Finding]:
             by_code[finding.code].append(finding)
     main = []
     for place, alike in enumerate(by_code.values()):
-        own = [finding for finding in alike if finding.model in filter(None, deciding)]
+        own = [finding for finding in alike if finding.model and finding.model in deciding]
         if alike[0].grave:
             main += own[:MOST_OF_A_KIND] or alike[:1]
         elif place < MAIN_FINDINGS:
