@@ -40,7 +40,7 @@ def test_build_writes_four_formats_and_splits_its_output(cli):
     assert done.code == 0
     written = sorted(path.name for path in Path("reports/recall-first").iterdir())
     assert written == ["report.html", "report.json", "report.md", "report.pdf"]
-    assert done.out.startswith("Switch to v3")
+    assert done.out.startswith("Weigh v3 against v1")
     assert "Wrote reports/recall-first/report.pdf" in done.out
     assert "False alarms" in done.out
     assert "Accuracy says little here" in done.err

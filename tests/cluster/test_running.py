@@ -59,9 +59,11 @@ def test_a_local_cluster_listens_on_loopback_only(cluster):
 def test_ctrl_c_closes_a_local_cluster(tmp_path):
     write_parts(tmp_path / "a", amounts())
     (tmp_path / "script.py").write_text(
-        "import os, time, reportgen\n"
+        "import multiprocessing, os, time, reportgen\n"
         "@reportgen.metric\n"
         "def slow(actual, predicted):\n"
+        "    if not multiprocessing.parent_process():\n"
+        "        return actual\n"
         "    print('tallying', flush=True)\n"
         "    while not os.path.exists('go'):\n"
         "        time.sleep(0.05)\n"

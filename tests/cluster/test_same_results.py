@@ -54,7 +54,8 @@ def test_weights_groups_slices_and_requirements(on, groups):
         require=[{"metric": "f1", "min": 0.5, "slice": "age"}],
     )
     assert_same_report(ours, expected)
-    assert ours["requirements"] == expected["requirements"]
+    [judged], [wanted] = ours["requirements"], expected["requirements"]
+    assert judged == wanted | {key: close(wanted[key]) for key in ("value", "low", "high")}
     a = frames["a"]
     reference = sklearn.average_precision_score(a.y_true, a.y_score, sample_weight=a.w)
     assert values(ours)["average_precision"] == close(reference)

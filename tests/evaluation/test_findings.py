@@ -224,6 +224,12 @@ CASES = [
         case(scored(), threshold_for={"flagged": 0.1}),
     ),
     ("r2-misleads", case(amounts(), decide_by="r2"), "how far off", case(amounts())),
+    (
+        "labels-shifted",
+        case(confused([[3, 35, 2], [2, 3, 35], [35, 2, 3]])),
+        "“bird” as “cat”",
+        case(confused([[35, 3, 2], [2, 35, 3], [3, 2, 35]])),
+    ),
     ("r2-misleads", case(CURVED), "systematic", case(CURVED, metrics="rmse")),
     (
         "metrics-disagree",

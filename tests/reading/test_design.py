@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 
+from reportgen.data import other_column
 from tests.reading.support import (
     actual,
     csv,
@@ -115,7 +116,8 @@ def test_files_must_agree_on_the_design(write, keys, other):
 def test_weights_groups_and_folds_are_read_only_when_named(write):
     file = write(csv(**FOUR, weight=[0.5, 0, 2, 1], group=["07", "07", 7, 8], fold=[10, 10, 2, 2]))
     rows = rows_of(read(file))
-    assert (rows.weight, rows.attributes) == (None, {})
+    # The column is kept only to be searched for dependence.
+    assert (rows.weight, list(rows.attributes)) == (None, [other_column("group")])
     got = read(file, columns={role: role for role in ("weight", "group", "fold")})
     rows = rows_of(got)
     assert rows.weight.tolist() == [0.5, 0, 2, 1]

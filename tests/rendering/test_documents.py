@@ -47,7 +47,7 @@ def test_the_pdf_reads_back_with_its_figures_and_its_attachment(tmp_path):
     path = report.save(tmp_path / "review.pdf")
     pdf = read_pdf(path)
     first = pdf.sheets[0].text
-    assert "new catches 4 more of the 20 “1” rows than old" in first
+    assert "Switch to new. It catches 4 more of the 20 positive rows than old" in first
     assert "Missed 5 1 20" in first
     assert re.search(r"Recall decides 0\.750? 0\.531?–0\.(89|888)", first)
     assert f"1 / {len(pdf.sheets)}" in first

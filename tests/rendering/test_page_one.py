@@ -115,7 +115,7 @@ def test_the_caption_names_the_best_though_they_are_listed_last(page):
     strong = scored(3.0, 7)
     labels = strong.assign(y_pred=strong.y_true).drop(columns="y_score")
     text = plain(page(weak | {"best": strong, "labels": labels}, decide_by="roc_auc"))
-    assert "best leads." in text
+    assert "best and labels may be the best." in text
     assert "in the running" not in text
 
 

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.data import Accumulator, Chunk, Fill, FromSample, Sample, piecewise, preview
+from reportgen.data import Accumulator, Chunk, Fill, FromSample, Sample, gather, piecewise, preview
 from reportgen.evaluation.assessment import Assessment
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.findings import check as shared
@@ -148,27 +148,33 @@ def _outliers_share(model: EvaluatedModel) -> float:
     return share if share > (0.2 if rows >= 100 else 0.5) else 0
 
 
-def _worst_tenth(model: EvaluatedModel, metric: Metric, loss: PerRow) -> float:
-    counts, losses = model.runs[model.median_run(metric)].reduce(LossBySize(loss))
-    return _share_of_worst(counts, losses, counts.sum() / 10)
+def _is_heavy(by_size: Array) -> bool:
+    counts, losses = by_size
+    return _share_of_worst(counts, losses, counts.sum() / 10) > HEAVY_TAIL
 
 
-def _is_heavy(model: EvaluatedModel, metric: Metric) -> bool:
-    loss = mean_loss(metric)
-    # RMSLE has a standing caveat.
-    if loss is None or metric == RMSLE or model.estimate(metric).width is None:
-        return False
+def _heavy_tailed(model: EvaluatedModel, metrics: list[Metric]) -> list[Metric]:
+    run, passed_over = model.runs[model.median_run(RMSE)], list[PerRow]()
     # Errors have a lighter tail than their squares, which are tallied already.
-    if loss is absolute_error and _worst_tenth(model, RMSE, squared_error) <= HEAVY_TAIL:
-        return False
-    said_already = loss is squared_error and _outliers_share(model)
-    return not said_already and _worst_tenth(model, metric, loss) > HEAVY_TAIL
+    if not _is_heavy(run.tally(SQUARES_BY_SIZE)):
+        passed_over.append(absolute_error)
+    if _outliers_share(model):
+        passed_over.append(squared_error)  # `outliers-dominate` says it.
+    sizes = {
+        metric: LossBySize(loss)
+        for metric in metrics
+        if (loss := mean_loss(metric)) and loss not in passed_over
+        # RMSLE has a standing caveat.
+        if metric != RMSLE and model.estimate(metric).width is not None
+    }
+    gather([run], sizes.values())
+    return [metric for metric, by_size in sizes.items() if _is_heavy(run.tally(by_size))]
 
 
 @check("heavy-tails", SQUARES_BY_SIZE, RMSE, priority=111)
 def heavy_tails(assessment: Assessment, wording: Wording) -> Iterator[Found]:
     for model in _with_enough_rows(assessment):
-        if heavy := [phrases.spoken(m) for m in assessment.metrics if _is_heavy(model, m)]:
+        if heavy := [phrases.spoken(m) for m in _heavy_tailed(model, assessment.metrics)]:
             yield Found(
                 model.name,
                 f"The errors of {model.name} have heavy tails.",

@@ -8,16 +8,15 @@ import numpy as np
 from reportgen.arrays import Array
 from reportgen.config.schema import Config
 from reportgen.data import Columns, Outputs
-from reportgen.errors import NeedsSettings, ReportgenError
+from reportgen.errors import ReportgenError
 from reportgen.reading.align.consistency import differ
-from reportgen.reading.columns import samples
 from reportgen.reading.columns.class_scores import named_for_classes
 from reportgen.reading.columns.guessing.suggestions import no_predictions
 from reportgen.reading.columns.numbers import to_numbers
-from reportgen.reading.columns.result_file import FEW, MANY, SCORE_ROLES, NumberSummary, ResultFile
+from reportgen.reading.columns.result_file import FEW, MANY, SCORE_ROLES, ResultFile
 from reportgen.reading.parser import Parser
+from reportgen.tasks.ambiguity import classes_or_amounts, scores_or_amounts
 from reportgen.tasks.regression.metrics import CATALOGUE, Amounts
-from reportgen.words import quote
 
 TO_ORIGINAL_UNITS: dict[str, Callable[[Array], Array]] = {
     "log": np.exp,
@@ -75,8 +74,7 @@ def _hold_amounts(config: Config, files: list[ResultFile]) -> bool:
         two_classes = len(actual.distinct) <= 2 and set(actual.distinct) <= {-1, 0, 1}
         for file, numbers in fractions.items():
             if two_classes and (actual.low < 0 or numbers.low < 0 or numbers.high > 1):
-                why = "the actual values look like two classes, the predictions do not"
-                raise _ask(file, why, "binary")
+                raise scores_or_amounts(file)
         return not two_classes
     classes = dict(enumerate(str(int(value)) for value in actual.distinct[:MANY]))
     if any(file.scored or named_for_classes(file, classes) for file in models):
@@ -87,32 +85,8 @@ def _hold_amounts(config: Config, files: list[ResultFile]) -> bool:
     for file, numbers in predicted.items():
         fewer, more = sorted([len(numbers.distinct), len(actual.distinct)])
         if fewer > FEW or (more > FEW and len(np.setdiff1d(numbers.distinct, actual.distinct))):
-            why = "so many different whole numbers could be classes or amounts"
-            raise _ask(file, why, _likelier_task(file, actual, numbers))
+            raise classes_or_amounts(file, actual, numbers)
     return False
-
-
-def _likelier_task(file: ResultFile, actual: NumberSummary, predicted: NumberSummary) -> str:
-    """Classes are numbered without gaps, and a classifier's errors are not near misses."""
-    names = [file.roles[role] for role in ("actual", "predicted") if file.has(role)]
-    both = samples.matrix_of(file.table, names)
-    if both is None or len(names) < 2:
-        numbered = actual.low in (0, 1) and actual.high < 1.2 * len(actual.distinct)
-        return "multiclass" if numbered and predicted.high <= actual.high else "regression"
-    misses = np.abs(both[:, 0] - both[:, 1])
-    exact, misses = np.mean(misses == 0), misses[misses > 0]
-    near = len(misses) and np.median(misses) < 0.4 * np.nanstd(both[:, 0])
-    return "regression" if near or exact < 0.15 else "multiclass"
-
-
-def _ask(file: ResultFile, why: str, likeliest: str) -> NeedsSettings:
-    held = {"binary": "scores", "multiclass": "classes", "regression": "amounts"}[likeliest]
-    return NeedsSettings(
-        f"The task of {file.name} is not plain: {why}. Set `task` (or --task) to binary, "
-        "multiclass or regression.",
-        f"{quote(file.roles['predicted'])} holds {held}",
-        {"task": likeliest},
-    )
 
 
 def _without_scores(file: ResultFile) -> ResultFile:

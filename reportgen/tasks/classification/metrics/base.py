@@ -177,7 +177,8 @@ def _label_moves(run: Run, metric: Metric) -> Array:
     _, first, each = np.unique(kinds[pairs] @ [len(few), 1], return_index=True, return_inverse=True)
     batches = np.array_split(pairs[first], 1 + len(first) * len(few) // MOST_CELLS)
     values = np.hstack([metric.compute(_with_rows_changed(tally, few, *b.T)) for b in batches])
-    return _finite(values[:, each].ravel() - metric.compute(tally))
+    moved, value = values[:, each].ravel(), metric.compute(tally)
+    return _finite(np.where(np.isclose(moved, value, rtol=1e-12, atol=0), 0, moved - value))
 
 
 def _finite(moves: Array) -> Array:
