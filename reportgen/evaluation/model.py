@@ -1,6 +1,6 @@
 """A model under evaluation: its runs, and each metric's Evidence across folds or seeds."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -20,8 +20,16 @@ from reportgen.inference.evidence import Evidence, mean_of_folds, mean_of_runs
 from reportgen.inference.intervals import interval
 from reportgen.metrics.metric import Metric
 
+
+@dataclass(frozen=True)
+class PerMetric:
+    """A tally for each metric in use that calls for one."""
+
+    of: Callable[[Metric], Accumulator[Any] | None]
+
+
 # What some code will read of every run: a tally, or all that a metric's estimate takes.
-Need = Accumulator[Any] | Metric
+Need = Accumulator[Any] | Metric | PerMetric
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,6 +124,8 @@ def tally_needs(models: Sequence[EvaluatedModel], needs: Iterable[Need]) -> None
     metrics = [need.resolved(setting) for need in listed if isinstance(need, Metric)]
     accumulators = [each for metric in metrics for each in metric.needs(design)]
     accumulators += [need for need in listed if isinstance(need, Accumulator)]
+    per_metric = (need for need in listed if isinstance(need, PerMetric))
+    accumulators += filter(None, (need.of(metric) for need in per_metric for metric in metrics))
     accumulators += [BLOCK_WEIGHTS] if design.grouped else []
     gather([run for model in models for run in model.runs.values()], accumulators)
     folds = [fold for model in models for fold in model.folds.values()]

@@ -74,11 +74,11 @@ def _from_rows(loader: Loader, models: dict[ModelSource, Model], files: Files) -
     tables = {file.table.whole for file in tested}
     folds = any(source.entry.folds for source in models)
     matching = notes.describe_matching(design.paired, test_sets[0].by_id, len(tables), folds)
+    results = [file for file in settled[: len(tested)] if not file.is_truth]
     inferred = (
         *notes.describe_files(config, task, parser, settled, loader.public_names()),
-        *notes.describe_unused(
-            parser, [file for file in settled[: len(tested)] if not file.is_truth]
-        ),
+        *notes.describe_unused(parser, results),
+        *notes.describe_resampling(design, results),
         *(matching if files.matched else ()),
         *notes.describe_first_lines(tested),
         *notes.describe_tables(given),

@@ -7,7 +7,9 @@ from dataclasses import replace
 
 from reportgen.config.schema import Config
 from reportgen.config.yaml_text import Key
+from reportgen.data import Design
 from reportgen.reading.columns.result_file import ResultFile
+from reportgen.reading.columns.unused_columns import describe_unused_folds
 from reportgen.reading.parser import Parser
 from reportgen.reading.shapes.views import view
 from reportgen.reading.sources.mlflow_runs import LoggedRun
@@ -64,6 +66,15 @@ def describe_unused(parser: Parser, files: list[ResultFile]) -> list[str]:
         used[file.table.whole.name] |= set(file.table.names) - set(file.spare)
     tables = (view(file.table, reserved=frozenset(used[file.table.whole.name])) for file in files)
     return list(parser.describe_unused([replace(f, table=next(tables)) for f in files]))
+
+
+def describe_resampling(design: Design, files: list[ResultFile]) -> list[str]:
+    if not design.repeated:
+        return [] if design.folds else describe_unused_folds(files)
+    if any(file.has("repeat") for file in files):
+        return []
+    folds = f", in {len(design.folds)} folds" if design.folds else ""
+    return [f"The same rows recur, so they are read as {design.repeats:.3g} repeats{folds}."]
 
 
 def describe_tables(files: list[ResultFile]) -> list[str]:

@@ -11,7 +11,7 @@ from reportgen.errors import ReportgenError
 from reportgen.metrics.catalogue import Catalogue
 from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.columns.roles import side_by_side
-from reportgen.reading.columns.unused_columns import describe_unused_folds, describe_unused_outputs
+from reportgen.reading.columns.unused_columns import describe_unused_outputs
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +62,7 @@ class Parser(ABC):
 
     def describe_unused(self, files: list[ResultFile]) -> list[str]:
         """Sentences on columns that it might have used, or used on an assumption."""
-        return [*describe_unused_outputs(files, self.takes_scores), *describe_unused_folds(files)]
+        return describe_unused_outputs(files, self.takes_scores)
 
     def show(self, value: Any) -> str:
         """A value of the target, for a message."""

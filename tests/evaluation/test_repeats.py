@@ -81,6 +81,14 @@ def test_plain_repeats_are_used_without_a_config(layout, actual):
     assert "Each row was tested 3 times, and counts once." in result["verdict"]["text"]
 
 
+def test_the_report_says_whether_an_undeclared_fold_column_was_used():
+    repeated = report(written(cross_validated(), LAYOUTS["only folds that come round again"]))
+    assert "read as 3 repeats, in 12 folds" in " ".join(repeated["inferred"])
+    assert "not used" not in " ".join(repeated["inferred"])
+    once = report(written(cross_validated(splitter=KFold(4)), lambda own: own[["fold"]]))
+    assert "name it with `columns.fold` (or --fold): it was not used" in " ".join(once["inferred"])
+
+
 def test_declared_columns_may_have_any_name_and_rows_any_order():
     models = cross_validated()
     renamed = {

@@ -56,7 +56,7 @@ def test_the_pdf_reads_back_with_its_figures_and_its_attachment(tmp_path):
     assert json.loads(pdf.attachments["report.json"]) == report.to_dict()
     objects = inflated(path.read_bytes())
     assert b"/Lang (en)" in objects
-    assert b"/Alt (Change in recall from old" in objects
+    assert b"/Alt (Change from old to new, in percentage points" in objects
 
 
 def test_two_processes_write_the_same_bytes(tmp_path):

@@ -2,14 +2,10 @@
 
 import re
 
-import pyarrow.compute as pc
-
 from reportgen.reading.columns import samples
 from reportgen.reading.columns.class_scores import add_up
 from reportgen.reading.columns.column_names import folded, usual_role
 from reportgen.reading.columns.guessing import evidence
-from reportgen.reading.columns.guessing.own_ids import check_row_order
-from reportgen.reading.columns.ids import to_ids
 from reportgen.reading.columns.name_marks import families, is_derived, marks
 from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.columns.roles import setting_for
@@ -20,9 +16,6 @@ from reportgen.words import quote, quote_all
 LAST_COLUMNS = 4
 LIKE_A_SCORE = re.compile(r"prob|score|logit|^p[\W_]?-?\d+$", re.IGNORECASE)
 FOLDS = ("fold", "kfold", "cvfold", "foldid", "foldidx", "resample")
-
-
-check_unused_ids = check_row_order
 
 
 def _like_an_output(name: str) -> bool:
@@ -98,21 +91,14 @@ def _like_another_model(file: ResultFile, name: str) -> bool:
     return evidence.likeness(table, actual, name) >= evidence.least_likeness(table, actual)
 
 
-def _recur(file: ResultFile) -> bool:
-    ids = to_ids(file.column("id"))
-    return bool(pc.count_distinct(ids).as_py() < len(ids))
-
-
 def describe_unused_folds(files: list[ResultFile]) -> list[str]:
-    """Where ids recur, the folds were found without being named."""
     names = [
         name
         for file in files
         for name in file.spare
         if folded(name) in FOLDS and samples.class_count(file.table, name) > 1
-        if not (file.identified and _recur(file))
     ]
-    if not names or any(file.has("fold") for file in files):
+    if not names:
         return []
     return [
         f"If {quote(names[0])} holds the folds of a cross-validation, name it with "

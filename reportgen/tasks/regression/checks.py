@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.data import Accumulator, Chunk, Fill, FromSample, Sample, gather, piecewise, preview
+from reportgen.data import Accumulator, Chunk, Fill, FromSample, Sample, piecewise, preview
 from reportgen.evaluation.assessment import Assessment
-from reportgen.evaluation.model import EvaluatedModel
+from reportgen.evaluation.model import EvaluatedModel, PerMetric
 from reportgen.findings import check as shared
 from reportgen.findings.check import Found, check
 from reportgen.findings.data import FEW_ROWS, LEAK, TOO_GOOD, TOO_NARROW, least_tested
@@ -153,28 +153,26 @@ def _is_heavy(by_size: Array) -> bool:
     return _share_of_worst(counts, losses, counts.sum() / 10) > HEAVY_TAIL
 
 
-def _heavy_tailed(model: EvaluatedModel, metrics: list[Metric]) -> list[Metric]:
-    run, passed_over = model.runs[model.median_run(RMSE)], list[PerRow]()
-    # Errors have a lighter tail than their squares, which are tallied already.
-    if not _is_heavy(run.tally(SQUARES_BY_SIZE)):
-        passed_over.append(absolute_error)
-    if _outliers_share(model):
-        passed_over.append(squared_error)  # `outliers-dominate` says it.
-    sizes = {
-        metric: LossBySize(loss)
-        for metric in metrics
-        if (loss := mean_loss(metric)) and loss not in passed_over
-        # RMSLE has a standing caveat.
-        if metric != RMSLE and model.estimate(metric).width is not None
-    }
-    gather([run], sizes.values())
-    return [metric for metric, by_size in sizes.items() if _is_heavy(run.tally(by_size))]
+def _own_losses(metric: Metric) -> LossBySize | None:
+    """Absolute errors are tallied only if their squares are heavy. RMSLE has a standing caveat."""
+    loss = mean_loss(metric)
+    return LossBySize(loss) if loss and loss is not absolute_error and metric != RMSLE else None
 
 
-@check("heavy-tails", SQUARES_BY_SIZE, RMSE, priority=111)
+def _has_heavy_tail(model: EvaluatedModel, metric: Metric) -> bool:
+    run, losses = model.runs[model.median_run(RMSE)], _own_losses(metric)
+    if model.estimate(metric).width is None:
+        return False
+    if mean_loss(metric) is absolute_error and _is_heavy(run.tally(SQUARES_BY_SIZE)):
+        return _is_heavy(run.reduce(LossBySize(absolute_error)))
+    said_already = losses == SQUARES_BY_SIZE and _outliers_share(model)
+    return losses is not None and not said_already and _is_heavy(run.tally(losses))
+
+
+@check("heavy-tails", SQUARES_BY_SIZE, PerMetric(_own_losses), RMSE, priority=111)
 def heavy_tails(assessment: Assessment, wording: Wording) -> Iterator[Found]:
     for model in _with_enough_rows(assessment):
-        if heavy := [phrases.spoken(m) for m in _heavy_tailed(model, assessment.metrics)]:
+        if heavy := [phrases.spoken(m) for m in assessment.metrics if _has_heavy_tail(model, m)]:
             yield Found(
                 model.name,
                 f"The errors of {model.name} have heavy tails.",
