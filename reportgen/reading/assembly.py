@@ -81,7 +81,7 @@ def _from_rows(loader: Loader, models: dict[ModelSource, Model], files: Files) -
         *notes.describe_resampling(design, results),
         *(matching if files.matched else ()),
         *notes.describe_first_lines(tested),
-        *notes.describe_tables(given),
+        *notes.describe_tables(settled),
     )
     dropped = sum(aligned.dropped for aligned in test_sets)
     implied = files.implied | {"columns": _shared_roles(settled)}

@@ -27,6 +27,7 @@ from reportgen.reading.sources.models import (
     check_validation_has_test,
     name_models,
 )
+from reportgen.reading.sources.solutions import without_solution
 from reportgen.reading.table import Table
 from reportgen.words import quote, quote_all
 
@@ -62,7 +63,8 @@ class _Found:
 
 def gather(loader: Loader) -> Files:
     config = loader.config
-    listed = loader.with_logged_predictions(name_models(config))
+    listed = without_solution(config, name_models(config), loader.tested_table)
+    listed = loader.with_logged_predictions(listed)
     figures = {source: loader.figures(source) for source in listed}
     has_rows = any(not own or own[0].counts for own in figures.values())
     truth_table, truth = _truth(loader) if has_rows else (None, None)

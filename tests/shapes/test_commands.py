@@ -16,8 +16,13 @@ from tests.shapes.support import (
     BLUNT,
     BLUNT_LABEL,
     FAR,
+    GOOD_PET,
+    GOOD_SCORES,
     IDS,
     NEAR,
+    PET,
+    POOR_PET,
+    POOR_SCORES,
     PRICE,
     SHARP,
     SHARP_LABEL,
@@ -175,3 +180,25 @@ def test_an_input_that_is_replaced_while_it_is_read_is_refused(monkeypatch):
 
     monkeypatch.setattr(loader, "sha256", hash_after_a_rewrite)
     assert "changed while it was being read" in str(refusal(frame(y_true=PRICE, y_pred=NEAR)))
+
+
+def test_the_command_covers_the_class_scores_of_every_model(cli):
+    scores = {"elo": GOOD_SCORES, "xgb": POOR_SCORES, "odds": 1 / GOOD_SCORES}
+    columns = {f"{m}_{k}": own[:, n] for m, own in scores.items() for n, k in enumerate("xyz")}
+    refused = cli("compare", saved(frame(result=PET, **columns)), "-f", "json")
+    assert cli(*pasted(refused.err)).code == 0
+    assert figures(written(), "accuracy") == accuracy(PET, elo=GOOD_PET, xgb=POOR_PET)
+
+
+def test_a_solution_among_the_submissions_is_the_truth_and_no_model(cli):
+    labels = {"lr": BLUNT_LABEL, "rf": SHARP_LABEL, "solution": SICK}
+    files = [saved(frame(PassengerId=IDS, Survived=v), f"{k}.csv") for k, v in labels.items()]
+    refused = cli("compare", *files, "-f", "json")
+    assert cli(*pasted(refused.err)).code == 0
+    assert figures(written(), "accuracy") == accuracy(SICK, lr=BLUNT_LABEL, rf=SHARP_LABEL)
+
+
+def test_a_truth_file_with_predictions_stays_a_model():
+    first = saved(frame(y_true=SICK, y_pred=BLUNT_LABEL), "solution.csv")
+    report = compare(first, saved(frame(y_pred=SHARP_LABEL), "rf.csv"), truth=first)
+    assert figures(report, "accuracy") == accuracy(SICK, solution=BLUNT_LABEL, rf=SHARP_LABEL)

@@ -127,3 +127,49 @@ def test_the_truth_may_be_in_a_file_of_its_own():
     truth = saved(frame(id=IDS, y=PRICE), "truth.csv")
     report = compare(shuffled(frame(id=IDS, rf_pred=NEAR, lr_pred=FAR)), truth=truth)
     assert figures(report, "rmse") == rmse(rf=NEAR, lr=FAR)
+
+
+def two_models_with_the_scores_of_one():
+    return frame(y=SICK, sharp=SHARP_LABEL, blunt=BLUNT_LABEL, p_1=SHARP, p_0=1 - SHARP)
+
+
+def test_class_scores_stay_with_the_model_whose_labels_they_give():
+    report = compare(two_models_with_the_scores_of_one(), columns={"predicted": ["sharp", "blunt"]})
+    sharp, blunt = (model["metrics"] for model in report["models"])
+    assert {"sharp": sharp["roc_auc"]["value"]} == auc(sharp=SHARP)
+    assert blunt.get("roc_auc", {}).get("value") is None
+    assert "do not give the labels in “blunt”" in inferred(report)
+
+
+@pytest.mark.parametrize("names", [{}, {"p_1": "score", "p_0": "other"}])
+def test_one_named_model_does_not_take_the_scores_of_another(names):
+    report = compare(
+        two_models_with_the_scores_of_one().rename(columns=names), columns={"predicted": "blunt"}
+    )
+    assert "roc_auc" not in report["models"][0]["metrics"]
+    assert figures(report, "accuracy") == accuracy(SICK, file0=BLUNT_LABEL)
+
+
+def test_final_labels_keep_the_scores_that_gave_most_of_them():
+    final = np.where(np.abs(SHARP - 0.5) < 0.06, 1 - SHARP_LABEL, SHARP_LABEL)
+    report = compare(
+        frame(y=SICK, final=final, raw=SHARP_LABEL, score=SHARP), columns={"predicted": "final"}
+    )
+    assert figures(report, "roc_auc") == auc(file0=SHARP)
+    assert "give the labels in “raw”, and most of those in “final”" in inferred(report)
+
+
+def test_no_model_or_label_of_a_wide_file_goes_without_a_word():
+    scores = {"baseline_score": 0.3, "logistic_score": BLUNT, "forest_score": SHARP}
+    table = frame(actual=SICK, **scores, predicted=SHARP_LABEL)
+    assert "Not used: “baseline_score” and “logistic_score”. To" in inferred(compare(table))
+    assert "Not used: “predicted”" in inferred(compare(table, columns={"score": "*_score"}))
+
+
+@pytest.mark.parametrize(
+    ("actual", "predicted"),
+    [("actual_high_error", "predicted_high_error"), ("correct_nli_label", "predicted_nli_label")],
+)
+def test_a_target_may_be_named_like_a_derived_column(actual, predicted):
+    report = compare(frame(**{actual: SICK, predicted: BLUNT_LABEL}))
+    assert figures(report, "accuracy") == accuracy(SICK, file0=BLUNT_LABEL)

@@ -63,6 +63,22 @@ def families(names: Iterable[str]) -> list[list[str]]:
     return [family for family in alike.values() if len(family) > 1]
 
 
+def twins(names: Iterable[str]) -> list[tuple[str, str]]:
+    """Actual and predicted columns that differ in that word alone, as true_rank and pred_rank."""
+    by_rest: dict[tuple[str, tuple[str, ...]], str] = {}
+    for name in names:
+        words = words_of(name)
+        for role, marking in ("actual", _ACTUAL | {"correct"}), ("predicted", _PREDICTED):
+            rest = tuple(word for word in words if word not in marking)
+            if 0 < len(rest) == len(words) - 1:
+                by_rest[role, rest] = name
+    return [
+        (name, by_rest["predicted", rest])
+        for (role, rest), name in by_rest.items()
+        if role == "actual" and ("predicted", rest) in by_rest
+    ]
+
+
 @cache
 def marks(name: str) -> Marked:
     words = words_of(name)

@@ -52,6 +52,8 @@ def describe_unused_outputs(files: list[ResultFile], takes_scores: bool) -> list
         )
     elif any(marks(n).role in ("predicted", None) and usual_role(n) != "score" for n in names):
         hint = f" To judge other predictions, name them with {setting_for('predicted')}."
+    elif takes_scores and any(MODEL_WORDS.search(name) for name in names):
+        hint = f" To judge other models’ scores, name them all with {setting_for('score')}."
     return [f"Not used: {quote_all(names, most=4)}.{hint}"]
 
 
@@ -84,10 +86,12 @@ def _adding_up(file: ResultFile) -> set[str]:
 
 
 def _like_another_model(file: ResultFile, name: str) -> bool:
-    """Such as `baseline` or `XGBoost`, where it follows the actual values."""
+    """Such as `baseline` or `XGBoost`, with probabilities or values like the actual ones."""
     if not (file.has("actual") and MODEL_WORDS.search(name)) or is_derived(name):
         return False
     table, actual = file.table, file.roles["actual"]
+    if marks(name).role == "score" and samples.could_be_probabilities(table, name):
+        return True
     return evidence.likeness(table, actual, name) >= evidence.least_likeness(table, actual)
 
 

@@ -26,6 +26,12 @@ FILLERS = frozenset(
     | {"report", "classificationreport", "split"}
 )
 PERCENT = frozenset({"%", "pct", "percent"})
+# They may follow the name of an error that is in the target's units, as in `RMSE (kWh)`.
+UNITS = frozenset(
+    {"k", "c", "f", "degc", "deg", "w", "kw", "mw", "gw", "wh", "kwh", "mwh", "gwh", "ev", "mev"}
+    | {"mm", "cm", "m", "km", "g", "kg", "ms", "s", "sec", "seconds", "minutes", "h", "hours"}
+    | {"days", "years", "usd", "eur", "gbp", "dollars", "bpm", "mmhg", "ppm", "mpa", "db", "units"}
+)
 # Under a metric's name, these describe its spread.
 SPREAD = frozenset({"std", "sd", "stdev", "stderr", "se", "sem", "var", "min", "max", "median"}) | {
     *("ci", "low", "high", "lower", "upper", "n", "count")
@@ -52,6 +58,7 @@ _ONE_WORD = re.compile(
 )
 _MODEL_AND_SPLIT = re.compile(r"(.+?)[\W_]+([a-z]+)(?:[\W_](?:set|data))?(\))?", re.IGNORECASE)
 _SPLIT_AND_MODEL = re.compile(r"([a-z]+)[\W_]+(.+)", re.IGNORECASE)
+_LAST_WORD = re.compile(r"[\W_]+([^\W_]+)[\W_]*$")
 _SEPARATOR = re.compile(r"/|(?<!\d)\.|\.(?!\d)")
 
 
@@ -159,6 +166,9 @@ def _metric_in(key: str, known: Catalogue) -> FigureName | None:
                 percent=bool(PERCENT.intersection(outer)),
                 extra_words=sum(word not in SPLIT_OF for word in outer),
             )
+    last = _LAST_WORD.search(key)
+    if last and last[1].lower() in UNITS and (name := _metric_in(key[: last.start()], known)):
+        return name if name.metric.range in ("0 and up", "any") else None
     return None
 
 

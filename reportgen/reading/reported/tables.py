@@ -196,7 +196,22 @@ def _row_a_model(
         own = {re.sub(r"^params?[._]", "", name): row[name] for name in settings if row[name]}
         # What differs between a model's splits, such as the loss, is no parameter.
         params[model] = {k: v for k, v in params.get(model, own).items() if own.get(k) == v}
-    return models_from(sheet.name, entries, params, sheet.decimal_comma)
+    models = models_from(sheet.name, entries, params, sheet.decimal_comma)
+    notes = _describe_unread(sheet, settings, known)
+    return [replace(model, notes=(*model.notes, *notes)) for model in models]
+
+
+def _describe_unread(sheet: Sheet, names: list[str], known: Catalogue) -> list[str]:
+    """Columns of numbers such as `rmse_log`, which name a metric and something more."""
+    unread = [
+        name
+        for name in names
+        if not sheet.is_text(name)
+        and not SPREAD.intersection(words := words_of(name))
+        and any(read_name([word], known) for word in words)
+    ]
+    note = f"Not read as figures: {quote_all(unread, most=4)}. Give each a metric’s name alone."
+    return [note] if unread else []
 
 
 def _model_names(sheet: Sheet, named_by: str | None, split: str | None) -> list[str]:

@@ -8,6 +8,7 @@ import numpy as np
 from reportgen.arrays import Array
 from reportgen.config.columns import Columns
 from reportgen.reading.columns.column_names import folded, tiers
+from reportgen.reading.columns.name_marks import twins
 from reportgen.reading.columns.roles import find_column
 from reportgen.reading.shapes.output_names import read_name
 from reportgen.reading.shapes.views import with_rows
@@ -64,7 +65,8 @@ class ModelTable:
     def actual(self) -> str | None:
         """The column of actual values, if its name shows it."""
         marked = (name for name in self.free if read_name(name).role == "actual")
-        return self.usual("actual") or next(marked, None)
+        paired = (actual for actual, _ in twins(self.free))
+        return self.usual("actual") or next(marked, None) or next(paired, None)
 
     def keeping(self, rows: Array) -> Self:
         return replace(self, kept=rows if self.kept is None else self.kept & rows)

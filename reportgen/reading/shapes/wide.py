@@ -1,6 +1,7 @@
 """A wide file: a column for each model, or a label and a score."""
 
 import re
+from collections import defaultdict
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from glob import has_magic
@@ -8,6 +9,7 @@ from typing import Any
 
 from reportgen.config.columns import listed
 from reportgen.errors import NeedsSettings, ReportgenError
+from reportgen.reading.columns.class_scores import add_up
 from reportgen.reading.columns.column_names import ROW_NUMBERS, folded
 from reportgen.reading.columns.guessing.evidence import flagged_by
 from reportgen.reading.columns.labels import spelling
@@ -40,6 +42,10 @@ def by_columns(given: ModelTable, truth: ResultFile | None) -> list[ModelTable]:
     columns = given.columns
     if any(_is_several(given, role) for role in ("predicted", "score")):
         return _tables(given, _as_stated(given))
+    if isinstance(columns.scores, dict) and all(
+        _is_pattern(given, written) for written in columns.scores.values()
+    ):
+        return _tables(given, _by_class_patterns(given, columns.scores))
     stated = any(getattr(columns, role) is not None for role in OUTPUT_ROLES)
     marked = _marked(given)
     if stated or _has_usual_outputs(given, marked):
@@ -67,10 +73,35 @@ def _has_usual_outputs(given: ModelTable, marked: list[Output]) -> bool:
 
 
 def _is_several(given: ModelTable, role: str) -> bool:
-    """An exact name comes before a pattern."""
     written = getattr(given.columns, role)
-    is_pattern = isinstance(written, str) and has_magic(written)
-    return isinstance(written, list) or (is_pattern and find_column(given.table, written) is None)
+    return isinstance(written, list) or (written is not None and _is_pattern(given, written))
+
+
+def _is_pattern(given: ModelTable, written: str) -> bool:
+    """An exact name comes before a pattern."""
+    return has_magic(written) and find_column(given.table, written) is None
+
+
+def _matched_by_wildcard(name: str, pattern: str) -> str:
+    before, *_, after = re.split(r"[*?]|\[.*\]", pattern)
+    return name[len(before) : len(name) - len(after)]
+
+
+def _by_class_patterns(given: ModelTable, patterns: dict[str, str]) -> Models:
+    """Where some families of columns are probabilities, the others are features, such as odds."""
+    found: dict[str, dict[str, str]] = defaultdict(dict)
+    for label, pattern in patterns.items():
+        for name in given.free:
+            if fnmatchcase(name.casefold(), pattern.casefold()):
+                found[_matched_by_wildcard(name, pattern) or name][label] = name
+    whole = {stem: own for stem, own in found.items() if len(own) == len(patterns)}
+    if not whole:
+        raise ReportgenError(
+            f"In {given.table.name}, no model has a column for each of "
+            f"{quote_all(patterns.values())}. Correct `columns.scores`."
+        )
+    shares = {stem: own for stem, own in whole.items() if add_up(given.table, [*own.values()])}
+    return {stem: {"scores": own} for stem, own in (shares or whole).items()}
 
 
 def _marked(given: ModelTable) -> list[Output]:
@@ -122,8 +153,7 @@ def _matching(given: ModelTable, role: str) -> list[Output]:
         for name in found if exact is None else [exact]:
             output = read_name(name)
             if exact is None and output.role is None:
-                before, *_, after = re.split(r"[*?]|\[.*\]", written)
-                output = output._replace(stem=name[len(before) : len(name) - len(after)])
+                output = output._replace(stem=_matched_by_wildcard(name, written))
             outputs[name] = output._replace(role=role, stem=output.stem or name, vague=False)
     stems = [folded(output.stem) for output in outputs.values()]
     return [
@@ -244,8 +274,11 @@ def _tables(given: ModelTable, models: Models) -> list[ModelTable]:
     table = with_note(given.table, f"The models {quote_all(models)} have columns of their own.")
     parts = {name: _with_columns(given, own) for name, own in models.items()}
     # A column of a usual name is no more one model's than another's.
-    outputs = {given.usual(role) for role in ("predicted", "score", "confidence")}
-    outputs |= {column for part in parts.values() for column in part.columns.names()}
+    usual = [given.usual(role) for role in ("predicted", "score", "confidence")]
+    used = {column for part in parts.values() for column in part.declared}
+    if left := [column for column in usual if column and column not in used]:
+        table = with_note(table, f"Not used: {quote_all(left)}, whose model is not plain.")
+    outputs = {*usual, *(column for part in parts.values() for column in part.columns.names())}
     table.load(column for column in table.names if column in outputs)
     return [
         replace(

@@ -49,7 +49,7 @@ class BinaryParser(parsing.ClassParser):
         places = {twins[label]: places[label] for label in known if label in twins} | places
         classes = TwoClasses(written.names, places[positive], written.unknown_places, config.costs)
         parser = cls(classes, written, places)
-        return parser, list(map(parser.with_class_columns, files))
+        return parser, parser.with_class_columns(files)
 
     @classmethod
     def setting_without_rows(cls, config: Config) -> TwoClasses:

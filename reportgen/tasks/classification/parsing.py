@@ -21,6 +21,7 @@ from reportgen.reading.columns.class_scores import (
     to_matrix,
 )
 from reportgen.reading.columns.column_names import MARGINS, folded
+from reportgen.reading.columns.guessing.score_owners import with_own_scores
 from reportgen.reading.columns.guessing.suggestions import naming, no_predictions
 from reportgen.reading.columns.labels import BLANK, is_number, spelling
 from reportgen.reading.columns.numbers import to_numbers
@@ -66,8 +67,11 @@ class ClassParser(Parser):
         by_name = names.index(written) if written in names else None
         return self.places.get(spelling(written), by_name)
 
-    def with_class_columns(self, file: ResultFile) -> ResultFile:
-        """With each class's column of scores, if it has them, under the class's display name."""
+    def with_class_columns(self, files: list[ResultFile]) -> list[ResultFile]:
+        """With each class's column of scores, if they have them, under the class's display name."""
+        return with_own_scores(list(map(self._with_class_columns, files)))
+
+    def _with_class_columns(self, file: ResultFile) -> ResultFile:
         if file.is_truth or file.has("scores"):
             return file
         named: dict[int, str] = {}

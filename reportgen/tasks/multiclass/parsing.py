@@ -35,7 +35,7 @@ class MulticlassParser(parsing.ClassParser):
         positive = None if named is None else places[named]
         classes = ManyClasses(written.names, positive, written.unknown_places, config.costs)
         parser = cls(classes, written, places)
-        return parser, [_without_lone_score(parser.with_class_columns(file)) for file in files]
+        return parser, list(map(_without_lone_score, parser.with_class_columns(files)))
 
     @classmethod
     def setting_without_rows(cls, config: Config) -> ManyClasses:

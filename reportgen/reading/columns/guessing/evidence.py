@@ -54,16 +54,27 @@ def flagged_by(table: Table, labels: str, scores: str) -> str | None:
 
 def follows_highest(table: Table, labels: str, scores: list[str]) -> bool:
     """Whether most rows have the label that goes with their highest score."""
-    if len(scores) == 2:
+    if len(scores) <= 2:
         rising = rises_with(table, labels, scores[0])
         return rising is not None and rising[1] >= IN_STEP
+    return _share_following(table, labels, scores) >= 0.7
+
+
+def gave_labels(table: Table, labels: str, scores: list[str]) -> bool:
+    """Whether a threshold, or the highest score, gives these labels, but for a few ties."""
+    if len(scores) <= 2:
+        return flagged_by(table, labels, scores[0]) is not None
+    return _share_following(table, labels, scores) >= 0.99
+
+
+def _share_following(table: Table, labels: str, scores: list[str]) -> float:
     named, matrix = samples.labels_in(table, labels), samples.matrix_of(table, scores)
     if named is None or matrix is None:
-        return False
+        return 0
     pairs = Counter(zip(matrix.argmax(axis=1), named, strict=True))
     usual = {place: label for (place, label), _ in reversed(pairs.most_common())}
     following = sum(pairs[pair] for pair in usual.items())
-    return len(set(usual.values())) == len(usual) and following >= 0.7 * len(named)
+    return following / len(named) if len(set(usual.values())) == len(usual) else 0
 
 
 def are_recodings(table: Table, names: list[str]) -> bool:

@@ -9,7 +9,7 @@ from reportgen.reading.columns.class_scores import add_up, named_for_classes
 from reportgen.reading.columns.column_names import POSITIVE_OF_PAIR, folded, usual_role
 from reportgen.reading.columns.guessing import evidence
 from reportgen.reading.columns.labels import is_number
-from reportgen.reading.columns.name_marks import families, marks
+from reportgen.reading.columns.name_marks import families, marks, twins
 from reportgen.reading.columns.result_file import ResultFile
 
 
@@ -50,7 +50,10 @@ def with_recoded_pair(file: ResultFile, actuals: list[str], predictions: list[st
 
 def with_marked_pair(file: ResultFile) -> ResultFile:
     """actual_price beside predicted_price, which say more than a column named `class` does."""
-    predictions = marked_as(file, "predicted")
+    predictions, pairs = marked_as(file, "predicted"), twins(file.spare)
+    if len(pairs) == 1 and set(predictions) <= set(pairs[0]) and not marks(pairs[0][0]).role:
+        # Words such as `error` and `rank` here name the target, and nothing made from it.
+        return file.guessing("actual", pairs[0][0]).guessing("predicted", pairs[0][1])
     if len(predictions) != 1:
         return (
             with_recoded_pair(file, marked_as(file, "actual"), predictions) if predictions else file

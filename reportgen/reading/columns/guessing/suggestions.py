@@ -1,6 +1,9 @@
 """Refusals where a role is not plain, with the settings that most likely settle it."""
 
+import glob
+import re
 from collections.abc import Sequence
+from os.path import commonprefix
 
 import numpy as np
 
@@ -102,6 +105,18 @@ def _class_scores_for(
     return {}, 0
 
 
+def _for_every_model(file: ResultFile, bound: dict[str, str]) -> dict[str, str]:
+    """As patterns such as `*_home`, where other columns with the same endings add up to 1 too."""
+    stem = re.sub(r"[\W_][^\W_]*$", "", commonprefix(list(bound.values())))  # noqa: RUF071
+    endings = {label: name.removeprefix(stem) for label, name in bound.items()}
+    first = next(iter(endings.values()), "")
+    stems = {name.removesuffix(first) for name in file.spare if stem and name.endswith(first)}
+    others = ([other + ending for ending in endings.values()] for other in stems - {stem})
+    if any(set(names) <= set(file.spare) and add_up(file.table, names) for names in others):
+        return {label: f"*{glob.escape(ending)}" for label, ending in endings.items()}
+    return bound
+
+
 def check_actual_suits_prediction(file: ResultFile) -> None:
     """A `y` may be a coordinate, and a `class` a ticket's. It asks only where another suits."""
     if not (
@@ -182,7 +197,7 @@ def no_predictions(file: ResultFile) -> ReportgenError:
     bound = (
         _class_scores_for(file, file.roles["actual"], _tried(file))[0] if file.has("actual") else {}
     )
-    names = list(bound.values()) or names
+    names, bound = list(bound.values()) or names, _for_every_model(file, bound)
     cause = (
         f"{file.name} has no column that is plainly the predictions; it has "
         f"{list_columns(file, *names)}."
