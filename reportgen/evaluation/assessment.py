@@ -128,7 +128,13 @@ class Assessment:
 
     @cached_property
     def slices(self) -> list[Slice]:
-        return list(named_slices(self.models, self.leaderboard.baseline, self.metrics))
+        baseline = self.leaderboard.baseline
+        return list(named_slices(self.models, baseline, self.metrics, self._errs_more))
+
+    def _errs_more(self, model: EvaluatedModel, other: EvaluatedModel) -> bool:
+        guard = self.choice.guard
+        measured = guard and model.can(guard.accumulator) and other.can(guard.accumulator)
+        return bool(measured) and self.scorer.errs_more(model, other)
 
     @cached_property
     def judgements(self) -> list[Judgement]:

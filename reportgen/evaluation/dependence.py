@@ -36,6 +36,8 @@ class Dependence:
     gains: Mapping[tuple[str, str], Estimate]
     # The (winner, loser) pairs whose gap is clear as measured, but not once it is allowed for.
     overturned: frozenset[tuple[str, str]]
+    # Each model as it would be, had the column been declared.
+    declared: Mapping[EvaluatedModel, EvaluatedModel]
 
     @property
     def key(self) -> str:
@@ -170,4 +172,4 @@ def _allowed_for(assessment: Assessment, column: str, role: Role) -> Dependence:
             gains[names], gains[names[::-1]] = after.gain, -after.gain
             if before.clear_gain and after.clear_gain != before.clear_gain:
                 overturned.add(names if before.clear_gain > 0 else names[::-1])
-    return Dependence(column, role, gains, frozenset(overturned))
+    return Dependence(column, role, gains, frozenset(overturned), again)

@@ -45,6 +45,7 @@ class EvaluatedModel:
     trained: bool = True
     misses_target: bool = False
     tuned_on_test_rows: bool = False
+    folds_left_out: frozenset[str] = frozenset()
     _evidence: dict[tuple[Metric, bool], Evidence] = field(default_factory=dict, init=False)
 
     @property
@@ -68,7 +69,8 @@ class EvaluatedModel:
         if not self.design.folds:
             return {}
         parts = self.test_set.split(Grouping.by("fold", self.design.folds, in_blocks=False))
-        return {name: self.first.within(part) for name, part in parts.items()}
+        kept = (name for name in parts if name not in self.folds_left_out)
+        return {name: self.first.within(parts[name]) for name in kept}
 
     def can(self, accumulator: Accumulator[Any]) -> bool:
         return all(run.can(accumulator) for run in self.runs.values())

@@ -68,6 +68,10 @@ class Matched:
     at_model: EqualFlags | None
     # A threshold for the one that ranks best, if there is one that clearly helps.
     retuning: Retuning | None = None
+    # Whether, at each number of flags, its gain is surely less than `matters`.
+    negligible: bool = False
+    # Whether the baseline's labels catch more, once flags are dropped or added at random to match.
+    behind_the_labels: bool = False
 
     @property
     def points(self) -> list[EqualFlags]:
@@ -75,8 +79,8 @@ class Matched:
 
     @property
     def gains(self) -> bool:
-        """Whether the model clearly catches more at either number of flags."""
-        return any(point.clear_gain > 0 for point in self.points)
+        """Whether the model clearly catches more at either number of flags, and that may matter."""
+        return not self.negligible and any(point.clear_gain > 0 for point in self.points)
 
     @property
     def loses(self) -> bool:

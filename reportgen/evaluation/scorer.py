@@ -12,7 +12,7 @@ from reportgen.config.schema import Config
 from reportgen.data import Chunk, Model, Predictions
 from reportgen.evaluation.comparisons import Comparator
 from reportgen.evaluation.model import EvaluatedModel, Need
-from reportgen.evaluation.operating_point import Matched, Retuning, ThresholdInUse
+from reportgen.evaluation.operating_point import Matched, Retuning, Threshold, ThresholdInUse
 from reportgen.inference.estimate import Estimate
 from reportgen.metrics.metric import Metric
 
@@ -97,6 +97,10 @@ class Scorer(ABC):
     def threshold_in_use(self, model: EvaluatedModel) -> ThresholdInUse | None:
         """None where the task has no thresholds, or the model gives no labels."""
         return None
+
+    def at_threshold(self, model: EvaluatedModel, threshold: Threshold) -> EvaluatedModel:
+        """The model as a retuning would have it run."""
+        return model
 
     def matched(
         self, model: EvaluatedModel, baseline: EvaluatedModel, deciding: Metric

@@ -1,6 +1,6 @@
 """The same estimates and comparisons on each part of the rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import compress
@@ -11,6 +11,7 @@ import numpy as np
 from reportgen.arrays import Array
 from reportgen.data import Chunk, Grouping, TestSet, slice_column
 from reportgen.evaluation.comparisons import Comparator, Comparison
+from reportgen.evaluation.measuring import value_of
 from reportgen.evaluation.model import EvaluatedModel, tally_needs
 from reportgen.inference.estimate import Estimate
 from reportgen.inference.multiplicity import benjamini_hochberg
@@ -18,9 +19,12 @@ from reportgen.metrics.metric import Metric
 
 FEWEST_ROWS = 30
 FEWEST_BEHIND_METRIC = 10
+# A small slice's interval is rough, so a loss there must be this much less likely by chance.
+CAUTION_WHEN_SMALL = 0.02
 MOST_ON_A_PAGE = 10
 # Slices times models times the tallies' width: how much one round may tally.
 MOST_AT_ONCE = 60
+ErrsMore = Callable[[EvaluatedModel, EvaluatedModel], bool]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +41,10 @@ class Slice:
     too_small: bool
     # The rare values that this slice stands for on the page, if it is not one value.
     gathers: frozenset[str] = frozenset()
+    # The models whose deciding metric here would not make up for a loss on its guard.
+    unredeemed: frozenset[str] = frozenset()
+    # For the decision, where a fold with no figure leaves a comparison undefined: in the others.
+    in_other_folds: tuple[Comparison, ...] = ()
 
     def comparison(self, model: str, metric: str) -> Comparison | None:
         return next((c for c in self.comparisons if (c.model, c.metric) == (model, metric)), None)
@@ -44,21 +52,31 @@ class Slice:
 
 class SliceLoss(NamedTuple):
     part: Slice
-    gain: Estimate
+    metric: Metric
+    comparison: Comparison
+
+    @property
+    def gain(self) -> Estimate:
+        return self.comparison.gain
 
 
 def slice_losses(
     slices: Sequence[Slice], model: str, metric: Metric, alpha: float
 ) -> list[SliceLoss]:
     """Where the model is clearly worse than the baseline, allowing for the number of slices."""
-    compared = ((part, part.comparison(model, metric.name)) for part in slices)
-    tested = [
-        SliceLoss(part, found.gain)
-        for part, found in compared
-        if found and found.gain.p_value is not None and not (part.too_small or part.gathers)
-    ]
-    p_values = [gain.p_value or 0 if (gain.value or 0) < 0 else 1 for _, gain in tested]
-    return list(compress(tested, benjamini_hochberg(p_values, alpha)))
+    large: list[SliceLoss] = []
+    small: list[SliceLoss] = []
+    for part in (part for part in slices if not part.gathers):
+        for found in (*part.comparisons, *part.in_other_folds):
+            if (found.model, found.metric) == (model, metric.name):
+                (small if part.too_small else large).append(SliceLoss(part, metric, found))
+    return [*_clear(large, alpha), *_clear(small, alpha * CAUTION_WHEN_SMALL)]
+
+
+def _clear(losses: list[SliceLoss], alpha: float) -> Iterator[SliceLoss]:
+    tested = [loss for loss in losses if loss.gain.p_value is not None]
+    p_values = [(x.gain.p_value or 0) if (x.gain.value or 0) < 0 else 1 for x in tested]
+    return compress(tested, benjamini_hochberg(p_values, alpha))
 
 
 def slices_of(
@@ -67,6 +85,7 @@ def slices_of(
     models: Sequence[EvaluatedModel],
     baseline: EvaluatedModel | None,
     metrics: Sequence[Metric],
+    errs_more: ErrsMore | None = None,
 ) -> Iterator[Slice]:
     """The first metric decides whether a slice is too small."""
     parts = {whole: whole.split(by) for whole in dict.fromkeys(model.test_set for model in models)}
@@ -79,7 +98,8 @@ def slices_of(
         for name in (model.name for model in models):
             if sliced := [m for in_slice in inside.values() for m in in_slice if m.name == name]:
                 tally_needs(sliced, metrics)
-        yield from (_slice(column, value, inside[value], baseline, metrics) for value in inside)
+        for value, within in inside.items():
+            yield _slice(column, value, within, baseline, metrics, errs_more)
 
 
 def _within(
@@ -96,6 +116,7 @@ def _slice(
     models: list[EvaluatedModel],
     baseline: EvaluatedModel | None,
     metrics: Sequence[Metric],
+    errs_more: ErrsMore | None,
 ) -> Slice:
     comparator = Comparator(models[0].test_set.confidence_level)
     reference = next((m for m in models if baseline and m.name == baseline.name), None)
@@ -114,16 +135,47 @@ def _slice(
             for metric in metrics
         ],
         too_small=max(rows.values()) < FEWEST_ROWS or behind < FEWEST_BEHIND_METRIC,
+        unredeemed=frozenset(
+            model.name
+            for model in models
+            if errs_more and reference and model is not reference
+            if model.rows_behind(metrics[0]) < FEWEST_BEHIND_METRIC or errs_more(model, reference)
+        ),
+        in_other_folds=tuple(
+            comparator.compare(*pair, metric)
+            for model in models
+            if reference and model is not reference
+            for metric in metrics[:2]
+            if (pair := _in_folds_with_figures((model, reference), metric))
+        ),
     )
 
 
+def _in_folds_with_figures(
+    pair: tuple[EvaluatedModel, EvaluatedModel], metric: Metric
+) -> tuple[EvaluatedModel, EvaluatedModel] | None:
+    """None unless some folds have a figure for both, and others do not."""
+    if not all(model.can(metric.accumulator) for model in pair):
+        return None
+    folds = [(name, fold) for model in pair for name, fold in model.folds.items()]
+    lacking = frozenset(name for name, fold in folds if not value_of(fold, metric).defined)
+    if not lacking or len(lacking) > len(pair[0].folds) - 2:
+        return None
+    model, other = (replace(each, folds_left_out=lacking) for each in pair)
+    tally_needs([model, other], [metric])
+    return model, other
+
+
 def named_slices(
-    models: Sequence[EvaluatedModel], baseline: EvaluatedModel | None, metrics: Sequence[Metric]
+    models: Sequence[EvaluatedModel],
+    baseline: EvaluatedModel | None,
+    metrics: Sequence[Metric],
+    errs_more: ErrsMore,
 ) -> Iterator[Slice]:
     """Each value of each of the config's `slices`, and one slice more for a long tail of them."""
     for column, values in models[0].design.slices.items() if models else ():
         by_value = Grouping.by(slice_column(column), values)
-        each = list(slices_of(column, by_value, models, baseline, metrics))
+        each = list(slices_of(column, by_value, models, baseline, metrics, errs_more))
         yield from each
         if len(each) > MOST_ON_A_PAGE:
             by_size = sorted(each, key=lambda part: -part.rows)

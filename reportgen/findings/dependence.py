@@ -48,7 +48,7 @@ def unknown_resampling(assessment: Assessment, wording: Wording) -> Iterator[Fou
         yield Found(
             None,
             f"Each {unit} may have been tested several times.",
-            "So many folds usually come from repeated cross-validation. If these do, the "
+            "The file is laid out like a repeated cross-validation. If it is one, the "
             "intervals are much too narrow, and a lead may be chance.",
             "Add a column of ids that are the same in every repeat, or set `columns.repeat`.",
         )

@@ -14,9 +14,9 @@ ROWS = [
     ("misses a requirement", "keep", {"gate": "shut", "better": True}),
     ("blocked and no better", "keep", {"gate": "lacks rows", "worse": True}),
     ("requirement lacks rows", "undecided", {"gate": "lacks rows", "better": True}),
+    ("too good", "undecided", {"too_good": True, "better": True, "skill_is_wasted": True}),
     ("skill is wasted", "retune", {"skill_is_wasted": True, "no_labels_have_skill": True}),
     ("no skill anywhere", "none", {"no_labels_have_skill": True, "unfit": True}),
-    ("too good", "undecided", {"too_good": True, "better": True}),
     ("held back by threshold", "retune", {"worse": True, "matched": "gain", "can_retune": True}),
     (
         "baseline can match",

@@ -7,7 +7,7 @@ from scipy import stats
 from sklearn.model_selection import KFold, RepeatedKFold, RepeatedStratifiedKFold, ShuffleSplit
 
 from reportgen import ReportgenError
-from tests.helpers import close, codes, comparison, ends, report, said
+from tests.helpers import close, codes, comparison, ends, figure, report, said, table
 
 ROWS = 60
 AMOUNTS = np.random.default_rng(0).normal(50, 10, ROWS).round(3)
@@ -167,3 +167,11 @@ def test_a_declared_repeat_with_one_value_is_refused():
     models = written(cross_validated(splitter=KFold(4)), LAYOUTS["ids, repeats and folds"])
     with pytest.raises(ReportgenError, match="has a single value"):
         report(models, columns={"repeat": "repeat", "fold": "fold"})
+
+
+def test_a_stable_model_may_give_the_same_labels_in_every_repeat():
+    once = table(np.arange(40) % 2, (np.arange(40) % 2) ^ (np.arange(40) < 8))
+    result = report(pd.concat([once.sample(frac=1, random_state=n) for n in range(3)]))
+    assert (result["models"][0]["rows"], figure(result, "accuracy")["value"]) == (40, 0.8)
+    with pytest.raises(ReportgenError, match="duplicate ids"):
+        report(pd.concat([once] * 3))

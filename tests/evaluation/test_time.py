@@ -49,6 +49,7 @@ def test_the_interval_rests_on_the_slowest_waves(correlation, waves):
 
 SPELLINGS = ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%Y%m%d", "%d %b %Y", "%B %d, %Y"]
 SPELLINGS += ["%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%d %H:%M:%S+02:00", "%m/%d/%Y %I:%M %p", "%a %d-%b-%y"]
+SPELLINGS += ["%d/%m/%y", "%d%m%Y", "%m%d%Y"]
 
 
 @pytest.mark.parametrize(
@@ -76,6 +77,8 @@ def test_any_spelling_and_order_gives_the_same_interval(times):
     ("times", "message"),
     [
         (["01/02/2024", "02/03/2024", "03/01/2024"], "day or the month first"),
+        (["24-01-30", "24-01-31", "24-02-01"], "which number is the year"),
+        (["Jan 30", "Jan 31", "Feb 01"], "which number is the year"),
         (["2024-01-01", "soon", "2024-01-03"], "“soon”.* is not a date"),
         (["2024-01-01", "2024-02-30", "2024-01-03"], "“2024-02-30”.* is not a date"),
         (["2024-01-01", None, "2024-01-03"], "missing: drop"),
@@ -211,3 +214,16 @@ def test_the_order_of_many_rows_changes_nothing():
     interleaved, ordered = (report({"a": own, "b": b}) for own in (a, a.sort_values("y_true")))
     rows = [[part["rows"] for part in own["target_ranges"]] for own in (interleaved, ordered)]
     assert rows[0] == rows[1] == pytest.approx([40_000] * 5, abs=2000)
+
+
+@pytest.mark.parametrize(
+    ("name", "times"),
+    [
+        ("prediction_date", DAYS),
+        ("time", np.arange(280) / 8),
+        ("timestamp", np.arange(280) * 1.5 + 2e9),
+    ],
+)
+def test_undeclared_time_may_be_named_like_an_output_or_have_fractions(name, times):
+    models = {n: forecast(n).drop(columns="date").assign(**{name: times}) for n in range(2)}
+    assert f"close in “{name}”" in said(report(list(models.values())), "rows-dependent")

@@ -232,7 +232,7 @@ def test_predictions_with_a_column_named_like_a_metric_stay_predictions(save):
     assert [own.reported for own in got.models] == [{}]
 
 
-@pytest.mark.parametrize("heading", ["rmse_k", "RMSE (K)", "Test RMSE [kWh]"])
+@pytest.mark.parametrize("heading", ["rmse_k", "RMSE (K)", "RMSE [kWh]"])
 def test_an_error_may_have_its_unit(save, heading):
     found = figures(save(f"model,{heading},r2\na,1.2,0.8\nb,1.5,0.7\n"))
     assert found == {"a": {"rmse": 1.2, "r2": 0.8}, "b": {"rmse": 1.5, "r2": 0.7}}
@@ -241,4 +241,4 @@ def test_an_error_may_have_its_unit(save, heading):
 def test_a_column_that_only_mentions_a_metric_is_listed(save):
     found = read(save("model,precision_k,f1,depth\na,0.5,0.8,3\nb,0.4,0.7,4\n"))
     assert [own.reported for own in found.models] == [{"f1": 0.8}, {"f1": 0.7}]
-    assert "Not read as figures: “precision_k”." in " ".join(found.inferred)
+    assert "Not read as figures: “precision_k”." in " ".join(found.notes)

@@ -151,7 +151,8 @@ def test_one_named_model_does_not_take_the_scores_of_another(names):
 
 
 def test_final_labels_keep_the_scores_that_gave_most_of_them():
-    final = np.where(np.abs(SHARP - 0.5) < 0.06, 1 - SHARP_LABEL, SHARP_LABEL)
+    final, near = SHARP_LABEL.copy(), np.argsort(SHARP)[(SHARP < 0.5).sum() - 3]
+    final[near] = 1
     report = compare(
         frame(y=SICK, final=final, raw=SHARP_LABEL, score=SHARP), columns={"predicted": "final"}
     )

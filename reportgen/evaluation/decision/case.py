@@ -1,11 +1,11 @@
 """The model under review against the baseline: the facts for the rules, and what is behind them."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from reportgen.evaluation.assessment import Assessment
-from reportgen.evaluation.comparisons import same_answers, same_outputs
+from reportgen.evaluation.comparisons import FIRST_BLOCK, same_answers, same_outputs
 from reportgen.evaluation.decision import rules
 from reportgen.evaluation.decision.break_even import break_even_weight
 from reportgen.evaluation.decision.measures import costs, preferred_measure
@@ -15,10 +15,10 @@ from reportgen.evaluation.decision.rows_needed import (
     rows_needed,
     scale_of,
 )
-from reportgen.evaluation.decision.under_review import loses_at_most, names_candidate
+from reportgen.evaluation.decision.under_review import loses_at_most, picked_from
 from reportgen.evaluation.dependence import Dependence, undeclared_dependence
 from reportgen.evaluation.leaderboard import Leaderboard, merit
-from reportgen.evaluation.model import EvaluatedModel
+from reportgen.evaluation.model import EvaluatedModel, tally_needs
 from reportgen.evaluation.operating_point import Matched, Retuning
 from reportgen.evaluation.requirements import Judgement, blocking
 from reportgen.evaluation.slices import Slice, SliceLoss, slice_losses
@@ -56,7 +56,7 @@ class Case:
         cost = costs(board, preferred_measure(self.assessment.config))
         priced = model.name in cost and baseline.name in cost
         saving = cost[baseline.name] - cost[model.name] if priced else 0
-        retuning = self.retuning
+        retuning, hidden = self.retuning, self.assessment.design.may_hide_repeats
         small = gain.high is not None and gain.high < (self.matters or 0)
         return rules.Facts(
             gate=self._gate,
@@ -74,9 +74,10 @@ class Case:
             preferred=saving > 0,
             baseline_preferred=saving < 0,
             matched=self._at_equal_flags,
-            can_retune=bool(retuning and retuning.model == model.name and self._matters(retuning)),
+            can_retune=self._can_retune,
             can_retune_baseline=bool(retuning and retuning.model == baseline.name),
-            needs_independence=self.dependence is not None,
+            needs_independence=hidden or self.dependence is not None,
+            matched_needs_independence=hidden or self._undoes_matched_gain is not None,
             loses_in_a_slice=bool(self.slice_losses),
             loses_on_guard=self._loses_on_guard,
         )
@@ -97,8 +98,7 @@ class Case:
 
     @property
     def picked_from(self) -> int:
-        """The luckiest of many rivals must clear a higher bar than one named beforehand."""
-        return 1 if names_candidate(self.board) else len(self.board.models) - 1
+        return picked_from(self.board)
 
     @property
     def beats_baseline(self) -> bool:
@@ -110,6 +110,8 @@ class Case:
     def replaces_unfit(self) -> bool:
         """A baseline with no skill may have the better figure, as when it flags every row."""
         board = self.board
+        if self.metric.uses_scores and self.gain.sign(board.comparator.alpha) < 0:
+            return False  # Only its threshold makes the baseline unfit.
         return self.model not in board.disqualified and board.rules_out(self.model, self.baseline)
 
     @property
@@ -125,10 +127,11 @@ class Case:
     @cached_property
     def matched(self) -> Matched | None:
         matched = self.assessment.scorer.matched(self.model, self.baseline, self.metric)
-        # An unfit baseline that has no threshold to move is no option, however it ranks.
-        if matched is None or (self.replaces_unfit and matched.at_model is None):
+        if matched is None or not matched.points:
             return None
-        return matched if matched.points else None
+        # An unfit baseline with no scores is an option only if its labels would do better anyway.
+        is_option = matched.at_model or (matched.loses and matched.behind_the_labels)
+        return matched if is_option or not self.replaces_unfit else None
 
     @cached_property
     def retuning(self) -> Retuning | None:
@@ -137,6 +140,25 @@ class Case:
         if matched and not (matched.retuning or matched.gains) and self.replaces_unfit:
             return self.assessment.scorer.wasted_skill(self.baseline, self.metric)
         return matched.retuning if matched else None
+
+    @cached_property
+    def once_retuned(self) -> "Case | None":
+        """The case at the threshold on offer, where slices or requirements could oppose it."""
+        assessment, retuning = self.assessment, self.retuning
+        checked = assessment.config.require or assessment.design.slices
+        if not (checked and retuning and retuning.model == self.model.name):
+            return None
+        moved = assessment.scorer.at_threshold(self.model, retuning.threshold)
+        tally_needs([moved], [*assessment.metrics, *assessment.scorer.needs, FIRST_BLOCK])
+        return Case(replace(assessment, models=[self.baseline, moved]), moved, self.baseline)
+
+    @property
+    def _can_retune(self) -> bool:
+        retuning = self.retuning
+        if not (retuning and retuning.model == self.model.name and self._matters(retuning)):
+            return False
+        after = self.once_retuned
+        return not (after and any(judged.status == "fail" for judged in after.blocking))
 
     @property
     def _at_equal_flags(self) -> rules.Matched | None:
@@ -160,9 +182,8 @@ class Case:
         best, *rest = sorted(self.board.ranked, key=lambda m: -merit(by, m.estimate(by).value))
         if not self.board.comparator.beats(best, self.baseline, by, len(rest)):
             rest, best = [best, *rest], self.baseline
-        return next(
-            filter(None, (scorer.wasted_skill(m, self.metric) for m in [best, *rest])), None
-        )
+        trusted = (model for model in (best, *rest) if model.name not in self.suspects)
+        return next(filter(None, (scorer.wasted_skill(m, self.metric) for m in trusted)), None)
 
     @cached_property
     def dependence(self) -> Dependence | None:
@@ -174,20 +195,40 @@ class Case:
             may_lose = only_as_good and (low is None or low < -(self.matters or 0))
             if may_lose or found.overturns(ours, theirs) or found.overturns(theirs, ours):
                 return found
+        return self._undoes_matched_gain
+
+    @cached_property
+    def _undoes_matched_gain(self) -> Dependence | None:
+        if not (self.matched and self.matched.gains):
+            return None
+        for found in self.assessment[undeclared_dependence]:
+            pair = found.declared[self.model], found.declared[self.baseline]
+            for model in pair:
+                tally_needs([model], self.assessment.scorer.needs)
+            matched = self.assessment.scorer.matched(*pair, self.metric)
+            if not (matched and matched.gains):
+                return found
         return None
 
     @cached_property
     def slice_losses(self) -> list[SliceLoss]:
         """The clear ones that no requirement accepts, the largest first."""
         accepted = [
-            each.part
+            (each.part, judged.metric)
             for judged in self.assessment.judgements
             for each in judged.measured
-            if judged.metric == self.metric and each.status == "pass"
+            if each.status == "pass"
         ]
-        alpha, slices = self.board.comparator.alpha, self.assessment.slices
-        losses = slice_losses(slices, self.model.name, self.metric, alpha)
-        unaccepted = (loss for loss in losses if loss.part not in accepted)
+        name, guard = self.model.name, self.board.choice.guard
+        lost = partial(
+            slice_losses, self.assessment.slices, name, alpha=self.board.comparator.alpha
+        )
+        losses = lost(self.metric)
+        # Flagging nothing in a slice, or everything, costs the deciding metric nothing there.
+        if guard and not self._trades_off:
+            parts = [loss.part for loss in losses]
+            losses += [x for x in lost(guard) if name in x.part.unredeemed and x.part not in parts]
+        unaccepted = (loss for loss in losses if (loss.part, loss.metric) not in accepted)
         return sorted(unaccepted, key=lambda loss: loss.gain.value or 0)
 
     @property
@@ -197,6 +238,8 @@ class Case:
         return [part for part in parts if part.column == parts[0].column]
 
     def slice_break_even(self) -> float | None:
+        if any(loss.metric != self.metric for loss in self.slice_losses):
+            return None
         return break_even_weight(self.model, self.baseline, self.metric, self.losing_slices)
 
     @property
@@ -209,9 +252,11 @@ class Case:
             judged.metric == self.board.choice.guard and judged.status == "pass"
             for judged in self.assessment.judgements
         )
-        if accepted or self.replaces_unfit or not self.loses_guard:
-            return False
-        return self.assessment.scorer.errs_more(self.model, self.baseline)
+        return not (accepted or self.replaces_unfit) and self._trades_off
+
+    @property
+    def _trades_off(self) -> bool:
+        return self.loses_guard and self.assessment.scorer.errs_more(self.model, self.baseline)
 
     def clear_elsewhere(self, sign: int) -> list[Metric]:
         """The other metrics shown on which it clearly gains (+1) or loses (-1)."""

@@ -42,6 +42,7 @@ class Facts:
     can_retune_baseline: bool = False
     # What its interval shows is undone by dependence between rows that nobody declared.
     needs_independence: bool = False
+    matched_needs_independence: bool = False
     # Clear losses that no requirement accepts.
     loses_in_a_slice: bool = False
     loses_on_guard: bool = False
@@ -67,7 +68,12 @@ class Facts:
 
     @property
     def held_back_by_threshold(self) -> bool:
-        return self.matched == "gain" and self.can_retune and not self.earns
+        gains = self.matched == "gain" and not self.matched_needs_independence
+        return gains and self.can_retune and not self.earns
+
+    @property
+    def shows_a_gap(self) -> bool:
+        return self.earns or self.worse or self.matched == "gain"
 
     @property
     def surely_worse(self) -> bool:
@@ -96,15 +102,13 @@ RULES = (
     Rule("misses a requirement", "keep", lambda f: f.gate == "shut"),
     Rule("blocked and no better", "keep", lambda f: f.gate == "lacks rows" and f.ruled_out),
     Rule("requirement lacks rows", "undecided", lambda f: f.gate == "lacks rows"),
+    Rule("too good", "undecided", lambda f: f.too_good),
     Rule("skill is wasted", "retune", lambda f: f.skill_is_wasted),
     Rule("no skill anywhere", "none", lambda f: f.no_labels_have_skill),
-    Rule("too good", "undecided", lambda f: f.too_good),
     Rule("held back by threshold", "retune", lambda f: f.held_back_by_threshold),
     Rule("baseline can match", "retune", lambda f: f.leads_by_threshold and f.can_retune_baseline),
     Rule("ranks worse", "keep", lambda f: f.leads_by_threshold and f.matched == "loss"),
-    Rule(
-        "rows are dependent", "undecided", lambda f: f.needs_independence and (f.earns or f.worse)
-    ),
+    Rule("rows are dependent", "undecided", lambda f: f.needs_independence and f.shows_a_gap),
     Rule("lead may be threshold", "undecided", lambda f: f.leads_by_threshold),
     Rule("loses in a slice", "weigh", lambda f: f.earns and f.loses_in_a_slice),
     Rule("depends on flags", "weigh", lambda f: f.matched == "mixed" and not f.unfit),

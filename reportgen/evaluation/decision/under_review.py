@@ -5,12 +5,18 @@ import math
 from reportgen.evaluation.decision.measures import costs, preferred_measure
 from reportgen.evaluation.leaderboard import Leaderboard, merit
 from reportgen.evaluation.model import EvaluatedModel
+from reportgen.inference.proportions import z_for
 
 
 def names_candidate(board: Leaderboard) -> bool:
     """Whether the config says which model is under review, so that the data do not pick it."""
     config, baseline = board.scorer.config, board.baseline and board.baseline.name
     return bool(config.require) or config.candidate not in (None, baseline)
+
+
+def picked_from(board: Leaderboard) -> int:
+    """The luckiest of many rivals must clear a higher bar than one named beforehand."""
+    return 1 if names_candidate(board) else max(len(board.models) - 1, 1)
 
 
 def under_review(board: Leaderboard, candidate: str) -> EvaluatedModel | None:
@@ -34,9 +40,12 @@ def _rank(board: Leaderboard, model: EvaluatedModel) -> tuple[float, ...]:
 def loses_at_most(
     board: Leaderboard, model: EvaluatedModel, other: EvaluatedModel, gap: float | None
 ) -> bool:
-    """Surely, by the interval. Nothing shows that where no gap is given."""
-    low = board.comparator.gain(model, other, board.choice.deciding).low
-    return gap is not None and low is not None and low >= -gap
+    """Surely, by the interval, which widens with the rivals that the model was picked from."""
+    gain, alpha = board.comparator.gain(model, other, board.choice.deciding), board.comparator.alpha
+    if gap is None or gain.value is None or gain.low is None:
+        return False
+    wider = z_for(1 - alpha / picked_from(board)) / z_for(1 - alpha)
+    return gain.value - (gain.value - gain.low) * wider >= -gap
 
 
 def _preferred(board: Leaderboard, rivals: list[EvaluatedModel]) -> EvaluatedModel | None:

@@ -133,7 +133,7 @@ def _check_unique(file: ParsedFile) -> None:
     first, second = pc.indices_nonzero(pc.equal(file.ids, repeated[0]))[:2].to_pylist()
     remedy = (
         "Keep one row an id (one tuning candidate, one resample), or name another column with "
-        "`columns.id`."
+        "`columns.id`, or several that together identify a row."
     )
     if _is_padded(file):
         remedy = (

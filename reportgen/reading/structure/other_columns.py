@@ -21,6 +21,7 @@ MOST_COLUMNS = 24
 # Past this many cells, only columns with telling names are read, and only a few of them.
 MOST_CELLS, FEW_COLUMNS = 1_000_000, 3
 BLANK = -1
+UNIX_2001 = 1e9
 
 
 def _words(words: str) -> re.Pattern[str]:
@@ -102,7 +103,8 @@ def _holders(files: list[ParsedFile]) -> dict[str, ParsedFile]:
     for file in files:
         table = file.source.table
         for name in file.source.unused:
-            skipped = name in used or name in table.read_as_floats or OUTPUT.search(spaced(name))
+            like_output = name in table.read_as_floats or OUTPUT.search(spaced(name))
+            skipped = name in used or (like_output and not PERIOD.fullmatch(spaced(name)))
             if not skipped and name not in holders and table.names.count(name) == 1:
                 holders[name] = file
     return holders
@@ -121,7 +123,8 @@ def coded(name: str, values: pa.Array) -> CodedColumn | None:
     if pa.types.is_integer(stored) or pa.types.is_floating(stored):
         numbers = to_numpy(values)
         if (np.nan_to_num(numbers) % 1).any():
-            return None
+            is_time = _are_periods(words, numbers) and _are_moments(numbers)
+            return CodedColumn("time", _ranks(numbers)) if is_time else None
         kind = "time" if _are_periods(words, numbers) else named or "integer"
         return CodedColumn(kind, _ranks(numbers))
     if pa.types.is_temporal(stored) or (
@@ -145,6 +148,11 @@ def _are_periods(words: str, numbers: Array) -> bool:
     if not (named := PERIOD.fullmatch(words)) or {"per", "of"} & set(words.split()):
         return False
     return named["unit"] != "hour" or bool((numbers > 24).any())
+
+
+def _are_moments(numbers: Array) -> bool:
+    """Fractions under a name such as `time` may be durations, unless they rise or are Unix's."""
+    return bool(np.nanmin(numbers) > UNIX_2001 or (np.diff(numbers) >= 0).mean() > 0.9)
 
 
 def _numbers_if_all_are(texts: pa.Array) -> pa.Array:

@@ -105,11 +105,18 @@ def _plainly_repeated(file: ParsedFile) -> bool:
     first = _first_with_same_id(file)
     times = np.bincount(first)[first]
     copied = all(np.array_equal(v, v[first], equal_nan=True) for v in file.outputs.columns.values())
-    if times.min() < times.max() or copied or file.length // times[0] < FEWEST_ROWS:
+    if times.min() < times.max() or file.length // times[0] < FEWEST_ROWS:
+        return False
+    if copied and not _reshuffled(first.reshape(times[0], -1)):
         return False
     names = (name for name in file.source.unused if name.strip() and not names_resampling(name))
     others = (read_column(file, name) for name in names)
     return not any(_names_copies(values, first, times[0]) for values in others)
+
+
+def _reshuffled(turns: Array) -> bool:
+    """A stable model gives the same labels in every repeat, but to rows in a new order."""
+    return bool((np.sort(turns) == turns[0]).all() and (turns != turns[0]).any())
 
 
 def _names_copies(values: pa.Array, first: Array, copies: int) -> bool:

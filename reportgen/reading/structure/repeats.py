@@ -17,6 +17,7 @@ from reportgen.reading.structure.other_columns import FOLD, REPEAT, as_column, s
 from reportgen.reading.structure.recurring_ids import FEWEST_ROWS, ROW, occurrences, recur
 
 _REPEAT_IN_NAME = re.compile(r"rep[a-z]*[\W_]*(\d+)", re.IGNORECASE)
+_PLAINLY_REPEAT = re.compile(r"(cv )?(rep|repeat|repetition)( (id|no|number|index))?")
 # More folds than this are usually those of a repeated cross-validation.
 MOST_USUAL_FOLDS = 10
 FEWEST_IN_A_FOLD = 5
@@ -57,11 +58,15 @@ def find_repeats(aligned: Aligned, fold: Coded | None, may_add_folds: bool) -> R
 
 
 def may_hide_repeats(aligned: Aligned, fold: Coded | None) -> bool:
-    """Whether there are unusually many folds, of rows that nothing tells apart."""
+    """Whether rows that nothing tells apart have unusually many folds, or like repeats."""
     rows, fold = aligned.rows, fold or _named(aligned, FOLD)
-    if fold is None or aligned.attributes.keys() & {"group", "time"}:
+    if aligned.attributes.keys() & {"group", "time"}:
         return False
-    if not MOST_USUAL_FOLDS < len(fold.names) <= rows.size / FEWEST_IN_A_FOLD:
+    if fold is None:
+        repeat = _named(aligned, _PLAINLY_REPEAT)
+        if repeat is None or _by_repeat(rows, repeat, has_folds=True) is None:
+            return False
+    elif not MOST_USUAL_FOLDS < len(fold.names) <= rows.size / FEWEST_IN_A_FOLD:
         return False
     ids = aligned.attributes.get(ROW, rows.ids)
     if ids is not None and not recur(integer_keys(ids)):

@@ -36,6 +36,9 @@ NOT_A_TIME = (
     "is not a date, a timestamp or a period number, or is not written like the rest. Write "
     "dates as 2024-01-31, or number the periods."
 )
+NO_PLAIN_YEAR = "does not show which number is the year. Write dates as 2024-01-31."
+DECADES = timedelta(days=20 * 365).total_seconds()
+_YEAR_LAST = r"^([0-3]?\d)([0-3]\d)((?:19|20)\d\d)$"
 AMBIGUOUS = (
     "could have the day or the month first, and no other date in the column tells. Write "
     "dates as 2024-01-31."
@@ -52,6 +55,8 @@ def to_times(column: Column) -> pa.Array:
     if pa.types.is_duration(kind) or pa.types.is_time(kind):
         values = values.cast(pa.int32() if kind.bit_width == 32 else pa.int64())
         return from_numpy(to_numpy(values).astype(float))
+    if pa.types.is_integer(kind) and _have_year_last(values[:100].cast(pa.string())):
+        values, kind = values.cast(pa.string()), pa.string()
     if pa.types.is_integer(kind) or pa.types.is_floating(kind):
         return _from_numbers(to_numbers(column))
     encoded = whole(values if pa.types.is_dictionary(kind) else pc.dictionary_encode(values))
@@ -60,13 +65,20 @@ def to_times(column: Column) -> pa.Array:
     texts = null_where(pc.match_substring_regex(texts, f"(?i)^({blanks})$"), texts)
     present = texts.drop_null()
     months = len(present) and matches(present, _MONTH_DOT_YEAR).all()
-    if matches(present, _NUMBER).all() and not months:
+    if _have_year_last(present):
+        texts = pc.replace_substring_regex(texts, _YEAR_LAST, r"\1/\2/\3")
+    elif matches(present, _NUMBER).all() and not months:
         return _from_numbers(to_numbers(column))
     try:
         return _from_texts(texts).take(encoded.indices)
     except _Unreadable as error:
         row = int((to_numpy(encoded.indices) == error.place).argmax())
         raise column.bad_value(row, error.problem) from None
+
+
+def _have_year_last(texts: pa.Array | pa.ChunkedArray) -> bool:
+    """31012024 is a date, and no period number."""
+    return len(texts) > 0 and bool(matches(texts, _YEAR_LAST).all())
 
 
 def as_numbers(times: pa.Array) -> Array:
@@ -141,7 +153,18 @@ def _days(dates: list[str]) -> Array:
     # Nobody writes the month first with dots.
     if rivals and complete[0] in DAY_FIRST and "." not in dates[0] and (chosen != rivals[0]).any():
         raise _Unreadable(int((chosen != rivals[0]).argmax()), AMBIGUOUS)
+    _check_year_is_plain(complete[0], dates[0], plain, chosen)
     return chosen
+
+
+def _check_year_is_plain(form: str, written: str, plain: list[str], chosen: Array) -> None:
+    """Where the days are taken for years, the dates spread over decades."""
+    if form == "m %m %y" and np.ptp(chosen) > DECADES and max(int(p[-2:]) for p in plain) <= 31:
+        raise _Unreadable(0, NO_PLAIN_YEAR)
+    if form in ("%d %m %y", "%m %d %y") and "." not in written:
+        year_first = np.array([_seconds(date, "%y %m %d") for date in plain])
+        if np.ptp(year_first) < max(DECADES, np.ptp(chosen)):
+            raise _Unreadable(0, NO_PLAIN_YEAR)
 
 
 def _plain(date: str) -> str:

@@ -28,10 +28,10 @@ def of_reviewed(context: PageContext) -> list[dots.Row]:
     ]
     if not rows:
         return []
-    for part, _ in decision.slice_losses[:MOST_SLICES]:
-        if lost := part.comparison(name, deciding.name):
-            label = f"{deciding.label} where {part.column} is {quote(part.value)}"
-            rows.append(dots.Row(label, change_dots(context, lost, deciding, True)))
+    for part, metric, lost in decision.slice_losses[:MOST_SLICES]:
+        if metric in _on_one_axis(evaluation) and lost.difference.width:
+            label = f"{metric.label} where {part.column} is {quote(part.value)}"
+            rows.append(dots.Row(label, change_dots(context, lost, metric, True)))
     if phrases.in_points(deciding) and deciding.better == "higher":
         rows += _at_equal_flags(context)
     return rows

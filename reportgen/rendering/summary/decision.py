@@ -40,13 +40,14 @@ def _figures(presenter: Presenter) -> list[Cell]:
 
 def _catch(evaluation: Evaluation) -> list[Cell]:
     """What stands in the way of a switch, where that is a figure."""
-    decision, metric = evaluation.decision, evaluation.choice.deciding
+    decision = evaluation.decision
     if decision.rows_needed:
         return [Cell(whole(decision.rows_needed), f"{evaluation.config.unit[1]} would settle it")]
-    for part, _ in decision.slice_losses[:1]:
-        if lost := part.comparison(decision.under_review or "", metric.name):
-            where = f"where {part.column} is {quote(part.value)}"
-            return [Cell(_signed(metric, lost.difference), where)]
+    for part, metric, lost in decision.slice_losses[:1]:
+        where = f"where {part.column} is {quote(part.value)}"
+        if metric != evaluation.choice.deciding:
+            where = f"in {phrases.spoken(metric)} {where}"
+        return [Cell(_signed(metric, lost.difference), where)]
     return []
 
 

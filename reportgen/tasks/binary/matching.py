@@ -6,7 +6,7 @@ so their comparison honours groups, weights, seeds, folds and time, in memory an
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
@@ -20,7 +20,8 @@ from reportgen.evaluation.operating_point import EqualFlags, Matched, Retuning, 
 from reportgen.inference.estimate import Estimate
 from reportgen.metrics.metric import Metric
 from reportgen.tasks.binary.flagging import Gains, flagged_share
-from reportgen.tasks.binary.model import BinaryModel, flagging_from
+from reportgen.tasks.binary.model import BinaryModel, flagging_from, meets
+from reportgen.tasks.binary.tuning import Goal
 from reportgen.tasks.classification.metrics import BALANCED_ACCURACY, METRIC
 from reportgen.tasks.classification.metrics.labels import class_rate
 from reportgen.tasks.classification.scoring import has_scores
@@ -61,6 +62,9 @@ class Matcher:
     reference: EvaluatedModel
     deciding: Metric
     comparator: Comparator
+    matters: float | None = None
+    # The target or budget, which any other threshold must meet too.
+    goal: Goal | None = None
     _moved: dict[tuple[object, ...], EvaluatedModel] = field(default_factory=dict)
 
     @cached_property
@@ -94,10 +98,32 @@ class Matcher:
         if not (at_baseline or at_model):
             return None
         matched = Matched(model.name, baseline.name, at_baseline, at_model and _turned(at_model))
+        (share, caught), (their_share, their_caught) = self._rates(model), self._rates(baseline)
+        at_random = np.interp(share, [0, their_share, 1], [0, their_caught, self._prevalence])
+        matched = replace(matched, behind_the_labels=bool(caught < at_random))
+        if self.matters and matched.gains and not matched.loses:
+            most = max(map(self._most_gain, matched.points))
+            matched = replace(matched, negligible=most < self.matters)
         if matched.ranks_best is None:
             return matched
         better, other = (model, baseline) if matched.gains else (baseline, model)
         return replace(matched, retuning=self._retuning(better, other, matched.gains))
+
+    def _most_gain(self, point: EqualFlags) -> float:
+        """On the deciding metric, at the top of the interval."""
+        if point.gap.high is None:
+            return math.inf
+        most = min(point.caught_by_baseline + point.gap.high, point.positives, point.flagged)
+        tp = np.array([most, point.caught_by_baseline])
+        fp, fn = point.flagged - tp, point.positives - tp
+        ours, theirs = self._merits(self.deciding, [Counts(tp, fp, fn, point.rows - tp - fp - fn)])
+        return ours - theirs
+
+    def _merits(self, metric: Metric, runs: Iterable[Counts]) -> list[float]:
+        """At each of several thresholds, as the mean of the runs."""
+        classes = replace(self.reference.first.setting, production=None)
+        values = np.mean([metric.compute(LabelTally.of_two(c, classes)) for c in runs], axis=0)
+        return [merit(metric, value if math.isfinite(value) else None) for value in values.tolist()]
 
     def _moving(self, mover: EvaluatedModel, other: EvaluatedModel) -> EqualFlags | None:
         """The mover against the other, at the other's share of flags."""
@@ -128,15 +154,17 @@ class Matcher:
         (own, _), (theirs, _) = self._rates(model), self._rates(other)
         if model.tunings or not has_scores(model) or not 0 < theirs < 1 - 1e-12:
             return None
-        level, best = self._flagging(model, theirs), None
+        threshold, level = self._flagging(model, theirs)
+        moved = level
         # A metric with a guard is bought by moving the threshold, so it has no best one.
         if not self.deciding.guard:
             shares = np.geomspace(theirs, own or min(theirs, self._prevalence) / 2, SHARES_TRIED)
-            best = self._flagging(model, self._best_share(model, shares, self.deciding))
-        threshold, moved = best = best or level
+            threshold, moved = self._flagging(model, self._best_share(model, shares, self.deciding))
+        if self.goal and not all(meets(run, self.goal) for run in moved.runs.values()):
+            return None
         beats = partial(self.comparator.beats, metric=self.deciding)
         rivals = [model, other] if gains else [model]
-        clear = any(beats(level[1], rival) or beats(moved, rival, tests=LOOKS) for rival in rivals)
+        clear = any(beats(level, rival) or beats(moved, rival, tests=LOOKS) for rival in rivals)
         before, after = (each.estimate(self.deciding).value for each in (model, moved))
         improves = merit(self.deciding, after) > merit(self.deciding, before)
         return self.described(threshold, moved) if improves and (clear or before is None) else None
@@ -148,13 +176,8 @@ class Matcher:
         return self._flagging(model, self._best_share(model, odds / (1 + odds), metric))
 
     def _best_share(self, model: EvaluatedModel, shares: Array, metric: Metric) -> float:
-        classes = replace(model.first.setting, production=None)
         counts = (gains.counts(shares) for gains in self._gains(model).values())
-        tallies = (
-            LabelTally.of_two(c.map(lambda cell: cell * self._rows), classes) for c in counts
-        )
-        values = np.mean([metric.compute(tally) for tally in tallies], axis=0).tolist()
-        merits = [merit(metric, value if math.isfinite(value) else None) for value in values]
+        merits = self._merits(metric, (c.map(lambda cell: cell * self._rows) for c in counts))
         return float(shares[np.argmax(merits)])
 
     def _flagging(self, model: EvaluatedModel, share: float) -> tuple[Threshold, EvaluatedModel]:

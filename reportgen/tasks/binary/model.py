@@ -92,7 +92,7 @@ def operate(config: Config, model: Model, run: Run) -> tuple[Run, OperatingPoint
     elif "predicted" not in run.schema and run.schema.probabilities:
         point = replace(point, threshold=DEFAULT, origin="default")
         run = flagging_from(run, DEFAULT.value)
-    if aim and goal and not _meets(run, goal, aim.guarantee):
+    if aim and goal and not meets(run, goal, aim.guarantee):
         point = replace(point, shortfall="not tuned")
     return run, point, None
 
@@ -131,7 +131,7 @@ def _tune(
     return value, point, Tuning(goal, chooser, candidates, place)
 
 
-def _meets(run: Run, goal: Goal, guarantee: bool) -> bool:
+def meets(run: Run, goal: Goal, guarantee: bool = False) -> bool:
     if not run.can(LABELS):
         return False
     metric, tally = METRIC[goal.metric], run.reduce(LABELS).total

@@ -1,26 +1,37 @@
 """How binary models are judged: at a threshold, which may be tuned."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+
+import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.data import Chunk, Model
 from reportgen.evaluation.comparisons import Comparator
 from reportgen.evaluation.model import EvaluatedModel
-from reportgen.evaluation.operating_point import Matched, Retuning, ThresholdInUse
+from reportgen.evaluation.operating_point import Matched, Retuning, Threshold, ThresholdInUse
 from reportgen.evaluation.scorer import Skill, skill_from
 from reportgen.inference.proportions import newcombe
 from reportgen.metrics.custom import UserFunction
 from reportgen.metrics.metric import Metric
 from reportgen.metrics.sums import SumTally
-from reportgen.tasks.binary.flagging import CLEARED, FLAGGED, cut_behind_labels
+from reportgen.tasks.binary.flagging import CLEARED, FLAGGED, LEEWAY, cut_behind_labels
 from reportgen.tasks.binary.matching import Matcher, has_both_classes
-from reportgen.tasks.binary.model import DEFAULT, BinaryModel, as_binary, operate
+from reportgen.tasks.binary.model import (
+    DEFAULT,
+    BinaryModel,
+    OperatingPoint,
+    as_binary,
+    flagging_from,
+    goal_of,
+    operate,
+)
 from reportgen.tasks.binary.prevalence import in_production
 from reportgen.tasks.binary.tuning import ROUNDING
 from reportgen.tasks.classification.classes import classes_of
-from reportgen.tasks.classification.metrics import ROC_AUC, metric_of_counts
+from reportgen.tasks.classification.metrics import METRIC, ROC_AUC, metric_of_counts
 from reportgen.tasks.classification.scoring import EXTRAS, ClassScorer, skill_of_scores
 from reportgen.tasks.classification.tallies import LABELS, MeanInProduction, labels_of, needs_scores
 from reportgen.tasks.keys import place_of
@@ -142,6 +153,11 @@ class BinaryScorer(ClassScorer):
             return ThresholdInUse(origin, DEFAULT)
         return ThresholdInUse(origin, threshold)
 
+    def at_threshold(self, model: EvaluatedModel, threshold: Threshold) -> BinaryModel:
+        runs = {name: flagging_from(run, threshold.value) for name, run in model.runs.items()}
+        points = dict.fromkeys(runs, OperatingPoint(threshold, "config"))
+        return BinaryModel(model.name, runs, points=points)
+
     @cached_property
     def _matched(self) -> dict[tuple[object, ...], Matched | None]:
         return {}
@@ -149,9 +165,8 @@ class BinaryScorer(ClassScorer):
     def matched(
         self, model: EvaluatedModel, baseline: EvaluatedModel, deciding: Metric
     ) -> Matched | None:
-        ours, theirs = pair = as_binary(model), as_binary(baseline)
-        level = ours.tuned_on_test_rows and theirs.tuned_on_test_rows
-        if level or not all(_can_flatter(model, deciding) for model in pair):
+        pair = as_binary(model), as_binary(baseline)
+        if not all(_can_flatter(model, deciding) for model in pair) or _tuned_alike(*pair):
             return None
         if (key := (*pair, deciding)) not in self._matched:
             self._matched[key] = self._matcher(baseline, deciding).matched(*pair)
@@ -171,7 +186,24 @@ class BinaryScorer(ClassScorer):
         return matcher.described(threshold, moved) if skilled else None
 
     def _matcher(self, reference: EvaluatedModel, deciding: Metric) -> Matcher:
-        return Matcher(reference, deciding, Comparator(self.config.confidence_level))
+        config, comparator = self.config, Comparator(self.config.confidence_level)
+        goal = goal_of(config, reference.first) if config.threshold_for else None
+        return Matcher(reference, deciding, comparator, config.matters, goal)
+
+
+def _tuned_alike(ours: BinaryModel, theirs: BinaryModel) -> bool:
+    """Tied scores can leave a tuned model far from its target, or its budget half spent."""
+    if not (ours.tuned_on_test_rows and theirs.tuned_on_test_rows):
+        return False
+    goal = next(iter(ours.tunings.values())).goal
+    if goal.costs:
+        return True
+    metric = METRIC[goal.metric]
+    one, other = (
+        np.mean([metric.compute(run.reduce(LABELS).total) for run in model.runs.values()])
+        for model in (ours, theirs)
+    )
+    return math.isclose(one, other, rel_tol=LEEWAY)
 
 
 def _can_flatter(model: EvaluatedModel, deciding: Metric) -> bool:

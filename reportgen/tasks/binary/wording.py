@@ -87,7 +87,8 @@ class BinaryWording(ClassWording):
         now = stated_labels(model).of_positive()
         alarms = counted(whole_gap(retuning.flagged, retuning.caught), "false alarm")
         return say(
-            "At {}, {} would catch {} (now {}), with {} (now {}).",
+            "{} {}, {} would catch {} (now {}), with {} (now {}).",
+            f"{self.basis(model)}at" if self.basis(model) else "At",
             *(retuning.threshold.text, model, whole(retuning.caught), whole(float(now.tp))),
             *(alarms, whole(float(now.fp))),
         )

@@ -1,5 +1,7 @@
 """The words for each rule that calls for a change: `switch`, `retune` and `weigh`."""
 
+from dataclasses import replace
+
 from reportgen.evaluation.operating_point import Retuning
 from reportgen.evaluation.results import Sentence
 from reportgen.text.decision import evidence
@@ -45,7 +47,13 @@ def _retune(s: Statements, retuning: Retuning | None, *reasons: Line) -> Draft:
     model, threshold = s.case.board.named(retuning.model), retuning.threshold
     assert model
     headline = say("Run {} at threshold {}.", model, threshold.text)
-    cautions: list[Line] = [s.slice_loss(), s.better_models(), IfRoom(s.price())]
+    after = s.case.once_retuned if retuning is s.case.retuning else None
+    loss = replace(s, case=after).slice_loss() if after else None
+    cautions: list[Line] = [loss, s.better_models(), IfRoom(s.price())]
+    if after and loss:
+        part = after.slice_losses[0].part
+        template = "Run {} at threshold {}, if you can accept a loss where {} is {}."
+        headline = say(template, model, threshold.text, printable(part.column), quote(part.value))
     if model is s.case.baseline:
         headline = say("Keep {}, and move its threshold to {}.", model, threshold.text)
     if model is not s.case.model:

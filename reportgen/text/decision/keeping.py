@@ -34,7 +34,11 @@ def misses_a_requirement(s: Statements) -> Draft:
     if failed:
         why = f"misses {f'{failed} requirements' if failed > 1 else 'a requirement'}"
     unmet = evidence.requirement(s.wording, judged, s.case.model)
-    return _keep(s, why, unmet, _others_blocking(s), IfRoom(s.counts()), IfRoom(s.sureness()))
+    lines: list[Line] = [IfRoom(s.counts()), IfRoom(s.sureness())]
+    if found := s.case.dependence:
+        template = "The {} are linked by {}, and allowing for that the gap could be chance."
+        lines = [say(template, s.wording.unit[1], printable(found.column)), lines[0]]
+    return _keep(s, why, unmet, _others_blocking(s), *lines)
 
 
 def blocked_and_no_better(s: Statements) -> Draft:
@@ -57,7 +61,10 @@ def too_good(s: Statements) -> Draft:
         "Have that ruled out first: more {} would not settle it.",
         s.wording.unit[1],
     )
-    return _wait(s, say("{} looks too good to be true", model), s.wording.alone(model), leak)
+    result = s.wording.alone(model)
+    if s.case.facts.unfit:
+        result = say("{}’s scores part the classes almost without fault.", model)
+    return _wait(s, say("{} looks too good to be true", model), result, leak)
 
 
 def ranks_worse(s: Statements) -> Draft:
@@ -74,7 +81,10 @@ def lead_may_be_threshold(s: Statements) -> Draft:
 
 def rows_are_dependent(s: Statements) -> Draft:
     case, found, many = s.case, s.case.dependence, s.wording.unit[1]
-    assert found
+    if found is None:
+        why = say("each {} may have been tested several times", s.wording.unit[0])
+        doubt = say("If this is repeated cross-validation, the gap could be chance.")
+        return _wait(s, why, s.counts(), doubt, say("Ask for the files with ids."))
     alike = "close in" if found.role == "time" else "with the same"
     doubt = say(
         "But {} {} {} have similar errors, so they are less evidence than their number suggests.",
@@ -82,7 +92,9 @@ def rows_are_dependent(s: Statements) -> Draft:
     )
     allowed = say("Allowing for that, the gap could be chance.")
     gain = found.gains.get((case.model.name, case.baseline.name))
-    if gain and gain.width:
+    if gain and gain.sign(case.board.comparator.alpha) and case.facts.matched_needs_independence:
+        allowed = say("Allowing for that, its lead when both flag equally many could be chance.")
+    elif gain and gain.width:
         span = evidence.span(case.metric, gain, s.confidence)
         name = evidence.explained(s.wording, case.metric)
         allowed = say("Allowing for that, on {} {} {}.", name, case.model, span)
@@ -130,6 +142,10 @@ def cannot_tell(s: Statements) -> Draft:
             comparison.append(say("No acceptable loss was stated."))
     if not case.facts.qualifies and case.gain.value is not None:
         flaw = say("{} {}.", case.model, s.flaw(case.model))
+        if case.gain.sign(case.board.comparator.alpha) > 0:
+            # The gap is settled, so a test that is sized for it would settle nothing.
+            question, rows = "good enough", None
+            remedy = say("It takes more {} to tell.", s.wording.unit[1])
     why = say("this test cannot tell whether {} is {}", case.model, question)
     elsewhere = at_least_first(s.slice_loss(), s.other_metrics(-1), s.other_metrics(+1))
     return _wait(s, why, *comparison, flaw, s.preference(), *elsewhere, remedy, rows=rows)

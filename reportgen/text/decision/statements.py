@@ -193,8 +193,9 @@ class Statements:
         case = self.case
         if not case.slice_losses:
             return None
-        (part, gain), *others = case.slice_losses
-        size = phrases.change(case.metric, -(gain.value or 0), gain) + phrases.unit(case.metric)
+        largest, *others = case.slice_losses
+        part, metric, gain = largest.part, largest.metric, largest.gain
+        size = phrases.change(metric, -(gain.value or 0), gain) + phrases.unit(metric)
         where = f"{printable(part.column)} is {quote(part.value)}"
         rows = counted(part.rows_by_model[case.model.name], *self.wording.unit)
         also = f", and it also loses in {counted(len(others), 'other slice')}" if others else ""
@@ -202,7 +203,7 @@ class Statements:
             "On the {} where {}, its {} is {} worse{}.",
             rows,
             where,
-            spoken(case.metric),
+            spoken(metric),
             size,
             also,
         )

@@ -16,9 +16,9 @@ WORDS: dict[str, Callable[[Statements], Draft]] = {
     "misses a requirement": keeping.misses_a_requirement,
     "blocked and no better": keeping.blocked_and_no_better,
     "requirement lacks rows": keeping.requirement_lacks_rows,
+    "too good": keeping.too_good,
     "skill is wasted": changing.skill_is_wasted,
     "no skill anywhere": no_action.no_skill_anywhere,
-    "too good": keeping.too_good,
     "held back by threshold": changing.held_back_by_threshold,
     "baseline can match": changing.baseline_can_match,
     "ranks worse": keeping.ranks_worse,
@@ -43,11 +43,13 @@ def write_decision(
 ) -> Decision:
     """`suspects` are the names of the models that are too good to be true."""
     board, model = assessment.leaderboard, assessment.under_review
-    may_be_best, case = list(board.may_be_best), None
+    may_be_best, case, losses = list(board.may_be_best), None, []
     if model and board.baseline and model is not board.baseline:
         case = Case(assessment, model, board.baseline, suspects)
         rule = decide(case.facts)
         draft = WORDS[rule.reason](Statements(case, wording))
+        # Those of a model at a threshold that it is to give up are beside the point.
+        losses = [] if rule.action == "retune" else case.slice_losses
         # The set goes by the figures as measured, which a threshold may have flattered.
         if draft.model and (rule.action == "retune" or case.facts.leads_by_threshold):
             may_be_best = list(dict.fromkeys([draft.model, *may_be_best]))
@@ -66,5 +68,5 @@ def write_decision(
         draft.headline,
         draft.sentences,
         case.matched if case else None,
-        case.slice_losses if case else [],
+        losses,
     )

@@ -129,10 +129,10 @@ LAYOUTS = {
         {"date": DAYS, "home_team": named(ROW % 20, *KEYS), "result": named(M.actual, *"HDA")}
         | by_class("bookmaker_{}", M, "home", "draw", "away")
         | by_class("elo_{}", N, "home", "draw", "away"),
-        [M],
+        [M, N],
         {
             "columns.actual": "result",
-            "columns.scores": {"H": "bookmaker_home", "D": "bookmaker_draw", "A": "bookmaker_away"},
+            "columns.scores": {"H": "*_home", "D": "*_draw", "A": "*_away"},
         },
     ),
     "batteries": Layout(
