@@ -3,7 +3,6 @@
 import glob
 import re
 from collections.abc import Sequence
-from os.path import commonprefix
 
 import numpy as np
 
@@ -107,12 +106,11 @@ def _class_scores_for(
 
 def _for_every_model(file: ResultFile, bound: dict[str, str]) -> dict[str, str]:
     """As patterns such as `*_home`, where other columns with the same endings add up to 1 too."""
-    stem = re.sub(r"[\W_][^\W_]*$", "", commonprefix(list(bound.values())))  # noqa: RUF071
-    endings = {label: name.removeprefix(stem) for label, name in bound.items()}
-    first = next(iter(endings.values()), "")
-    stems = {name.removesuffix(first) for name in file.spare if stem and name.endswith(first)}
-    others = ([other + ending for ending in endings.values()] for other in stems - {stem})
-    if any(set(names) <= set(file.spare) and add_up(file.table, names) for names in others):
+    endings = {label: re.sub(r"^.*(?=[\W_])", "", name) for label, name in bound.items()}
+    first = next(iter(endings.values()), None)
+    stems = {name.removesuffix(first) for name in file.spare if first and name.endswith(first)}
+    named = ([stem + ending for ending in endings.values()] for stem in stems)
+    if sum(set(names) <= set(file.spare) and add_up(file.table, names) for names in named) > 1:
         return {label: f"*{glob.escape(ending)}" for label, ending in endings.items()}
     return bound
 
