@@ -106,7 +106,8 @@ def _explain(mistake: ErrorDetails) -> str:
     name = ".".join(part for part in key if isinstance(part, str))
     if kind == "extra_forbidden":
         valid = _section_at(key[:-1]).model_fields
-        return f"{quote(key[-1])} is not a key here. {did_you_mean(str(key[-1]), valid)}"
+        meant = "truth" if key[-1] in ("y_true", "y_test") and "truth" in valid else str(key[-1])
+        return f"{quote(key[-1])} is not a key here. {did_you_mean(meant, valid)}"
     if kind == "missing":
         return f"`{name}` is required. Add it."
     if kind == "literal_error":

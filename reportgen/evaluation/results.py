@@ -121,6 +121,7 @@ class Finding:
     about_any_model: bool
     # For the author, and so not for page one.
     advice: str = ""
+    aside: bool = False
 
     @property
     def text(self) -> str:

@@ -21,6 +21,8 @@ class Found(NamedTuple):
     detail: str
     # What the author should do. Page one leaves it to the terminal and the appendix.
     advice: str = ""
+    # It does not bear on this decision, so page one leaves it out.
+    aside: bool = False
 
 
 # It takes the Assessment and the task's Wording.
@@ -61,8 +63,8 @@ def checks_in(*modules: ModuleType) -> list[Check]:
 
 def find_all(checks: Sequence[Check], assessment: Assessment, wording: Wording) -> list[Finding]:
     return [
-        Finding(kind.code, model, headline, detail, kind.grave, kind.about_any_model, advice)
+        Finding(kind.code, model, headline, detail, kind.grave, kind.about_any_model, advice, aside)
         for kind in sorted(checks, key=lambda kind: kind.priority)
         if assessment.models
-        for model, headline, detail, advice in kind.find(assessment, wording)
+        for model, headline, detail, advice, aside in kind.find(assessment, wording)
     ]

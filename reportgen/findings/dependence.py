@@ -20,7 +20,7 @@ def rows_dependent(assessment: Assessment, wording: Wording) -> Iterator[Found]:
         yield Found(
             None,
             f"{rows} {alike} are not independent.",
-            f"So the intervals here are too narrow. {_whether_lead_survives(assessment, found)}",
+            f"So the intervals here may be too narrow. {_whether_lead_survives(assessment, found)}",
             f"Set `{found.key}` (or --{found.role}) to {column}.",
         )
 

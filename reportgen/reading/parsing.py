@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -9,6 +10,7 @@ import pyarrow as pa
 
 from reportgen.arrays import Array
 from reportgen.data import Columns, Outputs, take_columns
+from reportgen.errors import NeedsSettings
 from reportgen.reading.arrow import from_numpy, to_mask
 from reportgen.reading.columns.attributes import is_blank, slice_key, to_attribute
 from reportgen.reading.columns.ids import to_ids
@@ -101,13 +103,15 @@ def parse(
     parsed = ParsedFile(file, ids, target, amounts, attributes, outputs, blank)
     for name, blanks in _blanks(parsed):
         if not drop and blanks.any():
-            problem = (
-                f"{table.blank} ({counted(blanks.sum(), 'row')} in all). Fill in the "
-                "blanks, or set `missing: drop` to leave such rows out for every model."
-                if whole
-                else f"{table.blank}. Fill in the blanks, or remove such rows for every model."
-            )
-            raise table.column(name).fault(int(blanks.argmax()), problem)
+            fault = partial(table.column(name).fault, int(blanks.argmax()))
+            if not whole:
+                raise fault(
+                    f"{table.blank}. Fill in the blanks, or remove such rows for every model."
+                )
+            count = counted(blanks.sum(), "row")
+            cause = str(fault(f"{table.blank} ({count} in all). Fill in the blanks."))
+            assumption = "such rows can be left out for every model"
+            raise NeedsSettings(cause, assumption, {"missing": "drop"})
         blank |= blanks
     return parsed
 

@@ -30,10 +30,12 @@ def own_metric(own_metrics_forgotten):
 
 
 def test_a_worker_killed_in_mid_run_changes_nothing(on, cluster, own_metric):
-    fuse = str(on.folder / "fuse")
+    fuse, main = str(on.folder / "fuse"), os.getpid()
 
     @own_metric
     def error(actual, predicted):
+        if os.getpid() == main:  # It plans the tallies from a sample.
+            return abs(actual - predicted)
         try:
             os.remove(fuse)
         except FileNotFoundError:

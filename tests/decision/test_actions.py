@@ -75,8 +75,8 @@ def test_a_blocked_gate_is_the_headline_however_good_the_candidate():
     call, decision = decided({"a": pumps(100), "b": pumps(160)}, require=require)
     assert call == ("keep", "a")
     assert decision["text"].startswith(
-        "Keep a: b misses a requirement. b’s recall (the share caught) must be at least 0.9, and "
-        "it is 0.800"
+        "Keep a: b misses a requirement, and so does the baseline. b’s recall (the share caught) "
+        "must be at least 0.9, and it is 0.800"
     )
 
 
@@ -165,7 +165,7 @@ def test_the_largest_loss_in_a_slice_is_weighed_with_its_break_even():
         "its accuracy is 7.5 points worse, and it also loses in 1 other slice" in decision["text"]
     )
     # It gains 90 rows and loses 40, so they balance at 2.25.
-    times = float(decision["text"].split("matters over ")[1].split()[0])
+    times = float(decision["text"].split("counts as over ")[1].split()[0])
     assert times == pytest.approx(2.25, abs=0.1)
 
 
@@ -293,3 +293,17 @@ def test_may_be_best_drops_a_rival_at_alpha_over_the_number_of_rivals():
     result = report(models, metrics=["accuracy"])
     assert result["decision"]["may_be_best"] == ["lost 0", "lost 1", "lost 5"]
     assert result["verdict"]["best"] == ["lost 0", "lost 1", "lost 5", "lost 6"]
+
+
+def test_a_baseline_that_misses_the_requirement_too_is_said_to():
+    require = [{"metric": "recall", "min": 0.9}]
+    text = decided({"a": pumps(100), "b": pumps(160)}, require=require)[1]["text"]
+    assert text.startswith("Keep a: b misses a requirement, and so does the baseline.")
+    assert "a misses it too, at 0.50" in text
+    assert "too" not in decided({"a": pumps(190), "b": pumps(160)}, require=require)[1]["text"]
+
+
+def test_the_headline_points_at_a_rival_that_beats_both():
+    models = {"a": pumps(120), "b": pumps(170), "c": pumps(80)}
+    text = decided(models, candidate="c")[1]["text"]
+    assert text.startswith("Keep a: c is clearly worse. Look at b instead.")

@@ -21,7 +21,10 @@ def test_it_is_the_size_of_a_paired_test_for_matters():
     decision = report({"a": a, "b": b}, decide_by="mae", matters=0.01, unit="house")["decision"]
     assert decision["action"] == "undecided"
     assert decision["rows_needed"] == pytest.approx((USUAL * spread / 0.01) ** 2, rel=0.15)
-    assert f"{decision['rows_needed']:,} houses in all would show a gap of 0.01" in decision["text"]
+    assert (
+        f"as small as 0.01, plan a test of about {decision['rows_needed']:,} houses"
+        in decision["text"]
+    )
 
 
 def test_a_gate_that_lacks_rows_says_how_many():
@@ -45,7 +48,7 @@ def test_so_does_the_gate_of_a_single_model():
 
 def test_a_tiny_test_plans_for_a_gap_that_could_occur():
     decision = report({"a": flagging(2, 1, 3, 3), "b": flagging(2, 0, 3, 3)})["decision"]
-    assert "would show a gap of 20 points" in decision["text"]
+    assert "To detect a gap as small as 20 points" in decision["text"]
 
 
 def test_no_number_of_rows_makes_up_for_seeds_that_vary():

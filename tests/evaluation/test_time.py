@@ -227,3 +227,12 @@ def test_the_order_of_many_rows_changes_nothing():
 def test_undeclared_time_may_be_named_like_an_output_or_have_fractions(name, times):
     models = {n: forecast(n).drop(columns="date").assign(**{name: times}) for n in range(2)}
     assert f"close in “{name}”" in said(report(list(models.values())), "rows-dependent")
+
+
+def test_no_number_of_rows_is_planned_on_rows_that_are_not_independent():
+    first = forecast(0)
+    errors = first.eval("y_pred - y_true").to_numpy()
+    models = {"a": first, "b": first.assign(y_pred=first["y_true"] + errors[::-1])}
+    assert report(models)["decision"]["rows_needed"] is None
+    undated = {name: own.drop(columns="date") for name, own in models.items()}
+    assert report(undated)["decision"]["rows_needed"] > len(first)

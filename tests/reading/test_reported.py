@@ -242,3 +242,8 @@ def test_a_column_that_only_mentions_a_metric_is_listed(save):
     found = read(save("model,precision_k,f1,depth\na,0.5,0.8,3\nb,0.4,0.7,4\n"))
     assert [own.reported for own in found.models] == [{"f1": 0.8}, {"f1": 0.7}]
     assert "Not read as figures: “precision_k”." in " ".join(found.notes)
+
+
+def test_every_metric_may_start_with_one_word_and_a_name_tell_models_of_one_kind_apart(save):
+    found = figures(save("name,model,utt_f1,utt_auc\nbig,xgb,0.8,0.9\nsmall,xgb,0.7,0.6\n"))
+    assert found == {"big": {"f1": 0.8, "roc_auc": 0.9}, "small": {"f1": 0.7, "roc_auc": 0.6}}

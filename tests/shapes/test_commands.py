@@ -202,3 +202,17 @@ def test_a_truth_file_with_predictions_stays_a_model():
     first = saved(frame(y_true=SICK, y_pred=BLUNT_LABEL), "solution.csv")
     report = compare(first, saved(frame(y_pred=SHARP_LABEL), "rf.csv"), truth=first)
     assert figures(report, "accuracy") == accuracy(SICK, solution=BLUNT_LABEL, rf=SHARP_LABEL)
+
+
+def test_one_command_drops_blanks_and_completes_the_id(cli):
+    table = frame(
+        id=IDS // 2, query=IDS % 2, y_true=PRICE, y_pred=np.where(IDS == 100, np.nan, NEAR)
+    )
+    refused = cli("compare", saved(table), "-f", "json")
+    assert cli(*pasted(refused.err)).code == 0
+    assert figures(written(), "rmse") == rmse(IDS != 100, results=NEAR)
+
+
+def test_models_with_unequal_numbers_of_seeds_are_not_pooled():
+    table = long("modelo", ("rnn", "rnn", "ingenuo"), y_true=PRICE, y_pred=(NEAR, NEAR + 1, FAR))
+    assert "(modelo “rnn”) has 120 rows" in str(refusal(table))

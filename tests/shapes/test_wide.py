@@ -174,3 +174,9 @@ def test_no_model_or_label_of_a_wide_file_goes_without_a_word():
 def test_a_target_may_be_named_like_a_derived_column(actual, predicted):
     report = compare(frame(**{actual: SICK, predicted: BLUNT_LABEL}))
     assert figures(report, "accuracy") == accuracy(SICK, file0=BLUNT_LABEL)
+
+
+def test_a_constant_baseline_may_be_fitted_anew_for_the_test_rows():
+    split, mean = np.repeat(["val", "test"], 30), np.repeat([50.25, 50.75], 30)
+    report = compare(frame(split=split, y=PRICE, baseline=mean, Lasso=FAR, XGBoost=NEAR))
+    assert figures(report, "rmse") == rmse(split == "test", baseline=mean, Lasso=FAR, XGBoost=NEAR)

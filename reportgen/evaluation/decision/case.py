@@ -20,7 +20,7 @@ from reportgen.evaluation.dependence import Dependence, undeclared_dependence
 from reportgen.evaluation.leaderboard import Leaderboard, merit
 from reportgen.evaluation.model import EvaluatedModel, tally_needs
 from reportgen.evaluation.operating_point import Matched, Retuning
-from reportgen.evaluation.requirements import Judgement, blocking
+from reportgen.evaluation.requirements import Judgement, blocking, slack
 from reportgen.evaluation.slices import Slice, SliceLoss, slice_losses
 from reportgen.inference.estimate import Estimate
 from reportgen.inference.proportions import z_for
@@ -118,6 +118,14 @@ class Case:
     def blocking(self) -> list[Judgement]:
         return blocking(self.assessment.judgements)
 
+    def baseline_misses(self, judged: Judgement) -> Estimate | None:
+        """Its own figure, where that too lies outside a bound on all rows."""
+        requirement = judged.requirement
+        if not judged.metric or requirement.slice or requirement.max_drop is not None:
+            return None
+        own = self.baseline.estimate(judged.metric)
+        return own if slack(own, requirement) < 0 else None
+
     @property
     def _gate(self) -> rules.Gate:
         if not self.blocking:
@@ -184,6 +192,12 @@ class Case:
             rest, best = [best, *rest], self.baseline
         trusted = (model for model in (best, *rest) if model.name not in self.suspects)
         return next(filter(None, (scorer.wasted_skill(m, self.metric) for m in trusted)), None)
+
+    @property
+    def rows_seem_independent(self) -> bool:
+        """As far as the config does not say otherwise."""
+        assessment = self.assessment
+        return not (assessment[undeclared_dependence] or assessment.design.may_hide_repeats)
 
     @cached_property
     def dependence(self) -> Dependence | None:

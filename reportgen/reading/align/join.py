@@ -16,7 +16,7 @@ from reportgen.reading.columns.ids import IdMatcher, comparable, integer_keys
 from reportgen.reading.parser import Parser
 from reportgen.reading.parsing import ParsedFile
 from reportgen.reading.structure.other_columns import read_other_columns
-from reportgen.reading.structure.recurring_ids import with_unique_ids
+from reportgen.reading.structure.recurring_ids import completed_id, with_unique_ids
 from reportgen.words import counted, quote, quote_all
 
 _ABSENT = from_numpy(np.array([-1], np.int32))[0]
@@ -140,10 +140,14 @@ def _check_unique(file: ParsedFile) -> None:
             "These are the same rows again, as a distributed run adds to fill its last batches. "
             "Remove the repeats."
         )
-    raise ReportgenError(
+    cause = (
         f"{file.name} has {counted(len(repeated), 'duplicate id')}, such as "
-        f"{quote(repeated[0].as_py())} on {file.where(first)} and {file.where(second)}. {remedy}"
+        f"{quote(repeated[0].as_py())} on {file.where(first)} and {file.where(second)}."
     )
+    if names := completed_id(file):
+        assumption = f"{quote_all(names)} together identify a row"
+        raise NeedsSettings(cause, assumption, {"columns.id": names})
+    raise ReportgenError(f"{cause} {remedy}")
 
 
 def _join(files: list[ParsedFile], drop: bool) -> tuple[list[ParsedFile], int]:

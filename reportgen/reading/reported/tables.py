@@ -13,7 +13,14 @@ from reportgen.reading.columns.column_names import ROW_NUMBERS, folded
 from reportgen.reading.columns.labels import is_number, looks_numeric, spelling
 from reportgen.reading.reported.class_report import HEADINGS, METRICS
 from reportgen.reading.reported.figures import Entry, Reported, models_from
-from reportgen.reading.reported.names import SPREAD, Split, read_name, split_named, words_of
+from reportgen.reading.reported.names import (
+    SPREAD,
+    FigureName,
+    Split,
+    read_name,
+    split_named,
+    words_of,
+)
 from reportgen.reading.reported.nested import PART, from_keys
 from reportgen.reading.table import Table
 from reportgen.words import did_you_mean, quote, quote_all
@@ -96,8 +103,11 @@ def metric_column(sheet: Sheet, known: Catalogue) -> str | None:
 def model_column(sheet: Sheet, config: Config) -> str | None:
     if config.columns.model:
         return sheet.required(config.columns.model)
-    if usual := sheet.find(*MODEL_COLUMNS):
-        return usual
+    if usual := list(filter(None, map(sheet.find, MODEL_COLUMNS))):
+        # Beside a `name` for each row, `model` may be only the kind of model.
+        several = not any(_is_split(sheet, n) or PART.fullmatch(n) for n in sheet.header)
+        own = (n for n in usual if several and len(set(sheet.column(n))) == len(sheet.rows))
+        return next(own, sheet.find(*MODEL_COLUMNS))
     texts = (name for name in sheet.header if sheet.is_text(name) and not _is_split(sheet, name))
     distinct = (name for name in texts if len(set(sheet.column(name))) == len(sheet.rows))
     return next((name for name in distinct if not PART.fullmatch(name)), None)
@@ -175,6 +185,7 @@ def _row_a_model(
 ) -> list[Reported]:
     """Its other columns are the models' parameters."""
     read = {name: read_name([name], known) for name in sheet.header}
+    read = read if any(read.values()) else _after_shared_word(sheet.header, known)
     metrics = {name: found for name, found in read.items() if found and not found.owner}
     flags = [
         name for name in metrics if set(map(spelling, sheet.column(name))) <= {"True", "False"}
@@ -199,6 +210,14 @@ def _row_a_model(
     models = models_from(sheet.name, entries, params, sheet.decimal_comma)
     notes = _describe_unread(sheet, settings, known)
     return [replace(model, notes=(*model.notes, *notes)) for model in models]
+
+
+def _after_shared_word(header: list[str], known: Catalogue) -> dict[str, FigureName | None]:
+    """Such as utt_f1 and utt_auc. Under two such words, they would be two sets of figures."""
+    parts = {name: re.split(r"[\W_]+", name, maxsplit=1) for name in header}
+    read = {name: read_name(own[1:], known) for name, own in parts.items() if own[1:]}
+    found = [name for name in read if read[name]]
+    return read if len(found) > 1 and len({parts[name][0] for name in found}) == 1 else {}
 
 
 def _describe_unread(sheet: Sheet, names: list[str], known: Catalogue) -> list[str]:

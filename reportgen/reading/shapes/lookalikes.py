@@ -77,7 +77,7 @@ def role_by_values(column: Sample, actual: Sample, same_rows: bool) -> str | Non
         return None
     spread = np.nanstd(theirs)
     near = abs(np.nanmean(ours) - np.nanmean(theirs)) <= spread and np.nanstd(ours) <= 3 * spread
-    tracks = not same_rows or np.nanstd(ours) < spread / 100 or _correlation(ours, theirs) > 0.2
+    tracks = not same_rows or np.nanstd(ours) < spread / 10 or _correlation(ours, theirs) > 0.2
     return "predicted" if near and tracks else None
 
 

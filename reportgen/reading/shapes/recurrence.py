@@ -21,6 +21,7 @@ MOST_COLUMNS_TRIED = 20
 FEW_LABELS = 1000
 ROWS_COMPARED = 2000
 LONGEST_TURN = 10
+MANY_VALUES = 30
 # So many rows that agree, with values that all differ, are no coincidence.
 FEWEST_TELLING = 8
 # The share of the rows that must have a key of their own, for rows to be matched by it.
@@ -99,7 +100,7 @@ def _without_ids(
         # A model may lack a few rows. Aligning them then says so.
         distinct = min(len(np.unique(target[rows])) / len(rows) for rows in parts)
         telling = distinct >= MOSTLY and min(map(len, parts)) >= FEWEST_TELLING
-        if telling and _shared(target, parts) >= 0.9:
+        if (telling and _shared(target, parts) >= 0.9) or _some_repeat(target, parts):
             return "position", parts, ()
         return "alike" if _lack_a_few(target, parts) else "nothing", parts, ()
     if len(set(map(len, parts))) > 1:
@@ -168,6 +169,15 @@ def _lack_a_few(target: Array, parts: list[Array]) -> bool:
         if not (varied and all(value in ahead for value in own.tolist())):
             return False
     return True
+
+
+def _some_repeat(target: Array, parts: list[Array]) -> bool:
+    """Whether they have the same many values, some parts several times over, as with seeds."""
+    once, *others = sorted(parts, key=len)
+    counts = np.bincount(target[once])
+    return int(np.count_nonzero(counts)) >= MANY_VALUES and all(
+        np.array_equal(np.bincount(target[rows]) * len(once), counts * len(rows)) for rows in others
+    )
 
 
 def _in_step(key: Array, parts: list[Array]) -> bool:

@@ -11,7 +11,7 @@ from reportgen.reading.arrow import from_numpy, text_scalar, to_numpy
 from reportgen.reading.columns.attributes import as_labels
 from reportgen.reading.columns.ids import comparable, integer_keys
 from reportgen.reading.parsing import ParsedFile
-from reportgen.reading.structure.other_columns import names_resampling, read_column
+from reportgen.reading.structure.other_columns import MOST_COLUMNS, names_resampling, read_column
 
 # The attribute that keeps each row's id as it was written.
 ROW = "row"
@@ -48,6 +48,20 @@ def with_unique_ids(files: list[ParsedFile]) -> list[ParsedFile]:
     if len(unique) < len(made):
         return files
     return [unique.get(file) or _once_for_each(file, unique[models[0]]) for file in files]
+
+
+def completed_id(file: ParsedFile) -> list[str]:
+    """The id and a column that makes it unique, where an id's rows have other actual values."""
+    table, name = file.source.table, file.source.roles.get("id")
+    if file.ids is None or name not in table.whole.names or file.ids.null_count:
+        return []
+    for other in file.source.spare[:MOST_COLUMNS] if not _same_target(file) else ():
+        values = read_column(file, other)
+        if pa.types.is_nested(values.type) or len(pc.unique(values)) > file.length / 4:
+            continue
+        if not values.null_count and not recur(integer_keys(_joined([file.ids, values]))):
+            return [name, other]
+    return []
 
 
 def _has_recurring_ids(file: ParsedFile) -> bool:

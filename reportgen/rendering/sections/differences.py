@@ -19,7 +19,7 @@ def change_dots(
 def direction(metric: Metric) -> str:
     if metric.better not in ("higher", "lower"):
         return "← lower · higher →"
-    return "← worse · better →" if metric.better == "higher" else "← better · worse →"
+    return "further right is better" if metric.better == "higher" else "further left is better"
 
 
 def unit_note(metric: Metric) -> str:

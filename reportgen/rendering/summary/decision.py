@@ -42,7 +42,7 @@ def _catch(evaluation: Evaluation) -> list[Cell]:
     """What stands in the way of a switch, where that is a figure."""
     decision = evaluation.decision
     if decision.rows_needed:
-        return [Cell(whole(decision.rows_needed), f"{evaluation.config.unit[1]} would settle it")]
+        return [Cell(whole(decision.rows_needed), f"{evaluation.config.unit[1]} should settle it")]
     for part, metric, lost in decision.slice_losses[:1]:
         where = f"where {part.column} is {quote(part.value)}"
         if metric != evaluation.choice.deciding:

@@ -59,7 +59,7 @@ def _many_models(context: PageContext) -> Figure:
     caption = f"Ranked: {len(values)} of {total} models" if total > len(values) else "All models"
     caption += ", best first."
     if best:
-        shaded = f"the {len(best)} that may be the best" if best[1:] else "the best"
+        shaded = f"may be the best ({len(best)} in all)" if best[1:] else "the best"
         caption += f" Shaded: {shaded}."
     if any(dot.interval for row in values for dot in row.dots):
         caption += f" {changes.caption(context, gaps)}"

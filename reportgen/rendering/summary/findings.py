@@ -17,7 +17,7 @@ def main_findings(evaluation: Evaluation) -> list[Finding]:
     relevant = {None, *deciding} if any(deciding) else {None, *evaluation.ranking}
     by_code: dict[str, list[Finding]] = defaultdict(list)
     for finding in evaluation.findings:
-        if finding.model in relevant or finding.about_any_model:
+        if not finding.aside and (finding.model in relevant or finding.about_any_model):
             by_code[finding.code].append(finding)
     main = []
     for place, alike in enumerate(by_code.values()):

@@ -19,6 +19,7 @@ MOST_MODEL_COLUMNS = 4
 # In ems, for all the names in a header.
 ROOM_FOR_NAMES = 40
 MOST_METRIC_COLUMNS = 4
+MOST_ROWS_ON_PAGE_ONE = 12
 MOST_NAMED = 4
 MOST_EXPLAINED = 3
 UNBEATEN = "unbeaten"
@@ -30,7 +31,7 @@ def metrics_tables(presenter: Presenter, short_names: ShortNames) -> list[Table]
     evaluation = presenter.evaluation
     names_width = sum(text_width(short_names(model.name), 1) for model in evaluation.models)
     turned = len(evaluation.models) > MOST_MODEL_COLUMNS or names_width > ROOM_FOR_NAMES
-    models = list(map(evaluation.model, evaluation.ranking)) if turned else evaluation.models
+    models = list(map(evaluation.model, _in_order(evaluation))) if turned else evaluation.models
     heads = [_head(evaluation, model) for model in models]
     if evaluation.trivial:
         heads.append(Cell(presenter.trivial_name(), muted=True))
@@ -62,6 +63,13 @@ def metrics_tables(presenter: Presenter, short_names: ShortNames) -> list[Table]
             caption = " ".join(filter(None, [_meanings(evaluation), order, caption])) + note
         tables.append(Table([Cell("Model", muted=True), *labels], rows, caption))
     return tables
+
+
+def _in_order(evaluation: Evaluation) -> list[str]:
+    """Best first. In a table that runs over the page, the two of the decision come before them."""
+    two = [evaluation.decision.under_review, evaluation.baseline]
+    first = list(filter(None, two)) if len(evaluation.ranking) > MOST_ROWS_ON_PAGE_ONE else []
+    return list(dict.fromkeys([*first, *evaluation.ranking]))
 
 
 def _in_parts(lines: list[Line]) -> list[list[Line]]:

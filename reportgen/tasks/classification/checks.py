@@ -116,7 +116,8 @@ def class_imbalance(assessment: Assessment, wording: ClassWording) -> Iterator[F
                 f"A model that always gives one answer is right on {percent(shares[commonest])} "
                 f"of the {units}, and catches no {rare} ({share} of all)."
             )
-        yield Found(None, headline, why, wording.if_imbalanced(label(rarest)))
+        aside = assessment.choice.deciding.name not in ("accuracy", "error_rate")
+        yield Found(None, headline, why, wording.if_imbalanced(label(rarest)), aside)
 
 
 def _count_unweighted(chunk: Chunk) -> Array:

@@ -106,9 +106,8 @@ def loses_in_a_slice(s: Statements) -> Draft:
     price = say("Switch only if {} can bear that.", those)
     if case.facts.leads and (weight := case.slice_break_even()):
         times = number(weight, 1 if weight < 10 else 0)
-        price = say(
-            "Switch, unless each of {} matters over {} times as much as another.", those, times
-        )
+        template = "The gain outweighs that, unless each of {} counts as over {} others."
+        price = say(template, those, times)
     overall = "better overall" if case.facts.leads else f"better on {s.preferred}"
     why = f"it is {overall}, but worse where {column} is {quote(part.value)}"
     return _weigh(s, why, *s.comparison(), s.slice_loss(), price)

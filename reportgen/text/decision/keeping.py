@@ -8,16 +8,20 @@ from reportgen.text.decision import evidence
 from reportgen.text.decision.draft import Draft, IfRoom, Line, at_least_first
 from reportgen.text.decision.statements import Statements
 from reportgen.text.sentences import Part, say
-from reportgen.words import counted, printable
+from reportgen.words import counted, number, printable
+
+
+def _instead(s: Statements) -> Part:
+    return say(" Look at {} instead.", rival) if (rival := s.beats_both()) else ""
 
 
 def _keep(s: Statements, why: Part, *lines: Line) -> Draft:
-    headline = say("Keep {}: {} {}.", s.case.baseline, s.case.model, why)
+    headline = say("Keep {}: {} {}.{}", s.case.baseline, s.case.model, why, _instead(s))
     return Draft(headline, [*lines, s.thresholds(), s.better_models()], s.case.baseline)
 
 
 def _wait(s: Statements, why: Part, *lines: Line, rows: int | None = None) -> Draft:
-    headline = say("Keep {} for now: {}.", s.case.baseline, why)
+    headline = say("Keep {} for now: {}.{}", s.case.baseline, why, _instead(s))
     lines = *lines, s.thresholds(), s.better_models()
     return Draft(headline, lines, s.case.baseline, rows_needed=rows)
 
@@ -38,7 +42,14 @@ def misses_a_requirement(s: Statements) -> Draft:
     if found := s.case.dependence:
         template = "The {} are linked by {}, and allowing for that the gap could be chance."
         lines = [say(template, s.wording.unit[1], printable(found.column)), lines[0]]
-    return _keep(s, why, unmet, _others_blocking(s), *lines)
+    too = None
+    if judged.metric and (own := s.case.baseline_misses(judged)):
+        why += ", and so does the baseline" if judged.status == "fail" else ""
+        value = number(
+            own.value or 0, phrases.decimals(judged.metric, [own, judged.worst.estimate])
+        )
+        too = say("{} misses it too, at {}.", s.case.baseline, value)
+    return _keep(s, why, unmet, too, _others_blocking(s), *lines)
 
 
 def blocked_and_no_better(s: Statements) -> Draft:
@@ -153,6 +164,8 @@ def cannot_tell(s: Statements) -> Draft:
 
 def _rows_to_tell(s: Statements) -> tuple[Line, int | None]:
     needed, unit = s.case.rows_to_tell, s.wording.unit
+    if not s.case.rows_seem_independent:
+        return None, None
     if needed is None:
         too_few = say("It takes more {} even to estimate how many would settle it.", unit[1])
         return too_few if s.case.gain.reason == TOO_FEW else None, None
@@ -160,6 +173,6 @@ def _rows_to_tell(s: Statements) -> tuple[Line, int | None]:
     if needed.rows is None:
         template = "Seeds vary too much to show a gap of {}: it takes more runs, not more {}."
         return say(template, gap, unit[1]), None
-    source = ", from new groups," if s.case.assessment.design.grouped else ""
-    template = "A test fixed in advance at about {} in all{} would show a gap of {}."
-    return say(template, counted(needed.rows, *unit), source, gap), needed.rows
+    source = ", from new groups" if s.case.assessment.design.grouped else ""
+    template = "To detect a gap as small as {}, plan a test of about {} in all{}."
+    return say(template, gap, counted(needed.rows, *unit), source), needed.rows

@@ -208,12 +208,18 @@ class Statements:
             also,
         )
 
+    def beats_both(self) -> EvaluatedModel | None:
+        """The rival to look at, where the model under review does not beat the baseline."""
+        case, better = self.case, self.case.clearly_better
+        if not better or case.beats_baseline or self._over_limit(better, "but"):
+            return None
+        return better[0] if better[0] in case.board.beats_baseline else None
+
     def better_models(self) -> Sentence | None:
         case = self.case
         if better := case.clearly_better:
             are, limit = agree(better, "is", "are"), self._over_limit(better, "but")
-            best = better[0]
-            if limit or case.beats_baseline or best not in case.board.beats_baseline:
+            if (best := self.beats_both()) is None:
                 return say(
                     "{} {} clearly better than {}{}.", several(better), are, case.model, limit
                 )
@@ -226,8 +232,8 @@ class Statements:
         if ahead := case.ahead:
             rivals, in_set = self._rivals_for_best(), case.model in case.board.may_be_best
             if ahead[MOST_NAMED:] and in_set and self._less_preferred(rivals):
-                template = "Of the {} rivals that may be the best, led by {}, {} is best on {}."
-                return say(template, str(len(rivals) + 1), ahead[0], case.model, self.preferred)
+                template = "{} rivals are too close to rank, and of them {} is best on {}."
+                return say(template, str(len(rivals) + 1), case.model, self.preferred)
             why = self._over_limit(ahead, "and") or self._less_preferred(ahead)
             look = agree(ahead, "looks", "look")
             return say("{} {} better, but not clearly{}.", several(ahead), look, why)
