@@ -247,3 +247,7 @@ def test_a_column_that_only_mentions_a_metric_is_listed(save):
 def test_every_metric_may_start_with_one_word_and_a_name_tell_models_of_one_kind_apart(save):
     found = figures(save("name,model,utt_f1,utt_auc\nbig,xgb,0.8,0.9\nsmall,xgb,0.7,0.6\n"))
     assert found == {"big": {"f1": 0.8, "roc_auc": 0.9}, "small": {"f1": 0.7, "roc_auc": 0.6}}
+
+
+def test_a_row_of_totals_is_no_model(save):
+    assert list(figures(save("model,rmse\na,1.25\nb,1.5\nTotal,2.75\n"))) == ["a", "b"]

@@ -202,6 +202,8 @@ def _row_a_model(
     entries: dict[str, list[Entry]] = defaultdict(list)
     params: dict[str, dict[str, str]] = {}
     for model, row in zip(names, sheet.rows, strict=True):
+        if folded(model) in ("total", "grandtotal", "sum"):
+            continue
         of_row = unmarked if split is None else split_named(row[split])
         entries[model] += [Entry(c, name.within(of_row), row[c]) for c, name in metrics.items()]
         own = {re.sub(r"^params?[._]", "", name): row[name] for name in settings if row[name]}
