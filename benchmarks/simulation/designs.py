@@ -85,7 +85,7 @@ REPEATS, TIME_AND_GROUP = FOLDS | {"repeat": "repeat"}, TIME | {"group": "store"
 SHOCKS, SHOCKS_AND_BIASES = rows.Stores((3, 0, 4)), rows.Stores((3, 3, 4))
 UNDECLARED_GROUPS = Target(high=0.12)
 
-CASES: dict[str, Trial] = {
+DESIGN_CASES: dict[str, Trial] = {
     "design-folds": Declared(rows.CrossValidation(1, ("id", "fold")), FOLDS),
     "design-repeats-6": Declared(rows.CrossValidatedClasses(6), REPEATS),
     "design-repeats-10": Declared(rows.CrossValidatedClasses(10), REPEATS),
@@ -97,14 +97,16 @@ CASES: dict[str, Trial] = {
     "design-groups": Declared(rows.Patients((12, 15)), GROUP),
     "design-groups-power": Declared(rows.Patients((12, 15), (0.8, 0.95)), GROUP),
     "design-seeds-2": Declared(rows.Seeds(2)),
-    "design-seeds-5": Declared(rows.Seeds(5)),
     "design-heavy-tails": Declared(rows.IndependentAmounts(200, freedom=4)),
     "undeclared-repeats-6": Undeclared(rows.CrossValidation(6, ("fold",))),
     "undeclared-repeats-10": Undeclared(rows.CrossValidatedClasses(10, ("id",))),
+    "undeclared-repeats-no-ids": Undeclared(rows.CrossValidatedClasses(6, ("fold",))),
     "undeclared-time-0.5": Undeclared(rows.Forecasts(0.5)),
     "undeclared-time-0.85": Undeclared(rows.Forecasts(0.85)),
     "undeclared-stores": Undeclared(SHOCKS),
-    "undeclared-groups-20": Undeclared(rows.Patients((20, 25), median_size=20), UNDECLARED_GROUPS),
+    "undeclared-groups-20": Undeclared(
+        rows.Patients((20, 25), median_size=20, within=0.05), UNDECLARED_GROUPS
+    ),
     "undeclared-groups-100": Undeclared(
         rows.Patients((100, 100), median_size=5), UNDECLARED_GROUPS
     ),

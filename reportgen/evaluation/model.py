@@ -1,6 +1,6 @@
 """A model under evaluation: its runs, and each metric's Evidence across folds or seeds."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -20,8 +20,16 @@ from reportgen.inference.evidence import Evidence, mean_of_folds, mean_of_runs
 from reportgen.inference.intervals import interval
 from reportgen.metrics.metric import Metric
 
+
+@dataclass(frozen=True)
+class PerMetric:
+    """A tally for each metric in use that calls for one."""
+
+    of: Callable[[Metric], Accumulator[Any] | None]
+
+
 # What some code will read of every run: a tally, or all that a metric's estimate takes.
-Need = Accumulator[Any] | Metric
+Need = Accumulator[Any] | Metric | PerMetric
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +45,7 @@ class EvaluatedModel:
     trained: bool = True
     misses_target: bool = False
     tuned_on_test_rows: bool = False
+    folds_left_out: frozenset[str] = frozenset()
     _evidence: dict[tuple[Metric, bool], Evidence] = field(default_factory=dict, init=False)
 
     @property
@@ -60,7 +69,8 @@ class EvaluatedModel:
         if not self.design.folds:
             return {}
         parts = self.test_set.split(Grouping.by("fold", self.design.folds, in_blocks=False))
-        return {name: self.first.within(part) for name, part in parts.items()}
+        kept = (name for name in parts if name not in self.folds_left_out)
+        return {name: self.first.within(parts[name]) for name in kept}
 
     def can(self, accumulator: Accumulator[Any]) -> bool:
         return all(run.can(accumulator) for run in self.runs.values())
@@ -116,6 +126,8 @@ def tally_needs(models: Sequence[EvaluatedModel], needs: Iterable[Need]) -> None
     metrics = [need.resolved(setting) for need in listed if isinstance(need, Metric)]
     accumulators = [each for metric in metrics for each in metric.needs(design)]
     accumulators += [need for need in listed if isinstance(need, Accumulator)]
+    per_metric = (need for need in listed if isinstance(need, PerMetric))
+    accumulators += filter(None, (need.of(metric) for need in per_metric for metric in metrics))
     accumulators += [BLOCK_WEIGHTS] if design.grouped else []
     gather([run for model in models for run in model.runs.values()], accumulators)
     folds = [fold for model in models for fold in model.folds.values()]

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from reportgen.evaluation.assessment import Assessment
 from reportgen.evaluation.dependence import Dependence, undeclared_dependence
 from reportgen.findings.check import Found, check
+from reportgen.findings.data import FEW_ROWS, TOO_NARROW, least_tested
 from reportgen.inference.layout import FEWEST_STRETCHES
 from reportgen.text.phrases import compared, spoken
 from reportgen.text.wording import Wording
 from reportgen.words import counted, quote
-
-FEW_PERIODS = 30
 
 
 @check("rows-dependent", priority=25, grave=True)
@@ -21,8 +20,7 @@ def rows_dependent(assessment: Assessment, wording: Wording) -> Iterator[Found]:
         yield Found(
             None,
             f"{rows} {alike} are not independent.",
-            f"The intervals here assume that they are, so they are too narrow. "
-            f"{_whether_lead_survives(assessment, found)}".strip(),
+            f"So the intervals here may be too narrow. {_whether_lead_survives(assessment, found)}",
             f"Set `{found.key}` (or --{found.role}) to {column}.",
         )
 
@@ -43,13 +41,21 @@ def _whether_lead_survives(assessment: Assessment, found: Dependence) -> str:
     )
 
 
-@check("rows-dependent", priority=26)
-def repeats_without_folds(assessment: Assessment, wording: Wording) -> Iterator[Found]:
-    design = assessment.design
-    if design.repeated and not design.folds:
+@check("rows-dependent", priority=26, grave=True)
+def unknown_resampling(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    design, unit = assessment.design, assessment.config.unit[0]
+    if design.may_hide_repeats:
         yield Found(
             None,
-            f"Each {assessment.config.unit[0]} was tested several times, in unknown folds.",
+            f"Each {unit} may have been tested several times.",
+            "The file is laid out like a repeated cross-validation. If it is one, the "
+            "intervals are much too narrow, and a lead may be chance.",
+            "Add a column of ids that are the same in every repeat, or set `columns.repeat`.",
+        )
+    elif design.repeated and not design.folds:
+        yield Found(
+            None,
+            f"Each {unit} was tested several times, in unknown folds.",
             "The intervals leave out the luck of training, so they may be too narrow.",
             "If this is repeated cross-validation, name the folds with `columns.fold` (or --fold).",
         )
@@ -60,9 +66,11 @@ def short_time_span(assessment: Assessment, wording: Wording) -> Iterator[Found]
     if not assessment.design.time:
         return
     advice = "Test over a longer time."
-    if (periods := assessment.design.periods) < FEW_PERIODS:
+    if (periods := assessment.design.periods) < FEW_ROWS:
+        if periods == least_tested(assessment).test_set.rows:
+            return  # The task says that the rows are few.
         headline = f"The test covers only {counted(periods, 'period')}."
-        yield Found(None, headline, "Intervals on so few are wide, and may be too narrow.", advice)
+        yield Found(None, headline, TOO_NARROW, advice)
     elif _fewest_stretches(assessment) < FEWEST_STRETCHES:
         yield Found(
             None,

@@ -3,11 +3,15 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 
 from reportgen.config.schema import Config
 from reportgen.config.yaml_text import Key
+from reportgen.data import Design
 from reportgen.reading.columns.result_file import ResultFile
+from reportgen.reading.columns.unused_columns import describe_unused_folds
 from reportgen.reading.parser import Parser
+from reportgen.reading.shapes.views import view
 from reportgen.reading.sources.mlflow_runs import LoggedRun
 from reportgen.reading.sources.models import ModelSource
 from reportgen.words import join, quote
@@ -53,6 +57,24 @@ def _describe_roles(models: list[ResultFile]) -> str:
             columns["class scores"][f"{quote(name)} for {label}"] = None
     roles = sorted(columns, key=lambda role: role not in ("id", ROLE_WORDS["actual"]))
     return ", ".join(f"{role} {join(columns[role], most=4)}" for role in roles)
+
+
+def describe_unused(parser: Parser, files: list[ResultFile]) -> list[str]:
+    """A column that one of a file's models uses is not unused by the others."""
+    used: dict[str, set[str]] = defaultdict(set)
+    for file in files:
+        used[file.table.whole.name] |= set(file.table.names) - set(file.spare)
+    tables = (view(file.table, reserved=frozenset(used[file.table.whole.name])) for file in files)
+    return list(parser.describe_unused([replace(f, table=next(tables)) for f in files]))
+
+
+def describe_resampling(design: Design, files: list[ResultFile]) -> list[str]:
+    if not design.repeated:
+        return [] if design.folds else describe_unused_folds(files)
+    if any(file.has("repeat") for file in files):
+        return []
+    folds = f", in {len(design.folds)} folds" if design.folds else ""
+    return [f"The same rows recur, so they are read as {design.repeats:.3g} repeats{folds}."]
 
 
 def describe_tables(files: list[ResultFile]) -> list[str]:

@@ -30,10 +30,12 @@ def own_metric(own_metrics_forgotten):
 
 
 def test_a_worker_killed_in_mid_run_changes_nothing(on, cluster, own_metric):
-    fuse = str(on.folder / "fuse")
+    fuse, main = str(on.folder / "fuse"), os.getpid()
 
     @own_metric
     def error(actual, predicted):
+        if os.getpid() == main:  # It plans the tallies from a sample.
+            return abs(actual - predicted)
         try:
             os.remove(fuse)
         except FileNotFoundError:
@@ -59,9 +61,11 @@ def test_a_local_cluster_listens_on_loopback_only(cluster):
 def test_ctrl_c_closes_a_local_cluster(tmp_path):
     write_parts(tmp_path / "a", amounts())
     (tmp_path / "script.py").write_text(
-        "import os, time, reportgen\n"
+        "import multiprocessing, os, time, reportgen\n"
         "@reportgen.metric\n"
         "def slow(actual, predicted):\n"
+        "    if not multiprocessing.parent_process():\n"
+        "        return actual\n"
         "    print('tallying', flush=True)\n"
         "    while not os.path.exists('go'):\n"
         "        time.sleep(0.05)\n"

@@ -144,6 +144,7 @@ def test_signs_units_and_names(save, content, expected, says):
         ("model,fold,f1\na,1,0.9\na,2,0.8\n", "They differ in “fold”"),
         ("class,precision,recall,f1,support\ncat,1,1,1,9\ndog,1,1,1,5\n", "but no averages"),
         (PRINTED + PERFECT, "holds 2 classification reports"),
+        ("actual,a,b,support\na,4,1,5\nb,2,3,5\n", "has “support” on one side only"),
         (",0,1\n0,0.9,0.1\n1,0.2,0.8\n", "Save it as counts"),
     ],
 )
@@ -202,6 +203,20 @@ def test_a_confusion_grid_is_counted_rows(save, content, rows):
     assert f"with the {rows} classes in its rows" in " ".join(read(file).notes)
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "actual,CAT,DOG\ncat,1400,50\ndog,30,20\n",
+        "dog,cat,actual\n50,1400,cat\n20,30,dog\n",
+        "actual,cat,dog\ncat,1 400,50\ndog,30,20\n",
+        'actual,cat,dog\ncat,"1,400",50\ndog,30,20\n',
+    ],
+)
+def test_a_typed_grid_is_not_taken_for_class_scores(save, content):
+    result = report({"a": save(content)}, metrics=["accuracy"], positive="dog")
+    assert values(result)["accuracy"] == close(1420 / 1500)
+
+
 def test_a_macro_average_stands_beside_multiclass_predictions(save):
     result = report({"a": animals(), "b": save({"f1_macro": 0.5})})
     assert values(result, "b")["f1"] == 0.5
@@ -215,3 +230,24 @@ def test_figures_beside_predictions_take_no_part_in_the_verdict(save):
 def test_predictions_with_a_column_named_like_a_metric_stay_predictions(save):
     got = read(save("model,y_true,y_pred,mae\nford,1.5,2,0.5\nfiat,2.5,2,0.5\nkia,3,3,0\n"))
     assert [own.reported for own in got.models] == [{}]
+
+
+@pytest.mark.parametrize("heading", ["rmse_k", "RMSE (K)", "RMSE [kWh]"])
+def test_an_error_may_have_its_unit(save, heading):
+    found = figures(save(f"model,{heading},r2\na,1.2,0.8\nb,1.5,0.7\n"))
+    assert found == {"a": {"rmse": 1.2, "r2": 0.8}, "b": {"rmse": 1.5, "r2": 0.7}}
+
+
+def test_a_column_that_only_mentions_a_metric_is_listed(save):
+    found = read(save("model,precision_k,f1,depth\na,0.5,0.8,3\nb,0.4,0.7,4\n"))
+    assert [own.reported for own in found.models] == [{"f1": 0.8}, {"f1": 0.7}]
+    assert "Not read as figures: “precision_k”." in " ".join(found.notes)
+
+
+def test_every_metric_may_start_with_one_word_and_a_name_tell_models_of_one_kind_apart(save):
+    found = figures(save("name,model,utt_f1,utt_auc\nbig,xgb,0.8,0.9\nsmall,xgb,0.7,0.6\n"))
+    assert found == {"big": {"f1": 0.8, "roc_auc": 0.9}, "small": {"f1": 0.7, "roc_auc": 0.6}}
+
+
+def test_a_row_of_totals_is_no_model(save):
+    assert list(figures(save("model,rmse\na,1.25\nb,1.5\nTotal,2.75\n"))) == ["a", "b"]

@@ -8,14 +8,21 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from reportgen.commands import starter
+from reportgen.commands.flags import Request
 from reportgen.commands.ordering import as_counted
 from reportgen.reading import loader
 from tests.shapes.support import (
     BLUNT,
     BLUNT_LABEL,
     FAR,
+    GOOD_PET,
+    GOOD_SCORES,
     IDS,
     NEAR,
+    PET,
+    POOR_PET,
+    POOR_SCORES,
     PRICE,
     SHARP,
     SHARP_LABEL,
@@ -27,6 +34,7 @@ from tests.shapes.support import (
     compare,
     figures,
     frame,
+    inferred,
     long,
     refusal,
     rmse,
@@ -65,6 +73,21 @@ def test_one_command_answers_every_question_and_keeps_the_flags(cli):
     assert "“cohort” seems to mark training and test rows" in refused.err
     assert cli(*pasted(refused.err)).code == 0
     assert figures(written(), "rmse") == rmse(TEST & (IDS % 2 == 1), a=NEAR, b=FAR)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"columns.scores": {"-1": "p, -1", "a: b": "[x]"}, "labels": ["no", "null", "it's"]},
+        {"columns.confidence": "[top]", "columns.id": ["a b", "-c"], "positive": "-1"},
+        {"where": {"a=b": ["c"], "d": ["e=f", ""]}, "missing": "drop"},
+    ],
+)
+def test_any_setting_comes_back_from_its_command(cli, monkeypatch, settings):
+    asked = []
+    monkeypatch.setattr(starter, "write_starter", lambda request, _: asked.append(request))
+    cli(*pasted(Request(["a.csv"], settings).command("init")))
+    assert [request.settings for request in asked] == [settings]
 
 
 def test_predicted_and_score_may_be_repeated(cli):
@@ -125,6 +148,7 @@ def test_init_writes_what_was_inferred(cli, table, lines):
     assert [line for line in lines if line not in config] == []
     assert cli("build", "reportgen.yaml", "-f", "json").code == 0
     assert written("reports/reportgen")["models"] == compare("results.csv")["models"]
+    assert "Not used" not in inferred(written("reports/reportgen"))
 
 
 def test_init_sorts_versions_and_compare_warns(cli):
@@ -156,3 +180,39 @@ def test_an_input_that_is_replaced_while_it_is_read_is_refused(monkeypatch):
 
     monkeypatch.setattr(loader, "sha256", hash_after_a_rewrite)
     assert "changed while it was being read" in str(refusal(frame(y_true=PRICE, y_pred=NEAR)))
+
+
+def test_the_command_covers_the_class_scores_of_every_model(cli):
+    scores = {"elo": GOOD_SCORES, "xgb": POOR_SCORES, "odds": 1 / GOOD_SCORES}
+    columns = {f"{m}_{k}": own[:, n] for m, own in scores.items() for n, k in enumerate("xyz")}
+    refused = cli("compare", saved(frame(result=PET, **columns)), "-f", "json")
+    assert cli(*pasted(refused.err)).code == 0
+    assert figures(written(), "accuracy") == accuracy(PET, elo=GOOD_PET, xgb=POOR_PET)
+
+
+def test_a_solution_among_the_submissions_is_the_truth_and_no_model(cli):
+    labels = {"lr": BLUNT_LABEL, "rf": SHARP_LABEL, "solution": SICK}
+    files = [saved(frame(PassengerId=IDS, Survived=v), f"{k}.csv") for k, v in labels.items()]
+    refused = cli("compare", *files, "-f", "json")
+    assert cli(*pasted(refused.err)).code == 0
+    assert figures(written(), "accuracy") == accuracy(SICK, lr=BLUNT_LABEL, rf=SHARP_LABEL)
+
+
+def test_a_truth_file_with_predictions_stays_a_model():
+    first = saved(frame(y_true=SICK, y_pred=BLUNT_LABEL), "solution.csv")
+    report = compare(first, saved(frame(y_pred=SHARP_LABEL), "rf.csv"), truth=first)
+    assert figures(report, "accuracy") == accuracy(SICK, solution=BLUNT_LABEL, rf=SHARP_LABEL)
+
+
+def test_one_command_drops_blanks_and_completes_the_id(cli):
+    table = frame(
+        id=IDS // 2, query=IDS % 2, y_true=PRICE, y_pred=np.where(IDS == 100, np.nan, NEAR)
+    )
+    refused = cli("compare", saved(table), "-f", "json")
+    assert cli(*pasted(refused.err)).code == 0
+    assert figures(written(), "rmse") == rmse(IDS != 100, results=NEAR)
+
+
+def test_models_with_unequal_numbers_of_seeds_are_not_pooled():
+    table = long("modelo", ("rnn", "rnn", "ingenuo"), y_true=PRICE, y_pred=(NEAR, NEAR + 1, FAR))
+    assert "(modelo “rnn”) has 120 rows" in str(refusal(table))

@@ -16,7 +16,7 @@ from reportgen.reading.columns.ids import IdMatcher, comparable, integer_keys
 from reportgen.reading.parser import Parser
 from reportgen.reading.parsing import ParsedFile
 from reportgen.reading.structure.other_columns import read_other_columns
-from reportgen.reading.structure.recurring_ids import with_unique_ids
+from reportgen.reading.structure.recurring_ids import completed_id, with_unique_ids
 from reportgen.words import counted, quote, quote_all
 
 _ABSENT = from_numpy(np.array([-1], np.int32))[0]
@@ -133,17 +133,21 @@ def _check_unique(file: ParsedFile) -> None:
     first, second = pc.indices_nonzero(pc.equal(file.ids, repeated[0]))[:2].to_pylist()
     remedy = (
         "Keep one row an id (one tuning candidate, one resample), or name another column with "
-        "`columns.id`."
+        "`columns.id`, or several that together identify a row."
     )
     if _is_padded(file):
         remedy = (
             "These are the same rows again, as a distributed run adds to fill its last batches. "
             "Remove the repeats."
         )
-    raise ReportgenError(
+    cause = (
         f"{file.name} has {counted(len(repeated), 'duplicate id')}, such as "
-        f"{quote(repeated[0].as_py())} on {file.where(first)} and {file.where(second)}. {remedy}"
+        f"{quote(repeated[0].as_py())} on {file.where(first)} and {file.where(second)}."
     )
+    if names := completed_id(file):
+        assumption = f"{quote_all(names)} together identify a row"
+        raise NeedsSettings(cause, assumption, {"columns.id": names})
+    raise ReportgenError(f"{cause} {remedy}")
 
 
 def _join(files: list[ParsedFile], drop: bool) -> tuple[list[ParsedFile], int]:
@@ -185,6 +189,7 @@ def _no_shared_ids(first: ParsedFile, other: ParsedFile) -> ReportgenError:
     ours, theirs = (
         f"{quote_all(file.ids[:EXAMPLES].to_pylist())} in {quote(file.source.roles['id'])}"
         for file in (first, other)
+        if file.ids is not None
     )
     cause = f"{first.name} and {other.name} share no id: one has {ours}, the other {theirs}."
     if first.source.is_truth:

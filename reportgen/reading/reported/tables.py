@@ -1,6 +1,7 @@
 """Tables of figures: a row a model, a row a metric, or a row for each model and metric."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from typing import Any
@@ -12,7 +13,14 @@ from reportgen.reading.columns.column_names import ROW_NUMBERS, folded
 from reportgen.reading.columns.labels import is_number, looks_numeric, spelling
 from reportgen.reading.reported.class_report import HEADINGS, METRICS
 from reportgen.reading.reported.figures import Entry, Reported, models_from
-from reportgen.reading.reported.names import SPREAD, Split, read_name, split_named, words_of
+from reportgen.reading.reported.names import (
+    SPREAD,
+    FigureName,
+    Split,
+    read_name,
+    split_named,
+    words_of,
+)
 from reportgen.reading.reported.nested import PART, from_keys
 from reportgen.reading.table import Table
 from reportgen.words import did_you_mean, quote, quote_all
@@ -24,7 +32,7 @@ MODEL_COLUMNS = (
     *("experiment", "version", "runid"),
 )
 VALUE_COLUMNS = ("value", "score", "result", "mean", "estimate")
-_RULE = re.compile(r":?-+:?")
+_DASHES = re.compile(r":?-*:?")
 
 Row = dict[str, str]
 
@@ -44,8 +52,8 @@ class Sheet:
         table.load(table.names)
         columns = (table.column(name).values.to_pylist() for name in table.names)
         cells = (list(map(_cell_text, row)) for row in zip(*columns, strict=True))
-        # Markdown has a rule under its header.
-        kept = (row for row in cells if not all(map(_RULE.fullmatch, row)))
+        # Such as Markdown's rule under the header.
+        kept = (row for row in cells if not all(map(_DASHES.fullmatch, row)))
         rows = [dict(zip(table.names, row, strict=True)) for row in kept]
         return Sheet(table.name, table.names, rows, table.decimal_comma)
 
@@ -67,7 +75,8 @@ class Sheet:
 
 def _cell_text(value: Any) -> str:
     """Without Markdown's padding and bold."""
-    return "" if value is None else re.sub(r"^\*\*(.+)\*\*$", r"\1", str(value).strip())
+    text = "" if value is None else unicodedata.normalize("NFC", str(value).strip())
+    return re.sub(r"^\*\*(.+)\*\*$", r"\1", text)
 
 
 def as_class_report(sheet: Sheet) -> dict[str, Any] | None:
@@ -94,8 +103,11 @@ def metric_column(sheet: Sheet, known: Catalogue) -> str | None:
 def model_column(sheet: Sheet, config: Config) -> str | None:
     if config.columns.model:
         return sheet.required(config.columns.model)
-    if usual := sheet.find(*MODEL_COLUMNS):
-        return usual
+    if usual := list(filter(None, map(sheet.find, MODEL_COLUMNS))):
+        # Beside a `name` for each row, `model` may be only the kind of model.
+        several = not any(_is_split(sheet, n) or PART.fullmatch(n) for n in sheet.header)
+        own = (n for n in usual if several and len(set(sheet.column(n))) == len(sheet.rows))
+        return next(own, sheet.find(*MODEL_COLUMNS))
     texts = (name for name in sheet.header if sheet.is_text(name) and not _is_split(sheet, name))
     distinct = (name for name in texts if len(set(sheet.column(name))) == len(sheet.rows))
     return next((name for name in distinct if not PART.fullmatch(name)), None)
@@ -173,6 +185,7 @@ def _row_a_model(
 ) -> list[Reported]:
     """Its other columns are the models' parameters."""
     read = {name: read_name([name], known) for name in sheet.header}
+    read = read if any(read.values()) else _after_shared_word(sheet.header, known)
     metrics = {name: found for name, found in read.items() if found and not found.owner}
     flags = [
         name for name in metrics if set(map(spelling, sheet.column(name))) <= {"True", "False"}
@@ -189,12 +202,37 @@ def _row_a_model(
     entries: dict[str, list[Entry]] = defaultdict(list)
     params: dict[str, dict[str, str]] = {}
     for model, row in zip(names, sheet.rows, strict=True):
+        if folded(model) in ("total", "grandtotal", "sum"):
+            continue
         of_row = unmarked if split is None else split_named(row[split])
         entries[model] += [Entry(c, name.within(of_row), row[c]) for c, name in metrics.items()]
         own = {re.sub(r"^params?[._]", "", name): row[name] for name in settings if row[name]}
         # What differs between a model's splits, such as the loss, is no parameter.
         params[model] = {k: v for k, v in params.get(model, own).items() if own.get(k) == v}
-    return models_from(sheet.name, entries, params, sheet.decimal_comma)
+    models = models_from(sheet.name, entries, params, sheet.decimal_comma)
+    notes = _describe_unread(sheet, settings, known)
+    return [replace(model, notes=(*model.notes, *notes)) for model in models]
+
+
+def _after_shared_word(header: list[str], known: Catalogue) -> dict[str, FigureName | None]:
+    """Such as utt_f1 and utt_auc. Under two such words, they would be two sets of figures."""
+    parts = {name: re.split(r"[\W_]+", name, maxsplit=1) for name in header}
+    read = {name: read_name(own[1:], known) for name, own in parts.items() if own[1:]}
+    found = [name for name in read if read[name]]
+    return read if len(found) > 1 and len({parts[name][0] for name in found}) == 1 else {}
+
+
+def _describe_unread(sheet: Sheet, names: list[str], known: Catalogue) -> list[str]:
+    """Columns of numbers such as `rmse_log`, which name a metric and something more."""
+    unread = [
+        name
+        for name in names
+        if not sheet.is_text(name)
+        and not SPREAD.intersection(words := words_of(name))
+        and any(read_name([word], known) for word in words)
+    ]
+    note = f"Not read as figures: {quote_all(unread, most=4)}. Give each a metric’s name alone."
+    return [note] if unread else []
 
 
 def _model_names(sheet: Sheet, named_by: str | None, split: str | None) -> list[str]:

@@ -9,12 +9,14 @@ from typing import Any
 
 from reportgen.config.columns import listed
 from reportgen.errors import NeedsSettings, ReportgenError
+from reportgen.reading.columns.class_scores import add_up
 from reportgen.reading.columns.column_names import ROW_NUMBERS, folded
 from reportgen.reading.columns.guessing.evidence import flagged_by
 from reportgen.reading.columns.labels import spelling
 from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.columns.roles import MissingColumn, find_column
 from reportgen.reading.columns.samples import could_be_probabilities
+from reportgen.reading.shapes.class_scores import apart_from_class_scores
 from reportgen.reading.shapes.lookalikes import Sample, add_up_to_one, role_by_values
 from reportgen.reading.shapes.model_table import ModelTable
 from reportgen.reading.shapes.output_names import (
@@ -40,13 +42,17 @@ def by_columns(given: ModelTable, truth: ResultFile | None) -> list[ModelTable]:
     columns = given.columns
     if any(_is_several(given, role) for role in ("predicted", "score")):
         return _tables(given, _as_stated(given))
+    if isinstance(columns.scores, dict) and all(
+        _is_pattern(given, written) for written in columns.scores.values()
+    ):
+        return _tables(given, _by_class_patterns(given, columns.scores))
     stated = any(getattr(columns, role) is not None for role in OUTPUT_ROLES)
     marked = _marked(given)
     if stated or _has_usual_outputs(given, marked):
         return [given]
     if len({folded(output.stem) for output in marked}) < 2:
         return _tables(given, _by_bare_names(given, marked, truth))
-    given, outputs = of_one_target(given, marked, truth and truth.table)
+    given, outputs = of_one_target(given, marked, truth.table if truth else None)
     if 0 < len(outputs) < len(marked) and len({folded(o.stem) for o in outputs}) == 1:
         (own,) = _grouped(outputs).values()
         return [_with_columns(given, own)]
@@ -67,10 +73,35 @@ def _has_usual_outputs(given: ModelTable, marked: list[Output]) -> bool:
 
 
 def _is_several(given: ModelTable, role: str) -> bool:
-    """An exact name comes before a pattern."""
     written = getattr(given.columns, role)
-    is_pattern = isinstance(written, str) and has_magic(written)
-    return isinstance(written, list) or (is_pattern and find_column(given.table, written) is None)
+    return isinstance(written, list) or (written is not None and _is_pattern(given, written))
+
+
+def _is_pattern(given: ModelTable, written: str) -> bool:
+    """An exact name comes before a pattern."""
+    return has_magic(written) and find_column(given.table, written) is None
+
+
+def _matched_by_wildcard(name: str, pattern: str) -> str:
+    before, *_, after = re.split(r"[*?]|\[.*\]", pattern)
+    return name[len(before) : len(name) - len(after)]
+
+
+def _by_class_patterns(given: ModelTable, patterns: dict[str, str]) -> Models:
+    """Where some families of columns are probabilities, the others are features, such as odds."""
+    found: dict[str, dict[str, str]] = defaultdict(dict)
+    for label, pattern in patterns.items():
+        for name in given.free:
+            if fnmatchcase(name.casefold(), pattern.casefold()):
+                found[_matched_by_wildcard(name, pattern) or name][label] = name
+    whole = {stem: own for stem, own in found.items() if len(own) == len(patterns)}
+    if not whole:
+        raise ReportgenError(
+            f"In {given.table.name}, no model has a column for each of "
+            f"{quote_all(patterns.values())}. Correct `columns.scores`."
+        )
+    shares = {stem: own for stem, own in whole.items() if add_up(given.table, [*own.values()])}
+    return {stem: {"scores": own} for stem, own in (shares or whole).items()}
 
 
 def _marked(given: ModelTable) -> list[Output]:
@@ -122,8 +153,7 @@ def _matching(given: ModelTable, role: str) -> list[Output]:
         for name in found if exact is None else [exact]:
             output = read_name(name)
             if exact is None and output.role is None:
-                before, *_, after = re.split(r"[*?]|\[.*\]", written)
-                output = output._replace(stem=name[len(before) : len(name) - len(after)])
+                output = output._replace(stem=_matched_by_wildcard(name, written))
             outputs[name] = output._replace(role=role, stem=output.stem or name, vague=False)
     stems = [folded(output.stem) for output in outputs.values()]
     return [
@@ -166,7 +196,7 @@ def _by_marked_names(given: ModelTable, outputs: list[Output], actual: Sample | 
     if not outputs or len(outputs) > MOST_COLUMNS_TRIED:
         return {}
     samples = {s.name: s for s in Sample.of(given.table, [output.column for output in outputs])}
-    outputs, by_class = _apart_from_class_scores(_without_subject(given, outputs), samples, actual)
+    outputs, by_class = apart_from_class_scores(_without_subject(given, outputs), samples, actual)
     amounts = actual is not None and actual.fractional
     plain = {_key(output) for output in outputs if not output.vague} | set(by_class)
     vague = [o for o in outputs if _key(o) not in plain and _fits(o, samples, actual)]
@@ -195,46 +225,6 @@ def _fits(output: Output, samples: dict[str, Sample], actual: Sample | None) -> 
     return role_by_values(sample, actual, same_rows=False) == output.role
 
 
-def _apart_from_class_scores(
-    outputs: list[Output], samples: dict[str, Sample], actual: Sample | None
-) -> tuple[list[Output], dict[str, tuple[str, dict[str, str]]]]:
-    """`p_cat` is a class's score and no model, and `rf_prob_cat` is one of the model rf's."""
-    scores = [o for o in outputs if o.column in samples and samples[o.column].fractional]
-    if actual is not None and actual.fractional:
-        return outputs, {}
-    shares = [o for o in outputs if o.column in samples and samples[o.column].within_unit]
-    for family in (shares, scores):
-        if add_up_to_one([samples[output.column] for output in family]):
-            return [output for output in outputs if output not in family], {}
-    by_class: dict[str, tuple[str, dict[str, str]]] = {}
-    found = defaultdict(list)
-    for output in scores if actual and len(actual.classes) <= MOST_COLUMNS_TRIED else ():
-        assert actual is not None
-        words = words_of(output.stem)
-        ends = (words[-n:] for n in range(len(words), 0, -1))
-        if end := next((end for end in ends if actual.class_named("".join(end))), None):
-            found[" ".join(words[: -len(end)])].append((output, end))
-    # In `rf_prob_no` and `svm_prob_no`, each model gives the score of one class of two.
-    named = {" ".join(end) for own in found.values() for _, end in own}
-    one_of_two = actual is not None and len(actual.classes) == 2 and len(named) == 1 < len(found)
-    for key, own in found.items():
-        assert actual is not None
-        whole = add_up_to_one([samples[output.column] for output, _ in own])
-        whole |= one_of_two and own[0][0].role == "score"
-        is_class = own[0][0].role == "score" or own[0][0].stem.casefold() == "".join(own[0][1])
-        if key and whole:
-            columns = {actual.class_named("".join(end)) or "": o.column for o, end in own}
-            by_class[key] = without_words(own[0][0].stem, set(own[0][1])), columns
-        elif key or not is_class or len(actual.classes) > 20:
-            continue
-        # Beside `prob_1`, a `prob_2` that names no class is still no model.
-        numbered = [o for o in scores if not key and o.stem.isdigit()]
-        outputs = [o for o in outputs if o not in numbered and o not in dict(own)]
-    if actual and len(actual.classes) > 2:  # One probability is then not all of a model's output.
-        outputs = [o for o in outputs if o not in scores or not samples[o.column].probabilities]
-    return outputs, by_class
-
-
 def _by_bare_names(given: ModelTable, marked: list[Output], truth: ResultFile | None) -> Models:
     """Columns such as `Lasso` and `XGBoost`, whose values look like predictions."""
     taken = {given.usual("actual"), given.usual("id")}
@@ -261,15 +251,13 @@ def _by_bare_names(given: ModelTable, marked: list[Output], truth: ResultFile | 
 
 
 def _which_models(given: ModelTable, found: list[Output], likely: list[Output]) -> NeedsSettings:
-    settings: dict[str, list[str]] = defaultdict(list)
-    for output in likely:
-        if output.role == likely[0].role:
-            settings[f"columns.{output.role}"].append(output.column)
+    role = likely[0].role
+    columns = [output.column for output in likely if output.role == role]
     return NeedsSettings(
         f"{given.table.name} has no column that is plainly the predictions. By their values, "
         f"{quote_all((output.column for output in found), most=20)} could each be a model’s.",
-        f"{quote_all(*settings.values())} are the models",
-        settings,
+        f"{quote_all(columns)} are the models",
+        {f"columns.{role}": columns},
     )
 
 
@@ -286,8 +274,11 @@ def _tables(given: ModelTable, models: Models) -> list[ModelTable]:
     table = with_note(given.table, f"The models {quote_all(models)} have columns of their own.")
     parts = {name: _with_columns(given, own) for name, own in models.items()}
     # A column of a usual name is no more one model's than another's.
-    outputs = {given.usual(role) for role in ("predicted", "score", "confidence")}
-    outputs |= {column for part in parts.values() for column in part.columns.names()}
+    usual = [given.usual(role) for role in ("predicted", "score", "confidence")]
+    used = {column for part in parts.values() for column in part.declared}
+    if left := [column for column in usual if column and column not in used]:
+        table = with_note(table, f"Not used: {quote_all(left)}, whose model is not plain.")
+    outputs = {*usual, *(column for part in parts.values() for column in part.columns.names())}
     table.load(column for column in table.names if column in outputs)
     return [
         replace(

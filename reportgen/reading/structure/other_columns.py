@@ -12,7 +12,7 @@ from reportgen.arrays import Array
 from reportgen.data.design import ColumnKind
 from reportgen.errors import ReportgenError
 from reportgen.reading.arrow import from_numpy, is_text, matches, to_numpy, whole
-from reportgen.reading.columns.numbers import MISSING
+from reportgen.reading.columns.numbers import MISSING, to_numbers
 from reportgen.reading.parsing import ParsedFile
 from reportgen.reading.structure.times import as_numbers, to_times
 from reportgen.reading.table import Column, Table
@@ -21,14 +21,19 @@ MOST_COLUMNS = 24
 # Past this many cells, only columns with telling names are read, and only a few of them.
 MOST_CELLS, FEW_COLUMNS = 1_000_000, 3
 BLANK = -1
+UNIX_2001 = 1e9
 
 
 def _words(words: str) -> re.Pattern[str]:
     return re.compile(rf"\b({'|'.join(words.split())})s?\b")
 
 
-TIME = _words(
-    "date datetime timestamp time ds dt ts t day week month quarter year hour period step timestep"
+_TIMES = (
+    "date datetime timestamp time ds dt ts t day week month quarter year hour period (time)?step"
+)
+TIME = _words(_TIMES)
+PERIOD = re.compile(
+    rf"(.* )?(?P<unit>{_TIMES.replace(' ', '|')})( (id|idx|index|no|num|number|ms))?"
 )
 IDENTITY = _words(
     r"\w*[^aeiou\W]id id uuid key patient subject participant person user customer client account "
@@ -77,7 +82,7 @@ def read_other_columns(files: list[ParsedFile]) -> dict[str, pa.Array]:
     telling = [*filter(names_resampling, holders), *telling]
     room = min(MOST_CELLS // files[0].length, MOST_COLUMNS)
     wanted = list(dict.fromkeys([*telling, *holders]))[: max(room, min(len(telling), FEW_COLUMNS))]
-    columns = {}
+    columns: dict[str, pa.Array] = {}
     for file in dict.fromkeys(holders[name] for name in wanted):
         names = [name for name in wanted if holders[name] is file]
         with suppress(ReportgenError, pa.ArrowException):
@@ -98,7 +103,8 @@ def _holders(files: list[ParsedFile]) -> dict[str, ParsedFile]:
     for file in files:
         table = file.source.table
         for name in file.source.unused:
-            skipped = name in used or name in table.read_as_floats or OUTPUT.search(spaced(name))
+            like_output = name in table.read_as_floats or OUTPUT.search(spaced(name))
+            skipped = name in used or (like_output and not PERIOD.fullmatch(spaced(name)))
             if not skipped and name not in holders and table.names.count(name) == 1:
                 holders[name] = file
     return holders
@@ -111,27 +117,50 @@ def _like_dates(values: pa.Array) -> bool:
 
 def coded(name: str, values: pa.Array) -> CodedColumn | None:
     """None for a column that is neither times, whole numbers nor text."""
-    kind, words = values.type, spaced(name)
+    values = _numbers_if_all_are(values) if is_text(values) else values
+    stored, words = values.type, spaced(name)
     named: ColumnKind | None = "identity" if IDENTITY.search(words) else None
-    if pa.types.is_integer(kind) or pa.types.is_floating(kind):
+    if pa.types.is_integer(stored) or pa.types.is_floating(stored):
         numbers = to_numpy(values)
         if (np.nan_to_num(numbers) % 1).any():
-            return None
-        return CodedColumn("time" if TIME.search(words) else named or "integer", _ranks(numbers))
-    if pa.types.is_temporal(kind) or (
+            is_time = _are_periods(words, numbers) and _are_moments(numbers)
+            return CodedColumn("time", _ranks(numbers)) if is_time else None
+        kind = "time" if _are_periods(words, numbers) else named or "integer"
+        return CodedColumn(kind, _ranks(numbers))
+    if pa.types.is_temporal(stored) or (
         is_text(values) and (TIME.search(words) or _like_dates(values))
     ):
         with suppress(ReportgenError, pa.ArrowException):
             return CodedColumn("time", _ranks(as_numbers(to_times(as_column(name, values)))))
     if not is_text(values):
         return None
-    encoded = values if pa.types.is_dictionary(kind) else pc.dictionary_encode(values)
+    encoded = values if pa.types.is_dictionary(stored) else pc.dictionary_encode(values)
     texts = encoded.dictionary.cast(pa.string())
     blanks = matches(texts, rf"(?i)^\s*({'|'.join(map(re.escape, MISSING))})\s*$")
     # By the texts' order, so that the order of rows changes nothing.
     codes = np.append(np.where(blanks, BLANK, to_numpy(pc.rank(texts)).astype(int) - 1), BLANK)
     places = np.nan_to_num(to_numpy(encoded.indices), nan=-1).astype(int)
     return CodedColumn(named or "category", codes.astype(np.int32)[places])
+
+
+def _are_periods(words: str, numbers: Array) -> bool:
+    """Unlike `years`, `hours per week` or the hour of the day, which are features."""
+    if not (named := PERIOD.fullmatch(words)) or {"per", "of"} & set(words.split()):
+        return False
+    return named["unit"] != "hour" or bool((numbers > 24).any())
+
+
+def _are_moments(numbers: Array) -> bool:
+    """Fractions under a name such as `time` may be durations, unless they rise or are Unix's."""
+    return bool(np.nanmin(numbers) > UNIX_2001 or (np.diff(numbers) >= 0).mean() > 0.9)
+
+
+def _numbers_if_all_are(texts: pa.Array) -> pa.Array:
+    """Files of text give every column as text."""
+    with suppress(ReportgenError, pa.ArrowException):
+        to_numbers(as_column("", texts[:20]))  # A cast that fails is slow, so fail on a few.
+        return from_numpy(to_numbers(as_column("", texts)))
+    return texts
 
 
 def _ranks(numbers: Array) -> Array:

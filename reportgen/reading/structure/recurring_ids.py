@@ -11,7 +11,7 @@ from reportgen.reading.arrow import from_numpy, text_scalar, to_numpy
 from reportgen.reading.columns.attributes import as_labels
 from reportgen.reading.columns.ids import comparable, integer_keys
 from reportgen.reading.parsing import ParsedFile
-from reportgen.reading.structure.other_columns import names_resampling, read_column
+from reportgen.reading.structure.other_columns import MOST_COLUMNS, names_resampling, read_column
 
 # The attribute that keeps each row's id as it was written.
 ROW = "row"
@@ -50,6 +50,20 @@ def with_unique_ids(files: list[ParsedFile]) -> list[ParsedFile]:
     return [unique.get(file) or _once_for_each(file, unique[models[0]]) for file in files]
 
 
+def completed_id(file: ParsedFile) -> list[str]:
+    """The id and a column that makes it unique, where an id's rows have other actual values."""
+    table, name = file.source.table, file.source.roles.get("id")
+    if file.ids is None or name not in table.whole.names or file.ids.null_count:
+        return []
+    for other in file.source.spare[:MOST_COLUMNS] if not _same_target(file) else ():
+        values = read_column(file, other)
+        if pa.types.is_nested(values.type) or len(pc.unique(values)) > file.length / 4:
+            continue
+        if not values.null_count and not recur(integer_keys(_joined([file.ids, values]))):
+            return [name, other]
+    return []
+
+
 def _has_recurring_ids(file: ParsedFile) -> bool:
     return file.ids is not None and recur(integer_keys(file.ids))
 
@@ -82,7 +96,7 @@ def _told_apart(file: ParsedFile) -> ParsedFile | None:
         names = sorted(filter(names_resampling, file.source.unused))
         parts += [read_column(file, name) for name in names]
     if recur(keys := integer_keys(_joined(parts))):
-        if len(parts) > 1 + ("fold" in file.attributes) or not _plainly_repeated(file):
+        if file.attributes.keys() & {"repeat", "time"} or not _plainly_repeated(file):
             return None
         parts.append(from_numpy(occurrences(keys) + 1))
     return replace(file, ids=_joined(parts), attributes={**file.attributes, ROW: file.ids})
@@ -105,10 +119,25 @@ def _plainly_repeated(file: ParsedFile) -> bool:
     first = _first_with_same_id(file)
     times = np.bincount(first)[first]
     copied = all(np.array_equal(v, v[first], equal_nan=True) for v in file.outputs.columns.values())
-    if times.min() < times.max() or copied or file.length // times[0] < FEWEST_ROWS:
+    if times.min() < times.max() or file.length // times[0] < FEWEST_ROWS:
         return False
-    others = (read_column(file, name) for name in file.source.unused if name.strip())
-    return all(values.equals(values.take(from_numpy(first))) for values in others)
+    if copied and not _reshuffled(first.reshape(times[0], -1)):
+        return False
+    names = (name for name in file.source.unused if name.strip() and not names_resampling(name))
+    others = (read_column(file, name) for name in names)
+    return not any(_names_copies(values, first, times[0]) for values in others)
+
+
+def _reshuffled(turns: Array) -> bool:
+    """A stable model gives the same labels in every repeat, but to rows in a new order."""
+    return bool((np.sort(turns) == turns[0]).all() and (turns != turns[0]).any())
+
+
+def _names_copies(values: pa.Array, first: Array, copies: int) -> bool:
+    """It differs between an id's rows, and has too few values to be an index or an output."""
+    if pa.types.is_nested(values.type) or len(pc.unique(values)) > copies:
+        return False
+    return not values.equals(values.take(from_numpy(first)))
 
 
 def _once_for_each(truth: ParsedFile, model: ParsedFile) -> ParsedFile:

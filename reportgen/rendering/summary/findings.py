@@ -17,11 +17,11 @@ def main_findings(evaluation: Evaluation) -> list[Finding]:
     relevant = {None, *deciding} if any(deciding) else {None, *evaluation.ranking}
     by_code: dict[str, list[Finding]] = defaultdict(list)
     for finding in evaluation.findings:
-        if finding.model in relevant or finding.about_any_model:
+        if not finding.aside and (finding.model in relevant or finding.about_any_model):
             by_code[finding.code].append(finding)
     main = []
     for place, alike in enumerate(by_code.values()):
-        own = [finding for finding in alike if finding.model in filter(None, deciding)]
+        own = [finding for finding in alike if finding.model and finding.model in deciding]
         if alike[0].grave:
             main += own[:MOST_OF_A_KIND] or alike[:1]
         elif place < MAIN_FINDINGS:

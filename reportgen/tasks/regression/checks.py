@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.arrays import Array
 from reportgen.data import Accumulator, Chunk, Fill, FromSample, Sample, piecewise, preview
 from reportgen.evaluation.assessment import Assessment
-from reportgen.evaluation.model import EvaluatedModel
+from reportgen.evaluation.model import EvaluatedModel, PerMetric
 from reportgen.findings import check as shared
 from reportgen.findings.check import Found, check
 from reportgen.findings.data import FEW_ROWS, LEAK, TOO_GOOD, TOO_NARROW, least_tested
@@ -148,26 +148,31 @@ def _outliers_share(model: EvaluatedModel) -> float:
     return share if share > (0.2 if rows >= 100 else 0.5) else 0
 
 
-def _worst_tenth(model: EvaluatedModel, metric: Metric, loss: PerRow) -> float:
-    counts, losses = model.runs[model.median_run(metric)].reduce(LossBySize(loss))
-    return _share_of_worst(counts, losses, counts.sum() / 10)
+def _is_heavy(by_size: Array) -> bool:
+    counts, losses = by_size
+    return _share_of_worst(counts, losses, counts.sum() / 10) > HEAVY_TAIL
 
 
-def _is_heavy(model: EvaluatedModel, metric: Metric) -> bool:
+def _own_losses(metric: Metric) -> LossBySize | None:
+    """Absolute errors are tallied only if their squares are heavy. RMSLE has a standing caveat."""
     loss = mean_loss(metric)
-    if loss is None or model.estimate(metric).width is None:
-        return False
-    # Errors have a lighter tail than their squares, which are tallied already.
-    if loss is absolute_error and _worst_tenth(model, RMSE, squared_error) <= HEAVY_TAIL:
-        return False
-    said_already = loss is squared_error and _outliers_share(model)
-    return not said_already and _worst_tenth(model, metric, loss) > HEAVY_TAIL
+    return LossBySize(loss) if loss and loss is not absolute_error and metric != RMSLE else None
 
 
-@check("heavy-tails", SQUARES_BY_SIZE, RMSE, priority=111)
+def _has_heavy_tail(model: EvaluatedModel, metric: Metric) -> bool:
+    run, losses = model.runs[model.median_run(RMSE)], _own_losses(metric)
+    if model.estimate(metric).width is None:
+        return False
+    if mean_loss(metric) is absolute_error and _is_heavy(run.tally(SQUARES_BY_SIZE)):
+        return _is_heavy(run.reduce(LossBySize(absolute_error)))
+    said_already = losses == SQUARES_BY_SIZE and _outliers_share(model)
+    return losses is not None and not said_already and _is_heavy(run.tally(losses))
+
+
+@check("heavy-tails", SQUARES_BY_SIZE, PerMetric(_own_losses), RMSE, priority=111)
 def heavy_tails(assessment: Assessment, wording: Wording) -> Iterator[Found]:
     for model in _with_enough_rows(assessment):
-        if heavy := [phrases.spoken(m) for m in assessment.metrics if _is_heavy(model, m)]:
+        if heavy := [phrases.spoken(m) for m in assessment.metrics if _has_heavy_tail(model, m)]:
             yield Found(
                 model.name,
                 f"The errors of {model.name} have heavy tails.",

@@ -1,10 +1,12 @@
 """The words for each rule that calls for a change: `switch`, `retune` and `weigh`."""
 
+from dataclasses import replace
+
 from reportgen.evaluation.operating_point import Retuning
 from reportgen.evaluation.results import Sentence
 from reportgen.text.decision import evidence
 from reportgen.text.decision.draft import Draft, IfRoom, Line, at_least_first
-from reportgen.text.decision.evidence import Statements
+from reportgen.text.decision.statements import Statements
 from reportgen.text.phrases import spoken
 from reportgen.text.sentences import Part, say, with_pronoun
 from reportgen.words import counted, number, printable, quote
@@ -13,8 +15,7 @@ from reportgen.words import counted, number, printable, quote
 def better(s: Statements) -> Draft:
     case, comparison, doubts = s.case, s.comparison(), s.doubts()
     if not case.beats_baseline:
-        unfit = say("Unlike {}, {} {}.", case.model, case.baseline, s.flaw(case.baseline))
-        comparison, doubts = [s.counts(), unfit], []
+        comparison, doubts = [s.counts(), s.unfit_baseline()], []
     if isinstance(comparison[0], Sentence):
         comparison[0] = with_pronoun(comparison[0], case.model)
     holds = say("The lead holds when both flag equally many.") if case.matched else None
@@ -33,6 +34,8 @@ def as_good_and_preferred(s: Statements) -> Draft:
     if not case.identical:
         sure = say("Any loss is surely under the {} that would matter.", s.matters())
         lines = [*s.comparison(by_disagreement=True), sure]
+    if case.facts.matched == "loss":
+        lines.append(s.at_equal_flags())
     met = evidence.requirements_met(case.assessment.judgements)
     closing = s.thresholds(), s.better_models(), IfRoom(s.guard_loss()), IfRoom(met)
     headline = say("Switch to {}: it is good enough, and better on {}.", case.model, s.preferred)
@@ -44,13 +47,23 @@ def _retune(s: Statements, retuning: Retuning | None, *reasons: Line) -> Draft:
     model, threshold = s.case.board.named(retuning.model), retuning.threshold
     assert model
     headline = say("Run {} at threshold {}.", model, threshold.text)
-    cautions: list[Line] = [s.slice_loss(), s.better_models(), IfRoom(s.price())]
+    after = s.case.once_retuned if retuning is s.case.retuning else None
+    loss = replace(s, case=after).slice_loss() if after else None
+    cautions: list[Line] = [loss, s.better_models(), IfRoom(s.price())]
+    if after and loss:
+        part = after.slice_losses[0].part
+        template = "Run {} at threshold {}, if you can accept a loss where {} is {}."
+        headline = say(template, model, threshold.text, printable(part.column), quote(part.value))
     if model is s.case.baseline:
         headline = say("Keep {}, and move its threshold to {}.", model, threshold.text)
     if model is not s.case.model:
         cautions = [s.better_models()]
-    check = say("That threshold was chosen on these {}: check it on others.", s.wording.unit[1])
-    lines = *reasons, s.wording.retuned(retuning), *cautions, IfRoom(check)
+    check: Line = IfRoom(
+        say("That threshold was chosen on these {}: check it on others.", s.wording.unit[1])
+    )
+    if s.case.assessment.judgements:
+        check = say("Check the requirements again at that threshold.")
+    lines = *reasons, s.wording.retuned(retuning), *cautions, check
     return Draft(headline, lines, model, threshold.value)
 
 
@@ -66,17 +79,17 @@ def skill_is_wasted(s: Statements) -> Draft:
 
 def held_back_by_threshold(s: Statements) -> Draft:
     case = s.case
-    assert case.matched
     why = say("{} is better than {}, but its threshold hides that.", case.model, case.baseline)
-    return _retune(s, case.matched.retuning, why, s.thresholds(), s.at_equal_flags())
+    return _retune(s, case.retuning, why, s.thresholds(), s.at_equal_flags())
 
 
 def baseline_can_match(s: Statements) -> Draft:
     case = s.case
-    assert case.matched
     name = evidence.explained(s.wording, case.metric)
     why = say("{} leads on {} only through its threshold.", case.model, name)
-    return _retune(s, case.matched.retuning, why, s.thresholds(), s.at_equal_flags())
+    if not case.beats_baseline:
+        why = say("As it runs now, {} {}.", case.baseline, s.flaw(case.baseline))
+    return _retune(s, case.retuning, why, s.thresholds(), s.at_equal_flags())
 
 
 def _weigh(s: Statements, why: Part, *lines: Line) -> Draft:
@@ -93,9 +106,8 @@ def loses_in_a_slice(s: Statements) -> Draft:
     price = say("Switch only if {} can bear that.", those)
     if case.facts.leads and (weight := case.slice_break_even()):
         times = number(weight, 1 if weight < 10 else 0)
-        price = say(
-            "Switch, unless each of {} matters over {} times as much as another.", those, times
-        )
+        template = "The gain outweighs that, unless each of {} counts as over {} others."
+        price = say(template, those, times)
     overall = "better overall" if case.facts.leads else f"better on {s.preferred}"
     why = f"it is {overall}, but worse where {column} is {quote(part.value)}"
     return _weigh(s, why, *s.comparison(), s.slice_loss(), price)

@@ -2,21 +2,26 @@
 
 from dataclasses import replace
 
+from reportgen.inference.intervals import TOO_FEW
 from reportgen.text import phrases
 from reportgen.text.decision import evidence
 from reportgen.text.decision.draft import Draft, IfRoom, Line, at_least_first
-from reportgen.text.decision.evidence import Statements
+from reportgen.text.decision.statements import Statements
 from reportgen.text.sentences import Part, say
-from reportgen.words import counted, printable
+from reportgen.words import counted, number, printable
+
+
+def _instead(s: Statements) -> Part:
+    return say(" Look at {} instead.", rival) if (rival := s.beats_both()) else ""
 
 
 def _keep(s: Statements, why: Part, *lines: Line) -> Draft:
-    headline = say("Keep {}: {} {}.", s.case.baseline, s.case.model, why)
+    headline = say("Keep {}: {} {}.{}", s.case.baseline, s.case.model, why, _instead(s))
     return Draft(headline, [*lines, s.thresholds(), s.better_models()], s.case.baseline)
 
 
 def _wait(s: Statements, why: Part, *lines: Line, rows: int | None = None) -> Draft:
-    headline = say("Keep {} for now: {}.", s.case.baseline, why)
+    headline = say("Keep {} for now: {}.{}", s.case.baseline, why, _instead(s))
     lines = *lines, s.thresholds(), s.better_models()
     return Draft(headline, lines, s.case.baseline, rows_needed=rows)
 
@@ -33,7 +38,18 @@ def misses_a_requirement(s: Statements) -> Draft:
     if failed:
         why = f"misses {f'{failed} requirements' if failed > 1 else 'a requirement'}"
     unmet = evidence.requirement(s.wording, judged, s.case.model)
-    return _keep(s, why, unmet, _others_blocking(s), IfRoom(s.counts()), IfRoom(s.sureness()))
+    lines: list[Line] = [IfRoom(s.counts()), IfRoom(s.sureness())]
+    if found := s.case.dependence:
+        template = "The {} are linked by {}, and allowing for that the gap could be chance."
+        lines = [say(template, s.wording.unit[1], printable(found.column)), lines[0]]
+    too = None
+    if judged.metric and (own := s.case.baseline_misses(judged)):
+        why += ", and so does the baseline" if judged.status == "fail" else ""
+        value = number(
+            own.value or 0, phrases.decimals(judged.metric, [own, judged.worst.estimate])
+        )
+        too = say("{} misses it too, at {}.", s.case.baseline, value)
+    return _keep(s, why, unmet, too, _others_blocking(s), *lines)
 
 
 def blocked_and_no_better(s: Statements) -> Draft:
@@ -56,22 +72,30 @@ def too_good(s: Statements) -> Draft:
         "Have that ruled out first: more {} would not settle it.",
         s.wording.unit[1],
     )
-    return _wait(s, say("{} looks too good to be true", model), s.wording.alone(model), leak)
+    result = s.wording.alone(model)
+    if s.case.facts.unfit:
+        result = say("{}’s scores part the classes almost without fault.", model)
+    return _wait(s, say("{} looks too good to be true", model), result, leak)
 
 
 def ranks_worse(s: Statements) -> Draft:
-    return _keep(s, "leads only through its threshold", s.counts(), s.at_equal_flags())
+    lines = s.unfit_baseline() or s.counts(), s.at_equal_flags()
+    return _keep(s, "leads only through its threshold", *lines)
 
 
 def lead_may_be_threshold(s: Statements) -> Draft:
     why = say("{}’s lead may come from its threshold alone", s.case.model)
     remedy, rows = _rows_to_tell(s)
-    return _wait(s, why, s.counts(), s.at_equal_flags(), remedy, IfRoom(s.sureness()), rows=rows)
+    lines = s.unfit_baseline() or s.counts(), s.at_equal_flags(), remedy, IfRoom(s.sureness())
+    return _wait(s, why, *lines, rows=rows)
 
 
 def rows_are_dependent(s: Statements) -> Draft:
     case, found, many = s.case, s.case.dependence, s.wording.unit[1]
-    assert found
+    if found is None:
+        why = say("each {} may have been tested several times", s.wording.unit[0])
+        doubt = say("If this is repeated cross-validation, the gap could be chance.")
+        return _wait(s, why, s.counts(), doubt, say("Ask for the files with ids."))
     alike = "close in" if found.role == "time" else "with the same"
     doubt = say(
         "But {} {} {} have similar errors, so they are less evidence than their number suggests.",
@@ -79,7 +103,9 @@ def rows_are_dependent(s: Statements) -> Draft:
     )
     allowed = say("Allowing for that, the gap could be chance.")
     gain = found.gains.get((case.model.name, case.baseline.name))
-    if gain and gain.width:
+    if gain and gain.sign(case.board.comparator.alpha) and case.facts.matched_needs_independence:
+        allowed = say("Allowing for that, its lead when both flag equally many could be chance.")
+    elif gain and gain.width:
         span = evidence.span(case.metric, gain, s.confidence)
         name = evidence.explained(s.wording, case.metric)
         allowed = say("Allowing for that, on {} {} {}.", name, case.model, span)
@@ -127,6 +153,10 @@ def cannot_tell(s: Statements) -> Draft:
             comparison.append(say("No acceptable loss was stated."))
     if not case.facts.qualifies and case.gain.value is not None:
         flaw = say("{} {}.", case.model, s.flaw(case.model))
+        if case.gain.sign(case.board.comparator.alpha) > 0:
+            # The gap is settled, so a test that is sized for it would settle nothing.
+            question, rows = "good enough", None
+            remedy = say("It takes more {} to tell.", s.wording.unit[1])
     why = say("this test cannot tell whether {} is {}", case.model, question)
     elsewhere = at_least_first(s.slice_loss(), s.other_metrics(-1), s.other_metrics(+1))
     return _wait(s, why, *comparison, flaw, s.preference(), *elsewhere, remedy, rows=rows)
@@ -134,12 +164,15 @@ def cannot_tell(s: Statements) -> Draft:
 
 def _rows_to_tell(s: Statements) -> tuple[Line, int | None]:
     needed, unit = s.case.rows_to_tell, s.wording.unit
-    if needed is None:
+    if not s.case.rows_seem_independent:
         return None, None
+    if needed is None:
+        too_few = say("It takes more {} even to estimate how many would settle it.", unit[1])
+        return too_few if s.case.gain.reason == TOO_FEW else None, None
     gap = phrases.amount(s.case.metric, needed.gap)
     if needed.rows is None:
         template = "Seeds vary too much to show a gap of {}: it takes more runs, not more {}."
         return say(template, gap, unit[1]), None
-    source = ", from new groups," if s.case.assessment.design.grouped else ""
-    template = "A test fixed in advance at about {} in all{} would show a gap of {}."
-    return say(template, counted(needed.rows, *unit), source, gap), needed.rows
+    source = ", from new groups" if s.case.assessment.design.grouped else ""
+    template = "To detect a gap as small as {}, plan a test of about {} in all{}."
+    return say(template, gap, counted(needed.rows, *unit), source), needed.rows
