@@ -27,7 +27,9 @@ def version(name, value, **fields):
 
 def lines(figure, **properties):
     (axes,) = figure.axes
-    wanted = (x for x in axes.lines if all(getattr(x, f"get_{k}")() == v for k, v in properties.items()))
+    wanted = (
+        x for x in axes.lines if all(getattr(x, f"get_{k}")() == v for k, v in properties.items())
+    )
     return [line.get_xydata().tolist() for line in wanted]
 
 

@@ -119,7 +119,8 @@ def test_exports(write, tool):
 
 
 def test_a_table_typed_by_hand(write):
-    text = "Model;Date;Test size;Train accuracy;Test accuracy\nA;2026-03-01;0,2;99%;81,5%\nB;;0,2;90%;85%\n"
+    text = "Model;Date;Test size;Train accuracy;Test accuracy\n"
+    text += "A;2026-03-01;0,2;99%;81,5%\nB;;0,2;90%;85%\n"
     first, second = runs(write(text)).values()
     assert (first.reported.figures, first.training) == ({"accuracy": 0.815}, {"accuracy": 0.99})
     assert (first.date, second.date, first.folds) == ("2026-03-01", None, {})

@@ -91,5 +91,7 @@ def _write(
         start = min(max(start, x.low + 2 * scale), x.high - length)
         if start + length <= free + 1e-9:
             style = {"color": colour, "va": "top" if top else "bottom"}
-            axes.annotate(text, (start, edge), (0, 0 if top else 2), textcoords="offset points", **style)
+            axes.annotate(
+                text, (start, edge), (0, 0 if top else 2), textcoords="offset points", **style
+            )
             free = start

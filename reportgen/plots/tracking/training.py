@@ -31,7 +31,7 @@ def training_curves(
     given = [series for series in (training, validation) if series]
     steps = np.concatenate([series[0] for series in given])
     drawn = [_thinned(*series) for series in given]
-    x = time_scale(steps.min(), steps.max(), False, titles[0], width - 50)
+    x = time_scale(steps.min(), max(steps.max(), steps.min() + 1), False, titles[0], width - 50)
     y = scale_around(_in_view([values for _, values in drawn], best), titles[1], 2 * HEIGHT)
     figure, axes = canvas.panel(width, x, y, HEIGHT)
     for series, colour in zip(drawn, [RULE, look.colour][-len(drawn) :], strict=True):

@@ -1,4 +1,4 @@
-"""A table with a row a run: cv_results_, a tracker's export, a leaderboard, or one typed by hand."""
+"""A table with a row a run: cv_results_, a tracker's export, a leaderboard, or one typed out."""
 
 import math
 from collections import Counter
@@ -49,7 +49,9 @@ def is_run_table(sheet: Sheet) -> bool:
     tracked = sheet.find(*run_columns.STATES) and sheet.find(*run_columns.DATES, "runtime")
     folds = sum(bool(run_columns.FOLD.search(column)) for column in sheet.header)
     named = sheet.find(*NAMES, "model", "method") and not sheet.find("id")
-    return bool(searched or tracked or sheet.find(*run_columns.METRIC_NAMES) or (folds > 1 and named))
+    return bool(
+        searched or tracked or sheet.find(*run_columns.METRIC_NAMES) or (folds > 1 and named)
+    )
 
 
 def runs_from(sheet: Sheet, config: Config, known: Catalogue, unnamed: Metric) -> list[TableRun]:

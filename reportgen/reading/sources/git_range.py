@@ -56,7 +56,7 @@ def commits_in(folder: Path, paths: Sequence[Path], revisions: str) -> list[Comm
             "This clone is shallow, so it lacks the start of the history. Fetch it (in GitHub "
             "Actions, `fetch-depth: 0`), or give the range a start."
         )
-    changes = ("--first-parent", "-m", "--root", "--reverse", "--no-renames", "--diff-filter=d")
+    changes = ("--first-parent", "-m", "--root", "--reverse", "--no-renames", "--diff-filter=AMT")
     lines = [*first, *_lines(root, *LOG, *changes, span, "--", *patterns)]
     if not lines:
         raise ReportgenError(
