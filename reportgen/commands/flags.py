@@ -15,6 +15,7 @@ from reportgen.words import printable, quote
 
 class Flag(NamedTuple):
     key: str
+    # Empty for a switch, which takes no value.
     metavar: str
     help: str
     repeated: bool = False
@@ -37,6 +38,7 @@ FLAGS = {
     "fold": Flag("columns.fold", "COL", "The column of cross-validation folds."),
     "repeat": Flag("columns.repeat", "COL", "The column of cross-validation repeats."),
     "weight": Flag("columns.weight", "COL", "The column of sampling weights."),
+    "history": Flag("history", "", "The models are versions, oldest first."),
     "slice": Flag("slices", "COL", "Compare in each of its values.", True),
     "set": Flag("", "KEY=VALUE", "Any other config key, such as missing=drop.", True),
 }
@@ -54,8 +56,8 @@ def with_config_flags(command: Callable[..., None]) -> Callable[..., None]:
             inspect.Parameter.KEYWORD_ONLY,
             default=None,
             annotation=Annotated[
-                list[str] | None if flag.repeated else str | None,
-                Option(f"--{name}", metavar=flag.metavar, help=flag.help),
+                list[str] | None if flag.repeated else (str if flag.metavar else bool) | None,
+                Option(f"--{name}", metavar=flag.metavar or None, help=flag.help),
             ],
         )
         for name, flag in FLAGS.items()
@@ -128,9 +130,12 @@ def _value(key: str, text: str) -> Any:
 
 def _words(key: str, value: Any) -> Iterator[str]:
     name, texts = _BY_KEY.get(key), _listed(value)
+    if name and not FLAGS[name].metavar and value is True:
+        yield f"--{name}"
+        return
     if key == "where" and not any("=" in column for column in value):
         texts = [f"{column}={one}" for column in value for one in _listed(value[column])]
-    elif name is None or isinstance(value, Mapping):
+    elif name is None or not FLAGS[name].metavar or isinstance(value, Mapping):
         plain = isinstance(value, str | os.PathLike) and not str(value).startswith(_YAML_STARTS)
         name, texts = "set", [f"{key}={value if plain else as_yaml(value)}"]
     for text in texts:

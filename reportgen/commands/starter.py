@@ -46,7 +46,9 @@ def _as_read(predictions: Predictions) -> list[Keys]:
     entries: list[Keys] = []
     for model in predictions.models:
         entry = model.entry
-        if entry.metrics_file is None:
+        if entry.source_key == "log":
+            entries += [{"log": entry.log}] * ({"log": entry.log} not in entries)
+        elif entry.metrics_file is None:
             columns = entry.columns.model_dump(exclude_none=True)
             own = {"file": entry.file, "where": dict(entry.where or {}), "columns": columns}
             entries.append({"name": model.name, **own})

@@ -32,7 +32,10 @@ REASONS = {
     "columns.score: [a, b]": ONE_MODEL,
     "columns.id: [a, b]": "workers hash one column of ids, so join the columns into one",
     "revision": IN_PLACE,
+    "revisions": IN_PLACE,
     "mlflow": IN_PLACE,
+    "history": "versions are compared on the ids that they share, which takes a join",
+    "paired: shared": "finding the ids that two models share takes a join",
     GUARANTEE: "the guarantee needs every score",
 }
 

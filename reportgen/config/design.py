@@ -38,7 +38,7 @@ def check_design(config: Config) -> None:
                     used[one], f"`{one}` cannot be combined with `{other}`: {reason}. Remove one."
                 )
     for index, model in enumerate(config.models):
-        _check_revision(config, model, ("models", index, "revision"))
+        _check_revision(config, model, ("models", index, "revision" + "s" * bool(model.revisions)))
         tested_once = model.file is not None or (model.mlflow and not model.mlflow.metrics_only)
         if "folds" in used and tested_once:
             raise config.mistake(
@@ -54,7 +54,7 @@ def allows_folds(config: Config) -> bool:
 
 
 def _check_revision(config: Config, model: ModelEntry, key: Key) -> None:
-    if model.revision is None:
+    if model.revision is None and model.revisions is None:
         return
     if model.mlflow:
         raise config.mistake(
@@ -69,7 +69,7 @@ def features_used(config: Config) -> dict[str, Key]:
     """Each feature that the config uses, and a key that asks for it."""
     used: dict[str, Key] = {}
     for index, model in enumerate(config.models):
-        for key in ("runs", "folds", "validation", "transform", "revision", "mlflow"):
+        for key in ("runs", "folds", "validation", "transform", "revision", "revisions", "mlflow"):
             if getattr(model, key) is not None:
                 used.setdefault(key, ("models", index, key))
         for role in model.columns.model_dump(exclude_none=True):
@@ -84,6 +84,10 @@ def features_used(config: Config) -> dict[str, Key]:
         used["missing: drop"] = ("missing",)
     if not config.paired:
         used["paired: false"] = ("paired",)
+    if config.paired == "shared":
+        used["paired: shared"] = ("paired",)
+    if config.history:
+        used["history"] = ("history",)
     if config.threshold_for and config.threshold_for.guarantee:
         used[GUARANTEE] = ("threshold_for", "guarantee")
     return used

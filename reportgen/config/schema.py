@@ -17,7 +17,7 @@ from reportgen.config.vocabulary import MetricName, SectionName, TaskName
 from reportgen.config.yaml_text import Key
 from reportgen.errors import ReportgenError
 
-MOST_MODELS = 100
+MOST_MODELS = 1000
 Context = Literal["precision-first", "recall-first", "balanced", "none"]
 Paper = Annotated[
     Literal["A4", "letter"],
@@ -27,16 +27,26 @@ Transform = Literal["log", "log1p", "log10", "sqrt"]
 
 
 class MlflowRun(Section):
-    run: fields.Name
-    """The run's name, its id, or the first six or more characters of its id."""
+    run: fields.Name | None = None
+    """The run's name, its id, or the first six or more characters of its id. Default: every run."""
     artifact: fields.Name | None = None
     """The logged file or table of predictions. Default: the only one that plainly is."""
     uri: fields.Name | None = Field(default=None, repr=False)
     """The tracking server or store. Default: MLFLOW_TRACKING_URI."""
     experiment: fields.Name | None = None
-    """The name of the run's experiment, where runs share a name."""
+    """The name of the experiment: of every run, or of one that shares its name with others."""
+    filter: fields.Name | None = None
+    """Without `run`: only the runs that pass this MLflow filter, such as params.kind = 'gbm'."""
     metrics_only: bool = False
     """Says that the run's tables are not predictions, so that its logged metrics are shown."""
+
+    @model_validator(mode="after")
+    def _names_its_runs(self) -> Self:
+        if self.run is None and self.experiment is None:
+            raise ValueError("Give `run` for one run, or `experiment` for all of its runs.")
+        if self.run and self.filter:
+            raise ValueError("`filter` picks among all the runs. Remove it, or remove `run`.")
+        return self
 
     @model_validator(mode="after")
     def _artifact_is_in_the_run(self) -> Self:
@@ -84,20 +94,32 @@ class ModelEntry(Section):
     """In place of `file`: an MLflow run, with its predictions and parameters."""
     revision: fields.RevisionName | None = None
     """Read this model's files as of a git branch, tag or commit."""
+    revisions: fields.RevisionName | None = None
+    """A git range such as v1.0..HEAD: a model for its start, and each commit that changed it."""
+    table: Path | None = None
+    """In place of `file`: a table with a row a run, such as cv_results_ or a tracker's export."""
+    log: Path | None = None
+    """Values by step or epoch, for training curves. It may stand in place of `file`."""
+    date: fields.Text | None = None
+    """When this version was made. A `history` is in order of date."""
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
-        if sum(getattr(self, key) is not None for key in SOURCE_KEYS) != 1:
+        if self.revisions and (self.revision or self.name or self.date):
+            raise ValueError(
+                "`revisions` gives each commit its own `revision`, `name` and `date`. Remove those."
+            )
+        if (sum(getattr(self, key) is not None for key in SOURCE_KEYS) or bool(self.log)) != 1:
             keys = ", ".join(f"`{key}`" for key in SOURCE_KEYS)
             raise ValueError(f"Give the model exactly one of {keys}.")
         return self
 
     @property
     def source_key(self) -> str:
-        return next(key for key in SOURCE_KEYS if getattr(self, key) is not None)
+        return next((key for key in SOURCE_KEYS if getattr(self, key) is not None), "log")
 
 
-SOURCE_KEYS = ("file", "runs", "folds", "metrics_file", "mlflow")
+SOURCE_KEYS = ("file", "runs", "folds", "metrics_file", "table", "mlflow")
 
 
 def _entry(model: Any) -> Any:
@@ -163,7 +185,7 @@ class Config(Section):
     costs: Costs | None = None
     """Give each model its cheapest threshold, and decide by `expected_cost`."""
     baseline: fields.Name | None = None
-    """The model that the others are measured against. Default: the first."""
+    """The model that the others are measured against. Default: the first, unless in a `history`."""
     candidate: fields.Name | None = None
     """The model that `require` judges. Default: the last."""
     require: list[Requirement] = Field(default=[])
@@ -180,8 +202,10 @@ class Config(Section):
     """Columns to compare the models in, value by value. Numbers are cut into ranges."""
     missing: Literal["refuse", "drop"] = "refuse"
     """`drop` leaves out, for every model, the rows that are blank or absent in any."""
-    paired: bool = True
-    """`false` says that the models were tested on different rows."""
+    paired: bool | Literal["shared"] = True
+    """`false`: tested on different rows. `shared`: compare each pair on the ids that it shares."""
+    history: bool = False
+    """The models are versions, in order. `paired` is then `shared`, unless it is given."""
     encoding: fields.Encoding = "utf-8"
     """The encoding of text files."""
     confidence_level: Annotated[float, Field(ge=0.5, le=0.999)] = 0.95
@@ -202,6 +226,11 @@ class Config(Section):
     """Tally Parquet parts with Dask: `local`, or the address of a cluster's scheduler."""
 
     _origin: Origin = PrivateAttr(default=Origin())
+
+    @property
+    def pairing(self) -> bool | Literal["shared"]:
+        shared = self.history and "paired" not in self.model_fields_set
+        return "shared" if shared else self.paired
 
     @property
     def folder(self) -> Path:

@@ -17,6 +17,8 @@ class Design:
 
     # Whether all models were tested on the same rows.
     paired: bool = True
+    # If not: whether each pair is compared on the ids that it shares.
+    shared: bool = False
     grouped: bool = False
     weighted: bool = False
     # The most runs that any one model has.

@@ -8,6 +8,7 @@ from reportgen.config.schema import ModelEntry
 from reportgen.config.yaml_text import Key
 from reportgen.data.design import Design
 from reportgen.data.test_set import Run
+from reportgen.data.training_log import TrainingLog
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,11 @@ class Model:
     reported_classes: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     # The place of its entry in the config.
     key: Key = ("models",)
+    # Reported figures by fold, then by metric.
+    reported_folds: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+    # As it was written.
+    date: str | None = None
+    log: TrainingLog | None = None
 
 
 @dataclass(frozen=True)

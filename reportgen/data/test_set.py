@@ -60,6 +60,14 @@ class TestSet(ABC):
         """The same rows, in the blocks that one of the design's other columns would give."""
         raise NotImplementedError
 
+    def shared_with(self, other: "TestSet") -> "tuple[TestSet, TestSet] | None":
+        """Each of the two on the rows that both have, in the same order, blocks and resamples."""
+        raise NotImplementedError
+
+    def block_hashes(self) -> Array:
+        """A number for each block, which a block of the same ids has in any other test set."""
+        raise NotImplementedError
+
     @cached_property
     def times_drawn(self) -> Array:
         return self.layout.times_drawn(self.blocks, resamples_for(self.confidence_level), self.seed)

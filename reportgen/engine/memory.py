@@ -14,6 +14,7 @@ from reportgen.data import (
     Chunk,
     Design,
     Grouping,
+    Outputs,
     Request,
     Run,
     Sample,
@@ -21,11 +22,19 @@ from reportgen.data import (
     TestSet,
     other_column,
 )
-from reportgen.data.blocks import assign_blocks, block_limit, blocks_in_time, without_empty
+from reportgen.data.blocks import (
+    assign_blocks,
+    block_limit,
+    blocks_in_time,
+    scramble,
+    without_empty,
+)
 from reportgen.errors import ReportgenError
 from reportgen.inference.layout import Layout
 
 MOST_PIECES = 50_000_000
+# Of the actual values that would differ between unrelated rows.
+MOST_CORRECTED = 0.3
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -51,7 +60,7 @@ class MemoryTestSet(TestSet):
         for runs, together in groupby(requests, key=lambda request: request.runs):
             part = runs[0].test_set
             assert isinstance(part, MemoryTestSet)
-            given = ((run.rule, part._pieces.outputs[run.place]) for run in runs)
+            given = ((run.rule, _outputs_of(run)) for run in runs)
             outputs = tuple(rule(each) if rule else each for rule, each in given)
             chunk = replace(part._pieces, outputs=outputs, setting=runs[0].setting)
             sample = Sample(chunk, complete=True, listed=part._listed)
@@ -95,6 +104,45 @@ class MemoryTestSet(TestSet):
             self, design=design, _listed=listed, block=block, blocks=blocks, layout=layout
         )
 
+    def shared_with(self, other: TestSet) -> tuple[TestSet, TestSet] | None:
+        assert isinstance(other, MemoryTestSet)
+        ours, theirs = (
+            each._listed if each.places is None else each._listed.take(each.places)
+            for each in (self, other)
+        )
+        own, others = _same_rows(ours, theirs)
+        if not len(own):
+            return None
+        design, rows = replace(self.design, paired=True, shared=False), ours.take(own)
+        first = _test_set(rows, design, self.block_limit, self.seed, self.confidence_level)
+        if other is self:
+            return first, first
+        return first, replace(first, _listed=replace(rows, outputs=theirs.take(others).outputs))
+
+    def block_hashes(self) -> Array:
+        first = np.unique(np.asarray(self.block), return_index=True)[1]
+        return (scramble(self._pieces.units[first]) % np.uint64(self.block_limit)).astype(int)
+
+
+def _outputs_of(run: Run) -> Outputs:
+    assert isinstance(run.test_set, MemoryTestSet)
+    return run.test_set._pieces.outputs[run.place]
+
+
+def _same_rows(ours: Chunk, theirs: Chunk) -> tuple[Array, Array]:
+    """Their places in each. A row whose actual value was corrected is another row."""
+    _, own, others = np.intersect1d(ours.keys, theirs.keys, True, return_indices=True)
+
+    def differ(places: Array) -> Array:
+        pairs = ((ours.target[name][own], theirs.target[name][places]) for name in ours.target)
+        unlike = [~np.isclose(one, other, 1e-6, 0) for one, other in pairs]
+        return np.asarray(np.any([np.zeros(len(own), bool), *unlike], axis=0))
+
+    # A new test set may number its rows from 1 again, and then agrees only by chance.
+    changed, by_chance = differ(others), differ(np.random.default_rng(0).permutation(others))
+    kept = ~changed & (changed.sum() <= MOST_CORRECTED * by_chance.sum())
+    return own[kept], others[kept]
+
 
 def _blocks(listed: Chunk, kept: Array | slice, limit: int) -> tuple[Array, int, Layout]:
     if "time" not in listed.attributes:
@@ -109,6 +157,13 @@ def in_memory(
 ) -> list[Run]:
     """A run for each of the chunk's outputs. `stream` parts its resamples from other sets'."""
     limit, seed = block_limit(setting.width), (config.seed, stream)
+    test_set = _test_set(listed, design, limit, seed, config.confidence_level)
+    return [Run.on(test_set, *placed, setting) for placed in enumerate(listed.outputs)]
+
+
+def _test_set(
+    listed: Chunk, design: Design, limit: int, seed: tuple[int, ...], level: float
+) -> MemoryTestSet:
     count = listed.attributes.get("count")
     if count is not None and not design.grouped:
         places, block, amount = _spread(listed.keys, count, limit, seed)
@@ -120,12 +175,12 @@ def in_memory(
         amount, (block, blocks, layout) = take(amount, kept), _blocks(listed, kept, limit)
     row = take(listed.attributes.get("row"), slice(None) if places is None else places)
     weight, rows = _weights(amount, len(block), design, row)
-    test_set = MemoryTestSet(
+    return MemoryTestSet(
         design=design,
         rows=rows,
         blocks=blocks,
         seed=seed,
-        confidence_level=config.confidence_level,
+        confidence_level=level,
         layout=layout,
         block_limit=limit,
         _listed=listed,
@@ -133,7 +188,6 @@ def in_memory(
         block=block,
         weight=weight,
     )
-    return [Run.on(test_set, *placed, setting) for placed in enumerate(listed.outputs)]
 
 
 def _weights(

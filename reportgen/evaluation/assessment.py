@@ -51,6 +51,8 @@ class Assessment:
     required: Sequence[Metric | None] = ()
     # The built-in `map`, or one that works in threads.
     each: Callable[..., Iterable[Any]] = map
+    # The requirements as they were judged on all rows, where this is on some of them.
+    gate: list[Judgement] | None = None
     _results: dict[Analysis[Any], Any] = field(default_factory=dict, init=False)
 
     @property
@@ -138,6 +140,8 @@ class Assessment:
 
     @cached_property
     def judgements(self) -> list[Judgement]:
+        if self.gate is not None:
+            return self.gate
         candidate = self.predictions.model(self.candidate)
         return [
             judge(requirement, metric, candidate, self.baseline, self.leaderboard, self.slices)

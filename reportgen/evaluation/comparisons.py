@@ -8,10 +8,14 @@ import numpy as np
 from reportgen.arrays import Array
 from reportgen.data import Additive, Chunk, Run
 from reportgen.data.blocks import mixed, scramble
-from reportgen.evaluation.model import EvaluatedModel
+from reportgen.evaluation.model import EvaluatedModel, tally_needs
 from reportgen.inference.estimate import Estimate
+from reportgen.inference.evidence import Evidence
 from reportgen.inference.intervals import difference, difference_in_size
 from reportgen.metrics.metric import Metric
+
+Pair = tuple[EvaluatedModel, EvaluatedModel]
+NO_SHARED_ROWS = Estimate(None, reason="the two share no test rows")
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,8 @@ class Comparator:
 
     level: float
     _compared: dict[tuple[object, ...], Comparison] = field(default_factory=dict)
+    # Only the last pair is kept, since it holds a copy of its rows.
+    _shared: dict[Pair, Pair | None] = field(default_factory=dict)
 
     @property
     def alpha(self) -> float:
@@ -58,16 +64,39 @@ class Comparator:
             self._compared[key] = Comparison(*names, gap, gain, *clear)
         return self._compared[key]
 
+    def on_same_rows(
+        self, model: EvaluatedModel, against: EvaluatedModel, metric: Metric
+    ) -> Pair | None:
+        """The two on the rows that they share, if they are known to share any."""
+        if same_rows(model, against):
+            return model, against
+        if not model.design.shared:
+            return None
+        if (model, against) not in self._shared:
+            self._shared.clear()
+            parts = model.test_set.shared_with(against.test_set)
+            self._shared[model, against] = parts and (
+                model.within(parts[0]),
+                against.within(parts[1]),
+            )
+        for each in (pair := self._shared[model, against]) or ():
+            tally_needs([each], [metric])
+        return pair
+
     def _gap_and_gain(
         self, model: EvaluatedModel, against: EvaluatedModel, metric: Metric
     ) -> tuple[Estimate, Estimate]:
+        if model.design.shared and against.trained:
+            if (pair := self.on_same_rows(model, against, metric)) is None:
+                return NO_SHARED_ROWS, NO_SHARED_ROWS
+            model, against = pair
         resampled = model.needs_bootstrap(metric) or against.needs_bootstrap(metric)
         first, second = model.evidence(metric, resampled), against.evidence(metric, resampled)
         if against.seeds == 1 and against.trained:
             first = first.against_one_seed()
         if model.seeds == 1 and model.trained:
             second = second.against_one_seed()
-        paired, discordant = model.design.paired or not against.trained, None
+        paired, discordant = same_rows(model, against) or not against.trained, None
         if paired and first.share and second.share and model.design.independent and not resampled:
             discordant = metric.discordant(model.first, against.first)
         gap = difference(first, second, metric.range, self.level, paired, discordant)
@@ -76,6 +105,16 @@ class Comparator:
         if metric.better == "zero":
             return gap, -difference_in_size(first, second, self.level, paired)
         return gap, gap if metric.better == "higher" else -gap
+
+
+def same_rows(model: EvaluatedModel, other: EvaluatedModel) -> bool:
+    return model.design.paired or (model.design.shared and model.test_set is other.test_set)
+
+
+def oriented(evidence: Evidence, metric: Metric) -> Evidence:
+    """Turned so that more is better."""
+    turned = metric.better == "lower" or (metric.better == "zero" and evidence.value > 0)
+    return -evidence if turned else evidence
 
 
 def _fingerprint(chunk: Chunk) -> Array:
@@ -112,7 +151,7 @@ def same_outputs(model: EvaluatedModel, other: EvaluatedModel) -> bool:
         )
         return ours == theirs
 
-    if not (model.design.paired and alike(lambda run: run.tally(FIRST_BLOCK))):
+    if not (model.runs and same_rows(model, other) and alike(lambda run: run.tally(FIRST_BLOCK))):
         return False
     return alike(lambda run: run.reduce(ALL_ROWS))
 
@@ -120,7 +159,8 @@ def same_outputs(model: EvaluatedModel, other: EvaluatedModel) -> bool:
 def same_answers(model: EvaluatedModel, other: EvaluatedModel) -> bool:
     """Whether they predict the same for every row, whatever their scores."""
     both = model.runs.values(), other.runs.values()
-    if not (model.design.paired and all("predicted" in r.schema for runs in both for r in runs)):
+    labelled = model.runs and all("predicted" in run.schema for runs in both for run in runs)
+    if not (labelled and same_rows(model, other)):
         return False
     ours, theirs = (sorted(int(run.reduce(ANSWERS)[0]) for run in runs) for runs in both)
     return ours == theirs

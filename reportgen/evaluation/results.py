@@ -34,6 +34,7 @@ class ModelResult:
     # Such as latency and size, by name.
     measures: Mapping[str, float] = field(default_factory=dict)
     threshold: ThresholdInUse | None = None
+    date: str | None = None
 
 
 class ModelName(str):

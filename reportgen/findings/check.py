@@ -41,12 +41,19 @@ class Check:
     grave: bool
     # Page one may give it even for a model that will not be chosen.
     about_any_model: bool
+    needs_rows: bool
 
 
 def check(
-    code: str, *needs: Need, priority: int, grave: bool = False, about_any_model: bool = False
+    code: str,
+    *needs: Need,
+    priority: int,
+    grave: bool = False,
+    about_any_model: bool = False,
+    needs_rows: bool = True,
 ) -> Callable[[Find], Check]:
-    return lambda find: Check(find, code, priority, needs, grave, about_any_model or grave)
+    any_model = about_any_model or grave
+    return lambda find: Check(find, code, priority, needs, grave, any_model, needs_rows)
 
 
 # Kinds that each task looks for in a way of its own.
@@ -65,6 +72,6 @@ def find_all(checks: Sequence[Check], assessment: Assessment, wording: Wording) 
     return [
         Finding(kind.code, model, headline, detail, kind.grave, kind.about_any_model, advice, aside)
         for kind in sorted(checks, key=lambda kind: kind.priority)
-        if assessment.models
+        if assessment.models or not kind.needs_rows
         for model, headline, detail, advice, aside in kind.find(assessment, wording)
     ]

@@ -1,6 +1,7 @@
 """The declaration of a metric. Validation, intervals, the glossary and the docs read it."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self, get_args
 
@@ -68,6 +69,10 @@ class Metric:
     # Whether it is defined for each class, and so takes an average.
     per_class: bool = False
     average: Average | None = None
+
+    def among(self, reported: Mapping[str, float]) -> float:
+        """Its reported figure, or NaN. With no positive class, `f1` is what a file calls f1_macro."""
+        return reported.get(f"{self.name}_{self.average}", reported.get(self.name, math.nan))
 
     def __eq__(self, other: object) -> bool:
         same_name = isinstance(other, Metric) and self.name == other.name

@@ -13,6 +13,7 @@ from reportgen.evaluation.model import EvaluatedModel
 from reportgen.evaluation.scorer import Scorer
 from reportgen.inference.estimate import LIMITS
 from reportgen.metrics.metric import Metric
+from reportgen.metrics.unnamed import LOSS, UNNAMED
 from reportgen.tasks.task import Task
 from reportgen.words import did_you_mean, quote
 
@@ -20,7 +21,11 @@ from reportgen.words import did_you_mean, quote
 def baseline_and_candidate(config: Config, predictions: Predictions) -> tuple[str, str]:
     names = [model.name for model in predictions.models]
     measured = [model.name for model in predictions.models if model.runs]
-    baseline, candidate = config.baseline or (measured or names)[0], config.candidate or names[-1]
+    candidate, first = config.candidate or names[-1], (measured or names)[0]
+    if config.history and candidate in names:
+        earlier = names[: names.index(candidate)]
+        first = ([name for name in earlier if name in measured] or earlier or [first])[-1]
+    baseline = config.baseline or first
     for key, name in (("baseline", baseline), ("candidate", candidate)):
         if name not in names:
             problem = f"No model is named {quote(name)}. {did_you_mean(name, names)}"
@@ -56,7 +61,7 @@ def _source_keys(model: Model) -> ModelEntry | None:
 
 
 def _metric(task: Task, scorer: Scorer, name: str, key: Key = ()) -> Metric:
-    if metric := task.metrics.lookup(name):
+    if metric := task.metrics.lookup(name) or UNNAMED.lookup(name):
         return metric.resolved(scorer.predictions.setting)
     problem = (
         f"The metric {quote(name)} is not for a {task.name} task. Remove it, or set "
@@ -158,4 +163,4 @@ def _usual_metrics(task: Task, scorer: Scorer, models: list[EvaluatedModel]) -> 
         for name in scorer.default_metrics()
         if name in reported or any(m.can(_metric(task, scorer, name).accumulator) for m in models)
     ]
-    return usual if models else [*usual, *reported]
+    return usual if models else [*usual, *reported] or [LOSS.name]

@@ -1,6 +1,7 @@
 """From an Assessment to the Evaluation that outlives the rows."""
 
 import math
+from collections.abc import Mapping
 from functools import partial
 
 from reportgen.data import Model, Run
@@ -9,7 +10,9 @@ from reportgen.evaluation.decision.measures import frontiers
 from reportgen.evaluation.leaderboard import merit
 from reportgen.evaluation.measuring import mean_value, value_of
 from reportgen.evaluation.model import EvaluatedModel
-from reportgen.evaluation.results import Estimates, Evaluation, ModelResult
+from reportgen.evaluation.results import Decision, Estimates, Evaluation, ModelResult
+from reportgen.evaluation.tracking.by_fold import with_evidence
+from reportgen.evaluation.tracking.shared_rows import on_shared_rows
 from reportgen.findings.check import find_all
 from reportgen.inference.estimate import Estimate
 from reportgen.inference.resampling import resamples_for
@@ -18,21 +21,25 @@ from reportgen.tasks.task import Task
 from reportgen.text.decision.writing import write_decision
 from reportgen.text.requirements import worded
 from reportgen.text.verdict import VerdictWriter
+from reportgen.text.wording import FiguresWording, Wording
 
 TOO_GOOD = "suspiciously-perfect"
 
 
 def record(task: Task, assessment: Assessment) -> Evaluation:
     predictions, choice, models = assessment.predictions, assessment.choice, assessment.models
-    measured = assessment.per_model(partial(_measured, assessment))
+    judged, wording = assessment[with_evidence], task.wording(assessment)
+    measured = judged.per_model(partial(_measured, judged))
     results = [measured.get(m.name) or _reported(m, choice.shown) for m in predictions.models]
     reported = sorted(
         (result for result in results if result.name not in measured),
         key=lambda result: -merit(choice.deciding, result.metrics[choice.deciding.name].value),
     )
-    first, wording = models[0].test_set if models else None, task.wording(assessment)
+    first = models[0].test_set if models else None
     findings = find_all(task.all_checks, assessment, wording)
     suspects = {finding.model for finding in findings if finding.code == TOO_GOOD}
+    if judged is not assessment:
+        wording = FiguresWording(judged)
     return Evaluation(
         config=assessment.config,
         task=task.name,
@@ -46,20 +53,27 @@ def record(task: Task, assessment: Assessment) -> Evaluation:
         models=results,
         baseline=assessment.baseline,
         candidate=assessment.candidate,
-        ranking=[*(model.name for model in assessment.ranked), *(r.name for r in reported)],
-        featured=[model.name for model in assessment.featured],
+        ranking=[*(model.name for model in judged.ranked), *(r.name for r in reported)],
+        featured=[model.name for model in judged.featured],
         trivial=assessment.scorer.trivial(models, choice.shown) if models else {},
-        comparisons=assessment.comparisons,
+        comparisons=judged.comparisons,
         slices=assessment.slices,
         analyses={analysis.name: assessment[analysis] for analysis in task.all_analyses},
-        verdict=VerdictWriter(assessment, wording).verdict(),
-        decision=write_decision(assessment, wording, suspects),
-        frontiers=frontiers(assessment.leaderboard),
-        requirements=[worded(judged, assessment) for judged in assessment.judgements],
+        verdict=VerdictWriter(judged, wording).verdict(),
+        decision=_decision(task, wording, suspects),
+        frontiers=frontiers(judged.leaderboard),
+        requirements=[worded(each, judged) for each in judged.judgements],
         findings=findings,
         inputs=predictions.inputs,
         notes=predictions.notes,
     )
+
+
+def _decision(task: Task, wording: Wording, suspects: set[str | None]) -> Decision:
+    if shared := on_shared_rows(wording.assessment):
+        shared.tally(task.needs)
+        wording = task.wording(shared)
+    return write_decision(wording.assessment, wording, suspects)
 
 
 def _measured(assessment: Assessment, evaluated: EvaluatedModel) -> ModelResult:
@@ -68,30 +82,30 @@ def _measured(assessment: Assessment, evaluated: EvaluatedModel) -> ModelResult:
     def values(run: Run) -> Estimates:
         return {metric.name: mean_value([value_of(run, metric)]) for metric in shown}
 
+    folds = {name: values(run) for name, run in evaluated.folds.items()}
     return ModelResult(
         model.name,
         model.entry.description,
         model.params,
         {metric.name: evaluated.estimate(metric) for metric in shown},
-        evaluated.test_set.rows,
-        folds={name: values(run) for name, run in evaluated.folds.items()},
+        evaluated.test_set.rows if evaluated.runs else None,
+        folds=folds or {name: _figures(own, shown) for name, own in model.reported_folds.items()},
         runs={name: values(run) for name, run in evaluated.runs.items() if evaluated.seeds > 1},
         measures=model.measures,
         threshold=assessment.scorer.threshold_in_use(evaluated),
+        date=model.date,
     )
 
 
-def _reported(model: Model, shown: tuple[Metric, ...]) -> ModelResult:
+def _figures(reported: Mapping[str, float], shown: tuple[Metric, ...]) -> Estimates:
     def estimate(value: float) -> Estimate:
         if math.isfinite(value):
             return Estimate(value, reason="the model has only reported figures")
         return Estimate(None, reason="it was not reported")
 
-    def given(metric: Metric) -> float:
-        # With no positive class `f1` is the macro average, which a file calls f1_macro.
-        in_full = model.reported.get(f"{metric.name}_{metric.average}")
-        return model.reported.get(metric.name, math.nan) if in_full is None else in_full
+    return {metric.name: estimate(metric.among(reported)) for metric in shown}
 
-    metrics = {metric.name: estimate(given(metric)) for metric in shown}
-    description = model.entry.description
-    return ModelResult(model.name, description, model.params, metrics, measures=model.measures)
+
+def _reported(model: Model, shown: tuple[Metric, ...]) -> ModelResult:
+    described = model.name, model.entry.description, model.params, _figures(model.reported, shown)
+    return ModelResult(*described, measures=model.measures, date=model.date)

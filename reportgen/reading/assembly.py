@@ -11,6 +11,7 @@ import numpy as np
 from reportgen.config.schema import Config
 from reportgen.data import Design, Model, Predictions, Run
 from reportgen.engine.memory import in_memory
+from reportgen.metrics.unnamed import UNNAMED
 from reportgen.reading import notes
 from reportgen.reading.align.design import with_design
 from reportgen.reading.align.folds import pair_folds, stack_folds, with_rows_in_no_fold
@@ -23,6 +24,8 @@ from reportgen.reading.loader import Loader
 from reportgen.reading.parser import Parser, Tasks, settle_task
 from reportgen.reading.parsing import ParsedFile, parse
 from reportgen.reading.sources.models import ModelSource
+from reportgen.reading.structure.dates import in_order_of_date
+from reportgen.reading.structure.repeats import MOST_USUAL_FOLDS
 from reportgen.words import did_you_mean, quote
 
 
@@ -32,6 +35,8 @@ class _Alignment(NamedTuple):
     tests: dict[Part, AlignedRun]
     validations: dict[ModelSource, AlignedRun]
     unanswered: dict[ModelSource, int]
+    # Whether models on different rows are compared on those that they share.
+    shared: bool
 
 
 def read_predictions(config: Config, tasks: Tasks) -> Predictions:
@@ -42,22 +47,35 @@ def read_predictions(config: Config, tasks: Tasks) -> Predictions:
             read = _from_rows(loader, models, files)
         else:
             read = _from_reported_figures(config, tasks, tuple(models.values()))
-        said = *read.notes, *files.notes, *notes.describe_origins(files.models, loader.runs)
+        said = *read.notes, *files.notes, *loader.notes, *notes.describe_origins(files.models)
+        if config.history:
+            versions, on_order = in_order_of_date(config, read.models)
+            read, said = replace(read, models=tuple(versions)), (*said, *on_order)
         public = notes.with_public_names(said, loader.public_names())
         return replace(read, inputs=loader.inputs(), notes=public)
 
 
 def _from_reported_figures(config: Config, tasks: Tasks, models: tuple[Model, ...]) -> Predictions:
     """By default, the task is the first that the figures fit, or else the first of all."""
+    named = {name for model in models for name in model.reported} - UNNAMED.by_name.keys()
     fitting = (
         name
         for name, task in tasks.items()
-        if all(task.metrics.lookup(metric) for model in models for metric in model.reported)
+        if all(map(task.metrics.lookup, named))
         and all(len(model.reported_classes) <= task.parser.most_classes for model in models)
     )
     task = config.task or next(fitting, next(iter(tasks)))
     setting = tasks[task].parser.setting_without_rows(config)
-    return Predictions(task, setting, Design(), models, notes=(notes.FIGURES_ONLY,))
+    design = _design_of_folds(models)
+    return Predictions(task, setting, design, models, notes=notes.describe_figures(design))
+
+
+def _design_of_folds(models: tuple[Model, ...]) -> Design:
+    """Folds count only where one table gives them for every model, and so they are the same."""
+    (_, folds), *others = {(model.key, tuple(model.reported_folds)) for model in models}
+    if others or not folds:
+        return Design()
+    return Design(folds=folds, repeats=len(folds) / 5 if len(folds) > MOST_USUAL_FOLDS else 1)
 
 
 def _from_rows(loader: Loader, models: dict[ModelSource, Model], files: Files) -> Predictions:
@@ -65,15 +83,16 @@ def _from_rows(loader: Loader, models: dict[ModelSource, Model], files: Files) -
     _check_slices_exist(config, tested)
     given = [*tested, *files.validations.values()]
     task, parser, settled = settle_task(config, loader.tasks, given)
-    if config.paired and files.matched:
+    if config.pairing is True and files.matched:
         check_row_order(settled[: len(tested)])
     alignment = _parse_and_align(config, parser, files, dict(zip(given, settled, strict=True)))
     design, with_runs = _with_runs(config, parser, models, alignment)
+    by_id = all(run.aligned.by_id for run in alignment.tests.values())
 
     test_sets = _distinct_rows(alignment.tests.values())
     tables = {file.table.whole for file in tested}
     folds = any(source.entry.folds for source in models)
-    matching = notes.describe_matching(design.paired, test_sets[0].by_id, len(tables), folds)
+    matching = notes.describe_matching(design, by_id, len(tables), folds)
     results = [file for file in settled[: len(tested)] if not file.is_truth]
     inferred = (
         *notes.describe_files(config, task, parser, settled, loader.public_names()),
@@ -112,10 +131,11 @@ def _parse_and_align(
     aligner = _Aligner(drop, parser, parsed[files.truth] if files.truth else None)
     parts = {part: parsed[file] for part, file in files.tests.items()}
     folds = any(model.entry.folds for model, _ in parts)
-    paired = config.paired and files.matched and not separate_counts
+    paired = files.matched and not separate_counts and config.pairing
     tests = aligner.by_fold(parts) if folds else aligner.by_run(parts, paired)
     held_out = align_validations({m: parsed[f] for m, f in files.validations.items()}, drop, parser)
-    return _Alignment(tests, held_out, _count_unanswered(parser, tests, separate_counts))
+    unanswered = _count_unanswered(parser, tests, separate_counts)
+    return _Alignment(tests, held_out, unanswered, paired == "shared")
 
 
 def _count_unanswered(
@@ -134,10 +154,11 @@ def _count_unanswered(
 def _with_runs(
     config: Config, parser: Parser, models: dict[ModelSource, Model], alignment: _Alignment
 ) -> tuple[Design, tuple[Model, ...]]:
-    tests, validations, unanswered = alignment
+    tests, validations, unanswered, shared = alignment
     test_sets, held_out = _distinct_rows(tests.values()), _distinct_rows(validations.values())
     design, chunks = with_design(config, test_sets, held_out)
-    design = replace(design, seeds=max(Counter(source for source, _ in tests).values()))
+    seeds = max(Counter(source for source, _ in tests).values())
+    design = replace(design, seeds=seeds, shared=shared and not design.paired)
     for source, validation in validations.items():
         if problem := overlap(tests[source, source.name], validation):
             raise not_held_out(config, source, problem)
@@ -146,7 +167,11 @@ def _with_runs(
     by_name = [tests[key] for key in sorted(tests, key=lambda key: (key[0].name, key[1]))]
     by_name += [validations[key] for key in sorted(validations, key=lambda key: key.name)]
     for stream, aligned in enumerate(_distinct_rows(by_name)):
-        made = in_memory(chunks[aligned], design, parser.setting, config, stream)
+        rows = chunks[aligned]
+        if design.shared and not aligned.by_id:
+            # Places in a file are no ids, so no other test set may share them.
+            rows = replace(rows, keys=rows.keys + (stream + 1 << 48))
+        made = in_memory(rows, design, parser.setting, config, stream)
         runs |= zip(aligned.runs(), made, strict=True)
     return design, tuple(
         replace(
@@ -169,13 +194,16 @@ class _Aligner:
     parser: Parser
     truth: ParsedFile | None
 
-    def by_run(self, files: dict[Part, ParsedFile], paired: bool) -> dict[Part, AlignedRun]:
-        sets: dict[ModelSource | None, list[Part]] = defaultdict(list)
-        for part in files:
-            sets[None if paired else part[0]].append(part)
+    def by_run(self, files: dict[Part, ParsedFile], paired: bool | str) -> dict[Part, AlignedRun]:
+        """With `shared`, the models that have just the same rows get one test set."""
+        sets: dict[object, list[Part]] = defaultdict(list)
+        rows_of: dict[ModelSource, object] = {}
+        for part, file in files.items():
+            rows = file.fingerprint() if paired == "shared" else None if paired else part[0]
+            sets[rows_of.setdefault(part[0], rows)].append(part)
         runs: dict[Part, AlignedRun] = {}
         for parts in sets.values():
-            aligned = self._align([files[part] for part in parts], whole_truth=paired)
+            aligned = self._align([files[part] for part in parts], whole_truth=paired is True)
             runs |= zip(parts, aligned.runs(), strict=True)
         return runs
 

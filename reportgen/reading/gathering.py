@@ -64,7 +64,7 @@ class _Found:
 def gather(loader: Loader) -> Files:
     config = loader.config
     listed = without_solution(config, name_models(config), loader.tested_table)
-    listed = loader.with_logged_predictions(listed)
+    listed = loader.with_logged_runs(listed)
     figures = {source: loader.figures(source) for source in listed}
     has_rows = any(not own or own[0].counts for own in figures.values())
     truth_table, truth = _truth(loader) if has_rows else (None, None)
@@ -86,7 +86,7 @@ def gather(loader: Loader) -> Files:
     ]
     every = [*filter(None, [truth_table]), *tables.values()]
     matched = all(table.matched for table in every)
-    paired = config.paired and matched
+    paired = config.pairing is True and matched
     files = beside_truth([*filter(None, [truth]), *files])
     files, ignored, notes = _counting(loader, every, files, paired)
     truth = files.pop(0) if truth else None
@@ -113,7 +113,7 @@ def _truth(loader: Loader) -> tuple[ModelTable, ResultFile] | tuple[None, None]:
 
 def _of_figures(source: ModelSource, figures: list[Reported]) -> Iterator[_Found]:
     if source.entry.file is not None:
-        keys = {"file": None, "metrics_file": source.entry.file}
+        keys = {"file": None, "log" if figures[0].log else "metrics_file": source.entry.file}
         source = replace(source, entry=source.entry.model_copy(update=keys))
     for own in figures:
         tables = {source.name: ModelTable(own.counts, GRID_COLUMNS)} if own.counts else {}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +13,10 @@ from reportgen.config.columns import Columns
 from reportgen.config.schema import Config
 from reportgen.config.yaml_text import Key
 from reportgen.data import InputFile, Model
+from reportgen.data.training_log import TrainingLog
+from reportgen.errors import ReportgenError
+from reportgen.metrics.catalogue import Catalogue
+from reportgen.metrics.unnamed import LOSS
 from reportgen.reading.columns import roles
 from reportgen.reading.columns.column_names import known_names
 from reportgen.reading.columns.labels import spelling
@@ -20,10 +24,18 @@ from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.columns.stray_rows import refuse_stray_rows
 from reportgen.reading.formats.metrics_file import flatten, read_map
 from reportgen.reading.formats.readers import frame_table, open_table, sha256
+from reportgen.reading.logs.curves import training_log
+from reportgen.reading.logs.figures import figures_of
+from reportgen.reading.logs.files import is_log, read_logs
 from reportgen.reading.measures import to_measures
 from reportgen.reading.parser import Tasks, all_metrics
 from reportgen.reading.reported.figures import Reported
-from reportgen.reading.reported.files import logged_figures, read_reported, reported_if_any
+from reportgen.reading.reported.files import (
+    logged_figures,
+    read_reported,
+    read_runs,
+    reported_if_any,
+)
 from reportgen.reading.sources.git import Revision
 from reportgen.reading.sources.lfs_dvc import refuse_pointers
 from reportgen.reading.sources.mlflow_runs import LoggedRun, fetch_runs
@@ -32,6 +44,13 @@ from reportgen.reading.sources.models import ModelSource
 from reportgen.reading.sources.paths import LocalFile, only_file, short_names
 from reportgen.reading.sources.versions import Version, check_unchanged, version_of
 from reportgen.reading.table import Table
+from reportgen.words import quote_all
+
+
+def _of_run(model: ModelSource, run: LoggedRun) -> ModelSource:
+    name = "/".join(filter(None, [model.entry.name, run.title])) or model.name
+    sources = {name: run.predictions} if run.predictions else {}
+    return replace(model, name=name, sources=sources, logged=run)
 
 
 class Loader:
@@ -43,10 +62,12 @@ class Loader:
         self._tables: dict[LocalFile | int, Table] = {}
         self._side_files: list[LocalFile] = []
         self._figure_files: list[LocalFile] = []
+        self._read_logs: dict[LocalFile, list[TrainingLog]] = {}
         self._files: dict[tuple[Path, Revision | None], LocalFile] = {}
         self._versions: dict[LocalFile, Version] = {}
         self._cleanup = ExitStack()
-        self.runs: dict[Key, LoggedRun] = {}
+        self._runs: list[LoggedRun] = []
+        self.notes: list[str] = []
         self._hasher = ThreadPoolExecutor(1)
         self._hashes: dict[LocalFile | int, Future[str]] = {}
         every = [config.columns, *(model.columns for model in config.models)]
@@ -63,11 +84,16 @@ class Loader:
         folder = TemporaryDirectory(prefix="reportgen-", ignore_cleanup_errors=True)
         return Path(self._cleanup.enter_context(folder))
 
-    def with_logged_predictions(self, models: list[ModelSource]) -> list[ModelSource]:
-        if any(model.entry.mlflow for model in models):
-            self.runs = fetch_runs(self.config, self._scratch)
-        files = {key: run.predictions for key, run in self.runs.items() if run.predictions}
-        return [replace(m, sources={m.name: files[m.key]}) if m.key in files else m for m in models]
+    def with_logged_runs(self, models: list[ModelSource]) -> list[ModelSource]:
+        """An entry for a whole MLflow experiment becomes a model for each run."""
+        if not any(model.entry.mlflow for model in models):
+            return models
+        runs, self.notes = fetch_runs(self.config, self._scratch)
+        self._runs = [run for own in runs.values() for run in own]
+        found = []
+        for model in models:
+            found += [_of_run(model, run) for run in runs.get(model.key, ())] or [model]
+        return found
 
     def checked(self, file: ResultFile) -> ResultFile:
         refuse_stray_rows(roles.loaded(file), self._listed)
@@ -137,10 +163,37 @@ class Loader:
             measures=to_measures(self.config, source, self._map(source, "measures")),
             reported_classes=reported.classes,
             key=source.key,
+            reported_folds=reported.folds,
+            date=source.entry.date or reported.date or (source.logged and source.logged.started),
+            log=reported.log or self._log_of(source),
         )
 
+    def _logs(self, model: ModelSource, key: str = "log") -> list[TrainingLog]:
+        file = self._file(getattr(model.entry, key), (*model.key, key), model.revision)
+        if file not in self._read_logs:
+            logs = read_logs(file.location, file.name, self.config.encoding, self._metrics)
+            self._read_logs[file] = logs
+            self._side_files += [file] if file.location.is_file() else []
+        return self._read_logs[file]
+
+    def _log_of(self, model: ModelSource) -> TrainingLog | None:
+        """Of a log with several runs, the one that has the model's name."""
+        if model.entry.log is None:
+            if not (run := model.logged):
+                return None
+            log = training_log(run.name, None, "step", run.curves, self._metrics)
+            return log if log.quantities else None
+        logs = self._logs(model)
+        own = next((log for log in logs if log.run in (None, model.name)), None)
+        if own is None:
+            runs = quote_all(log.run or "" for log in logs)
+            problem = f"The log has the runs {runs}. Give the model the `name` of one."
+            raise self.config.mistake((*model.key, "log"), problem)
+        self.notes += [note for note in own.notes if note not in self.notes]
+        return own
+
     def _params(self, model: ModelSource) -> dict[str, str]:
-        logged = self.runs[model.key].params if model.key in self.runs else {}
+        logged = model.logged.params if model.logged else {}
         return logged | self._map(model, "params")
 
     def _map(self, model: ModelSource, key: str) -> dict[str, str]:
@@ -154,26 +207,41 @@ class Loader:
     def figures(self, model: ModelSource) -> list[Reported]:
         """Those of each model that the entry reports, if it has no predictions."""
         entry, config = model.entry, self.config
-        if (run := self.runs.get(model.key)) and not run.predictions:
+        if (run := model.logged) and not run.predictions:
             if not run.metrics:
                 raise config.mistake(
                     (*model.key, "mlflow"),
                     f"{run.name} has neither predictions nor metrics. Log them, or name another.",
                 )
-            return [logged_figures(run.metrics, run.name, self._metrics)]
+            return [self._logged_figures(model, run)]
+        if entry.source_key == "log":
+            return [figures_of(log, self._metrics) for log in self._logs(model)]
         columns, where = entry.columns.over(config.columns), entry.where or {}
         own = config.model_copy(update={"columns": columns, "where": (config.where or {}) | where})
-        if entry.metrics_file is not None:
-            file = self._file(entry.metrics_file, (*model.key, "metrics_file"), model.revision)
+        if read := {"metrics_file": read_reported, "table": read_runs}.get(key := entry.source_key):
+            file = self._file(getattr(entry, key), (*model.key, key), model.revision)
             self._figure_files.append(file)
-            return read_reported(file.location, file.name, own, self._metrics)
+            return read(file.location, file.name, own, self._metrics)
         of_rows = columns.actual or columns.predicted or columns.score or columns.scores
         if of_rows or config.scheduler or not isinstance(entry.file, Path):
             return []
         file = self._file(entry.file, (*model.key, "file"), model.revision)
+        if config.truth is None and is_log(file.location, file.name, config.encoding):
+            return [figures_of(log, self._metrics) for log in self._logs(model, "file")]
         found = reported_if_any(file.location, file.name, own, self._metrics) or []
         self._figure_files += [file] if found else []
         return found
+
+    def _logged_figures(self, model: ModelSource, run: LoggedRun) -> Reported:
+        """Among a whole experiment, a run may have only a loss, or only training figures."""
+        try:
+            return logged_figures(run.metrics, run.name, self._metrics)
+        except ReportgenError as error:
+            if run.title is None and not self._log_of(model):
+                raise
+            with suppress(ReportgenError):
+                return logged_figures(run.metrics, run.name, Catalogue.of("", [LOSS]))
+            return Reported(None, notes=(str(error),))
 
     def _only_figures(self, model: ModelSource) -> Reported:
         """On a cluster, an entry is one model."""
@@ -246,5 +314,5 @@ class Loader:
         ]
         for file, version in self._versions.items():
             check_unchanged(file, version)
-        runs = [InputFile(r.name, None, None) for r in self.runs.values() if not r.predictions]
+        runs = [InputFile(r.name, None, None) for r in self._runs if not r.predictions]
         return (*tables, *side_files, *runs)

@@ -6,17 +6,16 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from reportgen.config.schema import Config
-from reportgen.config.yaml_text import Key
 from reportgen.data import Design
 from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.columns.unused_columns import describe_unused_folds
 from reportgen.reading.parser import Parser
 from reportgen.reading.shapes.views import view
-from reportgen.reading.sources.mlflow_runs import LoggedRun
 from reportgen.reading.sources.models import ModelSource
 from reportgen.words import join, quote
 
 NOT_PAIRED = "The models were tested on different rows, so comparisons are not paired."
+SHARED = "The test rows differ, so each pair of models is compared on the ids that it shares."
 FIGURES_ONLY = "The files hold figures only, so there are no intervals and no verdict."
 ROLE_WORDS = {
     "actual": "actual value",
@@ -94,19 +93,27 @@ def with_public_names(notes: Iterable[str], names: dict[str, str]) -> tuple[str,
     return tuple(pattern.sub(lambda found: names[found[0]], note) for note in notes)
 
 
-def describe_origins(models: list[ModelSource], runs: dict[Key, LoggedRun]) -> list[str]:
+def describe_origins(models: list[ModelSource]) -> list[str]:
     """Branches move and run names repeat, so the report says what they stood for."""
+    single = (model.revision for model in models if model.revision and not model.entry.revisions)
     sentences = [
         f"The revision {quote(revision.name)} is commit {commit[:12]}."
-        for revision in dict.fromkeys(model.revision for model in models if model.revision)
+        for revision in dict.fromkeys(single)
         for commit in revision.commits.values()
     ]
     for model in models:
-        if run := runs.get(model.key):
+        if (run := model.logged) and run.title is None:
             state = "" if run.status == "FINISHED" else f", whose status is {run.status}"
             caveat = "" if run.predictions else " No predictions were read, only its metrics."
             sentences.append(f"{model.name} is the MLflow run {run.id}{state}.{caveat}")
     return sentences
+
+
+def describe_figures(design: Design) -> tuple[str, ...]:
+    if not design.folds:
+        return (FIGURES_ONLY,)
+    repeats = " So many are taken for repeats of 5 folds." * design.repeated
+    return (f"Intervals come from the figures of {len(design.folds)} folds.{repeats}",)
 
 
 def describe_first_lines(files: list[ResultFile]) -> list[str]:
@@ -119,8 +126,12 @@ def describe_first_lines(files: list[ResultFile]) -> list[str]:
     ]
 
 
-def describe_matching(paired: bool, by_id: bool, files: int, folds: bool) -> list[str]:
-    if not paired:
+def describe_matching(design: Design, by_id: bool, files: int, folds: bool) -> list[str]:
+    if design.shared:
+        return [
+            SHARED + " Files without ids share none, unless all actual values agree." * (not by_id)
+        ]
+    if not design.paired:
         return [NOT_PAIRED]
     if files < 2:
         return []

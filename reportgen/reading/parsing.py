@@ -10,10 +10,11 @@ import pyarrow as pa
 
 from reportgen.arrays import Array
 from reportgen.data import Columns, Outputs, take_columns
+from reportgen.data.blocks import mixed, scramble
 from reportgen.errors import NeedsSettings
 from reportgen.reading.arrow import from_numpy, to_mask
 from reportgen.reading.columns.attributes import is_blank, slice_key, to_attribute
-from reportgen.reading.columns.ids import to_ids
+from reportgen.reading.columns.ids import integer_keys, to_ids
 from reportgen.reading.columns.labels import BLANK
 from reportgen.reading.columns.numbers import to_numbers
 from reportgen.reading.columns.result_file import SCORE_ROLES, ResultFile
@@ -60,6 +61,13 @@ class ParsedFile:
     def _filled(self, columns: Columns) -> Array:
         blanks = [np.zeros(self.length, bool), *map(_blank_rows, columns.values())]
         return np.asarray(~np.logical_or.reduce(blanks))
+
+    def fingerprint(self) -> int:
+        """The same for files with the same ids, or places, and the same actual values."""
+        hashes = scramble(np.arange(self.length) if self.ids is None else integer_keys(self.ids))
+        for values in self.target.values():
+            hashes = mixed(hashes, values)
+        return int(hashes.sum())
 
     def where(self, row: int) -> str:
         return self.source.table.place(

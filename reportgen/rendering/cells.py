@@ -5,12 +5,13 @@ from typing import SupportsFloat
 
 from reportgen.evaluation.changes import Example
 from reportgen.evaluation.comparisons import Comparison
-from reportgen.evaluation.results import Evaluation
+from reportgen.evaluation.results import Evaluation, ModelResult
 from reportgen.inference.estimate import Estimate
 from reportgen.rendering.page import Cell, Mark, Point, Points
 from reportgen.text import phrases
 from reportgen.words import decimals_for, level, number, whole
 
+MOST_LISTED_IN_FULL, MOST_LISTED_OF_MANY = 30, 12
 NOTHING = Cell("–", muted=True)
 ROUNDING_ERROR = 1e-9
 
@@ -82,3 +83,21 @@ def intervals_caption(evaluation: Evaluation, cells: Iterable[Cell]) -> str:
     if any(cell.mark for cell in shown):
         sentences.append("▲ clearly better than the baseline, ▼ clearly worse.")
     return " ".join(sentences)
+
+
+def listed_models(evaluation: Evaluation) -> list[ModelResult]:
+    """Those that tables have room for: of a history or of very many, the two at issue and leaders."""
+    most = len(evaluation.models)
+    if evaluation.config.history:
+        most = 2
+    elif most > MOST_LISTED_IN_FULL:
+        most = MOST_LISTED_OF_MANY
+    at_issue = [evaluation.baseline, evaluation.decision.under_review or evaluation.candidate]
+    wanted = set(list(dict.fromkeys([*at_issue, *evaluation.ranking]))[:most])
+    return [model for model in evaluation.models if model.name in wanted]
+
+
+def of_how_many(evaluation: Evaluation, shown: int) -> str:
+    """A caption's last sentence."""
+    total = len(evaluation.models)
+    return f" Shown: {shown} of {total:,} models. report.json has all." * (shown < total)

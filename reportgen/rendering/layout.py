@@ -8,15 +8,17 @@ from reportgen.rendering.context import PageContext
 from reportgen.rendering.page import Page, Section
 from reportgen.rendering.presenter import Presenter, SectionBuilder
 from reportgen.rendering.sections import appendix, runs, slices, timeline
+from reportgen.rendering.sections.tracking import history, sweep, training
 from reportgen.rendering.summary import figures
 from reportgen.rendering.summary.content import summarise
 
-CLOSING_SECTIONS = ("time", "changes", "slices", "runs", "appendix")
+OPENING_SECTIONS = ("history", "sweep")
+CLOSING_SECTIONS = ("time", "changes", "slices", "runs", "training", "appendix")
 
 
 def section_keys(presenters: Iterable[type[Presenter]]) -> list[str]:
     of_tasks = (section.key for presenter in presenters for section in presenter.sections)
-    return list(dict.fromkeys(["summary", *of_tasks, *CLOSING_SECTIONS]))
+    return list(dict.fromkeys(["summary", *OPENING_SECTIONS, *of_tasks, *CLOSING_SECTIONS]))
 
 
 def data_uri(content: bytes, media_type: str = "image/svg+xml") -> str:
@@ -27,11 +29,14 @@ def section_builders(presenter: Presenter) -> list[SectionBuilder]:
     folds = presenter.evaluation.design.folds
     return [
         SectionBuilder("summary", "Summary", figures.build),
+        SectionBuilder("history", "History", history.build),
+        SectionBuilder("sweep", "The sweep", sweep.build),
         *presenter.sections,
         SectionBuilder("time", "Over time", timeline.build),
         SectionBuilder("changes", "What changed", presenter.changes),
         SectionBuilder("slices", "Slices", slices.build),
         SectionBuilder("runs", "Fold by fold" if folds else "Seed by seed", runs.build),
+        SectionBuilder("training", "Training", training.build),
         SectionBuilder("appendix", "Appendix", lambda context: appendix.build(context, presenter)),
     ]
 

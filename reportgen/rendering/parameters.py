@@ -40,7 +40,7 @@ def _telling_apart(models: list[ModelResult], names: list[str], most: int) -> li
 
 
 def parameters_table(evaluation: Evaluation) -> Table | None:
-    models = [model for model in evaluation.models if model.params]
+    models = [model for model in cells.listed_models(evaluation) if model.params]
     every = dict.fromkeys(name for model in models for name in model.params)
     names = [n for n in every if not models[1:] or len({m.params.get(n) for m in models}) > 1]
     if not names:

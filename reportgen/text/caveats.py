@@ -62,8 +62,14 @@ def scope(wording: Wording) -> str:
                 f"{phrases.names(once)} {agree(once, 'has', 'have')} one run, which is taken to "
                 "vary as much as a rival’s."
             )
-    sentences += describe_design(design, wording.assessment.config.unit[0])
-    if not design.paired:
+    sentences += describe_design(
+        design, wording.assessment.config.unit[0], any(m.runs for m in models)
+    )
+    if design.shared:
+        sentences.append(
+            "Each pair is compared on the rows that it shares, whatever its own figures."
+        )
+    elif not design.paired:
         sentences.append(
             "The models are not compared row by row, so a gap is fair only if their test rows "
             "come from the same population."

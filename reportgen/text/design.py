@@ -3,11 +3,11 @@
 from reportgen.data import Design
 
 
-def describe_design(design: Design, unit: str) -> list[str]:
-    """`unit` is the word for one row."""
+def describe_design(design: Design, unit: str, counted: bool) -> list[str]:
+    """`unit` is the word for one row, and `counted` whether the report has counts of rows."""
     sentences = []
     if design.folds:
-        counts = "" if design.repeated else " Counts are totals over all folds."
+        counts = "" if design.repeated or not counted else " Counts are totals over all folds."
         sentences.append(
             f"Figures are means over {len(design.folds)} folds, so this verdict is about the "
             f"training recipes.{counts}"

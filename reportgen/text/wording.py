@@ -93,3 +93,14 @@ class Wording(ABC):
     def how_to_add_rows(self) -> str:
         """Advice where the deciding metric rests on too few rows."""
         return "Add test rows."
+
+
+@dataclass(frozen=True, eq=False)
+class FiguresWording(Wording):
+    """For models that have no rows to count."""
+
+    def alone(self, model: EvaluatedModel) -> None:
+        return None
+
+    def against(self, model: EvaluatedModel, other: EvaluatedModel) -> None:
+        return None

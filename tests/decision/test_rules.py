@@ -14,6 +14,7 @@ ROWS = [
     ("misses a requirement", "keep", {"gate": "shut", "better": True}),
     ("blocked and no better", "keep", {"gate": "lacks rows", "worse": True}),
     ("requirement lacks rows", "undecided", {"gate": "lacks rows", "better": True}),
+    ("shares no rows", "undecided", {"shares_no_rows": True, "better": True}),
     ("too good", "undecided", {"too_good": True, "better": True, "skill_is_wasted": True}),
     ("skill is wasted", "retune", {"skill_is_wasted": True, "no_labels_have_skill": True}),
     ("no skill anywhere", "none", {"no_labels_have_skill": True, "unfit": True}),

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from reportgen.evaluation.assessment import Assessment
-from reportgen.evaluation.comparisons import FIRST_BLOCK, same_answers, same_outputs
+from reportgen.evaluation.comparisons import FIRST_BLOCK, NO_SHARED_ROWS, same_answers, same_outputs
 from reportgen.evaluation.decision import rules
 from reportgen.evaluation.decision.break_even import break_even_weight
 from reportgen.evaluation.decision.measures import costs, preferred_measure
@@ -64,6 +64,7 @@ class Case:
             skill_is_wasted=board.outcome == "no-skill" and self.rescue is not None,
             unfit=board.disqualified.get(model) in ("no skill", "misses target"),
             qualifies=model not in board.disqualified,
+            shares_no_rows=gain is NO_SHARED_ROWS,
             too_good=model.name in self.suspects,
             identical=self.identical,
             better=self.beats_baseline or self.replaces_unfit,
@@ -158,7 +159,9 @@ class Case:
             return None
         moved = assessment.scorer.at_threshold(self.model, retuning.threshold)
         tally_needs([moved], [*assessment.metrics, *assessment.scorer.needs, FIRST_BLOCK])
-        return Case(replace(assessment, models=[self.baseline, moved]), moved, self.baseline)
+        return Case(
+            replace(assessment, models=[self.baseline, moved], gate=None), moved, self.baseline
+        )
 
     @property
     def _can_retune(self) -> bool:
@@ -228,10 +231,10 @@ class Case:
     def slice_losses(self) -> list[SliceLoss]:
         """The clear ones that no requirement accepts, the largest first."""
         accepted = [
-            (each.part, judged.metric)
+            (each.part.column, each.part.value, judged.metric)
             for judged in self.assessment.judgements
             for each in judged.measured
-            if each.status == "pass"
+            if each.part and each.status == "pass"
         ]
         name, guard = self.model.name, self.board.choice.guard
         lost = partial(
@@ -242,7 +245,7 @@ class Case:
         if guard and not self._trades_off:
             parts = [loss.part for loss in losses]
             losses += [x for x in lost(guard) if name in x.part.unredeemed and x.part not in parts]
-        unaccepted = (loss for loss in losses if (loss.part, loss.metric) not in accepted)
+        unaccepted = (x for x in losses if (x.part.column, x.part.value, x.metric) not in accepted)
         return sorted(unaccepted, key=lambda loss: loss.gain.value or 0)
 
     @property
@@ -287,7 +290,7 @@ class Case:
     @cached_property
     def rows_to_tell(self) -> RowsNeeded | None:
         """None where the gap has no interval to plan by."""
-        if not self.gain.width:
+        if not (self.gain.width and self.model.runs):
             return None
         noise = noise_of([self.baseline, self.model], self.metric, self.gain.width)
         z = z_for(1 - self.board.comparator.alpha / self.picked_from)

@@ -106,7 +106,7 @@ def rows_for_requirement(judged: Judgement, assessment: Assessment) -> RowsNeede
     """The gap is the margin by which the candidate would truly have to clear the limit."""
     board, requirement, metric = assessment.leaderboard, judged.requirement, judged.metric
     widths = [each.estimate.width for each in judged.measured if each.estimate.width]
-    if metric is None or not (judged.lacks_only_rows and widths):
+    if metric is None or not (judged.lacks_only_rows and widths and assessment.models[0].runs):
         return None
     baseline = board.baseline if requirement.max_drop is not None else None
     models = list(filter(None, [board.named(assessment.candidate), baseline]))

@@ -24,6 +24,7 @@ class Facts:
     unfit: bool = False
     # It has skill, meets its target, and has enough rows behind its deciding metric.
     qualifies: bool = True
+    shares_no_rows: bool = False
     too_good: bool = False
     identical: bool = False
     # Clearly, on the deciding metric. It is also better where the baseline alone is unfit.
@@ -102,6 +103,7 @@ RULES = (
     Rule("misses a requirement", "keep", lambda f: f.gate == "shut"),
     Rule("blocked and no better", "keep", lambda f: f.gate == "lacks rows" and f.ruled_out),
     Rule("requirement lacks rows", "undecided", lambda f: f.gate == "lacks rows"),
+    Rule("shares no rows", "undecided", lambda f: f.shares_no_rows),
     Rule("too good", "undecided", lambda f: f.too_good),
     Rule("skill is wasted", "retune", lambda f: f.skill_is_wasted),
     Rule("no skill anywhere", "none", lambda f: f.no_labels_have_skill),

@@ -11,7 +11,7 @@ from reportgen.inference.proportions import z_for
 def names_candidate(board: Leaderboard) -> bool:
     """Whether the config says which model is under review, so that the data do not pick it."""
     config, baseline = board.scorer.config, board.baseline and board.baseline.name
-    return bool(config.require) or config.candidate not in (None, baseline)
+    return bool(config.require or config.history) or config.candidate not in (None, baseline)
 
 
 def picked_from(board: Leaderboard) -> int:

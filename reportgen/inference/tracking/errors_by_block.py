@@ -22,16 +22,21 @@ def has_error(evidence: Evidence) -> bool:
     return evidence.defined and bool(np.isfinite(error_from_rows(evidence).standard_error))
 
 
-def errors_by_block(values: Sequence[Evidence], widened: bool = False) -> Array:
+def errors_by_block(
+    values: Sequence[Evidence], widened: bool = False, blocks: Sequence[Array | None] = ()
+) -> Array:
     """A row a value and a column a block, so that `errors @ errors.T` is their covariance.
 
-    All must be measured in one way, on the same blocks, folds or resamples. The blocks give the
-    correlations, and each row is as long as the standard error of its own method.
+    Values on different blocks give the column of each in `blocks`. The blocks, folds or resamples
+    give the correlations, and each row is as long as the standard error of its own method.
     """
-    return np.array([_errors(evidence, widened) for evidence in values])
+    columns = blocks or [None] * len(values)
+    rows = [_errors(each, widened, own) for each, own in zip(values, columns, strict=True)]
+    width = max(map(len, rows))
+    return np.array([np.pad(row, (0, width - len(row))) for row in rows])
 
 
-def _errors(evidence: Evidence, widened: bool) -> Array:
+def _errors(evidence: Evidence, widened: bool, columns: Array | None) -> Array:
     if evidence.folds is not None:
         shares = evidence.folds
     elif evidence.bootstrap is not None:
@@ -41,6 +46,7 @@ def _errors(evidence: Evidence, widened: bool) -> Array:
         shares = -evidence.jackknife
     known = np.isfinite(shares)
     centred = np.where(known, shares - shares[known].mean(), 0)
+    centred = centred if columns is None else np.bincount(columns, centred)
     variance, length = error_from_rows(evidence), np.linalg.norm(centred)
     size = variance.reach(MATCHED_AT) / z_for(MATCHED_AT) if widened else variance.standard_error
     return np.asarray(centred * (size / length)) if length else centred

@@ -18,6 +18,7 @@ Value = float | str | None
 # The share of alpha that is spent. The rest allows for ranks not being normal.
 ALPHA_SPENT = 0.8
 ROUNDING = 1e-9
+FEWEST_IN_A_SWEEP = 8
 
 
 @dataclass(frozen=True)

@@ -62,17 +62,22 @@ def usual_retraining(value: float, bounds: Range) -> float:
 
 
 def find_regressions(
-    gains: Sequence[Evidence | None], alpha: float, least_assumed: float = 0
+    gains: Sequence[Evidence | None],
+    alpha: float,
+    least_assumed: float = 0,
+    blocks: Sequence[Array | None] = (),
 ) -> Regressions:
     """`gains[i]` is version i + 1 less version i on the rows that they share; above zero is better.
 
-    It is None where they share none, and no window spans that. All gains are on the same blocks.
+    It is None where they share none, and no window spans that. `blocks` is for `errors_by_block`.
     `alpha` is the chance of any flag in a history that is flat.
     """
     usable = {place: gain for place, gain in enumerate(gains, 1) if gain and has_error(gain)}
     if not usable:
         return Regressions([], least_assumed, assumed=True)
-    by_place = dict(zip(usable, errors_by_block(list(usable.values()), widened=True), strict=True))
+    columns = [blocks[place - 1] for place in usable if blocks]
+    of_usable = errors_by_block(list(usable.values()), True, columns)
+    by_place = dict(zip(usable, of_usable, strict=True))
     # A version that repeats the one before says nothing new, and would hide the noise.
     repeats = {p for p, gain in usable.items() if not gain.value and not by_place[p].any()}
     places = [place for place in range(len(gains) + 1) if place not in repeats]
@@ -80,7 +85,7 @@ def find_regressions(
     if not linked.any():
         return Regressions([], least_assumed, assumed=True)
     measured = [usable[place] for place in places if place in usable]
-    steps, errors = np.zeros(len(places)), np.zeros((len(places), measured[0].units))
+    steps, errors = np.zeros(len(places)), np.zeros((len(places), of_usable.shape[1]))
     steps[linked] = [gain.value for gain in measured]
     errors[linked] = [by_place[place] for place in places if place in usable]
 

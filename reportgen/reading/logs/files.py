@@ -11,12 +11,12 @@ from typing import Any
 from reportgen.data.training_log import TrainingLog, Unit
 from reportgen.errors import ReportgenError
 from reportgen.metrics.catalogue import Catalogue
-from reportgen.reading.columns.column_names import folded
+from reportgen.reading.columns.column_names import folded, known_names
 from reportgen.reading.columns.labels import natural_order
 from reportgen.reading.formats.readers import open_table
 from reportgen.reading.formats.streams import TextFile, uncompressed_name
-from reportgen.reading.logs.curves import training_log
-from reportgen.reading.reported.names import split_named
+from reportgen.reading.logs.curves import LOSSES, training_log
+from reportgen.reading.reported.names import split_named, words_of
 from reportgen.reading.reported.tables import Sheet
 from reportgen.reading.table import unreadable
 from reportgen.words import quote, quote_all
@@ -32,6 +32,8 @@ CLOCKS = ("timestamp", "walltime", "runtime", "time", "")
 # Where each tool keeps its log within the folder that it writes.
 IN_A_FOLDER = ("trainer_state.json", "checkpoint-*/trainer_state.json", "metrics.csv")
 DVCLIVE = "plots/metrics"
+# In bytes. A larger log has to be given as `log`.
+LARGEST_GUESSED = 10_000_000
 
 Row = Mapping[str, Any]
 # A run, if the file names it; then a curve's name, a step and a value.
@@ -55,6 +57,25 @@ def read_logs(path: Path, name: str, encoding: str, known: Catalogue) -> list[Tr
             "Name its curves as in loss and val_loss. `reportgen metrics` lists the metrics."
         )
     return logs
+
+
+def is_log(path: Path, name: str, encoding: str) -> bool:
+    """Whether a file or folder that was given as predictions is plainly a log instead."""
+    if path.is_dir():
+        return any(next(path.glob(pattern), None) for pattern in (*IN_A_FOLDER, DVCLIVE))
+    if path.name == IN_A_FOLDER[0]:
+        return True
+    if path.suffix.lower() not in (".csv", ".tsv", ".log") or path.stat().st_size > LARGEST_GUESSED:
+        return False
+    try:
+        header = open_table(path, name, encoding, {"epoch": "epoch", "step": "step"}).names
+    except ReportgenError:
+        return False
+    names = set(map(folded, header))
+    of_rows = {known_names(()).get(name) for name in names} & {"actual", "predicted", "id"}
+    of_runs = names & {"state", "status", "name"} or any(n.startswith("params") for n in names)
+    curves = any(LOSSES.intersection(words_of(n)) or n.endswith("__MIN") for n in header)
+    return bool(names & AXES.keys() and curves and not (of_rows or of_runs))
 
 
 def _in_folder(folder: Path, name: str, encoding: str) -> tuple[Unit, Iterable[Logged]]:

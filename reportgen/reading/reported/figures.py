@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from reportgen.data.training_log import TrainingLog
 from reportgen.errors import ReportgenError
 from reportgen.inference.estimate import LIMITS
 from reportgen.metrics.metric import Metric
@@ -42,6 +43,11 @@ class Reported:
     classes: dict[str, dict[str, float]] = field(default_factory=dict)
     # In place of figures: a confusion grid, as the columns actual, predicted and count.
     counts: Table | None = None
+    # By fold, then by metric. Each of its figures that has folds is their mean.
+    folds: dict[str, dict[str, float]] = field(default_factory=dict)
+    # As it was written.
+    date: str | None = None
+    log: TrainingLog | None = None
 
 
 class Entry(NamedTuple):
@@ -55,8 +61,12 @@ class Entry(NamedTuple):
         return self._replace(name=self.name.within(split))
 
 
+class NoKnownMetric(ReportgenError):
+    """Where a file only might hold figures, it then does not."""
+
+
 def no_known_metric(file: str, names: Iterable[str]) -> ReportgenError:
-    return ReportgenError(
+    return NoKnownMetric(
         f"{file} has no metric that is known here; it has {quote_all(names) or 'nothing'}. "
         "`reportgen metrics` lists the names."
     )

@@ -10,13 +10,15 @@ from typing import Any
 from reportgen.config.schema import Config
 from reportgen.config.yaml_text import MOST_BYTES
 from reportgen.errors import ReportgenError
+from reportgen.inference.tracking.importance import FEWEST_IN_A_SWEEP
 from reportgen.metrics.catalogue import Catalogue
 from reportgen.reading.columns.column_names import folded, known_names
 from reportgen.reading.formats.metrics_file import read_document
 from reportgen.reading.formats.readers import open_table
 from reportgen.reading.formats.streams import TextFile
-from reportgen.reading.reported import class_report, grid, tables
-from reportgen.reading.reported.figures import Reported, no_known_metric
+from reportgen.reading.reported import class_report, grid, runs, tables
+from reportgen.reading.reported.figures import NoKnownMetric, Reported, no_known_metric
+from reportgen.reading.reported.names import read_name
 from reportgen.reading.reported.nested import from_keys, leaves
 from reportgen.reading.reported.tables import Sheet
 from reportgen.reading.table import Table
@@ -28,6 +30,8 @@ TEXTS = (".txt", ".log", ".out", ".md", ".csv", ".tsv", ".json", "")
 HEADINGS = {"metric": "name", "value": "value"}
 # A longer table is taken for figures only if a column plainly names its models.
 MOST_UNNAMED_ROWS = 20
+# In bytes. A larger table of runs has to be given as `table`.
+LARGEST_EXPORT = 10_000_000
 _NAME_AND_VALUE = re.compile(r"\s*([^\s:=,][^:=,\t;]*?)\s*[:=]\s*(\S.*?)\s*")
 
 
@@ -43,7 +47,7 @@ def read_reported(path: Path, name: str, config: Config, known: Catalogue) -> li
     elif found := _from_text(name, _text_of(path, name, config), config, known):
         return found
     sheet = Sheet.of(open_table(path, name, config.encoding, HEADINGS))
-    if found := _from_sheet(sheet, config, known) or tables.from_table(sheet, config, known):
+    if found := _from_sheet(sheet, config, known) or _from_table(sheet, config, known):
         return found
     in_rows = len(sheet.header) == 2 and sheet.is_text(sheet.header[0])
     raise no_known_metric(
@@ -55,8 +59,10 @@ def reported_if_any(
     path: Path, name: str, config: Config, known: Catalogue
 ) -> list[Reported] | None:
     """The same, of a file that may rather hold predictions: None unless it plainly does not."""
-    if not path.is_file() or path.stat().st_size > MOST_BYTES or path.suffix.lower() == ".npy":
+    if not path.is_file() or path.suffix.lower() == ".npy":
         return None
+    if path.stat().st_size > MOST_BYTES:
+        return _from_large_export(path, name, config, known)
     table, data, text = None, None, ""
     usual = known_names(config.columns.names())
     # If it cannot be read at all, the reader of predictions will say why.
@@ -80,6 +86,20 @@ def reported_if_any(
     return _from_small_table(table, of_rows, config, known) if table and alone else None
 
 
+def _from_large_export(
+    path: Path, name: str, config: Config, known: Catalogue
+) -> list[Reported] | None:
+    if path.suffix.lower() not in (".csv", ".tsv") or path.stat().st_size > LARGEST_EXPORT:
+        return None
+    usual = known_names(config.columns.names())
+    with suppress(ReportgenError):
+        header = open_table(path, name, config.encoding, usual | HEADINGS).names
+        of_rows = {usual.get(folded(column)) for column in header} & {"actual", "predicted"}
+        if not of_rows and runs.is_run_table(Sheet(name, header, [], False)):
+            return read_runs(path, name, config, known)
+    return None
+
+
 def _from_small_table(
     table: Table, of_rows: bool, config: Config, known: Catalogue
 ) -> list[Reported] | None:
@@ -95,10 +115,33 @@ def _from_small_table(
         return found
     if of_rows and "metric" not in header:
         return None
+    if runs.is_run_table(sheet) or _is_sweep(sheet, known):
+        with suppress(NoKnownMetric):
+            return _from_table(sheet, config, known)
     few = len(sheet.rows) <= MOST_UNNAMED_ROWS and not sheet.find("id")
     if few or sheet.find(*tables.MODEL_COLUMNS, "metric", "epoch") or config.columns.model:
         return tables.from_table(sheet, config, known) or None
     return None
+
+
+def read_runs(path: Path, name: str, config: Config, known: Catalogue) -> list[Reported]:
+    """The models of a file that is said to have a row a run."""
+    sheet = Sheet.of(open_table(path, name, config.encoding, HEADINGS))
+    return runs.runs_from(tables.only_where(sheet, config), config, known)
+
+
+def _from_table(sheet: Sheet, config: Config, known: Catalogue) -> list[Reported]:
+    if runs.is_run_table(sheet) or _is_sweep(sheet, known):
+        return runs.runs_from(tables.only_where(sheet, config), config, known)
+    return tables.from_table(sheet, config, known)
+
+
+def _is_sweep(sheet: Sheet, known: Catalogue) -> bool:
+    """Typed by hand: many rows, with a column of figures that is marked as held out."""
+    if len(sheet.rows) < FEWEST_IN_A_SWEEP or sheet.find("id", "epoch", "fold", "split", "step"):
+        return False
+    names = (read_name([column], known) for column in sheet.header)
+    return any(name and name.split not in ("unmarked", "training") for name in names)
 
 
 def logged_figures(metrics: Mapping[str, float], name: str, known: Catalogue) -> Reported:

@@ -3,13 +3,14 @@
 import math
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from statistics import fmean
 
 from reportgen.config.schema import Config
 from reportgen.errors import ReportgenError
 from reportgen.metrics.catalogue import Catalogue
 from reportgen.metrics.metric import Metric
+from reportgen.metrics.unnamed import LOSS, SCORE
 from reportgen.reading.reported import run_columns
 from reportgen.reading.reported.figures import (
     NOT_GIVEN,
@@ -31,18 +32,6 @@ LEFT_OUT = dict.fromkeys(("failed", "fail", "crashed", "killed"), "failed") | {
 NAMES = ("runname", "tagsmlflowrunname", "name", "modelid", "runid")
 
 
-@dataclass(frozen=True)
-class TableRun:
-    """`reported` has its name, its parameters and its held-out figures."""
-
-    reported: Reported
-    # By fold, then by metric. Its reported figure is their mean.
-    folds: dict[str, dict[str, float]]
-    training: dict[str, float]
-    # As it was written.
-    date: str | None
-
-
 def is_run_table(sheet: Sheet) -> bool:
     """Whether a tool plainly wrote it, or it has a column for each fold."""
     searched = any(column.startswith(("param_", "params_", "params.")) for column in sheet.header)
@@ -54,10 +43,11 @@ def is_run_table(sheet: Sheet) -> bool:
     )
 
 
-def runs_from(sheet: Sheet, config: Config, known: Catalogue, unnamed: Metric) -> list[TableRun]:
-    """`unnamed` is what a column such as `mean_test_score` measures, unless the table says."""
-    stated = _stated_metric(sheet, known)
-    columns = run_columns.figure_columns(sheet, known, stated or unnamed)
+def runs_from(sheet: Sheet, config: Config, known: Catalogue) -> list[Reported]:
+    """A column such as `mean_test_score` measures `decide_by`, unless the table says otherwise."""
+    stated = _stated_metric(sheet, known) or (config.decide_by and known.lookup(config.decide_by))
+    columns = run_columns.figure_columns(sheet, known, stated or SCORE)
+    columns = columns or run_columns.figure_columns(sheet, Catalogue.of("", [LOSS]), LOSS)
     if not columns:
         raise no_known_metric(sheet.name, sheet.header)
     others = replace(sheet, header=[column for column in sheet.header if column not in columns])
@@ -67,8 +57,8 @@ def runs_from(sheet: Sheet, config: Config, known: Catalogue, unnamed: Metric) -
     rows, notes = _finished(sheet, _named_rows(sheet, named_by), columns)
     if not stated and (doubtful := [c for c, each in columns.items() if each.unnamed]):
         notes.append(
-            f"{sheet.name} does not say what {quote(doubtful[-1])} measures. It is read as "
-            f"{unnamed.label}, where {unnamed.better} is better. If not, set `decide_by`."
+            f"{sheet.name} does not say what {quote(doubtful[-1])} measures. Higher is taken "
+            "to be better. If it is not, name the metric with `decide_by`."
         )
 
     of_training = {c: each for c, each in columns.items() if each.name.split == "training"}
@@ -82,18 +72,16 @@ def runs_from(sheet: Sheet, config: Config, known: Catalogue, unnamed: Metric) -
     # A table may have both the mean of the folds and a figure on test rows, which then counts.
     tested = {each.name.metric.name for each in totals.values() if each.name.split == "test"}
     tested -= {e.name.metric.name for e in held_out.values() if e.fold and e.name.split == "test"}
-    training = _as_held_out({c: each for c, each in of_training.items() if not each.fold})
     date = sheet.find(*run_columns.DATES)
 
     runs = []
-    each_run = rows.items(), _read(sheet, rows, totals), _read(sheet, rows, training)
-    for (name, row), reported, trained in zip(*each_run, strict=True):
+    for (name, row), reported in zip(rows.items(), _read(sheet, rows, totals), strict=True):
         own = {fold: _without(tested, figures) for fold, figures in folds[name].items()}
         own = own if len(own) > 1 and all(own.values()) else {}
         means = {m: fmean(fold[m] for fold in own.values()) for m in next(iter(own.values()), {})}
         params = {parameter: row[c] for c, parameter in parameters.items() if row[c]}
         whole = Reported(name, reported.figures | means, params, (*reported.notes, *notes))
-        runs.append(TableRun(whole, own, trained.figures, (date and row[date]) or None))
+        runs.append(replace(whole, folds=own, date=(date and row[date]) or None))
     return runs
 
 
@@ -167,11 +155,6 @@ def _finished(
         raise ReportgenError(f"{sheet.name} has no run to compare: {reasons}.")
     left_out = f"Left out of {sheet.name}: {counted(counts.total(), 'run')} ({reasons})."
     return {name: row for name, row in rows.items() if not causes[name]}, [left_out] * bool(counts)
-
-
-def _as_held_out(columns: Mapping[str, FigureColumn]) -> dict[str, FigureColumn]:
-    """So that they are read, where training figures would be passed over."""
-    return {c: replace(each, name=replace(each.name, split="test")) for c, each in columns.items()}
 
 
 def _read(

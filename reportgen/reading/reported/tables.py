@@ -127,13 +127,13 @@ def from_table(sheet: Sheet, config: Config, known: Catalogue) -> list[Reported]
         )
     # Keras's log has a row an epoch, and marks only the figures that are not from training.
     is_log = len(sheet.rows) > 1 and sheet.header[:1] == ["epoch"] and "loss" in sheet.header
-    sheet = _only_where(sheet, config)
+    sheet = only_where(sheet, config)
     if (metrics := metric_column(sheet, known)) is not None:
         return _row_a_metric(sheet, metrics, config, known)
     return _row_a_model(sheet, config, known, "training" if is_log else None)
 
 
-def _only_where(sheet: Sheet, config: Config) -> Sheet:
+def only_where(sheet: Sheet, config: Config) -> Sheet:
     """A key that is for another file's column does not apply."""
     for name, values in (config.where or {}).items():
         if column := sheet.find(folded(name)):
@@ -197,7 +197,8 @@ def _row_a_model(
     named_by = model_column(others, config)
     split = next((n for n in others.header if n != named_by and _is_split(sheet, n)), None)
     names = _model_names(others, named_by, split)
-    settings = [n for n in others.header if n not in (named_by, split)]
+    date = others.find("date")
+    settings = [n for n in others.header if n not in (named_by, split, date)]
     settings = [name for name in settings if folded(name) not in ROW_NUMBERS]
     entries: dict[str, list[Entry]] = defaultdict(list)
     params: dict[str, dict[str, str]] = {}
@@ -211,7 +212,11 @@ def _row_a_model(
         params[model] = {k: v for k, v in params.get(model, own).items() if own.get(k) == v}
     models = models_from(sheet.name, entries, params, sheet.decimal_comma)
     notes = _describe_unread(sheet, settings, known)
-    return [replace(model, notes=(*model.notes, *notes)) for model in models]
+    dates = dict(zip(names, sheet.column(date), strict=True)) if date else {}
+    return [
+        replace(model, notes=(*model.notes, *notes), date=dates.get(model.name or names[0]) or None)
+        for model in models
+    ]
 
 
 def _after_shared_word(header: list[str], known: Catalogue) -> dict[str, FigureName | None]:

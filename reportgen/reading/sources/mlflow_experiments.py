@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import Any, NamedTuple
 
-from reportgen.reading.sources.mlflow_worker import Refusal, pages
+from reportgen.reading.sources.mlflow_client import Refusal, pages
 
 PARENT = "mlflow.parentRunId"
 RUNS_IN_A_PAGE = 200

@@ -7,22 +7,24 @@ import subprocess
 import sys
 from collections import defaultdict
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 from tempfile import mkdtemp
 from typing import Any
 
-from reportgen.config.schema import Config, MlflowRun
+from reportgen.config.schema import MOST_MODELS, Config, MlflowRun
 from reportgen.config.yaml_text import Key
 from reportgen.reading.columns.column_names import known_names
 from reportgen.reading.formats.readers import open_table
 from reportgen.reading.sources.mlflow_metrics import named_apart
 from reportgen.reading.sources.mlflow_tables import is_about_features
 from reportgen.reading.sources.paths import LocalFile
-from reportgen.words import did_you_mean, join, quote, quote_all
+from reportgen.words import counted, did_you_mean, join, quote, quote_all
 
 WORKER = Path(__file__).with_name("mlflow_worker.py")
 SECONDS_TO_CONNECT = 10
+FILTER = "params.kind = 'gbm' AND metrics.val_loss < 1"
 FORCED = {
     "MLFLOW_DISABLE_TELEMETRY": "true",
     "DO_NOT_TRACK": "true",
@@ -55,27 +57,41 @@ class LoggedRun:
     params: dict[str, str]
     metrics: dict[str, float]
     predictions: LocalFile | None
+    # Its name among the runs of a whole experiment.
+    title: str | None
+    started: str | None
+    # Each step and value, by the metric's name.
+    curves: dict[str, list[list[float]]]
 
     @property
     def name(self) -> str:
         return f"runs:/{self.id}"
 
 
-def fetch_runs(config: Config, scratch: Path) -> dict[Key, LoggedRun]:
-    """By the key of each model that has `mlflow`."""
+def fetch_runs(config: Config, scratch: Path) -> tuple[dict[Key, list[LoggedRun]], list[str]]:
+    """By the key of each entry that has `mlflow`; and notes on the runs that were left out."""
     stores: dict[tuple[str, Path], dict[Key, MlflowRun]] = defaultdict(dict)
     for index, entry in enumerate(config.models):
         if entry.mlflow:
             key = ("models", index)
             stores[_store(config, entry.mlflow, (*key, "mlflow"))][key] = entry.mlflow
-    fetched: dict[Key, LoggedRun] = {}
+    fetched, notes = {}, []
     for (uri, folder), wanted in stores.items():
         answer = _ask_worker(uri, folder, list(wanted.values()), scratch)
         if answer["refusal"]:
             failed, run = list(wanted.items())[len(answer["runs"])]
             raise config.mistake((*failed, "mlflow"), _explain(answer["refusal"], run, uri))
-        fetched |= zip(wanted, (_logged_run(config, run) for run in answer["runs"]), strict=True)
-    return fetched
+        for (key, run), found in zip(wanted.items(), answer["runs"], strict=True):
+            fetched[key] = [_logged_run(config, each) for each in found["runs"]]
+            experiment, counts = f"the experiment {quote(run.experiment)}", found["left_out"]
+            causes = join((f"{count:,} {cause}" for cause, count in counts.items()), most=5)
+            if not found["runs"]:
+                which = f": {causes}" if counts else " that passes `filter`" * bool(run.filter)
+                raise config.mistake((*key, "mlflow"), f"There is no run in {experiment}{which}.")
+            if counts:
+                runs = counted(sum(counts.values()), "run")
+                notes.append(f"Left out of {experiment}: {runs} ({causes}).")
+    return fetched, notes
 
 
 def _store(config: Config, run: MlflowRun, key: Key) -> tuple[str, Path]:
@@ -96,7 +112,7 @@ def _ask_worker(uri: str, folder: Path, runs: list[MlflowRun], scratch: Path) ->
     requests = [
         run.model_dump(exclude={"uri"})
         | {"artifact": run.artifact and str(PurePosixPath(run.artifact))}
-        | {"folder": mkdtemp(dir=scratch)}
+        | {"folder": mkdtemp(dir=scratch), "most": MOST_MODELS}
         for run in runs
     ]
     job = {"uri": uri, "requests": requests, "answer": str(answer), "seconds": SECONDS_TO_CONNECT}
@@ -122,7 +138,9 @@ def _logged_run(config: Config, run: dict[str, Any]) -> LoggedRun:
         if is_about_features(open_table(file.location, name, config.encoding, known), known):
             file = None
     params = {key: _without_credentials(key, text) for key, text in sorted(run["params"].items())}
-    return LoggedRun(run["id"], run["status"], params, named_apart(run["metrics"]), file)
+    started = run["started"] and datetime.fromtimestamp(run["started"] / 1000, UTC).isoformat()
+    logged = params, named_apart(run["metrics"]), file, run["title"], started or None, run["curves"]
+    return LoggedRun(run["id"], run["status"], *logged)
 
 
 def _without_credentials(name: str, value: str) -> str:
@@ -144,7 +162,7 @@ def public_address(uri: str) -> str:
 
 def _explain(refusal: list[str], wanted: MlflowRun, uri: str) -> str:
     kind, *names = refusal
-    store, run = quote(public_address(uri)), quote(wanted.run)
+    store, run = quote(public_address(uri)), quote(wanted.run or f"{wanted.experiment}/…")
     match kind:
         case "no module":
             ours = names[0].partition(".")[0] in ("mlflow", "sqlalchemy", "alembic")
@@ -191,6 +209,13 @@ def _explain(refusal: list[str], wanted: MlflowRun, uri: str) -> str:
         case "no experiment":
             hint = did_you_mean(str(wanted.experiment), names)
             return f"{store} has no experiment {quote(wanted.experiment)}. {hint}"
+        case "bad filter":
+            return f"MLflow cannot read the `filter`. Write it as in {FILTER}."
+        case "too many runs":
+            return (
+                f"{int(names[0]):,} runs are more than the limit of {MOST_MODELS:,}. Pick some with "
+                f"`filter`, as in {FILTER}."
+            )
         case "no run":
             within = f" in the experiment {quote(wanted.experiment)}" if wanted.experiment else ""
             return f"{store} has no run {run}{within}. Check its name or id. Was it deleted?"

@@ -10,30 +10,22 @@ import re
 import sqlite3
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
+from tempfile import mkdtemp
 from types import SimpleNamespace
 from typing import Any
+
+from reportgen.reading.sources.mlflow_client import Refusal, pages
+from reportgen.reading.sources.mlflow_experiments import experiment_runs, metric_histories
 
 DATABASES = re.compile(r"(sqlite|postgresql|mysql|mssql)(\+\w+)?:")
 TABLES = r"\.(csv|tsv|parquet|pq|feather|arrow|jsonl|ndjson|npy|xlsx?|ods)(\.(gz|bz2|xz|zst|zip))?$"
 PREDICTIONS = r"(?<![a-z])pred(s|icted|ictions?)?(?![a-z])"
 FEATURES = r"importance|(?<![a-z])(shap|coefs?|coefficients)(?![a-z])"
 OTHER_SPLIT = r"(?<![a-z])(train|val|dev(?![a-z]))"
-
-
-class Refusal(Exception):
-    """Its arguments are a kind that mlflow_runs.py has words for, and the names to list."""
-
-
-def pages(search: Callable[..., Any]) -> Iterator[Any]:
-    page = search()
-    yield from page
-    while page.token:
-        page = search(page_token=page.token)
-        yield from page
 
 
 def store_folder(uri: str) -> Path | None:
@@ -235,7 +227,33 @@ def described(model: str | None, metric: Any, contexts: dict[Any, str]) -> dict[
 
 
 def fetch(client: Any, request: dict[str, Any], store: Path | None) -> dict[str, Any]:
-    run = client.get_run(find_run(client, request["run"], request["experiment"]).info.run_id)
+    """The runs that one entry names, and how many of an experiment's are left out, by cause."""
+    if request["run"]:
+        found = find_run(client, request["run"], request["experiment"])
+        return {"runs": [fetch_run(client, found.info.run_id, request, store)], "left_out": {}}
+
+    def has_predictions(run: Any) -> bool:
+        files = [] if request["metrics_only"] else list(Artifacts(client, run, store).files())
+        wanted = request["artifact"]
+        return wanted in files if wanted else plain_predictions(run, files) is not None
+
+    condition = request["filter"] or ""
+    chosen, left_out = experiment_runs(client, request["experiment"], condition, has_predictions)
+    if len(chosen) > request["most"]:
+        raise Refusal("too many runs", str(len(chosen)))
+    runs = []
+    for run, name, params in chosen:
+        # An experiment's runs need not all have logged predictions.
+        lacks = request["artifact"] and not has_predictions(run)
+        own = request | ({"artifact": None, "metrics_only": True} if lacks else {})
+        own["folder"] = mkdtemp(dir=request["folder"])
+        fetched = fetch_run(client, run.info.run_id, own, store)
+        runs.append(fetched | {"title": name, "params": params})
+    return {"runs": runs, "left_out": left_out}
+
+
+def fetch_run(client: Any, id: str, request: dict[str, Any], store: Path | None) -> dict[str, Any]:
+    run = client.get_run(id)
     artifacts, artifact = Artifacts(client, run, store), request["artifact"]
     if artifact is None and not request["metrics_only"]:
         artifact = plain_predictions(run, list(artifacts.files()))
@@ -244,7 +262,10 @@ def fetch(client: Any, request: dict[str, Any], store: Path | None) -> dict[str,
     return {
         "id": run.info.run_id,
         "status": run.info.status,
+        "title": None,
+        "started": run.info.start_time,
         "params": run.data.params,
+        "curves": metric_histories(client, run),
         "metrics": logged_values(client, run) if unsure else [],
         "artifact": artifact,
         "unsure": unsure,

@@ -11,8 +11,11 @@ from reportgen.config.columns import listed
 from reportgen.config.loading import check_model_count
 from reportgen.config.schema import Config, ModelEntry
 from reportgen.config.yaml_text import Key
+from reportgen.errors import ReportgenError
 from reportgen.reading.reported.figures import Reported
 from reportgen.reading.sources.git import Revision
+from reportgen.reading.sources.git_range import commits_in
+from reportgen.reading.sources.mlflow_runs import LoggedRun
 from reportgen.reading.sources.paths import expand, short_names
 from reportgen.words import quote
 
@@ -32,17 +35,23 @@ class ModelSource:
     revision: Revision | None = None
     # Its figures, once its file has been read and has no predictions.
     reported: Reported | None = None
+    logged: LoggedRun | None = None
 
 
 def name_models(config: Config) -> list[ModelSource]:
     found: list[tuple[ModelEntry, Key, dict[str, Any]]] = []
+    entries = [
+        (("models", index), each)
+        for index, entry in enumerate(config.models)
+        for each in _one_entry_a_commit(config, entry, ("models", index, "revisions"))
+    ]
     revisions: dict[str | None, Revision] = {
         entry.revision: Revision(config.folder, entry.revision)
-        for entry in config.models
+        for _, entry in entries
         if entry.revision
     }
-    for index, entry in enumerate(config.models):
-        key, revision = ("models", index), revisions.get(entry.revision)
+    for key, entry in entries:
+        revision = revisions.get(entry.revision)
         if entry.mlflow:
             found.append((entry, key, {}))
         elif entry.runs or entry.folds:
@@ -62,6 +71,29 @@ def name_models(config: Config) -> list[ModelSource]:
         models.append(ModelSource(name, entry, place, files, revisions.get(entry.revision)))
     check_names_differ(config, models)
     return models
+
+
+def _one_entry_a_commit(config: Config, entry: ModelEntry, key: Key) -> list[ModelEntry]:
+    if entry.revisions is None:
+        return [entry]
+    source = getattr(entry, entry.source_key)
+    try:
+        paths = source if isinstance(source, list) else [source]
+        commits = commits_in(config.folder, paths, entry.revisions)
+    except ReportgenError as error:
+        raise config.mistake(key, str(error)) from None
+    check_model_count(config, len(commits))
+    entries = []
+    for commit in commits:
+        keys = {"name": commit.name, "revision": commit.name, "date": commit.date.isoformat()}
+        # Parameters and logs may have been kept only from some later commit on.
+        there = Revision(config.folder, commit.id)
+        side_files = {own: getattr(entry, own) for own in ("params", "measures", "log")}
+        absent = [
+            k for k, path in side_files.items() if isinstance(path, Path) and not there.exists(path)
+        ]
+        entries.append(entry.model_copy(update=keys | dict.fromkeys(absent)))
+    return entries
 
 
 def check_names_differ(config: Config, models: list[ModelSource]) -> None:
@@ -120,7 +152,10 @@ def _path_to_name_by(entry: ModelEntry, several: dict[str, Any], number: int) ->
 def _default_names(models: list[tuple[ModelEntry, dict[str, Any]]]) -> list[str]:
     from_files = iter(_file_names([model for model in models if not model[0].mlflow]))
     runs = (entry.mlflow for entry, _ in models)
-    return [_RUN_ID.sub(r"\1", run.run) if run else next(from_files) for run in runs]
+    return [
+        _RUN_ID.sub(r"\1", run.run or f"{run.experiment} {run.filter}") if run else next(from_files)
+        for run in runs
+    ]
 
 
 def _file_names(models: list[tuple[ModelEntry, dict[str, Any]]]) -> list[str]:

@@ -9,6 +9,7 @@ from reportgen.evaluation.results import Decision, Estimates, ModelResult, Requi
 from reportgen.evaluation.slices import Slice
 from reportgen.inference.estimate import Estimate
 from reportgen.rendering.cells import row_name
+from reportgen.rendering.formats.json_tracking import tracking
 from reportgen.rendering.presenter import Presenter
 
 FORMAT_VERSION = 1
@@ -54,6 +55,7 @@ def to_dict(presenter: Presenter) -> Json:
         "prevalence": None,
         "target_ranges": [],
         "slices": [one_slice(part) for part in evaluation.slices if not part.gathers],
+        **tracking(evaluation),
         "candidate": evaluation.candidate,
         "requirements": [_requirement(result) for result in evaluation.requirements],
         "findings": [
@@ -118,6 +120,7 @@ def _model(model: ModelResult) -> Json:
     return {
         "name": model.name,
         "description": model.description,
+        "date": model.date,
         "params": dict(model.params),
         "measures": dict(model.measures),
         "rows": model.rows,

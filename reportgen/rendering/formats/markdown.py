@@ -3,10 +3,12 @@
 import re
 
 from reportgen.rendering import cells
+from reportgen.rendering.context import PageContext
 from reportgen.rendering.formats.markup import prose_and_keys, text_template
-from reportgen.rendering.page import Cell, Points
+from reportgen.rendering.page import Cell, Figure, Item, Points
 from reportgen.rendering.parameters import parameters_table
 from reportgen.rendering.presenter import Presenter
+from reportgen.rendering.sections.tracking import history, sweep
 from reportgen.rendering.summary.content import summarise
 from reportgen.rendering.summary.findings import for_the_author, main_findings
 from reportgen.words import printable
@@ -43,10 +45,19 @@ def as_sentence(words: list[Cell]) -> str:
     return text
 
 
+def _with_tables(sentences: list[str], parts: list[Item]) -> list[Item]:
+    """A section without its figures."""
+    said: list[Item] = [cells.listed(sentences)] if sentences else []
+    return said + [part for part in parts if not isinstance(part, Figure)]
+
+
 def to_markdown(presenter: Presenter) -> str:
     evaluation, summary = presenter.evaluation, summarise(presenter)
     others = for_the_author(evaluation, main_findings(evaluation))
+    context = PageContext(evaluation)
     folded = {
+        "History": _with_tables(history.sentences(evaluation), history.build(context)),
+        "The sweep": _with_tables([], sweep.build(context)),
         "More metrics": summary.tables[1:],
         "Further findings, and advice for the author": [Points(others)] if others else [],
         "Parameters": list(filter(None, [parameters_table(evaluation)])),

@@ -8,6 +8,7 @@ from rich.text import Text
 from reportgen.evaluation.results import Evaluation
 from reportgen.rendering.page import Cell, Table
 from reportgen.rendering.presenter import Presenter
+from reportgen.rendering.sections.tracking import history, sweep
 from reportgen.rendering.summary.content import summarise
 from reportgen.rendering.summary.findings import for_the_author
 from reportgen.words import printable
@@ -54,10 +55,12 @@ def print_table(console: Console, table: Table) -> None:
 
 def print_summary(console: Console, presenter: Presenter) -> None:
     summary = summarise(presenter)
-    decision = presenter.evaluation.decision
+    evaluation, decision = presenter.evaluation, presenter.evaluation.decision
     say(console, str(decision.headline), "bold")
     if decision.sentences:
         say(console, " ".join(map(str, decision.sentences)))
+    if tracked := [*history.sentences(evaluation), *sweep.sentences(evaluation)]:
+        say(console, " ".join(tracked))
     for table in filter(None, [summary.requirements, *summary.tables]):
         console.line()
         if table.heading:

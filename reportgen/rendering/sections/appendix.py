@@ -73,15 +73,18 @@ def _verdict(evaluation: Evaluation) -> Points | None:
 
 
 def _full_names(context: PageContext) -> Table | None:
-    shortened = context.short_names.short
-    rows = [Row([Cell(name, model=name), Cell(Verbatim(name))]) for name in shortened]
+    shortened, evaluation = context.short_names.short, context.evaluation
+    listed = {*evaluation.featured, *(model.name for model in cells.listed_models(evaluation))}
+    rows = [
+        Row([Cell(name, model=name), Cell(Verbatim(name))]) for name in shortened if name in listed
+    ]
     return Table(cells.words("Shown as", "Model"), rows, "", 2, "Full names") if rows else None
 
 
 def _methods(evaluation: Evaluation) -> list[str]:
     """The methods that this report used, in a few sentences."""
     config = evaluation.config
-    if evaluation.rows is None:
+    if evaluation.rows is None and not evaluation.design.folds:
         return ["The figures are as their files report them. Nothing was computed or checked."]
     used = {estimate.method for m in evaluation.models for estimate in m.metrics.values()}
     used |= {comparison.difference.method for comparison in evaluation.comparisons}

@@ -27,7 +27,7 @@ def summarise(presenter: Presenter, short_names: ShortNames | None = None) -> Su
         tables=metrics_tables(presenter, short_names or ShortNames({})),
         findings=Points(for_the_reviewer(evaluation)),
         requirements=_requirements(evaluation),
-        figures_first=len(evaluation.models) > MOST_MODEL_COLUMNS,
+        figures_first=len(evaluation.models) > MOST_MODEL_COLUMNS and not config.history,
     )
 
 
@@ -62,9 +62,10 @@ def _threshold(evaluation: Evaluation) -> str | None:
 def _facts(presenter: Presenter) -> list[str]:
     evaluation, design = presenter.evaluation, presenter.evaluation.design
     sizes = [model.rows for model in evaluation.models if model.rows is not None]
-    models = counted(len(evaluation.models), "model")
+    models = counted(len(evaluation.models), "version" if evaluation.config.history else "model")
     if not sizes:
-        return [f"{models}, from reported figures only", "no intervals"]
+        folds = counted(len(design.folds), "fold") if design.folds else "no intervals"
+        return [f"{models}, from reported figures only", folds]
     if len(sizes) < len(evaluation.models):
         models += f", {len(sizes)} with predictions"
     unit = evaluation.config.unit

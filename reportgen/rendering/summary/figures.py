@@ -4,11 +4,13 @@ from dataclasses import replace
 from functools import partial
 
 from reportgen.evaluation.results import Evaluation, ModelResult
+from reportgen.evaluation.tracking.history import history
 from reportgen.plots import cost, dots
 from reportgen.rendering import cells
 from reportgen.rendering.context import PageContext
 from reportgen.rendering.page import WIDTHS, Figure, Item, Panel, Size
 from reportgen.rendering.sections.differences import change_dots, direction
+from reportgen.rendering.sections.tracking import history as history_section
 from reportgen.rendering.summary import changes
 from reportgen.rendering.summary.metrics_table import MOST_MODEL_COLUMNS, MOST_NAMED
 from reportgen.text import phrases
@@ -19,6 +21,8 @@ MOST_MEASURES = 3
 
 
 def build(context: PageContext) -> list[Item]:
+    if versions := context.evaluation[history]:
+        return [history_section.figure(context, versions)]
     many = len(context.evaluation.models) > MOST_MODEL_COLUMNS
     figure = _many_models(context) if many else _few_models(context)
     return [figure] if figure.panels else []

@@ -29,9 +29,12 @@ SHORTFALL: dict[str, Callable[[float], float]] = {"higher": neg, "lower": float,
 
 def metrics_tables(presenter: Presenter, short_names: ShortNames) -> list[Table]:
     evaluation = presenter.evaluation
-    names_width = sum(text_width(short_names(model.name), 1) for model in evaluation.models)
-    turned = len(evaluation.models) > MOST_MODEL_COLUMNS or names_width > ROOM_FOR_NAMES
-    models = list(map(evaluation.model, _in_order(evaluation))) if turned else evaluation.models
+    models = cells.listed_models(evaluation)
+    names_width = sum(text_width(short_names(model.name), 1) for model in models)
+    turned = len(models) > MOST_MODEL_COLUMNS or names_width > ROOM_FOR_NAMES
+    if turned:
+        listed = {model.name: model for model in models}
+        models = [listed[name] for name in _in_order(evaluation) if name in listed]
     heads = [_head(evaluation, model) for model in models]
     if evaluation.trivial:
         heads.append(Cell(presenter.trivial_name(), muted=True))
@@ -41,6 +44,7 @@ def metrics_tables(presenter: Presenter, short_names: ShortNames) -> list[Table]
         *_measure_lines(evaluation, models),
     ]
     note = " Long names are shortened; the appendix has them in full." if short_names.short else ""
+    note += cells.of_how_many(evaluation, len(models))
     if not turned:
         rows = [Row([line.label, *line.values], highlight=line is lines[0]) for line in lines]
         caption = f"{_meanings(evaluation)} {_caption(evaluation, lines)}{note}"
@@ -58,7 +62,7 @@ def metrics_tables(presenter: Presenter, short_names: ShortNames) -> list[Table]
         ]
         caption, labels = _caption(evaluation, part), [line.label for line in part]
         if part[0] is lines[0]:
-            leaders = join(best) if len(best) <= MOST_NAMED else f"The {len(best)} shaded models"
+            leaders = join(best) if len(best) <= MOST_NAMED else f"{len(best):,} models, shaded,"
             order = f"{leaders} {agree(best, 'leads', 'may be the best')}." if best else ""
             caption = " ".join(filter(None, [_meanings(evaluation), order, caption])) + note
         tables.append(Table([Cell("Model", muted=True), *labels], rows, caption))

@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.data import Chunk, Model
-from reportgen.evaluation.comparisons import Comparator
+from reportgen.evaluation.comparisons import Comparator, same_rows
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.evaluation.operating_point import Matched, Retuning, Threshold, ThresholdInUse
 from reportgen.evaluation.scorer import Skill, skill_from
@@ -166,6 +166,8 @@ class BinaryScorer(ClassScorer):
         self, model: EvaluatedModel, baseline: EvaluatedModel, deciding: Metric
     ) -> Matched | None:
         pair = as_binary(model), as_binary(baseline)
+        if model.design.shared and not same_rows(*pair):
+            return None  # The decision does this on the rows that they share.
         if not all(_can_flatter(model, deciding) for model in pair) or _tuned_alike(*pair):
             return None
         if (key := (*pair, deciding)) not in self._matched:

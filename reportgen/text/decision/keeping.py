@@ -65,6 +65,14 @@ def requirement_lacks_rows(s: Statements) -> Draft:
     return _wait(s, why, *lines, _others_blocking(s), IfRoom(s.counts()), rows=rows)
 
 
+def shares_no_rows(s: Statements) -> Draft:
+    case, many = s.case, s.wording.unit[1]
+    why = say("{} was tested on other {}", case.model, many)
+    doubt = say("A gap between them may only show that one test set is harder.")
+    remedy = say("Test both on the same {}, under the same ids.", many)
+    return _wait(s, why, s.wording.alone(case.model), doubt, remedy)
+
+
 def too_good(s: Statements) -> Draft:
     model = s.case.model
     leak = say(

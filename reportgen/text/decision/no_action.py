@@ -75,7 +75,7 @@ def only_reported(wording: Wording) -> Draft:
     reported = {
         model.name: value
         for model in assessment.predictions.models
-        if math.isfinite(value := model.reported.get(metric.name, math.nan))
+        if math.isfinite(value := metric.among(model.reported))
     }
     headline = say("Ask for the predictions: reported figures alone cannot settle this.")
     if assessment.models:

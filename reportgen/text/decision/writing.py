@@ -16,6 +16,7 @@ WORDS: dict[str, Callable[[Statements], Draft]] = {
     "misses a requirement": keeping.misses_a_requirement,
     "blocked and no better": keeping.blocked_and_no_better,
     "requirement lacks rows": keeping.requirement_lacks_rows,
+    "shares no rows": keeping.shares_no_rows,
     "too good": keeping.too_good,
     "skill is wasted": changing.skill_is_wasted,
     "no skill anywhere": no_action.no_skill_anywhere,

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import pyarrow as pa
 
-from reportgen.config.schema import MOST_MODELS, Config
+from reportgen.config.schema import Config
 from reportgen.errors import ReportgenError
 from reportgen.reading.columns.labels import spelling
 from reportgen.reading.columns.result_file import ResultFile
@@ -21,6 +21,7 @@ from reportgen.reading.shapes.rows.unlabelled import PADDING
 from reportgen.reading.shapes.values import categories, coded, with_counts
 from reportgen.words import quote
 
+MOST_LIKELY_MODELS = 100
 REMEDY = "With `scheduler` every row is used, so save only"
 TO_POOL = "or, to pool them, name the column in `slices`."
 
@@ -62,7 +63,7 @@ def check_unmixed(
     note = pooling_note(name, counts, splits) if splits else None
     if len(counts) > 1 and (could_name_models(name) or names_seeds(name)):
         # Models that were tested on the same rows have as many each.
-        if len(set(counts.values())) == 1 and len(counts) <= MOST_MODELS < counts.total():
+        if len(set(counts.values())) == 1 and len(counts) <= MOST_LIKELY_MODELS < counts.total():
             raise ReportgenError(f"{found} {REMEDY} one model’s rows in each folder {TO_POOL}")
         note = f"The values of {quote(name)} are pooled: with `scheduler`, a folder is one model."
     file.table.notes += [note] if note else []

@@ -52,7 +52,9 @@ def check_where(
     every = [own.table.whole for own in (*tables.values(), *filter(None, [truth]))]
     for (model, _), own in tables.items():
         table, stated = own.table.whole, config.models[int(model.key[1])].where or {}
-        in_step = every if config.paired else [table, *([truth.table.whole] if truth else [])]
+        in_step = (
+            every if config.pairing is True else [table, *([truth.table.whole] if truth else [])]
+        )
         for name in (config.where or {}) | stated if not model.reported else ():
             holders = [table] if name in stated else in_step
             if not any(find_column(holder, name) is not None for holder in holders):

@@ -1,0 +1,1 @@
+"""Many runs over time or over settings: histories, sweeps and training curves."""

@@ -1,0 +1,97 @@
+"""Models that have no rows, but a reported figure for each fold, as cv_results_ gives."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from reportgen.data import Accumulator, Design, Run
+from reportgen.evaluation.assessment import Assessment, analysis
+from reportgen.evaluation.comparisons import Comparator
+from reportgen.evaluation.model import EvaluatedModel
+from reportgen.evaluation.scorer import Scorer, Skill
+from reportgen.inference.estimate import Estimate
+from reportgen.inference.evidence import Evidence, mean_of_folds
+from reportgen.inference.intervals import interval
+from reportgen.metrics.metric import Metric
+
+NO_FOLDS = "it was not reported fold by fold"
+
+
+@dataclass(frozen=True, eq=False)
+class FoldModel(EvaluatedModel):
+    """It has no runs."""
+
+    # By fold, then by metric.
+    figures: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+    overall: Mapping[str, float] = field(default_factory=dict)
+    fold_design: Design = field(default_factory=Design)
+    level: float = 0.95
+
+    @property
+    def design(self) -> Design:
+        return self.fold_design
+
+    @property
+    def seeds(self) -> int:
+        return 1
+
+    @property
+    def folds(self) -> dict[str, Run]:
+        return {}
+
+    def can(self, accumulator: Accumulator[Any]) -> bool:
+        return True
+
+    def rows_behind(self, metric: Metric) -> float:
+        return math.inf
+
+    def estimate(self, metric: Metric) -> Estimate:
+        return interval(self.evidence_alone(metric), metric.range, self.level)
+
+    def evidence(self, metric: Metric, resampled: bool) -> Evidence:
+        folds = {name: Evidence(metric.among(own)) for name, own in self.figures.items()}
+        if not all(fold.defined for fold in folds.values()):
+            value = metric.among(self.overall)
+            return Evidence(value, NO_FOLDS if math.isfinite(value) else "it was not reported")
+        return mean_of_folds(folds, Evidence(0), True, self.design.repeats)
+
+
+@dataclass(frozen=True, eq=False)
+class FoldScorer(Scorer):
+    """With no rows there is no trivial model, and the metrics are chosen already."""
+
+    def default_metrics(self) -> list[str]:
+        return []
+
+    def deciding_metric(self, models: Sequence[EvaluatedModel], listed: str | None) -> str:
+        raise NotImplementedError
+
+    def skill(self, model: EvaluatedModel, deciding: Metric, comparator: Comparator) -> Skill:
+        return "yes"
+
+    def trivial(
+        self, models: Sequence[EvaluatedModel], metrics: Sequence[Metric]
+    ) -> dict[str, Estimate]:
+        return {}
+
+
+@analysis()
+def with_evidence(assessment: Assessment) -> Assessment:
+    """The same assessment, with its models' folds for evidence where it has no rows."""
+    design, level = assessment.design, assessment.config.confidence_level
+    if assessment.models or not design.folds:
+        return assessment
+    models: list[EvaluatedModel] = [
+        FoldModel(
+            model.name,
+            {},
+            figures=model.reported_folds,
+            overall=model.reported,
+            fold_design=design,
+            level=level,
+        )
+        for model in assessment.predictions.models
+    ]
+    scorer = FoldScorer(assessment.config, assessment.predictions)
+    return replace(assessment, scorer=scorer, models=models)

@@ -1,0 +1,82 @@
+"""Findings about a history, a sweep and training curves. None of them needs rows."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from reportgen.evaluation.assessment import Assessment
+from reportgen.evaluation.tracking.history import history
+from reportgen.evaluation.tracking.sweep import sweep
+from reportgen.evaluation.tracking.training import training
+from reportgen.findings.check import Found, check
+from reportgen.inference.tracking.training import Symptom
+from reportgen.text import tracking
+from reportgen.text.phrases import spoken
+from reportgen.text.wording import Wording
+from reportgen.words import counted
+
+check_runs = partial(check, needs_rows=False)
+
+
+@check_runs("version-regression", priority=32, grave=True)
+def version_regression(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    """The latest comes first. One that was made up for has no bearing on today's decision."""
+    found, metric = assessment[history], assessment.choice.deciding
+    for fall in reversed(found.falls if found else []):
+        assert found
+        yield Found(
+            fall.version,
+            f"The {spoken(metric)} got worse {tracking.where_it_fell(fall)}.",
+            tracking.describe_fall(found, fall, metric),
+            aside=not fall.lasts,
+        )
+
+
+@check_runs("test-set-changed", priority=72, grave=True)
+def test_set_changed(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    model, baseline = assessment.under_review, assessment.leaderboard.baseline
+    if not (assessment.design.shared and model and baseline):
+        return
+    if model.test_set is baseline.test_set:
+        return
+    unit, metric = assessment.config.unit, assessment.choice.deciding
+    if pair := assessment.leaderboard.comparator.on_same_rows(model, baseline, metric):
+        yield Found(
+            None,
+            f"{model.name} and {baseline.name} were tested on different {unit[1]}.",
+            f"They are compared on the {counted(pair[0].test_set.rows, *unit)} that they share. "
+            f"Each one’s own figures are on all of its {unit[1]}, so do not subtract those.",
+        )
+
+
+@check_runs("picked-from-many", priority=95)
+def picked_from_many(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    if found := assessment[sweep]:
+        metric, level = assessment.choice.deciding, assessment.config.confidence_level
+        headline = f"The best of {len(found.values):,} runs is partly lucky."
+        yield Found(None, headline, tracking.describe_leader(found, metric, level))
+
+
+def _with_symptom(
+    assessment: Assessment, symptom: Symptom, what: str, advice: str
+) -> Iterator[Found]:
+    for name, found in assessment[training].items():
+        if found.diagnosis.symptom == symptom:
+            yield Found(name, f"{name} {what}.", tracking.describe_training(found), advice)
+
+
+@check_runs("diverged", priority=96)
+def diverged(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    advice = "Try a lower learning rate, or clip the gradients."
+    return _with_symptom(assessment, "diverged", "diverged in training", advice)
+
+
+@check_runs("overfitted", priority=97)
+def overfitted(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    advice = "Use the checkpoint from there, if these results are not from it already."
+    return _with_symptom(assessment, "overfitted", "overfitted late in training", advice)
+
+
+@check_runs("still-improving", priority=98)
+def still_improving(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    what = "was still improving when training stopped"
+    return _with_symptom(assessment, "still improving", what, "Train it for longer.")

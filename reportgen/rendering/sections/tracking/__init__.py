@@ -1,0 +1,1 @@
+"""The sections on a history, a sweep and training curves."""
