@@ -10,13 +10,16 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.stats import loguniform
 from sklearn.datasets import load_diabetes, load_digits
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.model_selection import train_test_split
+from sklearn.metrics import log_loss
+from sklearn.model_selection import RandomizedSearchCV, StratifiedKFold, train_test_split
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 RESULTS = Path(__file__).parent / "results"
@@ -97,6 +100,56 @@ def digits() -> None:
             save(f"digits/{name}/seed{seed}", pd.DataFrame({"y_true": y_test, "y_pred": predicted}))
 
 
+def digit_versions() -> None:
+    """Ten versions of one network. The test set grows at v5, and v6 reads too few pixel rows."""
+    pixels, digit = load_digits(return_X_y=True, as_frame=True)
+    x, x_test, y, y_test = train_test_split(
+        pixels / 16, digit, train_size=797, stratify=digit, random_state=SEED
+    )
+    settings = {"images": 150, "units": 16, "epochs": 30, "pixel_rows": 8}
+    changes = [{}, {"images": 300}, {"units": 32}, {"epochs": 60}, {"images": 450}]
+    changes += [
+        {"pixel_rows": 4},
+        {"units": 64},
+        {"images": 597},
+        {"pixel_rows": 8},
+        {"units": 128},
+    ]
+    for number, change in enumerate(changes, 1):
+        settings |= change
+        columns, name = x.columns[: 8 * settings["pixel_rows"]], f"versions/v{number}"
+        training = x[columns][: settings["images"]], y[: settings["images"]]
+        validation = x[columns][597:], y[597:]
+        model = MLPClassifier([settings["units"]], batch_size=16, learning_rate_init=0.003)
+        model.set_params(random_state=np.random.RandomState(number))
+        log = []
+        for epoch in range(1, settings["epochs"] + 1):
+            model.partial_fit(*training, classes=range(10))
+            losses = (log_loss(b, model.predict_proba(a)) for a, b in (training, validation))
+            log.append([epoch, *losses])
+        tested = x_test[columns][: 700 if number < 5 else None]
+        save(name, pd.DataFrame({"y_true": y_test[tested.index], "y_pred": model.predict(tested)}))
+        (RESULTS / f"{name}.json").write_text(f"{json.dumps(settings)}\n")
+        if number > 8:
+            curves = pd.DataFrame(log, columns=["epoch", "loss", "val_loss"]).round(DIGITS)
+            curves.to_csv(RESULTS / f"{name}.log", index=False, lineterminator="\n")
+
+
+def digit_search() -> None:
+    pixels, digit = load_digits(return_X_y=True)
+    tried = {
+        "C": loguniform(0.3, 300),
+        "gamma": loguniform(0.001, 1),
+        "tol": loguniform(1e-4, 0.01),
+    }
+    folds = StratifiedKFold(5, shuffle=True, random_state=SEED)
+    search = RandomizedSearchCV(SVC(), tried, n_iter=40, cv=folds, random_state=SEED)
+    results = pd.DataFrame(search.fit(pixels[:600] / 16, digit[:600]).cv_results_)
+    # Times would differ from one run to the next.
+    kept = results.filter(regex="^param_|test_score")
+    kept.to_csv(RESULTS / "search.csv", index=False, float_format="%.5g", lineterminator="\n")
+
+
 def diabetes() -> None:
     measures, progression = load_diabetes(return_X_y=True, as_frame=True)
     train, test = train_test_split(measures.index, test_size=0.5, random_state=SEED)
@@ -114,4 +167,6 @@ def diabetes() -> None:
 if __name__ == "__main__":
     visits()
     digits()
+    digit_versions()
+    digit_search()
     diabetes()

@@ -28,6 +28,9 @@ TRIALS = {
     "design-repeats-6": 40,
     "undeclared-time-0.85": 50,
     "undeclared-nothing-scores": 60,
+    "history-changed-12": 60,
+    "history-drop-12": 60,
+    "sweep-equal": 25,
 }
 
 

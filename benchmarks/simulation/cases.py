@@ -10,6 +10,7 @@ from benchmarks.simulation.populations import Binary, Multiclass, Regression
 from benchmarks.simulation.scoring import Trial
 from benchmarks.simulation.slices import SliceAlarms
 from benchmarks.simulation.thresholds import COSTS, SafeThresholds, TunedCoverage
+from benchmarks.simulation.tracking import TRACKING_CASES
 from benchmarks.simulation.verdicts import FoldWinners, Winners
 
 BALANCED = Binary(rows=100, prevalence=0.5)
@@ -85,4 +86,5 @@ CASES: dict[str, Trial] = {
     **DESIGN_CASES,
     **OPERATING_POINT_CASES,
     **DECISION_CASES,
+    **TRACKING_CASES,
 }

@@ -14,6 +14,8 @@ from numpy.random import Generator
 class Target:
     low: float = 0
     high: float = 1
+    # A mean of anything but yes and no gets no allowance for chance.
+    of_share: bool = True
 
 
 COVERS = Target(0.92, 0.98)
@@ -30,7 +32,7 @@ class Question:
     target: Target
 
 
-Answers = Iterator[tuple[Question, bool]]
+Answers = Iterator[tuple[Question, float]]
 Trial = Callable[[Generator], Answers]
 
 
@@ -42,7 +44,8 @@ class Rate:
 
     def meets_target(self, standard_errors: float = 2) -> bool:
         def noise(share: float) -> float:
-            return standard_errors * math.sqrt(share * (1 - share) / self.trials)
+            variance = share * (1 - share) if self.question.target.of_share else 0
+            return standard_errors * math.sqrt(variance / self.trials)
 
         low, high = self.question.target.low, self.question.target.high
         return low - noise(low) <= self.value <= high + noise(high)
@@ -50,7 +53,7 @@ class Rate:
 
 def run(name: str, trial: Trial, trials: int, seed: int = 0) -> list[Rate]:
     """Each trial has its own stream, so a short run is the start of a long one."""
-    answers: dict[Question, list[bool]] = defaultdict(list)
+    answers: dict[Question, list[float]] = defaultdict(list)
     for number in range(trials):
         generator = np.random.default_rng((seed, zlib.crc32(name.encode()), number))
         for question, answer in trial(generator):

@@ -80,4 +80,6 @@ SCENARIOS = {
     "100-classes": Scenario(classes, (50_000, 500_000)),
     "20-slices": Scenario(sliced, MILLIONS, flags=("--slice", "site")),
     "24-models": Scenario(binary, (200_000, 2_000_000), models=24),
+    "10-versions": Scenario(binary, (10_000,), models=10, flags=("--history",)),
+    "100-versions": Scenario(binary, (10_000,), models=100, flags=("--history",)),
 }

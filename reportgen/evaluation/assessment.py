@@ -117,7 +117,16 @@ class Assessment:
         """Those that plots have room for, in the config's order: the two at issue, and leaders."""
         at_issue = self.leaderboard.baseline, self.under_review
         wanted = dict.fromkeys(filter(None, [*at_issue, *self.ranked]))
-        return [model for model in self.models if model in list(wanted)[:MOST_FEATURED]]
+        # Older versions are for the history to show.
+        kept = list(wanted)[: 2 if self.config.history else MOST_FEATURED]
+        return [model for model in self.models if model in kept]
+
+    @property
+    def current(self) -> list[EvaluatedModel]:
+        """The models; where the test set changed, those on that of the model under review."""
+        if not (self.design.shared and (reviewed := self.under_review)):
+            return self.models
+        return [model for model in self.models if model.test_set is reviewed.test_set]
 
     @cached_property
     def comparisons(self) -> list[Comparison]:

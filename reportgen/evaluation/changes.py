@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from reportgen.arrays import Array, take
 from reportgen.data import Chunk, Joined, Outputs
 from reportgen.evaluation.assessment import Assessment
+from reportgen.evaluation.comparisons import same_rows
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.metrics.sums import PerRow
 
@@ -66,7 +67,7 @@ class RowLoss:
         most, baseline = assessment.config.examples, assessment.leaderboard.baseline
         worst = Joined(partial(self._worst, most), self.requires)
         able = [model for model in assessment.models if model.can(worst)]
-        traced = able if baseline in able and assessment.design.paired else []
+        traced = [m for m in able if baseline and baseline in able and same_rows(m, baseline)]
         return Changes(
             [self._change(m, baseline, most) for m in traced if baseline and m is not baseline],
             {m.name: m.first.reduce(worst) for m in able if most and m.seeds == 1},

@@ -166,6 +166,8 @@ class Evaluation:
     findings: list[Finding]
     inputs: tuple[InputFile, ...]
     notes: tuple[str, ...]
+    # The models that were tested on just the baseline's rows.
+    on_baseline_rows: frozenset[str]
 
     def model(self, name: str) -> ModelResult:
         return next(model for model in self.models if model.name == name)

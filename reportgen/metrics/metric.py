@@ -71,7 +71,7 @@ class Metric:
     average: Average | None = None
 
     def among(self, reported: Mapping[str, float]) -> float:
-        """Its reported figure, or NaN. With no positive class, `f1` is what a file calls f1_macro."""
+        """Its reported figure, or NaN. With no positive class, `f1` is a file's f1_macro."""
         return reported.get(f"{self.name}_{self.average}", reported.get(self.name, math.nan))
 
     def __eq__(self, other: object) -> bool:

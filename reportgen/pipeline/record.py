@@ -6,6 +6,7 @@ from functools import partial
 
 from reportgen.data import Model, Run
 from reportgen.evaluation.assessment import Assessment
+from reportgen.evaluation.comparisons import same_rows
 from reportgen.evaluation.decision.measures import frontiers
 from reportgen.evaluation.leaderboard import merit
 from reportgen.evaluation.measuring import mean_value, value_of
@@ -27,7 +28,7 @@ TOO_GOOD = "suspiciously-perfect"
 
 
 def record(task: Task, assessment: Assessment) -> Evaluation:
-    predictions, choice, models = assessment.predictions, assessment.choice, assessment.models
+    predictions, choice, models = assessment.predictions, assessment.choice, assessment.current
     judged, wording = assessment[with_evidence], task.wording(assessment)
     measured = judged.per_model(partial(_measured, judged))
     results = [measured.get(m.name) or _reported(m, choice.shown) for m in predictions.models]
@@ -35,7 +36,7 @@ def record(task: Task, assessment: Assessment) -> Evaluation:
         (result for result in results if result.name not in measured),
         key=lambda result: -merit(choice.deciding, result.metrics[choice.deciding.name].value),
     )
-    first = models[0].test_set if models else None
+    first, baseline = models[0].test_set if models else None, assessment.leaderboard.baseline
     findings = find_all(task.all_checks, assessment, wording)
     suspects = {finding.model for finding in findings if finding.code == TOO_GOOD}
     if judged is not assessment:
@@ -66,6 +67,9 @@ def record(task: Task, assessment: Assessment) -> Evaluation:
         findings=findings,
         inputs=predictions.inputs,
         notes=predictions.notes,
+        on_baseline_rows=frozenset(
+            model.name for model in assessment.models if baseline and same_rows(model, baseline)
+        ),
     )
 
 

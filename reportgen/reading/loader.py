@@ -164,7 +164,9 @@ class Loader:
             reported_classes=reported.classes,
             key=source.key,
             reported_folds=reported.folds,
-            date=source.entry.date or reported.date or (source.logged and source.logged.started),
+            date=source.entry.date
+            or reported.date
+            or (source.logged.started if source.logged else None),
             log=reported.log or self._log_of(source),
         )
 

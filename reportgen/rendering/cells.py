@@ -86,7 +86,7 @@ def intervals_caption(evaluation: Evaluation, cells: Iterable[Cell]) -> str:
 
 
 def listed_models(evaluation: Evaluation) -> list[ModelResult]:
-    """Those that tables have room for: of a history or of very many, the two at issue and leaders."""
+    """Those that tables have room for: of a history or of many, the two at issue and leaders."""
     most = len(evaluation.models)
     if evaluation.config.history:
         most = 2

@@ -85,13 +85,13 @@ class PageContext:
 
     def only(self, most: int | None = None) -> str:
         """A caption's last sentence, where some models are left out."""
-        measured = sum(model.rows is not None for model in self.evaluation.models)
+        measured = sum(bool(model.rows or model.folds) for model in self.evaluation.models)
         shown = len(self.featured(most))
         if shown == measured:
             return ""
         ranking, reviewed = self.evaluation.ranking, self.evaluation.decision.under_review
         others = "the leaders" if shown > 2 else "the leader"
-        if reviewed and reviewed not in ranking[: shown - 1]:
+        if reviewed and (self.evaluation.config.history or reviewed not in ranking[: shown - 1]):
             others = f"{reviewed} with the leaders" if shown > 2 else reviewed
         return f" Shown: {shown} of {measured} models, the baseline and {others}."
 

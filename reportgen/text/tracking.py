@@ -65,7 +65,12 @@ def describe_history(history: History, metric: Metric, confidence: float) -> lis
         sentences.append(f"It got clearly worse {join(falls, most=MOST_FALLS)}.")
     else:
         sentences.append("No version is a clear regression.")
-    return [*sentences, describe_retraining(history, metric)]
+    sentences.append(describe_retraining(history, metric))
+    unflagged = [step.model for step in history.steps if step.clear_gain < 0]
+    if unflagged and not falls:
+        dips = agree(unflagged, "The dip", "The dips")
+        sentences.append(f"{dips} at {join(unflagged, most=3)} could be that, or chance.")
+    return sentences
 
 
 def describe_retraining(history: History, metric: Metric) -> str:

@@ -1,6 +1,5 @@
 """Tables with a row a run, as tools export them and as people type them."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -18,16 +17,15 @@ from reportgen.tasks.registry import TASKS
 from tests.helpers import make_config
 
 KNOWN = all_metrics(TASKS)
-SCORE = replace(KNOWN.find("accuracy"), name="score", label="Score", range="any", synonyms=())
 
 
 def sheet(name):
     return Sheet.of(open_table(Path(name), name, "utf-8", {}))
 
 
-def runs(name, unnamed=SCORE):
-    found = runs_from(sheet(name), make_config({"models": [name]}), KNOWN, unnamed)
-    return {run.reported.name: run for run in found}
+def runs(name, **keys):
+    found = runs_from(sheet(name), make_config({"models": [name], **keys}), KNOWN)
+    return {run.name: run for run in found}
 
 
 def searched(**settings):
@@ -43,18 +41,17 @@ def test_cv_results(write, style):
     assert is_run_table(sheet(name))
     assert list(found) == [f"row {number}" for number in range(1, 7)]
     for run, row in zip(found.values(), results.itertuples(), strict=True):
-        assert run.reported.params == {key: str(value) for key, value in row.params.items()}
-        assert run.reported.figures == pytest.approx({"score": row.mean_test_score})
-        assert run.training == pytest.approx({"score": row.mean_train_score})
+        assert run.params == {key: str(value) for key, value in row.params.items()}
+        assert run.figures == pytest.approx({"score": row.mean_test_score})
         assert list(run.folds) == ["0", "1", "2"]
         assert run.folds["2"] == pytest.approx({"score": row.split2_test_score})
-    assert "does not say what" in run.reported.notes[-1]
+    assert "does not say what" in run.notes[-1]
 
 
 def test_cv_results_with_named_and_negated_metrics(write):
     results = searched(scoring=["f1_macro", "neg_log_loss"], refit=False)
     run = runs(write(results.to_csv()))["row 2"]
-    assert run.reported.figures == pytest.approx(
+    assert run.figures == pytest.approx(
         {"f1_macro": results.mean_test_f1_macro[1], "log_loss": -results.mean_test_neg_log_loss[1]}
     )
     assert run.folds["0"]["log_loss"] == pytest.approx(-results.split0_test_neg_log_loss[1])
@@ -109,22 +106,22 @@ EXPORTS = {
 @pytest.mark.parametrize("tool", EXPORTS)
 def test_exports(write, tool):
     text, names, left_out = EXPORTS[tool]
-    found = runs(name := write(text), KNOWN.find("accuracy"))
+    found = runs(name := write(text), decide_by="accuracy")
     assert is_run_table(sheet(name))
-    assert [(n, run.reported.params, run.reported.figures) for n, run in found.items()] == [
+    assert [(n, run.params, run.figures) for n, run in found.items()] == [
         (names[0], {"depth": "3"}, {"accuracy": 0.8}),
         (names[1], {"depth": "5"}, {"accuracy": 0.9}),
     ]
-    assert f"Left out of a.csv: 1 run ({left_out})." in found[names[0]].reported.notes
+    assert f"Left out of a.csv: 1 run ({left_out})." in found[names[0]].notes
 
 
 def test_a_table_typed_by_hand(write):
     text = "Model;Date;Test size;Train accuracy;Test accuracy\n"
     text += "A;2026-03-01;0,2;99%;81,5%\nB;;0,2;90%;85%\n"
     first, second = runs(write(text)).values()
-    assert (first.reported.figures, first.training) == ({"accuracy": 0.815}, {"accuracy": 0.99})
+    assert first.figures == {"accuracy": 0.815}
     assert (first.date, second.date, first.folds) == ("2026-03-01", None, {})
-    assert list(first.reported.params) == ["Test size"]
+    assert list(first.params) == ["Test size"]
 
 
 @pytest.mark.parametrize(
@@ -140,12 +137,12 @@ def test_fold_columns(write, header, cells, metric):
     found = runs(name := write(f"model,{header}\nA,{cells}\nB,{cells}\n"))["A"]
     assert is_run_table(sheet(name))
     assert found.folds == {"1": {metric: 0.8}, "2": {metric: 0.9}}
-    assert (found.reported.figures, found.reported.params) == (pytest.approx({metric: 0.85}), {})
+    assert (found.figures, found.params) == (pytest.approx({metric: 0.85}), {})
 
 
 def test_folds_give_no_interval_to_a_figure_on_other_rows(write):
     found = runs(write("model,cv1_f1,cv2_f1,test_f1\nA,0.8,0.9,0.7\n"))["A"]
-    assert (found.reported.figures, found.folds) == ({"f1": 0.7}, {})
+    assert (found.figures, found.folds) == ({"f1": 0.7}, {})
 
 
 def test_predictions_are_no_table_of_runs(write):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -109,12 +109,12 @@ def _step(assessment: Assessment, before: Model, after: Model) -> _Measured:
         reported = Estimate(gap if math.isfinite(gap) else None, reason="it is only reported")
         return _Measured(Step(*names, None, reported, 0, changed, "same"))
     compared = board.comparator.compare(model, against, metric)
-    outcome = compared.difference, compared.clear_gain, changed
+    step = Step(*names, 0, compared.difference, compared.clear_gain, changed, "new")
     pair = board.comparator.on_same_rows(model, against, metric)
     if pair is None:
-        return _Measured(Step(*names, 0, *outcome, "new"))
+        return _Measured(step)
     rows = pair[0].test_set.rows if model.runs else None
-    step = Step(*names, rows, *outcome, "same" if same_rows(model, against) else "changed")
+    step = replace(step, rows=rows, test_set="same" if same_rows(model, against) else "changed")
     return _Measured(step, *_gain(assessment, *pair))
 
 

@@ -194,7 +194,8 @@ def _noise(levels: Array) -> Array:
     the second.
     """
     usual = _trimmed_variance(_flat_histories(len(levels))).mean()
-    return np.minimum(_trimmed_variance(levels) / usual, list(map(_about_a_rise, levels.T)))
+    trimmed = _trimmed_variance(levels) / usual
+    return np.asarray(np.minimum(trimmed, list(map(_about_a_rise, levels.T))))
 
 
 def _trimmed_variance(levels: Array) -> Array:

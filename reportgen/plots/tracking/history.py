@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -90,7 +90,7 @@ def _write(
             start = place - length
         start = min(max(start, x.low + 2 * scale), x.high - length)
         if start + length <= free + 1e-9:
-            style = {"color": colour, "va": "top" if top else "bottom"}
+            style: dict[str, Any] = {"color": colour, "va": "top" if top else "bottom"}
             axes.annotate(
                 text, (start, edge), (0, 0 if top else 2), textcoords="offset points", **style
             )

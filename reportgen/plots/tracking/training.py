@@ -5,7 +5,7 @@ import numpy as np
 from reportgen.arrays import Array
 from reportgen.plots import canvas
 from reportgen.plots.canvas import Drawing
-from reportgen.plots.looks import BAD, RULE, Look
+from reportgen.plots.looks import BAD, MUTED, Look
 from reportgen.plots.timeline import time_scale
 from reportgen.plots.tracking.scales import scale_around
 
@@ -26,7 +26,7 @@ def training_curves(
 ) -> Drawing:
     """`titles` are those of the steps and the values. A cross marks where values stop being finite.
 
-    Training is grey where there is a validation curve, which then has the model's colour.
+    Training is dashed where there is a validation curve, which then has the model's colour.
     """
     given = [series for series in (training, validation) if series]
     steps = np.concatenate([series[0] for series in given])
@@ -34,9 +34,10 @@ def training_curves(
     x = time_scale(steps.min(), max(steps.max(), steps.min() + 1), False, titles[0], width - 50)
     y = scale_around(_in_view([values for _, values in drawn], best), titles[1], 2 * HEIGHT)
     figure, axes = canvas.panel(width, x, y, HEIGHT)
-    for series, colour in zip(drawn, [RULE, look.colour][-len(drawn) :], strict=True):
+    for series, colour in zip(drawn, [MUTED, look.colour][-len(drawn) :], strict=True):
         marker = "o" if len(series[0]) <= MOST_MARKED else ""
-        axes.plot(*series, color=colour, marker=marker, ms=2.5)
+        dashes = (0, (3, 1.5)) if colour is MUTED else "solid"
+        axes.plot(*series, color=colour, marker=marker, ms=2.5, linestyle=dashes)
     if best:
         canvas.guide(axes, [best[0]] * 2, [y.low, y.high])
         canvas.mark(axes, *best, look)

@@ -3,7 +3,7 @@
 import json
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
@@ -22,9 +22,9 @@ from reportgen.reading.table import unreadable
 from reportgen.words import quote, quote_all
 
 # Folded, and the finest first.
-AXES: dict[str, Unit] = dict.fromkeys(
-    ("globalstep", "trainglobalstep", "trainerglobalstep", "step", "iteration", "iter"), "step"
-) | dict.fromkeys(("epoch", "epochs"), "epoch")
+_STEPS = ("globalstep", "trainglobalstep", "trainerglobalstep", "step", "iteration", "iter")
+AXES: dict[str, Unit] = {name: "step" for name in _STEPS}  # noqa: C420 (fromkeys loses the type)
+AXES |= {"epoch": "epoch", "epochs": "epoch"}
 RUNS = ("runname", "run", "runid", "model", "fold", "seed")
 SPLITS = ("split", "phase", "stage", "mode")
 NAMES = ("key", "metric", "tag")
@@ -132,7 +132,7 @@ def _json_rows(path: Path, name: str, encoding: str) -> list[Row]:
 
 
 def _points(
-    file: str, rows: list[Row], columns: dict[str, str], axis: str, decimal_comma: bool
+    file: str, rows: Sequence[Row], columns: dict[str, str], axis: str, decimal_comma: bool
 ) -> Iterator[Logged]:
     """`columns` are by their folded names."""
     run, split, key = (

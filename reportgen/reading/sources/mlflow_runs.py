@@ -73,7 +73,7 @@ def fetch_runs(config: Config, scratch: Path) -> tuple[dict[Key, list[LoggedRun]
     stores: dict[tuple[str, Path], dict[Key, MlflowRun]] = defaultdict(dict)
     for index, entry in enumerate(config.models):
         if entry.mlflow:
-            key = ("models", index)
+            key: Key = ("models", index)
             stores[_store(config, entry.mlflow, (*key, "mlflow"))][key] = entry.mlflow
     fetched, notes = {}, []
     for (uri, folder), wanted in stores.items():
@@ -213,8 +213,8 @@ def _explain(refusal: list[str], wanted: MlflowRun, uri: str) -> str:
             return f"MLflow cannot read the `filter`. Write it as in {FILTER}."
         case "too many runs":
             return (
-                f"{int(names[0]):,} runs are more than the limit of {MOST_MODELS:,}. Pick some with "
-                f"`filter`, as in {FILTER}."
+                f"{int(names[0]):,} runs are more than the limit of {MOST_MODELS:,}. Pick some "
+                f"with `filter`, as in {FILTER}."
             )
         case "no run":
             within = f" in the experiment {quote(wanted.experiment)}" if wanted.experiment else ""

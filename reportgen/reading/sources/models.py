@@ -9,7 +9,7 @@ from typing import Any
 from reportgen.config.address import Address
 from reportgen.config.columns import listed
 from reportgen.config.loading import check_model_count
-from reportgen.config.schema import Config, ModelEntry
+from reportgen.config.schema import Config, MlflowRun, ModelEntry
 from reportgen.config.yaml_text import Key
 from reportgen.errors import ReportgenError
 from reportgen.reading.reported.figures import Reported
@@ -152,10 +152,14 @@ def _path_to_name_by(entry: ModelEntry, several: dict[str, Any], number: int) ->
 def _default_names(models: list[tuple[ModelEntry, dict[str, Any]]]) -> list[str]:
     from_files = iter(_file_names([model for model in models if not model[0].mlflow]))
     runs = (entry.mlflow for entry, _ in models)
-    return [
-        _RUN_ID.sub(r"\1", run.run or f"{run.experiment} {run.filter}") if run else next(from_files)
-        for run in runs
-    ]
+    return [_run_name(run) if run else next(from_files) for run in runs]
+
+
+def _run_name(run: MlflowRun) -> str:
+    """For a whole experiment, it serves only until its runs are known."""
+    return (
+        _RUN_ID.sub(r"\1", run.run) if run.run else f"{run.experiment} {run.filter or ''}".strip()
+    )
 
 
 def _file_names(models: list[tuple[ModelEntry, dict[str, Any]]]) -> list[str]:

@@ -1,5 +1,7 @@
 """The versions of a history, oldest first."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from reportgen.config.schema import Config
@@ -25,7 +27,7 @@ def in_order_of_date(config: Config, models: tuple[Model, ...]) -> tuple[list[Mo
     except ReportgenError as error:
         problem = str(error).partition("”: ")[2] or str(error)
         raise config.mistake(("history",), f"A version’s date {problem}") from None
-    for place, (before, model) in enumerate(zip(models, models[1:], strict=False), 1):
+    for place, (before, model) in enumerate(pairwise(models), 1):
         # A rebase can give a commit an earlier date than its parent's.
         if model.key == before.key and config.models[int(model.key[1])].revisions:
             times[place] = max(times[place - 1 : place + 1])

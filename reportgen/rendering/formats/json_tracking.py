@@ -73,7 +73,7 @@ def _training(name: str, found: Training) -> Json:
 
 def _curve(logged: Curve) -> Json:
     curve = logged.finite()
-    places = {"last": -1, "min": curve.values.argmin(), "max": curve.values.argmax()}
+    places = {"last": -1, "min": int(curve.values.argmin()), "max": int(curve.values.argmax())}
     figures: Json = {"points": len(curve.steps)}
     for name, place in places.items():
         figures |= {name: float(curve.values[place]), f"{name}_step": float(curve.steps[place])}

@@ -8,7 +8,7 @@ from reportgen.evaluation.tracking.history import history
 from reportgen.plots import cost, dots
 from reportgen.rendering import cells
 from reportgen.rendering.context import PageContext
-from reportgen.rendering.page import WIDTHS, Figure, Item, Panel, Size
+from reportgen.rendering.page import WIDTHS, Figure, Item, Panel, Size, Together
 from reportgen.rendering.sections.differences import change_dots, direction
 from reportgen.rendering.sections.tracking import history as history_section
 from reportgen.rendering.summary import changes
@@ -22,7 +22,7 @@ MOST_MEASURES = 3
 
 def build(context: PageContext) -> list[Item]:
     if versions := context.evaluation[history]:
-        return [history_section.figure(context, versions)]
+        return [Together(history_section.overview(context, versions))]
     many = len(context.evaluation.models) > MOST_MODEL_COLUMNS
     figure = _many_models(context) if many else _few_models(context)
     return [figure] if figure.panels else []

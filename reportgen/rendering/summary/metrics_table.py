@@ -88,7 +88,8 @@ def _head(evaluation: Evaluation, model: ModelResult) -> Cell:
     head = cells.name_cell(evaluation, model.name)
     if model.name == evaluation.decision.under_review and evaluation.models[2:] and not head.note:
         head = replace(head, note="under review")
-    return replace(head, note=f"{head.note} as reported".strip()) if model.rows is None else head
+    apart = model.rows is None and evaluation.rows is not None
+    return replace(head, note=f"{head.note} as reported".strip()) if apart else head
 
 
 def _metric_lines(evaluation: Evaluation, models: list[ModelResult]) -> list[Line]:

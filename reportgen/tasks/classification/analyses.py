@@ -90,7 +90,7 @@ class ClassSizes:
 
 @analysis(tallies.SUPPORT)
 def class_sizes(assessment: Assessment) -> ClassSizes | None:
-    runs = (model.first for model in assessment.models)
+    runs = (model.first for model in assessment.current)
     return next((ClassSizes(tallies.support_of(run), trivial_class(run)) for run in runs), None)
 
 

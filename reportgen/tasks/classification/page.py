@@ -216,7 +216,7 @@ class ClassPresenter(Presenter):
     def key_figures(self, model: str) -> list[Cell]:
         by_model, positive = self.evaluation[analyses.class_details], self.classes.positive
         baseline = self.evaluation.baseline
-        if not (self.evaluation.design.paired and {model, baseline} <= by_model.keys()):
+        if not (model in self.evaluation.on_baseline_rows and {model, baseline} <= by_model.keys()):
             return []
         new, old = by_model[model].stated, by_model[baseline].stated
         if positive is None:

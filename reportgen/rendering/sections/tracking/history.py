@@ -27,7 +27,8 @@ def build(context: PageContext) -> list[Item]:
     return [_table(context, found)] if found else []
 
 
-def figure(context: PageContext, found: History) -> Figure:
+def overview(context: PageContext, found: History) -> list[Item]:
+    """For page one."""
     evaluation, metric = context.evaluation, context.evaluation.choice.deciding
     test_sets = {step.model: step.test_set for step in found.steps}
     notes = {
@@ -52,7 +53,7 @@ def figure(context: PageContext, found: History) -> Figure:
     if set(test_sets.values()) - {"same"}:
         caption += " Figures on different test sets are not alike, so the line breaks between them."
     panel = context.panel(None, alt, draw, "history", said)
-    return Figure([panel], "full", said + caption, heading="Version by version")
+    return [cells.listed([said], "Version by version"), Figure([panel], "full", caption.strip())]
 
 
 def _listed(found: History) -> list[Step]:
@@ -98,8 +99,8 @@ def _table(context: PageContext, found: History) -> Table:
     caption = f"Changes are in {phrases.unit(metric).strip() or 'the metric’s units'}."
     if found.tested:
         caption += (
-            f" ▲ and ▼ mark one whose {context.confidence} interval excludes zero, which retraining "
-            "alone can cause." + " Shaded: a regression beyond that noise." * bool(fell)
+            f" ▲ and ▼ mark one whose {context.confidence} interval excludes zero, which "
+            "retraining alone can cause." + " Shaded: a regression beyond that noise." * bool(fell)
         )
     if len(steps) < len(found.steps):
         caption += f" Shown: {len(steps)} of {len(found.steps)} steps. report.json has all."

@@ -14,7 +14,7 @@ MOST_PLOTTED = 6
 
 
 def _series(curve: Curve | None) -> Series | None:
-    return curve and (curve.steps, curve.values)
+    return (curve.steps, curve.values) if curve else None
 
 
 def _plotted(context: PageContext, found: dict[str, Training]) -> list[str]:
@@ -33,14 +33,16 @@ def build(context: PageContext) -> list[Item]:
     for name in names:
         own = found[name]
         curves = _series(own.quantity.training), _series(own.quantity.validation)
-        best = own.diagnosis.best and (own.diagnosis.best.step, own.diagnosis.best.value)
+        best = (point.step, point.value) if (point := own.diagnosis.best) else None
         titles = own.log.unit.capitalize(), own.quantity.label
         draw = partial(training_curves, *curves, best, titles, looks[name], WIDTHS[size])
         title, alt = Cell(name, own.diagnosis.symptom or "", model=name), f"How {name} trained"
         details = tracking.describe_training(own)
         panels.append(context.panel(title, alt, draw, f"training/{name}", details))
     both = any(found[n].quantity.training and found[n].quantity.validation for n in names)
-    caption = "Grey is training, and colour is validation. " * both + "The marker is the best step."
+    caption = (
+        "Dashed is training, and solid is validation. " * both + "The marker is the best step."
+    )
     if not any(found[name].quantity.validation for name in names):
         caption += " These are training curves alone, which cannot show overfitting."
     if len(names) < len(found):

@@ -1,0 +1,179 @@
+"""Sweeps and logs, from files to the report."""
+
+import json
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import reportgen
+from reportgen import ReportgenError
+from tests.helpers import close
+from tests.reading.test_mlflow import tracking  # noqa: F401
+from tests.tracking.test_history import accuracy, version
+from tests.tracking.test_logs import field
+from tests.tracking.test_mlflow_experiments import python
+from tests.tracking.test_run_tables import searched
+
+
+def search(runs, hump=0.03):
+    """As cv_results_ has it, with a hump in the rate on a log scale."""
+    random = np.random.default_rng(runs)
+    power, kind = random.uniform(-4, 0, runs), random.choice(["gbm", "forest"], runs)
+    folds = 0.85 - hump * ((power[:, None] + 2) / 2) ** 2 + random.normal(0, 0.004, (runs, 5))
+    columns = {f"split{n}_test_score": own for n, own in enumerate(folds.T)}
+    return pd.DataFrame({"param_rate": 10**power, "param_kind": kind, **columns})
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_folds_in_a_table_give_intervals_and_a_leader(write, separator):
+    results = searched()
+    result = reportgen.compare([write(results.to_csv(sep=separator))]).to_dict()
+    folds = results.filter(regex=r"split\d_test").to_numpy()
+    assert result["verdict"]["leader"] == f"row {folds.mean(1).argmax() + 1}"
+    gap = folds[1] - folds[0]
+    error = np.sqrt(gap.var(ddof=1) * (1 / 3 + 1 / 2))
+    found = next(each for each in result["comparisons"] if each["model"] == "row 2")
+    assert (found["low"], found["high"]) == close(stats.t.interval(0.95, 2, gap.mean(), error))
+    assert (result["deciding_metric"], result["decision"]["action"]) == ("score", "switch")
+
+
+def test_a_table_can_be_gated(write):
+    models = [{"table": write(searched().to_csv())}]
+    keys = {"decide_by": "accuracy", "require": [{"metric": "accuracy", "min": 0.7}]}
+    result = reportgen.compare(models, **keys).to_dict()
+    assert result["requirements"][0]["status"] == "pass"
+    result = reportgen.compare(models, candidate="row 1", **keys).to_dict()
+    assert result["requirements"][0]["blocks"]
+
+
+@pytest.mark.parametrize(("hump", "clear"), [(0.03, ["rate"]), (0, [])])
+def test_only_a_parameter_that_matters_is_clear(write, hump, clear):
+    table = search(40, hump)
+    report = reportgen.compare([write(table.to_csv())])
+    found = report.to_dict()["sweep"]
+    assert [each["name"] for each in found["parameters"] if each["clear"]] == clear
+    assert ("no parameter clearly matters" in report.to_markdown()) == (not clear)
+    assert found["expected"]["value"] < table.filter(like="split").mean(axis=1).max()
+
+
+def test_runs_with_rows_have_the_luck_of_the_leader_taken_off():
+    runs = [version(number) for number in range(20)]
+    models = {str(n): {"file": own, "params": {"seed": n}} for n, own in enumerate(runs)}
+    found = reportgen.compare(models, metrics=["accuracy"]).to_dict()["sweep"]
+    every = list(map(accuracy, runs))
+    assert found["leader"] == str(np.argmax(every))
+    assert found["expected"]["value"] == pytest.approx(np.mean(every), abs=0.002)
+    assert max(every) > np.mean(every) + 0.004
+
+
+def test_a_typed_table_claims_no_significance(write):
+    rows = "".join(f"{n},{n + 1},0.99,{0.8 + n / 100}\n" for n in range(9))
+    result = reportgen.compare([write(f"depth,fit time,train_acc,test_acc\n{rows}")]).to_dict()
+    assert result["models"][8]["metrics"]["accuracy"]["value"] == close(0.88)
+    assert (result["verdict"]["leader"], result["sweep"]["expected"]["value"]) == (None, None)
+    assert [each["name"] for each in result["sweep"]["parameters"]] == ["depth"]
+
+
+def test_a_thousand_runs_make_a_few_pages(write):
+    from tests.pdfs import pages
+
+    report = reportgen.compare([write(search(1000).to_csv())])
+    assert len(report.to_dict()["models"]) == 1000
+    assert len(pages(report.to_pdf())) <= 4
+    with pytest.raises(ReportgenError, match="1,001 models are more than the limit"):
+        reportgen.compare([write(search(1001).to_csv())])
+
+
+def log(validation):
+    return pd.DataFrame({"loss": np.geomspace(2, 0.1, 20), "val_loss": validation}).rename_axis(
+        "epoch"
+    )
+
+
+FALLING = np.geomspace(2, 0.5, 20)
+LOGS = {
+    "overfitted": log(0.5 + ((np.arange(20) - 8) / 8) ** 2),
+    "still-improving": log(FALLING),
+    "diverged": log(np.append(FALLING[:15], [np.nan] * 5)),
+}
+
+
+def test_logs_alone_make_a_report(write):
+    files = [write(own.to_csv(na_rep="nan"), f"{name}.csv") for name, own in LOGS.items()]
+    report = reportgen.compare(files)
+    result = report.to_dict()
+    assert {f["model"]: f["code"] for f in result["findings"]} == {name: name for name in LOGS}
+    assert [own["best_step"] for own in result["training"]] == [8, 19, 14]
+    losses = [model["metrics"]["loss"]["value"] for model in result["models"]]
+    assert losses == close([0.5, 0.5, FALLING[14]])
+    assert report.figure("training/overfitted").axes
+
+
+def test_a_log_beside_predictions_changes_no_figure(write):
+    entry = {"file": version(0), "log": write(LOGS["overfitted"].to_csv())}
+    result = reportgen.compare({"net": entry}, metrics=["accuracy"]).to_dict()
+    assert result["models"][0]["metrics"]["accuracy"]["value"] == close(accuracy(version(0)))
+    assert [(own["model"], own["symptom"]) for own in result["training"]] == [("net", "overfitted")]
+
+
+def assert_logged(report, expected):
+    assert report.to_html()
+    for found, curves in zip(report.to_dict()["training"], expected, strict=True):
+        for name, figures in curves.items():
+            assert {key: found["curves"][name][key] for key in figures} == pytest.approx(figures)
+
+
+def test_real_logs_with_no_flags():
+    folder, expected = field("keras")
+    report = reportgen.compare([folder / file for file in expected["runs"]])
+    assert_logged(report, expected["runs"].values())
+    folder, expected = field("trainer_state")
+    assert_logged(reportgen.compare([folder]), [expected["files"]["checkpoint-8610"]["curves"]])
+    folder, expected = field("wandb")
+    report = reportgen.compare([folder / "wandb_export.csv"])
+    names = [model["name"] for model in report.to_dict()["models"]]
+    assert_logged(report, [expected["runs"][name] for name in names])
+
+
+@pytest.mark.slow
+def test_a_real_experiment(tmp_path):
+    folder, expected = field("mlflow")
+    store = shutil.copytree(folder / "mlruns", tmp_path / "mlruns", copy_function=shutil.copyfile)
+    store.chmod(0o700)
+    name = (store / "2/meta.yaml").read_text().partition("name: ")[2].strip()
+    report = reportgen.compare([{"mlflow": {"experiment": name, "uri": str(store)}}], history=True)
+    finished = [run for run in expected["runs"] if run["status"] == "FINISHED"]
+    assert_logged(report, [run["curves"] for run in finished])
+    found = [model["metrics"]["accuracy"]["value"] for model in report.to_dict()["models"]]
+    assert found == pytest.approx([run["latest"]["val_accuracy"] for run in finished])
+    assert "1 run (1 unfinished)" in json.dumps(report.to_dict()["inferred"])
+
+
+MANY_RUNS = """
+import sys, mlflow
+from mlflow.entities import Metric, Param
+client = mlflow.MlflowClient(sys.argv[1])
+experiment = client.create_experiment("many")
+for n in range(205):
+    run = client.create_run(experiment, 1000 + n, run_name=f"r{n}").info.run_id
+    client.log_batch(run, [Metric("val_accuracy", n / 250, 0, 0)], [Param("kind", "ab"[n % 2])])
+    client.update_run(run, "FAILED" if n == 3 else "FINISHED")
+client.delete_run(run)
+"""
+
+
+@pytest.mark.slow
+def test_an_experiment_of_more_than_one_page(tracking):  # noqa: F811
+    python(MANY_RUNS, tracking.store)
+    result = reportgen.compare([{"mlflow": {"experiment": "many", "uri": tracking.url}}]).to_dict()
+    found = {m["name"]: m["metrics"]["accuracy"]["value"] for m in result["models"]}
+    assert found == close({f"r{n}": n / 250 for n in range(204) if n != 3})
+    assert "2 runs (1 failed and 1 deleted)" in " ".join(result["inferred"])
+    some = {"experiment": "many", "uri": tracking.store, "filter": "metrics.val_accuracy < 0.01"}
+    result = reportgen.compare([{"mlflow": some}]).to_dict()
+    assert [model["name"] for model in result["models"]] == ["r0", "r1", "r2"]
+    with pytest.raises(ReportgenError, match="cannot read the `filter`"):
+        reportgen.compare([{"mlflow": some | {"filter": "kind is a"}}])
