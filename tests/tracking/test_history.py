@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
@@ -32,6 +33,11 @@ def accuracy(frame, ids=None):
     return accuracy_score(kept["y_true"], kept["y_pred"])
 
 
+def written(report, suffix):
+    with TemporaryDirectory() as folder:
+        return report.save(Path(folder, f"report.{suffix}")).read_text("utf-8")
+
+
 def history(*versions, **keys):
     models = {f"v{number}": own for number, own in enumerate(versions, 1)}
     return reportgen.compare(models, history=True, metrics=["accuracy"], **keys)
@@ -56,7 +62,7 @@ def test_two_breaks_are_named_and_the_one_that_lasts_is_on_page_one():
     found = report.to_dict()["history"]
     assert found["regressions"] == ["v5", "v14"]
     assert [fall["recovered_at"] for fall in found["falls"]] == ["v8", None]
-    page_one = report.to_markdown().partition("<details>")[0]
+    page_one = written(report, "md").partition("<details>")[0]
     assert "got worse at v14" in page_one
     assert "got worse at v5" not in page_one
 
@@ -65,11 +71,11 @@ def test_a_slow_drift_is_named_though_no_step_is_large():
     report = history(*(version(n, 1 - 0.008 * n) for n in range(30)))
     falls = report.to_dict()["history"]["falls"]
     assert any(fall["gradual"] for fall in falls)
-    assert "slowly from" in report.to_markdown()
+    assert "slowly from" in written(report, "md")
 
 
 def test_under_ten_versions_the_page_states_the_noise_that_it_assumed():
-    assert "That assumes that retraining alone" in history(*map(version, range(3))).to_html()
+    assert "That assumes that retraining alone" in written(history(*map(version, range(3))), "html")
 
 
 def test_a_harder_test_set_is_not_a_worse_model():
@@ -100,7 +106,7 @@ def test_the_decision_and_the_gate_rest_on_the_shared_rows():
     )
     mcnemar = stats.chi2.sf((fixed - broken) ** 2 / (fixed + broken), 1)
     assert result["comparisons"][0]["p_value"] == pytest.approx(mcnemar, rel=1e-6, abs=0)
-    assert f"of the {both['y_true'].sum():,} positive rows" in result["decision"]["text"]
+    assert f"makes {fixed - broken} fewer errors" in result["decision"]["text"]
 
 
 @pytest.mark.parametrize(
@@ -131,7 +137,7 @@ def test_dates_give_the_order():
     result = history(*({"file": version(n), "date": d} for n, d in enumerate(dates))).to_dict()
     assert [model["name"] for model in result["models"]] == ["v2", "v3", "v1"]
     assert (result["baseline"], result["candidate"]) == ("v3", "v1")
-    with pytest.raises(ReportgenError, match="“soon”.* is not a date"):
+    with pytest.raises(ReportgenError, match=r"“soon”.* is not a date"):
         history({"file": version(0), "date": "2026-01-01"}, {"file": version(1), "date": "soon"})
 
 
@@ -144,7 +150,7 @@ def test_reported_versions_are_drawn_and_nothing_is_claimed(write):
         ("c", close(0.1), None),
     ]
     assert found["regressions"] == []
-    assert "cannot be told from chance" in report.to_html()
+    assert "cannot be told from chance" in written(report, "html")
 
 
 def test_a_range_of_commits(commit, cli):  # noqa: F811
@@ -165,6 +171,6 @@ def test_a_range_of_commits(commit, cli):  # noqa: F811
 
 
 def test_the_flag_survives_a_pasted_command(write, cli):
-    named = {"y_true": "answer", "y_pred": "guess"}
+    named = {"y_true": "answer"}
     files = [write(version(n).rename(columns=named).to_csv(), f"v{n}.csv") for n in range(3)]
     assert " --history" in cli("compare", *files, "--history").err.splitlines()[-1]

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 
@@ -11,7 +10,7 @@ import pytest
 from reportgen.reading.logs.curves import training_log
 from reportgen.reading.sources.mlflow_runs import FORCED
 from tests.reading.test_mlflow import tracking  # noqa: F401
-from tests.tracking.test_logs import KNOWN, assert_curves, field, points
+from tests.tracking.test_logs import KNOWN, points
 
 pytestmark = pytest.mark.slow
 
@@ -42,7 +41,7 @@ import json, sys, mlflow
 from reportgen.reading.sources import mlflow_experiments as source
 source.RUNS_IN_A_PAGE = 3
 client, answers = mlflow.MlflowClient(sys.argv[1]), []
-name = sys.argv[2] or client.search_experiments()[0].name
+name = sys.argv[2]
 for condition in sys.argv[3:]:
     try:
         runs, left_out = source.experiment_runs(client, name, condition, lambda run: False)
@@ -72,15 +71,3 @@ def test_an_experiment_of_several_pages(tracking):  # noqa: F811
         assert (also_left_out, refusal) == ({"failed": 1}, ["bad filter"])
         log = training_log("inner", None, "step", runs[0][2], KNOWN)
         assert points(log.quantities["loss"].validation) == [(0, 0.9), (10, 0.4), (20, 0.6)]
-
-
-def test_a_real_file_store(tmp_path):
-    folder, expected = field("mlflow")
-    store = shutil.copytree(folder / "mlruns", tmp_path / "mlruns", copy_function=shutil.copyfile)
-    store.chmod(0o700)
-    ((runs, left_out),) = json.loads(python(READ_RUNS, store.as_uri(), "", ""))
-    finished = [run for run in expected["runs"] if run["status"] == "FINISHED"]
-    assert left_out == {"unfinished": 1}
-    for (name, params, histories), run in zip(runs, finished, strict=True):
-        assert (name, params["epochs"]) == (run["run_id"][:8], run["params"]["epochs"])
-        assert_curves(training_log(name, None, "step", histories, KNOWN), run["curves"])

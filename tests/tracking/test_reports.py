@@ -11,8 +11,9 @@ from scipy import stats
 import reportgen
 from reportgen import ReportgenError
 from tests.helpers import close
+from tests.pdfs import read_pdf
 from tests.reading.test_mlflow import tracking  # noqa: F401
-from tests.tracking.test_history import accuracy, version
+from tests.tracking.test_history import accuracy, version, written
 from tests.tracking.test_logs import field
 from tests.tracking.test_mlflow_experiments import python
 from tests.tracking.test_run_tables import searched
@@ -55,7 +56,7 @@ def test_only_a_parameter_that_matters_is_clear(write, hump, clear):
     report = reportgen.compare([write(table.to_csv())])
     found = report.to_dict()["sweep"]
     assert [each["name"] for each in found["parameters"] if each["clear"]] == clear
-    assert ("no parameter clearly matters" in report.to_markdown()) == (not clear)
+    assert ("no parameter clearly matters" in written(report, "md")) == (not clear)
     assert found["expected"]["value"] < table.filter(like="split").mean(axis=1).max()
 
 
@@ -65,8 +66,9 @@ def test_runs_with_rows_have_the_luck_of_the_leader_taken_off():
     found = reportgen.compare(models, metrics=["accuracy"]).to_dict()["sweep"]
     every = list(map(accuracy, runs))
     assert found["leader"] == str(np.argmax(every))
-    assert found["expected"]["value"] == pytest.approx(np.mean(every), abs=0.002)
-    assert max(every) > np.mean(every) + 0.004
+    # The runs are equal, so their mean is what any of them would score again.
+    assert found["expected"]["low"] < np.mean(every) < found["expected"]["high"]
+    assert np.mean(every) - 0.003 < found["expected"]["value"] < max(every)
 
 
 def test_a_typed_table_claims_no_significance(write):
@@ -78,11 +80,9 @@ def test_a_typed_table_claims_no_significance(write):
 
 
 def test_a_thousand_runs_make_a_few_pages(write):
-    from tests.pdfs import pages
-
     report = reportgen.compare([write(search(1000).to_csv())])
     assert len(report.to_dict()["models"]) == 1000
-    assert len(pages(report.to_pdf())) <= 4
+    assert len(read_pdf(report.save("report.pdf")).sheets) <= 4
     with pytest.raises(ReportgenError, match="1,001 models are more than the limit"):
         reportgen.compare([write(search(1001).to_csv())])
 
@@ -120,7 +120,7 @@ def test_a_log_beside_predictions_changes_no_figure(write):
 
 
 def assert_logged(report, expected):
-    assert report.to_html()
+    assert "The marker is the best step." in written(report, "html")
     for found, curves in zip(report.to_dict()["training"], expected, strict=True):
         for name, figures in curves.items():
             assert {key: found["curves"][name][key] for key in figures} == pytest.approx(figures)

@@ -7,6 +7,7 @@ passwords. In a process of its own, neither reaches the user. No text of MLflow'
 import json
 import os
 import re
+import shutil
 import sqlite3
 import sys
 import threading
@@ -72,6 +73,25 @@ def readable_database(uri: str, scratch: Path) -> str:
     return f"sqlite:///{copy}"
 
 
+def readable_folder(store: Path, scratch: Path) -> str | None:
+    """The address of a copy, if git dropped the empty folders without which MLflow sees no run."""
+    if not any(store.glob("*/meta.yaml")):
+        raise Refusal("no store")
+    runs = [meta.parent for meta in store.glob("*/*/meta.yaml")]
+    wanted = [run / name for run in runs for name in ("artifacts", "metrics", "params", "tags")]
+    if all(folder.is_dir() for folder in wanted):
+        return None
+    copy = scratch / "restored"
+    for folder in wanted:
+        (copy / folder.relative_to(store)).mkdir(parents=True)
+    for parent, folders, files in os.walk(store):
+        folders[:] = [name for name in folders if name != "artifacts"]
+        (inside := copy / Path(parent).relative_to(store)).mkdir(exist_ok=True)
+        for name in files:
+            shutil.copyfile(Path(parent, name), inside / name)
+    return copy.as_uri()
+
+
 def version() -> str:
     import mlflow
 
@@ -83,8 +103,8 @@ def connect(uri: str, scratch: Path) -> Any:
 
     if DATABASES.match(uri):
         uri = os.environ["MLFLOW_TRACKING_URI"] = readable_database(uri, scratch)
-    elif (folder := store_folder(uri)) and not any(folder.glob("*/meta.yaml")):
-        raise Refusal("no store")
+    elif folder := store_folder(uri):
+        uri = os.environ["MLFLOW_TRACKING_URI"] = readable_folder(folder, scratch) or uri
     client = MlflowClient(uri)
     client.search_experiments(max_results=1)
     return client
