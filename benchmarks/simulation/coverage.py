@@ -42,7 +42,8 @@ class Coverage:
         every = TASKS[self.population.task].metrics.by_name
         names = [name for name, metric in every.items() if metric.interval != "none"]
         if self.population.task == "multiclass":
-            names.remove("expected_cost")
+            # Averaged over k classes, the share that is selected is always 1 / k.
+            names = [name for name in names if name not in ("expected_cost", "selection_rate")]
             names += [f"{name}_{how}" for name in AVERAGED for how in AVERAGES if how != "macro"]
         return list(map(self.population.metric, names))
 
