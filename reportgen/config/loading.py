@@ -66,7 +66,7 @@ def check_model_count(config: Config, count: int) -> None:
     if count > MOST_MODELS:
         raise config.mistake(
             ("models",),
-            f"{count:,} models are more than the limit of {MOST_MODELS}. Compare a shortlist.",
+            f"{count:,} models are more than the limit of {MOST_MODELS:,}. Compare a shortlist.",
         )
 
 

@@ -31,7 +31,7 @@ def version_regression(assessment: Assessment, wording: Wording) -> Iterator[Fou
         )
 
 
-@check_runs("test-set-changed", priority=72, grave=True)
+@check_runs("test-set-changed", priority=82, grave=True)
 def test_set_changed(assessment: Assessment, wording: Wording) -> Iterator[Found]:
     model, baseline = assessment.under_review, assessment.leaderboard.baseline
     if not (assessment.design.shared and model and baseline):

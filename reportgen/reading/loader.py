@@ -228,7 +228,11 @@ class Loader:
         if of_rows or config.scheduler or not isinstance(entry.file, Path):
             return []
         file = self._file(entry.file, (*model.key, "file"), model.revision)
-        if config.truth is None and is_log(file.location, file.name, config.encoding):
+        if (
+            config.truth is None
+            and not own.where
+            and is_log(file.location, file.name, config.encoding)
+        ):
             return [figures_of(log, self._metrics) for log in self._logs(model, "file")]
         found = reported_if_any(file.location, file.name, own, self._metrics) or []
         self._figure_files += [file] if found else []

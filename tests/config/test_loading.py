@@ -91,7 +91,7 @@ ALIAS_BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
         pytest.param(MODELS + "#" * 1_000_000, "limit of 1 MB", id="size"),
         pytest.param(ALIAS_BOMB, "limit of 1 MB", id="aliases"),
         pytest.param("models: &a [*a]", "alias holds itself", id="cycle"),
-        pytest.param(f"models: {[f'{n}.csv' for n in range(101)]}", "limit of 100", id="models"),
+        pytest.param(f"models: {[f'{n}.csv' for n in range(1001)]}", "limit of 1,000", id="models"),
         pytest.param("", "is not a config", id="empty"),
         pytest.param("title: Café".encode("cp1252"), "not UTF-8", id="encoding"),
     ],

@@ -26,6 +26,9 @@ REFUSED = {
     "columns.id: [a, b]": {"columns": {"id": ["store", "day"]}},
     "transform": {"models": [{"file": "a", "transform": "log"}]},
     "revision": {"models": [{"file": "a", "revision": "main"}]},
+    "revisions": {"models": [{"file": "a", "revisions": "v1..v2"}]},
+    "history": {"history": True},
+    "paired: shared": {"paired": "shared"},
     "mlflow": {"models": [{"mlflow": {"run": "abc"}}]},
     "threshold_for.guarantee": {"threshold_for": {"recall": 0.9, "guarantee": True}},
 }

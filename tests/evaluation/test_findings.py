@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from reportgen.findings import tracking
+from reportgen.findings.check import checks_in
 from tests.helpers import (
     ANIMAL_SCORES,
     TASKS,
@@ -247,7 +249,9 @@ def test_a_finding_is_raised_only_where_it_applies(code, raises, text, quiet):
 
 
 def test_every_code_has_a_case():
-    assert {own[0] for own in CASES} == set(every_check()) - {"scores-binned"}
+    # Those are raised, and kept quiet, in tests/cluster and tests/tracking.
+    elsewhere = {"scores-binned", *(kind.code for kind in checks_in(tracking))}
+    assert {own[0] for own in CASES} == set(every_check()) - elsewhere
 
 
 @pytest.mark.parametrize("task", TASKS)

@@ -19,8 +19,8 @@ def logged(write, tmp_path, monkeypatch):
 
     def predictions(columns, **keys):
         file = LocalFile(tmp_path / write(csv(**columns)), "runs:/1/a.csv", appended=True)
-        runs = {("models", 0): LoggedRun("1", "FINISHED", {}, {}, file)}
-        monkeypatch.setattr(loader, "fetch_runs", lambda config, scratch: runs)
+        runs = {("models", 0): [LoggedRun("1", "FINISHED", {}, {}, file)]}
+        monkeypatch.setattr(loader, "fetch_runs", lambda config, scratch: (runs, []))
         return list(map(int, predicted(read({"mlflow": {"run": "a"}}, **keys))))
 
     return predictions

@@ -108,7 +108,7 @@ def test_training_figures_alone_are_refused(save, content, name):
 
 def test_a_log_of_epochs_needs_one_chosen_and_gives_only_validation_figures(save):
     log = save("epoch,accuracy,loss,val_accuracy\n0,0.8,1,0.7\n1,0.9,0.5,0.75\n")
-    assert "“epoch=1”" in refusal(log)
+    assert "“epoch=1”" in refusal({"metrics_file": log})
     assert figures(log, where={"epoch": 1}) == {"m": {"accuracy": 0.75}}
     bare = save("epoch,accuracy,loss\n0,0.8,1\n1,0.9,0.5\n")
     assert "only training figures" in refusal(bare, where={"epoch": 1})

@@ -202,6 +202,6 @@ def test_params_and_metrics_from_files(write):
 
 
 def test_a_glob_is_held_to_the_limit_of_models(write):
-    for number in range(101):
+    for number in range(1001):
         write(A, f"{number}.csv")
-    assert "101 models are more than the limit of 100" in refusal("*.csv")
+    assert "1,001 models are more than the limit of 1,000" in refusal("*.csv")

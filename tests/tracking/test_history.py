@@ -53,7 +53,7 @@ def test_the_last_version_is_set_against_the_one_before():
     steps = result["history"]["steps"]
     assert [step["difference"] for step in steps] == close(np.diff(list(map(accuracy, versions))))
     assert [step["params_changed"] for step in steps] == [["depth"]] * 3
-    assert result["sweep"] is None
+    assert (result["sweep"], result["findings"]) == (None, [])
 
 
 def test_two_breaks_are_named_and_the_one_that_lasts_is_on_page_one():
@@ -62,6 +62,7 @@ def test_two_breaks_are_named_and_the_one_that_lasts_is_on_page_one():
     found = report.to_dict()["history"]
     assert found["regressions"] == ["v5", "v14"]
     assert [fall["recovered_at"] for fall in found["falls"]] == ["v8", None]
+    assert list(report.to_frame("findings")["code"]) == ["version-regression"] * 2
     page_one = written(report, "md").partition("<details>")[0]
     assert "got worse at v14" in page_one
     assert "got worse at v5" not in page_one

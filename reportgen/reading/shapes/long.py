@@ -115,7 +115,7 @@ def _check_count(given: ModelTable, name: str, count: int) -> None:
     if count > MOST_MODELS:
         raise ReportgenError(
             f"In {given.table.name}, {quote(name)} names {count:,} models, more than the limit "
-            f"of {MOST_MODELS}. Pick a shortlist with `where` (or --where)."
+            f"of {MOST_MODELS:,}. Pick a shortlist with `where` (or --where)."
         )
 
 

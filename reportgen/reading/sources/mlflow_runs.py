@@ -6,7 +6,7 @@ import re
 import subprocess
 import sys
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
@@ -58,10 +58,10 @@ class LoggedRun:
     metrics: dict[str, float]
     predictions: LocalFile | None
     # Its name among the runs of a whole experiment.
-    title: str | None
-    started: str | None
+    title: str | None = None
+    started: str | None = None
     # Each step and value, by the metric's name.
-    curves: dict[str, list[list[float]]]
+    curves: dict[str, list[list[float]]] = field(default_factory=dict)
 
     @property
     def name(self) -> str:

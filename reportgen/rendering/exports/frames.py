@@ -142,6 +142,10 @@ def _examples(report: Json) -> Records:
             yield from (keys | example for example in change[f"{side}_examples"])
 
 
+def _inside(field: str, records: str, report: Json) -> Records:
+    yield from report[field][records] if report[field] else ()
+
+
 RESHAPED: dict[str, Callable[[Json], Records]] = {
     "metrics": _metrics,
     "models": _models,
@@ -157,6 +161,9 @@ RESHAPED: dict[str, Callable[[Json], Records]] = {
     "target_ranges": partial(_slices, "target_ranges"),
     "folds": partial(_parts, "folds", "fold"),
     "runs": partial(_parts, "runs", "run"),
+    "steps": partial(_inside, "history", "steps"),
+    "parameters": partial(_inside, "sweep", "parameters"),
+    "training": lambda report: (_without(own, "curves") for own in report["training"]),
 }
 # The fields that those tables hold.
 TAKEN = {*RESHAPED, "per_class", "largest_confusions"}

@@ -4,11 +4,13 @@ import platform
 from importlib.metadata import version
 
 from reportgen.evaluation.results import Evaluation
+from reportgen.evaluation.tracking.history import history
 from reportgen.rendering import cells
 from reportgen.rendering.context import PageContext
 from reportgen.rendering.page import Cell, Item, Point, Points, Row, Table, Together
 from reportgen.rendering.parameters import parameters_table
 from reportgen.rendering.presenter import Presenter
+from reportgen.rendering.sections.tracking.history import listed_steps
 from reportgen.rendering.short_names import Verbatim
 from reportgen.rendering.summary.findings import for_the_author, main_findings
 from reportgen.text import phrases
@@ -75,6 +77,9 @@ def _verdict(evaluation: Evaluation) -> Points | None:
 def _full_names(context: PageContext) -> Table | None:
     shortened, evaluation = context.short_names.short, context.evaluation
     listed = {*evaluation.featured, *(model.name for model in cells.listed_models(evaluation))}
+    listed |= (
+        {step.model for step in listed_steps(found)} if (found := evaluation[history]) else set()
+    )
     rows = [
         Row([Cell(name, model=name), Cell(Verbatim(name))]) for name in shortened if name in listed
     ]

@@ -56,7 +56,7 @@ def overview(context: PageContext, found: History) -> list[Item]:
     return [cells.listed([said], "Version by version"), Figure([panel], "full", caption.strip())]
 
 
-def _listed(found: History) -> list[Step]:
+def listed_steps(found: History) -> list[Step]:
     """The latest first. Of many, the notable ones and the most recent."""
     fell = {fall.version for fall in found.falls}
     steps = found.steps[::-1]
@@ -83,7 +83,7 @@ def _change(context: PageContext, step: Step) -> Cell:
 def _table(context: PageContext, found: History) -> Table:
     evaluation, metric = context.evaluation, context.evaluation.choice.deciding
     places = phrases.decimals(metric, (model.metrics[metric.name] for model in evaluation.models))
-    steps, fell = _listed(found), {fall.version for fall in found.falls}
+    steps, fell = listed_steps(found), {fall.version for fall in found.falls}
     words = {
         "Version": [context.name(step.model) for step in steps],
         "Date": [
