@@ -6,13 +6,12 @@ from typing import SupportsFloat
 from reportgen.evaluation.changes import Example
 from reportgen.evaluation.comparisons import Comparison
 from reportgen.evaluation.results import Evaluation, ModelResult
-from reportgen.evaluation.tracking.sweep import sweep
 from reportgen.inference.estimate import Estimate
 from reportgen.rendering.page import Cell, Mark, Point, Points
 from reportgen.text import phrases
 from reportgen.words import decimals_for, level, number, whole
 
-MOST_LISTED_IN_FULL, MOST_LISTED_OF_A_SWEEP, MOST_LISTED_OF_MANY = 100, 20, 12
+MOST_LISTED_IN_FULL, MOST_LISTED_IF_REPORTED, MOST_LISTED_OF_MANY = 100, 20, 12
 NOTHING = Cell("–", muted=True)
 ROUNDING_ERROR = 1e-9
 
@@ -91,7 +90,7 @@ def listed_models(evaluation: Evaluation) -> list[ModelResult]:
     most = len(evaluation.models)
     if evaluation.config.history:
         most = 2
-    elif most > (MOST_LISTED_OF_A_SWEEP if evaluation[sweep] else MOST_LISTED_IN_FULL):
+    elif most > (MOST_LISTED_IN_FULL if evaluation.rows else MOST_LISTED_IF_REPORTED):
         most = MOST_LISTED_OF_MANY
     at_issue = [evaluation.baseline, evaluation.decision.under_review or evaluation.candidate]
     wanted = set(list(dict.fromkeys([*at_issue, *evaluation.ranking]))[:most])
