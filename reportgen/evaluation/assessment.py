@@ -51,8 +51,8 @@ class Assessment:
     required: Sequence[Metric | None] = ()
     # The built-in `map`, or one that works in threads.
     each: Callable[..., Iterable[Any]] = map
-    # The requirements as they were judged on all rows, where this is on some of them.
-    gate: list[Judgement] | None = None
+    # That of all models on all their rows, where this is of some on the rows that they share.
+    whole: "Assessment | None" = None
     _results: dict[Analysis[Any], Any] = field(default_factory=dict, init=False)
 
     @property
@@ -149,8 +149,8 @@ class Assessment:
 
     @cached_property
     def judgements(self) -> list[Judgement]:
-        if self.gate is not None:
-            return self.gate
+        if self.whole:
+            return self.whole.judgements
         candidate = self.predictions.model(self.candidate)
         return [
             judge(requirement, metric, candidate, self.baseline, self.leaderboard, self.slices)

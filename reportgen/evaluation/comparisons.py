@@ -76,8 +76,8 @@ class Comparator:
             self._shared.clear()
             parts = model.test_set.shared_with(against.test_set)
             self._shared[model, against] = parts and (
-                model.within(parts[0]),
-                against.within(parts[1]),
+                model.on_shared_rows(parts[0]),
+                against.on_shared_rows(parts[1]),
             )
         for each in (pair := self._shared[model, against]) or ():
             tally_needs([each], [metric])

@@ -72,7 +72,13 @@ class Leaderboard:
         return None if self.skills[model] == "yes" else "skill unsure"
 
     def merit(self, model: EvaluatedModel) -> float:
-        return merit(self.choice.deciding, model.estimate(self.choice.deciding).value)
+        """Test sets that differ are levelled by each model's gap to the baseline."""
+        deciding, baseline = self.choice.deciding, self.baseline
+        if model.design.shared and baseline and model is not baseline:
+            gain = self.comparator.gain(model, baseline, deciding).value
+            if gain is not None and math.isfinite(level := self.merit(baseline)):
+                return level + gain
+        return merit(deciding, model.estimate(deciding).value)
 
     @cached_property
     def ranked(self) -> list[EvaluatedModel]:

@@ -78,6 +78,10 @@ class EvaluatedModel:
     def within(self, part: TestSet) -> Self:
         return replace(self, runs={name: run.within(part) for name, run in self.runs.items()})
 
+    def on_shared_rows(self, part: TestSet) -> "EvaluatedModel":
+        """As if those were all of its test rows, which a slice is not."""
+        return self.within(part)
+
     def rows_behind(self, metric: Metric) -> float:
         return min(rows_behind(run, metric) for run in self.runs.values())
 

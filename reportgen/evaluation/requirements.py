@@ -131,6 +131,8 @@ def _measure(
         return comparison.gain if comparison else NO_SUCH_ROWS
 
     parts = (part for part in slices if part.column == requirement.slice and not part.gathers)
+    if model.design.shared:  # A value that only older versions were tested on is gone.
+        parts = (part for part in parts if {candidate, baseline_name} & part.rows_by_model.keys())
     return [Measurement(within(part), part) for part in parts]
 
 

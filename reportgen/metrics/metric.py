@@ -64,6 +64,8 @@ class Metric:
     # A config key without which it has no meaning.
     needs_key: str | None = None
     uses_scores: bool = False
+    # What a model with no skill scores, where that does not depend on the rows.
+    chance: float | None = None
     # Whether it is the same at any mix of the classes, so that `prevalence` leaves it alone.
     ignores_prevalence: bool = False
     # Whether it is defined for each class, and so takes an average.

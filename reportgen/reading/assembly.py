@@ -18,6 +18,7 @@ from reportgen.reading.align.folds import pair_folds, stack_folds, with_rows_in_
 from reportgen.reading.align.join import Aligned, AlignedRun, align, tested_rows
 from reportgen.reading.align.validation import align_validations, not_held_out, overlap
 from reportgen.reading.columns.guessing.own_ids import check_row_order
+from reportgen.reading.columns.ids import comparable
 from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.gathering import Files, Part, gather
 from reportgen.reading.loader import Loader
@@ -196,6 +197,9 @@ class _Aligner:
 
     def by_run(self, files: dict[Part, ParsedFile], paired: bool | str) -> dict[Part, AlignedRun]:
         """With `shared`, the models that have just the same rows get one test set."""
+        if paired == "shared" and all(file.ids is not None for file in files.values()):
+            alike = zip(files.items(), comparable([f.ids for f in files.values()]), strict=True)
+            files = {part: replace(file, ids=ids) for (part, file), ids in alike}
         sets: dict[object, list[Part]] = defaultdict(list)
         rows_of: dict[ModelSource, object] = {}
         for part, file in files.items():

@@ -160,7 +160,9 @@ class Loader:
             source.entry,
             reported.params | self._params(source),
             reported.figures,
-            measures=to_measures(self.config, source, self._map(source, "measures")),
+            measures=to_measures(
+                self.config, source, reported.measures | self._map(source, "measures")
+            ),
             reported_classes=reported.classes,
             key=source.key,
             reported_folds=reported.folds,

@@ -44,8 +44,8 @@ def describe_fall(history: History, fall: Fall, metric: Metric) -> str:
     sentences = [f"It lost about {_size(metric, fall.size)}{f', with {changed}' * bool(changed)}."]
     if fall.recovered_at:
         sentences.append(f"It recovered at {fall.recovered_at}.")
-    elif fall.lasts and fall.version != history.steps[-1].model:
-        sentences.append(f"{history.steps[-1].model} has not made that up.")
+    elif fall.lasts and fall.version != history.until:
+        sentences.append(f"{history.until} has not made that up.")
     return " ".join(sentences)
 
 
@@ -53,12 +53,12 @@ def describe_history(history: History, metric: Metric, confidence: float) -> lis
     if not history.tested:
         why = "No two versions in a row have results on the same rows"
         return [f"{why}, so a change in {spoken(metric)} cannot be told from chance."]
-    sentences, last = [], history.steps[-1].model
+    sentences, last = [], history.until
     if history.gain.width:
         name, gain = spoken(metric), phrases.compared(metric, history.gain, confidence)
         sentences.append(f"Against {history.since}, the {name} of {last} is {gain}.")
     falls = [
-        where_it_fell(fall) + f" (made up at {fall.recovered_at})" * bool(fall.recovered_at)
+        where_it_fell(fall) + f" (and recovered at {fall.recovered_at})" * bool(fall.recovered_at)
         for fall in history.falls
     ]
     if falls:

@@ -175,3 +175,63 @@ def test_the_flag_survives_a_pasted_command(write, cli):
     named = {"y_true": "answer"}
     files = [write(version(n).rename(columns=named).to_csv(), f"v{n}.csv") for n in range(3)]
     assert " --history" in cli("compare", *files, "--history").err.splitlines()[-1]
+
+
+def test_models_on_different_rows_are_ranked_by_their_gap_to_the_baseline():
+    models = {"base": version(0), "worse": version(1, 0.8), "better": version(2, 1.3, NEW)}
+    assert accuracy(models["better"]) < accuracy(models["base"])
+    result = reportgen.compare(models, paired="shared", metrics=["accuracy"]).to_dict()
+    assert (result["verdict"]["leader"], result["decision"]["model"]) == ("better", "better")
+
+
+def test_a_better_version_on_an_earlier_test_set_is_not_forgotten():
+    decision = history(version(0, 1.8), version(1, 0.6, NEW), version(2, 1, NEW)).decision
+    assert (decision.action, decision.may_be_best) == ("switch", ["v1"])
+    assert "v1 is clearly better than v3" in decision.text
+
+
+def test_the_luckiest_of_many_on_shared_rows_must_clear_a_higher_bar():
+    def fixing(rows, extra):
+        own = version(0, ids=np.arange(1000 + extra))
+        wrong = own.index[own["y_true"] != own["y_pred"]]
+        own.loc[wrong[:rows], "y_pred"] ^= 1
+        return own
+
+    # Six rows fixed and none broken give p = 0.014, which is over 0.05 / 10.
+    models = {"base": fixing(0, 0), "lucky": fixing(6, 1)}
+    keys = {"paired": "shared", "metrics": ["accuracy"]}
+    assert reportgen.compare(models, **keys).decision.action == "switch"
+    models |= {f"m{n}": fixing(1, n) for n in range(2, 11)}
+    assert reportgen.compare(models, **keys).decision.action == "undecided"
+
+
+def test_a_slice_that_only_an_old_version_had_does_not_block():
+    first = version(0).assign(site=np.where(OLD < 1500, "retired", "kept"))
+    later = (version(n, skill, NEW).assign(site="kept") for n, skill in ((1, 1), (2, 1.3)))
+    require = [{"metric": "accuracy", "max_drop": 0, "slice": "site"}]
+    assert history(first, *later, require=require).decision.action == "switch"
+
+
+def test_a_tuned_threshold_does_not_carry_harder_rows_into_the_comparison():
+    score = _random.normal(np.repeat([3, 3, 0.5], 1500) * (ACTUAL - 0.5))
+    every = pd.DataFrame({"id": range(4500), "y_true": ACTUAL, "y_score": score})
+    result = history(every[:3000], every, threshold_for={"recall": 0.9}).to_dict()
+    assert result["history"]["steps"][0]["difference"] == 0
+
+
+def test_a_version_with_only_figures_does_not_hide_a_fall(write):
+    reported = {"metrics_file": write('{"accuracy": 0.8}', "m.json")}
+    found = history(version(0), version(1), reported, version(3, 0.5)).to_dict()["history"]
+    assert found["regressions"] == ["v4"]
+
+
+def test_one_id_of_text_leaves_the_others_shared():
+    new = version(1).astype({"id": str})
+    new.loc[0, "id"] = "new-1"
+    assert history(version(0), new).to_dict()["history"]["steps"][0]["rows"] == 2999
+
+
+def test_large_gains_are_not_taken_for_noise():
+    skills = [-0.2, 0.2, 0.3, 0.6, 0.7, 1.0, 1.1, 1.3, 1.45, 1.7, 1.9, 1.6]
+    found = history(*(version(n, skill) for n, skill in enumerate(skills))).to_dict()["history"]
+    assert (found["regressions"], found["noise_assumed"]) == (["v12"], True)

@@ -178,3 +178,21 @@ def test_an_experiment_of_more_than_one_page(tracking):  # noqa: F811
     assert [model["name"] for model in result["models"]] == ["r0", "r1", "r2"]
     with pytest.raises(ReportgenError, match="cannot read the `filter`"):
         reportgen.compare([{"mlflow": some | {"filter": "kind is a"}}])
+
+
+def test_runs_that_are_no_better_than_chance_are_not_recommended(write):
+    table = search(10)
+    table[table.columns[2:]] -= 0.4
+    assert reportgen.compare([write(table.to_csv())], decide_by="roc_auc").decision.action == "none"
+
+
+def test_a_column_of_a_table_can_be_a_measure(write):
+    table = search(10, hump=0).assign(latency_ms=range(20, 10, -1))
+    report = reportgen.compare([write(table.to_csv())], prefer="latency_ms", matters=0.03)
+    assert (report.decision.action, report.decision.model) == ("switch", "row 10")
+
+
+def test_one_run_without_rows_leaves_the_others_their_evidence(write):
+    models = {str(n): {"file": version(n), "params": {"depth": n}} for n in range(9)}
+    models["old"] = {"metrics_file": write('{"accuracy": 0.9}', "m.json"), "params": {"depth": 9}}
+    assert reportgen.compare(models, metrics=["accuracy"]).to_dict()["sweep"]["expected"]["low"]

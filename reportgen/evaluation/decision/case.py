@@ -43,6 +43,11 @@ class Case:
         return self.assessment.leaderboard
 
     @property
+    def whole_board(self) -> Leaderboard:
+        """With every rival, including those on other test sets."""
+        return (self.assessment.whole or self.assessment).leaderboard
+
+    @property
     def metric(self) -> Metric:
         return self.assessment.choice.deciding
 
@@ -99,12 +104,12 @@ class Case:
 
     @property
     def picked_from(self) -> int:
-        return picked_from(self.board)
+        return picked_from(self.whole_board)
 
     @property
     def beats_baseline(self) -> bool:
         if self.picked_from > 1:
-            return self.model in self.board.beats_baseline
+            return self.model.name in [model.name for model in self.whole_board.beats_baseline]
         return self.board.comparator.beats(self.model, self.baseline, self.metric)
 
     @cached_property
@@ -160,7 +165,7 @@ class Case:
         moved = assessment.scorer.at_threshold(self.model, retuning.threshold)
         tally_needs([moved], [*assessment.metrics, *assessment.scorer.needs, FIRST_BLOCK])
         return Case(
-            replace(assessment, models=[self.baseline, moved], gate=None), moved, self.baseline
+            replace(assessment, models=[self.baseline, moved], whole=None), moved, self.baseline
         )
 
     @property
@@ -299,9 +304,10 @@ class Case:
     @cached_property
     def clearly_better(self) -> list[EvaluatedModel]:
         """The other rivals that clearly beat the model, best first."""
-        others = [m for m in self.board.eligible if m not in (self.model, self.baseline)]
-        beats = self.board.comparator.beats
-        return [m for m in others if beats(m, self.model, self.metric, len(others))]
+        board = self.whole_board
+        model, beats = board.named(self.model.name) or self.model, board.comparator.beats
+        others = [m for m in board.eligible if m not in (model, board.baseline)]
+        return [m for m in others if beats(m, model, self.metric, len(others))]
 
     @property
     def ahead(self) -> list[EvaluatedModel]:

@@ -34,7 +34,7 @@ def under_review(board: Leaderboard, candidate: str) -> EvaluatedModel | None:
 def _rank(board: Leaderboard, model: EvaluatedModel) -> tuple[float, ...]:
     """The other metrics break a tie, so that the order of the models does not."""
     merits = (merit(metric, model.estimate(metric).value) for metric in board.choice.shown)
-    return model in board.disqualified, *(-each for each in merits)
+    return model in board.disqualified, -board.merit(model), *(-each for each in merits)
 
 
 def loses_at_most(

@@ -68,7 +68,10 @@ class FoldScorer(Scorer):
         raise NotImplementedError
 
     def skill(self, model: EvaluatedModel, deciding: Metric, comparator: Comparator) -> Skill:
-        return "yes"
+        estimate, chance = model.estimate(deciding), deciding.chance
+        if chance is None or estimate.value is None or (estimate.low or estimate.value) > chance:
+            return "yes"
+        return "too few rows" if estimate.value > chance else "no"
 
     def trivial(
         self, models: Sequence[EvaluatedModel], metrics: Sequence[Metric]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -58,9 +59,10 @@ class History:
     # The standard deviation of a version's figure from retraining, estimated or else assumed.
     retraining: float
     assumed: bool
-    # The gain over the last unbroken stretch of versions, with that noise; and where it starts.
+    # The gain over the last unbroken stretch of versions, with that noise; and its two ends.
     gain: Estimate
     since: str
+    until: str
 
 
 class _Measured(NamedTuple):
@@ -75,24 +77,31 @@ def history(given: Assessment) -> History | None:
     assessment, versions = given[with_evidence], given.predictions.models
     if not assessment.config.history or len(versions) < 2:
         return None
-    measured = [_step(assessment, before, after) for before, after in pairwise(versions)]
-    gains = [each.gain if each.gain and has_error(each.gain) else None for each in measured]
-    blocks, names = [each.blocks for each in measured], [model.name for model in versions]
     metric, comparator = assessment.choice.deciding, assessment.leaderboard.comparator
-    values = [v for m in assessment.models if (v := m.estimate(metric).value) is not None]
-    usual = usual_retraining(float(np.median(values or 0)), metric.range)
+    values = {m.name: v for m in assessment.models if (v := m.estimate(metric).value) is not None}
+    # A version that cannot be tested is stepped over, or it would hide a fall across it.
+    tested, step = (
+        [model for model in versions if model.name in values],
+        cache(partial(_step, assessment)),
+    )
+    steps = [step(*pair).step for pair in pairwise(versions)]
+    measured = [step(*pair) for pair in pairwise(tested)]
+    gains = [each.gain if each.gain and has_error(each.gain) else None for each in measured]
+    blocks, names = [each.blocks for each in measured], [model.name for model in tested or versions]
+    usual = usual_retraining(float(np.median([*values.values()] or 0)), metric.range)
     found = find_regressions(gains, comparator.alpha, usual, blocks)
     levels = np.cumsum([0, *(gain.value if gain else 0 for gain in gains)])
     breaks = [place for place, gain in enumerate(gains, 1) if gain is None]
     start = max(breaks, default=0)
     return History(
-        [each.step for each in measured],
+        steps,
         [_fall(each, names, levels, breaks) for each in found.found],
         any(gains),
         found.retraining,
         found.assumed,
         _total(gains[start:], blocks[start:], found.retraining, comparator.level),
         names[start],
+        names[-1],
     )
 
 

@@ -6,14 +6,15 @@ from reportgen.evaluation.assessment import Assessment
 
 
 def on_shared_rows(assessment: Assessment) -> Assessment | None:
-    """With every model that has just the rows of either. It is yet to be tallied."""
+    """It is yet to be tallied."""
     model, baseline = assessment.under_review, assessment.leaderboard.baseline
     if not (assessment.design.shared and model and baseline):
         return None
     if (shared := model.test_set.shared_with(baseline.test_set)) is None:
         return None
-    parts = dict(zip((model.test_set, baseline.test_set), shared, strict=True))
-    models = [m.within(parts[m.test_set]) for m in assessment.models if m.test_set in parts]
+    if model is baseline:
+        return None
+    models = [baseline.on_shared_rows(shared[1]), model.on_shared_rows(shared[0])]
     predictions = replace(assessment.predictions, design=shared[0].design)
     scorer = replace(assessment.scorer, predictions=predictions)
-    return replace(assessment, scorer=scorer, models=models, gate=assessment.judgements)
+    return replace(assessment, scorer=scorer, models=models, whole=assessment)

@@ -25,7 +25,7 @@ NO_EVIDENCE = "the runs have no rows or folds in common"
 
 @dataclass(frozen=True)
 class Sweep:
-    """Of the runs that have a figure on the deciding metric."""
+    """Of the runs that have a figure on the deciding metric: with rows or folds, if enough do."""
 
     values: Mapping[str, float]
     # By parameter, in the order of `values`.
@@ -46,6 +46,8 @@ def sweep(given: Assessment) -> Sweep | None:
     evidence = {m.name: Evidence(metric.among(m.reported)) for m in models if m.params}
     evidence |= {m.name: m.evidence(metric, resampled) for m in board.models if m.name in evidence}
     runs = [m for m in models if m.name in evidence and evidence[m.name].defined]
+    tested = [model for model in runs if has_error(evidence[model.name])]
+    runs = tested if len(tested) >= FEWEST_IN_A_SWEEP else runs
     names = dict.fromkeys(name for model in runs for name in model.params)
     settings = {name: [_value(model.params.get(name)) for model in runs] for name in names}
     if len(runs) < FEWEST_IN_A_SWEEP or all(len(set(own)) < 2 for own in settings.values()):

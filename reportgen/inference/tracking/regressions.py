@@ -90,14 +90,15 @@ def find_regressions(
     errors[linked] = [by_place[place] for place in places if place in usable]
 
     versions = len(measured) + 1
-    assumed = versions < FEWEST_TO_ESTIMATE
-    of_a_step = float(np.median((errors[linked] ** 2).sum(1)))
-    if assumed:
-        of_seeds = max((g.seeds.standard_error**2 / 2 for g in measured if g.seeds), default=0)
-        retraining = max(of_a_step, least_assumed**2, of_seeds)
-    else:
+    of_a_step = float(np.quantile((errors[linked] ** 2).sum(1), 0.5, method="lower"))
+    of_seeds = max((g.seeds.standard_error**2 / 2 for g in measured if g.seeds), default=0)
+    retraining, assumed = max(of_a_step, least_assumed**2, of_seeds), True
+    if versions >= FEWEST_TO_ESTIMATE:
         levels = np.append(0, steps[linked].cumsum())
-        retraining = max(float(_noise(levels[:, None])[0]) - of_a_step / 2, 0)
+        estimated = max(float(_noise(levels[:, None])[0]) - of_a_step / 2, 0)
+        # A history that rises at nearly every step shows its gains, and not its noise.
+        if estimated < retraining or math.isfinite(_about_a_rise(levels)):
+            retraining, assumed = estimated, False
 
     cut_off = float(np.quantile(_largest_in_flat_histories(versions), 1 - ALPHA_SPENT * alpha))
     levels = steps.cumsum()

@@ -45,7 +45,8 @@ class Reported:
     counts: Table | None = None
     # By fold, then by metric. Each of its figures that has folds is their mean.
     folds: dict[str, dict[str, float]] = field(default_factory=dict)
-    # As it was written.
+    # As they were written.
+    measures: dict[str, str] = field(default_factory=dict)
     date: str | None = None
     log: TrainingLog | None = None
 

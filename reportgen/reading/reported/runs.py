@@ -53,7 +53,12 @@ def runs_from(sheet: Sheet, config: Config, known: Catalogue) -> list[Reported]:
     others = replace(sheet, header=[column for column in sheet.header if column not in columns])
     named_by = _name_column(others, config)
     others = replace(others, header=[column for column in others.header if column != named_by])
+    wanted = [*(config.prefer or ()), *(each.measure for each in config.require)]
+    measures = {
+        name: c for name in wanted if name for c in others.header if c.rpartition(".")[2] == name
+    }
     parameters = run_columns.parameter_columns(others, known)
+    parameters = {c: name for c, name in parameters.items() if c not in measures.values()}
     rows, notes = _finished(sheet, _named_rows(sheet, named_by), columns)
     if not stated and (doubtful := [c for c, each in columns.items() if each.unnamed]):
         notes.append(
@@ -81,7 +86,8 @@ def runs_from(sheet: Sheet, config: Config, known: Catalogue) -> list[Reported]:
         means = {m: fmean(fold[m] for fold in own.values()) for m in next(iter(own.values()), {})}
         params = {parameter: row[c] for c, parameter in parameters.items() if row[c]}
         whole = Reported(name, reported.figures | means, params, (*reported.notes, *notes))
-        runs.append(replace(whole, folds=own, date=(date and row[date]) or None))
+        given = {measure: row[column] for measure, column in measures.items() if row[column]}
+        runs.append(replace(whole, measures=given, folds=own, date=(date and row[date]) or None))
     return runs
 
 

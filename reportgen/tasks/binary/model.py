@@ -1,6 +1,6 @@
 """A binary model at its threshold, and how each run comes by that threshold."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Literal, Self
@@ -165,6 +165,8 @@ class BinaryModel(EvaluatedModel):
     tunings: Mapping[str, Tuning] = field(default_factory=dict)
     # The same model on all rows, where this one is on a part of them.
     whole: "BinaryModel | None" = None
+    # It makes the model anew on some rows, with any threshold tuned on those.
+    prepared_on: Callable[[TestSet], EvaluatedModel] | None = None
 
     @property
     def point(self) -> OperatingPoint:
@@ -175,6 +177,12 @@ class BinaryModel(EvaluatedModel):
         """At the threshold that all rows gave, which pins no figure of a part."""
         runs = {name: with_own_mix(run.within(part)) for name, run in self.runs.items()}
         return replace(self, runs=runs, tuned_on_test_rows=False, whole=self.whole or self)
+
+    def on_shared_rows(self, part: TestSet) -> EvaluatedModel:
+        """A threshold that was tuned on harder rows too would count against it."""
+        if self.tuned_on_test_rows and self.prepared_on:
+            return self.prepared_on(part)
+        return self.within(part)
 
     def _is_target(self, metric: Metric) -> bool:
         return any(tuning.targets(metric) for tuning in self.tunings.values())

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.data import Chunk, Model
+from reportgen.data import Chunk, Model, TestSet
 from reportgen.evaluation.comparisons import Comparator, same_rows
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.evaluation.operating_point import Matched, Retuning, Threshold, ThresholdInUse
@@ -61,7 +61,11 @@ class BinaryScorer(ClassScorer):
     def prepare(self, model: Model) -> BinaryModel:
         self._check_scores(model)
         self._check_budget(model)
-        model = in_production(self.config, model)
+        return self._prepared(model)
+
+    def _prepared(self, given: Model, part: TestSet | None = None) -> BinaryModel:
+        runs = {name: run.within(part) if part else run for name, run in given.runs.items()}
+        model = in_production(self.config, replace(given, runs=runs))
         operated = {name: operate(self.config, model, run) for name, run in model.runs.items()}
         points = {name: point for name, (_, point, _) in operated.items()}
         tunings = {name: tuning for name, (_, _, tuning) in operated.items() if tuning}
@@ -72,6 +76,7 @@ class BinaryScorer(ClassScorer):
             tuned_on_test_rows=bool(tunings) and model.validation is None,
             points=points,
             tunings=tunings,
+            prepared_on=partial(self._prepared, given),
         )
 
     def _check_scores(self, model: Model) -> None:

@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Mapping
 from typing import ClassVar, SupportsFloat
 
+from reportgen.evaluation.comparisons import same_rows
 from reportgen.evaluation.model import EvaluatedModel, Need
 from reportgen.evaluation.results import Sentence
 from reportgen.metrics.metric import Metric
@@ -152,7 +153,7 @@ class ClassWording(Wording):
         if not (model.can(LABELS) and other.can(LABELS)):
             return None
         basis = self.basis(model)
-        if not self.assessment.design.paired:
+        if not same_rows(model, other):
             template = "{}{} {}. On its own {}, {} {}."
             does = self._does(model), self._does(other)
             return say(template, basis, model, does[0], self.unit[1], other, does[1])

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from reportgen.evaluation.comparisons import same_rows
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.tasks.classification.tallies import errors_of, labels_of
 from reportgen.tasks.classification.wording import ClassWording, more_or_fewer
@@ -29,7 +30,7 @@ class MulticlassWording(ClassWording):
         return "are right"
 
     def break_even(self, model: EvaluatedModel, other: EvaluatedModel) -> str | None:
-        if not self.assessment.design.paired:
+        if not same_rows(model, other):
             rates = (percent(errors_of(m) / float(labels_of(m).rows)) for m in (model, other))
             return f"Its error rate is {' against '.join(rates)}."
         gaps = labels_of(model).correct.round() - labels_of(other).correct.round()

@@ -176,6 +176,7 @@ METRICS = (
     ),
     explained(
         name="r2",
+        chance=0,
         label="R²",
         meaning="One minus squared error as a share of the target's variance. It depends on how "
         "spread out the target is, so it does not say how far off a prediction will be.",
@@ -186,6 +187,7 @@ METRICS = (
     ),
     explained(
         name="adjusted_r2",
+        chance=0,
         label="Adjusted R²",
         meaning="R² less a penalty for the number of predictors.",
         formula=_adjusted_r2,

@@ -213,7 +213,7 @@ class Statements:
         case, better = self.case, self.case.clearly_better
         if not better or case.beats_baseline or self._over_limit(better, "but"):
             return None
-        return better[0] if better[0] in case.board.beats_baseline else None
+        return better[0] if better[0] in case.whole_board.beats_baseline else None
 
     def better_models(self) -> Sentence | None:
         case = self.case

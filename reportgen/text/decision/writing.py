@@ -47,7 +47,11 @@ def write_decision(
 ) -> Decision:
     """`suspects` are the names of the models that are too good to be true."""
     board, model = assessment.leaderboard, assessment.under_review
-    may_be_best, case, losses = list(board.may_be_best), None, []
+    may_be_best, case, losses = (
+        list((assessment.whole or assessment).leaderboard.may_be_best),
+        None,
+        [],
+    )
     if model and board.baseline and model is not board.baseline:
         case = Case(assessment, model, board.baseline, suspects)
         rule = decide(case.facts)
@@ -59,7 +63,7 @@ def write_decision(
         losses = [] if rule.action == "retune" else case.slice_losses
         # The set goes by the figures as measured, which a threshold may have flattered.
         if draft.model and (rule.action == "retune" or case.facts.leads_by_threshold):
-            may_be_best = list(dict.fromkeys([draft.model, *may_be_best]))
+            may_be_best = [draft.model, *may_be_best]
     else:
         rule = decide(Facts(comparable=False))
         draft = (
@@ -71,7 +75,7 @@ def write_decision(
         model.name if model else None,
         draft.threshold,
         draft.rows_needed,
-        [each.name for each in may_be_best],
+        list(dict.fromkeys(each.name for each in may_be_best)),
         draft.headline,
         draft.sentences,
         case.matched if case else None,

@@ -230,6 +230,7 @@ METRICS = (
     f_beta(0.5),
     overall(
         name="mcc",
+        chance=0,
         label="MCC",
         meaning="The correlation between predicted and actual labels: 0 is chance, 1 is perfect.",
         formula=_mcc,
@@ -240,6 +241,7 @@ METRICS = (
     ),
     overall(
         name="kappa",
+        chance=0,
         label="Kappa",
         meaning="Agreement with the actual labels beyond chance: 0 is chance, 1 is perfect.",
         formula=_kappa,

@@ -41,6 +41,7 @@ ranked = partial(RankingMetric, accumulator=POSITIVE_SCORES, per_class=True, use
 RANKING_METRICS = (
     ranked(
         name="roc_auc",
+        chance=0.5,
         label="ROC AUC",
         meaning="The chance that a row of the class scores above a row outside it. "
         "0.5 is a coin toss.",
