@@ -32,6 +32,8 @@ def _scalar(value: Any) -> str:
         return "{" + ", ".join(f"{as_yaml(k)}: {_scalar(v)}" for k, v in value.items()) + "}"
     if isinstance(value, list):
         return f"[{', '.join(map(_scalar, value))}]"
+    if isinstance(value, bool):
+        return json.dumps(value)
     text = str(value)
     return json.dumps(text, ensure_ascii=not text.isprintable())
 

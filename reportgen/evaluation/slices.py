@@ -125,7 +125,8 @@ def _slice(
     return Slice(
         column,
         value,
-        rows=models[0].test_set.rows,
+        # Where test sets differ, the latest says most about today.
+        rows=models[-1 if models[0].design.shared else 0].test_set.rows,
         metrics={model.name: {m.name: model.estimate(m) for m in metrics} for model in models},
         rows_by_model=rows,
         comparisons=[

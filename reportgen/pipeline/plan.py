@@ -61,7 +61,8 @@ def _source_keys(model: Model) -> ModelEntry | None:
 
 
 def _metric(task: Task, scorer: Scorer, name: str, key: Key = ()) -> Metric:
-    if metric := task.metrics.lookup(name) or UNNAMED.lookup(name):
+    has_rows = any(model.runs for model in scorer.predictions.models)
+    if metric := task.metrics.lookup(name) or (None if has_rows else UNNAMED.lookup(name)):
         return metric.resolved(scorer.predictions.setting)
     problem = (
         f"The metric {quote(name)} is not for a {task.name} task. Remove it, or set "

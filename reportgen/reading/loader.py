@@ -46,6 +46,8 @@ from reportgen.reading.sources.versions import Version, check_unchanged, version
 from reportgen.reading.table import Table
 from reportgen.words import quote_all
 
+LAST_LOGGED = "An MLflow run’s figures are the last that it logged, which may not be its best."
+
 
 def _of_run(model: ModelSource, run: LoggedRun) -> ModelSource:
     name = "/".join(filter(None, [model.entry.name, run.title])) or model.name
@@ -242,6 +244,8 @@ class Loader:
 
     def _logged_figures(self, model: ModelSource, run: LoggedRun) -> Reported:
         """Among a whole experiment, a run may have only a loss, or only training figures."""
+        if self._log_of(model) and LAST_LOGGED not in self.notes:
+            self.notes.append(LAST_LOGGED)
         try:
             return logged_figures(run.metrics, run.name, self._metrics)
         except ReportgenError as error:

@@ -1,5 +1,9 @@
 """The sentences on a history, a sweep and a training log."""
 
+from collections.abc import Mapping
+
+import numpy as np
+
 from reportgen.evaluation.tracking.history import Fall, History, Step
 from reportgen.evaluation.tracking.sweep import Sweep
 from reportgen.evaluation.tracking.training import Training
@@ -13,6 +17,8 @@ MOST_FALLS = 4
 LONGEST_VALUE = 24
 # With fewer runs, even a strong effect is mostly missed.
 FEWEST_TO_TELL = 20
+# An importance that is worth a word, even where it is not clear.
+NOTABLE = 0.5
 
 
 def _size(metric: Metric, gap: float) -> str:
@@ -54,9 +60,9 @@ def describe_history(history: History, metric: Metric, confidence: float) -> lis
         why = "No two versions in a row have results on the same rows"
         return [f"{why}, so a change in {spoken(metric)} cannot be told from chance."]
     sentences, last = [], history.until
-    if history.gain.width:
+    if history.gain.width and history.steps[1:]:
         name, gain = spoken(metric), phrases.compared(metric, history.gain, confidence)
-        sentences.append(f"Against {history.since}, the {name} of {last} is {gain}.")
+        sentences.append(f"Summed over the steps from {history.since} to {last}, {name} is {gain}.")
     falls = [
         where_it_fell(fall) + f" (and recovered at {fall.recovered_at})" * bool(fall.recovered_at)
         for fall in history.falls
@@ -84,14 +90,19 @@ def describe_retraining(history: History, metric: Metric) -> str:
 
 def describe_parameters(sweep: Sweep) -> str:
     clear, runs = [printable(p.name) for p in sweep.parameters if p.clear], len(sweep.values)
+    maybe = [printable(p.name) for p in sweep.parameters if not p.clear and p.importance > NOTABLE]
+    others = f" {join(maybe)} may matter, but that could be chance." if maybe else ""
     if clear:
-        others = " No other clearly does." * (len(clear) < len(sweep.parameters))
-        return (
-            f"In {runs:,} runs, {join(clear)} clearly {agree(clear, 'matters', 'matter')}.{others}"
-        )
+        others = others or " No other clearly does." * (len(clear) < len(sweep.parameters))
+        matter = agree(clear, "matters", "matter")
+        return f"In {runs:,} runs, {join(clear)} clearly {matter}.{others}"
     if runs < FEWEST_TO_TELL:
-        return f"{counted(runs, 'run')} are too few to tell which parameters matter."
-    return f"In {runs:,} runs, no parameter clearly matters."
+        return f"{counted(runs, 'run')} are too few to tell which parameters matter.{others}"
+    return f"In {runs:,} runs, no parameter clearly matters.{others}"
+
+
+def describe_settings(params: Mapping[str, str]) -> str:
+    return join((f"{printable(name)} = {_brief(params[name])}" for name in params), most=4)
 
 
 def describe_leader(sweep: Sweep, metric: Metric, confidence: float) -> str:
@@ -116,6 +127,9 @@ def describe_training(training: Training) -> str:
     name = f"{side} {label if label[1:2].isupper() else label.lower()}"
     if best is None or last is None:
         return f"Its {name} has no finite value."
+    judged = training.quantity.validation or training.quantity.training
+    if judged and not np.isfinite(judged.values[-1]):
+        return f"Its {name} is not a number after {unit} {last.step:,.10g}."
     value, final = phrases.measured_pair(best.value, last.value)
     if best.step == last.step:
         return f"Its {name} was best at the last {unit}, {best.step:,.10g}, with {value}."

@@ -92,6 +92,7 @@ def test_a_harder_test_set_is_not_a_worse_model():
     assert (step["rows"], step["difference"]) == (1500, close(gap))
     assert (result["paired"], result["history"]["regressions"]) == (False, [])
     assert result["decision"]["action"] == "undecided"
+    assert "on the 1,500 rows that they share" in result["decision"]["text"]
     assert "test-set-changed" in [finding["code"] for finding in result["findings"]]
 
 

@@ -196,3 +196,17 @@ def test_one_run_without_rows_leaves_the_others_their_evidence(write):
     models = {str(n): {"file": version(n), "params": {"depth": n}} for n in range(9)}
     models["old"] = {"metrics_file": write('{"accuracy": 0.9}', "m.json"), "params": {"depth": 9}}
     assert reportgen.compare(models, metrics=["accuracy"]).to_dict()["sweep"]["expected"]["low"]
+
+
+def test_test_figures_in_a_log_come_before_those_on_validation(write):
+    text = "epoch,train_loss,val_loss,val_acc,test_acc\n0,1,0.9,0.8,\n1,0.5,0.6,0.9,\n2,,,,0.7\n"
+    (model,) = reportgen.compare([write(text)]).to_dict()["models"]
+    assert model["metrics"]["accuracy"]["value"] == 0.7
+
+
+def test_an_objective_can_be_said_to_be_a_loss(write):
+    rows = "".join(f"{n},{n + 1},{n},COMPLETE\n" for n in range(8))
+    table = write(f"number,value,params_depth,state\n{rows}")
+    assert reportgen.compare([table], decide_by="loss").to_dict()["sweep"]["leader"] == "trial 0"
+    with pytest.raises(ReportgenError, match="“loss” is not for a binary task"):
+        reportgen.compare([version(0)], decide_by="loss")

@@ -20,6 +20,7 @@ from reportgen.reading.reported import class_report, grid, runs, tables
 from reportgen.reading.reported.figures import NoKnownMetric, Reported, no_known_metric
 from reportgen.reading.reported.names import read_name
 from reportgen.reading.reported.nested import from_keys, leaves
+from reportgen.reading.reported.run_columns import STATES
 from reportgen.reading.reported.tables import Sheet
 from reportgen.reading.table import Table
 from reportgen.words import quote_all
@@ -116,8 +117,11 @@ def _from_small_table(
     if of_rows and "metric" not in header:
         return None
     if runs.is_run_table(sheet) or _is_sweep(sheet, known):
-        with suppress(NoKnownMetric):
+        try:
             return _from_table(sheet, config, known)
+        except NoKnownMetric:
+            if sheet.find(*STATES) and runs.is_run_table(sheet) and not sheet.find("id"):
+                raise
     few = len(sheet.rows) <= MOST_UNNAMED_ROWS and not sheet.find("id")
     if few or sheet.find(*tables.MODEL_COLUMNS, "metric", "epoch") or config.columns.model:
         return tables.from_table(sheet, config, known) or None

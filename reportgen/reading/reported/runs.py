@@ -45,8 +45,10 @@ def is_run_table(sheet: Sheet) -> bool:
 
 def runs_from(sheet: Sheet, config: Config, known: Catalogue) -> list[Reported]:
     """A column such as `mean_test_score` measures `decide_by`, unless the table says otherwise."""
-    stated = _stated_metric(sheet, known) or (config.decide_by and known.lookup(config.decide_by))
-    columns = run_columns.figure_columns(sheet, known, stated or SCORE)
+    with_loss = Catalogue.merged([known, Catalogue.of("", [LOSS])])
+    stated = _stated_metric(sheet, known) or with_loss.lookup(config.decide_by or "")
+    read = with_loss if stated == LOSS else known
+    columns = run_columns.figure_columns(sheet, read, stated or SCORE)
     columns = columns or run_columns.figure_columns(sheet, Catalogue.of("", [LOSS]), LOSS)
     if not columns:
         raise no_known_metric(sheet.name, sheet.header)
@@ -60,10 +62,11 @@ def runs_from(sheet: Sheet, config: Config, known: Catalogue) -> list[Reported]:
     parameters = run_columns.parameter_columns(others, known)
     parameters = {c: name for c, name in parameters.items() if c not in measures.values()}
     rows, notes = _finished(sheet, _named_rows(sheet, named_by), columns)
-    if not stated and (doubtful := [c for c, each in columns.items() if each.unnamed]):
+    doubtful = [c for c, each in columns.items() if each.unnamed and each.name.split != "training"]
+    if not stated and doubtful:
         notes.append(
             f"{sheet.name} does not say what {quote(doubtful[-1])} measures. Higher is taken "
-            "to be better. If it is not, name the metric with `decide_by`."
+            "to be better. If it is not, name the metric with `decide_by`, or set that to `loss`."
         )
 
     of_training = {c: each for c, each in columns.items() if each.name.split == "training"}

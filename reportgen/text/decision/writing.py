@@ -7,11 +7,10 @@ from reportgen.evaluation.assessment import Assessment
 from reportgen.evaluation.decision.case import Case
 from reportgen.evaluation.decision.rules import Facts, decide
 from reportgen.evaluation.results import Decision
-from reportgen.evaluation.tracking.sweep import sweep
 from reportgen.text.decision import changing, keeping, no_action
 from reportgen.text.decision.draft import Draft
+from reportgen.text.decision.scope import scope
 from reportgen.text.decision.statements import Statements
-from reportgen.text.sentences import say
 from reportgen.text.wording import Wording
 
 # For each rule that decides between two models, by its reason.
@@ -56,9 +55,7 @@ def write_decision(
         case = Case(assessment, model, board.baseline, suspects)
         rule = decide(case.facts)
         draft = WORDS[rule.reason](Statements(case, wording))
-        if assessment[sweep] and assessment.config.baseline is None:
-            first = say("No baseline was named, so the first run stands for it.")
-            draft = replace(draft, lines=[*draft.lines, first])
+        draft = replace(draft, lines=[*draft.lines, *scope(case, wording)])
         # Those of a model at a threshold that it is to give up are beside the point.
         losses = [] if rule.action == "retune" else case.slice_losses
         # The set goes by the figures as measured, which a threshold may have flattered.

@@ -32,9 +32,9 @@ def overview(context: PageContext, found: History) -> list[Item]:
     evaluation, metric = context.evaluation, context.evaluation.choice.deciding
     test_sets = {step.model: step.test_set for step in found.steps}
     notes = {
-        fall.version: "slow fall"
+        fall.version: "slowly worse"
         if fall.gradual
-        else f"fell at {context.short_names(fall.version)}"
+        else f"worse at {context.short_names(fall.version)}"
         for fall in found.falls
     }
     versions = [

@@ -59,7 +59,7 @@ def _figure(context: PageContext, found: Sweep) -> Figure:
 
 def _setting(value: float | str | None) -> Cell:
     if value is None:
-        return cells.NOTHING
+        return Cell("not set", muted=True)
     text = value if isinstance(value, str) else f"{value:.{10 if value % 1 == 0 else 3}g}"
     return Cell(text if len(text) <= LONGEST_VALUE else f"{text[: LONGEST_VALUE - 1]}…")
 

@@ -1,0 +1,24 @@
+"""What a decision among versions or runs rests on, where a reader would assume otherwise."""
+
+from reportgen.evaluation.decision.case import Case
+from reportgen.evaluation.tracking.sweep import sweep
+from reportgen.text.decision.draft import Line
+from reportgen.text.sentences import say
+from reportgen.text.tracking import describe_settings
+from reportgen.text.wording import Wording
+from reportgen.words import counted
+
+
+def scope(case: Case, wording: Wording) -> list[Line]:
+    assessment, model = case.assessment, case.model
+    lines: list[Line] = []
+    if whole := assessment.whole:
+        own = (m.test_set.rows for m in whole.models if m.name in (model.name, case.baseline.name))
+        if (shared := model.test_set.rows) < max(own):
+            lines.append(say("That is on the {} that they share.", counted(shared, *wording.unit)))
+    # A table's runs have names such as `row 4`, which say nothing.
+    if not model.runs and (params := assessment.predictions.model(model.name).params):
+        lines.append(say("{} has {}.", model, describe_settings(params)))
+    if assessment[sweep] and assessment.config.baseline is None:
+        lines.append(say("No baseline was named, so the first run stands for it."))
+    return lines
