@@ -43,7 +43,7 @@ columns:
 {% endif %}
 {% endfor %}
 
-# The first model is the baseline.
+# {{ "The last version is set against the one before." if config.history else "The first model is the baseline." }}
 models:
 {% for model in models %}
 {% for key, value in model.items() if value %}
