@@ -96,9 +96,9 @@ def test_each_fold_is_a_row():
 
 def test_a_field_that_the_json_gains_is_a_table_with_no_further_code(report):
     result = report.to_dict()
-    result["steps"] = [{"model": "new", "gap": {"value": 0.5, "low": None, "high": None}}]
+    result["stages"] = [{"model": "new", "gap": {"value": 0.5, "low": None, "high": None}}]
     result["models"][1]["drift"] = {"largest": 2}
     tables = tables_of(result)
     assert tables["drift"] == [{"model": "new", "largest": 2}]
-    steps = as_frame(tables["steps"])
-    assert steps.select_dtypes(float).columns.tolist() == ["gap", "gap_low", "gap_high"]
+    stages = as_frame(tables["stages"])
+    assert stages.select_dtypes(float).columns.tolist() == ["gap", "gap_low", "gap_high"]
