@@ -93,7 +93,7 @@ def test_page_one_has_the_whole_decision_and_its_picture(built):
     action = ACTIONS[built.name]
     assert decision["action"] == action
     assert unbroken(decision["text"]) in first
-    assert ("←worse·better→" in first) == (action != "none")
+    assert ("furtherrightisbetter" in first) == (action != "none")
 
 
 @cases(["24-models"])
