@@ -47,6 +47,15 @@ with mlflow.start_run(run_name="two models"):
     for name, value in (("forest", 0.7), ("linear", 0.6)):
         model = mlflow.create_external_model(name=name).model_id
         mlflow.log_metric("accuracy", value, model_id=model)
+with mlflow.start_run(run_name="datasets by epoch"):
+    for step in range(3):
+        mlflow.log_metric("accuracy", 0.9, step=step, dataset=dataset("train", 2))
+        mlflow.log_metric("accuracy", 0.7, step=step, dataset=dataset("test", 1))
+        mlflow.log_metric("loss", 3 - step, step=step)
+with mlflow.start_run(run_name="checkpoints"):
+    for step, value in enumerate((0.5, 0.6, 0.7)):
+        model = mlflow.create_external_model(name=f"epoch-{{step}}").model_id
+        mlflow.log_metric("accuracy", value, step=step, model_id=model)
 """
 # A database as an earlier release left it, which lacks the last migration.
 OLD_STORE = """
@@ -97,6 +106,16 @@ def test_test_figures_and_the_last_table_of_a_moved_store_with_no_time_limit(fol
 )
 def test_values_that_mlflow_folds_into_one_are_refused(folder, name, says):
     assert says in refusal(run(name, folder / "mlflow.db"))
+
+
+def test_values_of_several_datasets_at_one_step_are_no_training_curve(folder):
+    names = ["datasets", "contexts", "datasets by epoch", "checkpoints"]
+    got = read(*(run(name, folder / "mlflow.db") for name in names))
+    curves = [
+        model.log and {key: curve.values.tolist() for key, curve in model.log.curves.items()}
+        for model in got.models
+    ]
+    assert curves == [None, None, {"loss": [3, 2, 1]}, {"accuracy": [0.5, 0.6, 0.7]}]
 
 
 def test_a_store_without_its_artifacts(folder, tmp_path):

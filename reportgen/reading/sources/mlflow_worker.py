@@ -279,14 +279,15 @@ def fetch_run(client: Any, id: str, request: dict[str, Any], store: Path | None)
         artifact = plain_predictions(run, list(artifacts.files()))
     # A table that was only guessed at may prove not to hold predictions.
     unsure = not request["artifact"] and not re.search(PREDICTIONS, (artifact or "").lower())
+    last_values = logged_values(client, run)
     return {
         "id": run.info.run_id,
         "status": run.info.status,
         "title": None,
         "started": run.info.start_time,
         "params": run.data.params,
-        "curves": metric_histories(client, run),
-        "metrics": logged_values(client, run) if unsure else [],
+        "curves": metric_histories(client, run, last_values),
+        "metrics": last_values if unsure else [],
         "artifact": artifact,
         "unsure": unsure,
         "appended": artifact in logged_tables(run),
