@@ -57,6 +57,8 @@ def test_only_a_parameter_that_matters_is_clear(write, hump, clear):
     found = report.to_dict()["sweep"]
     assert [each["name"] for each in found["parameters"] if each["clear"]] == clear
     assert ("no parameter clearly matters" in written(report, "md")) == (not clear)
+    summary = written(report, "html").partition("Side by side")[0]
+    assert ("rate clearly matters" in summary) == bool(clear)
     assert list(report.to_frame("findings")["code"]) == ["picked-from-many"]
     assert found["expected"]["value"] < table.filter(like="split").mean(axis=1).max()
 

@@ -11,6 +11,7 @@ from reportgen.rendering.context import PageContext
 from reportgen.rendering.page import WIDTHS, Figure, Item, Panel, Size, Together
 from reportgen.rendering.sections.differences import change_dots, direction
 from reportgen.rendering.sections.tracking import history as history_section
+from reportgen.rendering.sections.tracking import sweep as sweep_section
 from reportgen.rendering.summary import changes
 from reportgen.rendering.summary.metrics_table import MOST_MODEL_COLUMNS, MOST_NAMED
 from reportgen.text import phrases
@@ -25,7 +26,7 @@ def build(context: PageContext) -> list[Item]:
         return [Together(history_section.overview(context, versions))]
     many = len(context.evaluation.models) > MOST_MODEL_COLUMNS
     figure = _many_models(context) if many else _few_models(context)
-    return [figure] if figure.panels else []
+    return [*sweep_section.overview(context), *([figure] if figure.panels else [])]
 
 
 def _few_models(context: PageContext) -> Figure:

@@ -51,7 +51,7 @@ def overview(context: PageContext, found: History) -> list[Item]:
     alt, said = f"The {phrases.spoken(metric)}, version by version", " ".join(sentences(evaluation))
     caption = f" The band is the {context.confidence} interval." * found.tested
     if set(test_sets.values()) - {"same"}:
-        caption += " Figures on different test sets are not alike, so the line breaks between them."
+        caption += " Figures on different test sets are not alike, so no solid line joins them."
     panel = context.panel(None, alt, draw, "history", said)
     return [cells.listed([said], "Version by version"), Figure([panel], "full", caption.strip())]
 
@@ -67,7 +67,7 @@ def listed_steps(found: History) -> list[Step]:
 
 def _what_changed(context: PageContext, step: Step) -> str:
     shared = counted(step.rows or 0, context.unit, context.units)
-    test_set = {"changed": f"the test set, with {shared} shared", "new": "a new test set"}
+    test_set = {"changed": f"test set changed ({shared} in common)", "new": "a new test set"}
     return "; ".join(filter(None, [tracking.params_changed(step), test_set.get(step.test_set)]))
 
 

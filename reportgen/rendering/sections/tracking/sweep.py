@@ -32,6 +32,12 @@ def build(context: PageContext) -> list[Item]:
     return [cells.listed(said), _figure(context, found), _table(context, found)]
 
 
+def overview(context: PageContext) -> list[Item]:
+    """For page one."""
+    said = sentences(context.evaluation)
+    return [cells.listed(said, "Which parameters matter")] if said else []
+
+
 def _shown(found: Sweep, most: int) -> list[Importance]:
     return sorted(found.parameters, key=lambda parameter: not parameter.clear)[:most]
 
