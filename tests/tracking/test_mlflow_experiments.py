@@ -39,16 +39,14 @@ client.delete_run(log("removed"))
 READ_RUNS = """
 import json, sys, mlflow
 from reportgen.reading.sources import mlflow_experiments as source
-from reportgen.reading.sources.mlflow_worker import logged_values
+from reportgen.reading.sources.mlflow_values import logged_values
 source.RUNS_IN_A_PAGE = 3
-def curves(run):
-    return source.metric_histories(client, run, logged_values(client, run))
 client, answers = mlflow.MlflowClient(sys.argv[1]), []
 name = sys.argv[2]
 for condition in sys.argv[3:]:
     try:
         runs, left_out = source.experiment_runs(client, name, condition, lambda run: False)
-        runs = [[r.name, r.params, curves(r.run)] for r in runs]
+        runs = [[r.name, r.params, logged_values(client, r.run).curves] for r in runs]
         answers.append([runs, left_out])
     except source.Refusal as refusal:
         answers.append(refusal.args)

@@ -88,19 +88,3 @@ def _run_if_any(client: Any, run_id: str) -> Any:
 def _name(run: Any, names: Counter[str]) -> str:
     name, short_id = run.info.run_name, run.info.run_id[:8]
     return str(short_id if not name else name if names[name] == 1 else f"{name} ({short_id})")
-
-
-def metric_histories(
-    client: Any, run: Any, last_values: list[dict[str, Any]]
-) -> dict[str, list[tuple[int, float]]]:
-    """Each step and value of the metrics that were logged more than once.
-
-    A history in which several datasets or models have a value at one step is no curve.
-    """
-    owners = Counter(value["key"] for value in last_values)
-    histories = {key: client.get_metric_history(run.info.run_id, key) for key in run.data.metrics}
-    return {
-        key: [(m.step, m.value) for m in sorted(history, key=lambda m: (m.timestamp, m.step))]
-        for key, history in sorted(histories.items())
-        if len(history) > 1 and (owners[key] == 1 or len({m.step for m in history}) == len(history))
-    }

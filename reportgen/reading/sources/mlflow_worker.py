@@ -16,11 +16,11 @@ from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 from tempfile import mkdtemp
-from types import SimpleNamespace
 from typing import Any
 
 from reportgen.reading.sources.mlflow_client import Refusal, pages
-from reportgen.reading.sources.mlflow_experiments import experiment_runs, metric_histories
+from reportgen.reading.sources.mlflow_experiments import experiment_runs
+from reportgen.reading.sources.mlflow_values import logged_values
 
 DATABASES = re.compile(r"(sqlite|postgresql|mysql|mssql)(\+\w+)?:")
 TABLES = r"\.(csv|tsv|parquet|pq|feather|arrow|jsonl|ndjson|npy|xlsx?|ods)(\.(gz|bz2|xz|zst|zip))?$"
@@ -192,60 +192,6 @@ def plain_predictions(run: Any, files: list[str]) -> str | None:
     return None
 
 
-def logged_values(client: Any, run: Any) -> list[dict[str, Any]]:
-    """The last value of each metric, for each dataset and logged model."""
-    contexts = {
-        (used.dataset.name, used.dataset.digest): tag.value
-        for used in run.inputs.dataset_inputs
-        for tag in used.tags
-        if tag.key == "mlflow.data.context"
-    }
-    of_models = list(model_metrics(client, run))
-    last: dict[Any, tuple[str | None, Any]] = {}
-    for model, metric in sorted(of_models, key=lambda pair: (pair[1].step, pair[1].timestamp)):
-        last[metric.key, metric.model_id, metric.dataset_name, metric.dataset_digest] = (
-            model,
-            metric,
-        )
-    values = list(last.values())
-    datasets, attributed = len(run.inputs.dataset_inputs), {m.key for _, m in of_models}
-    for key, value in run.data.metrics.items():
-        history = client.get_metric_history(run.info.run_id, key) if datasets > 1 else []
-        last_step = max((metric.step for metric in history), default=0)
-        known = {(m.timestamp, m.value) for _, m in of_models if m.key == key}
-        final = [m for m in history if m.step == last_step and (m.timestamp, m.value) not in known]
-        # Without a model, a database keeps no dataset: only that one step has a value for each.
-        if final and (len(final) <= datasets or key in attributed):
-            values += [(None, metric) for metric in final[-datasets:]]
-        elif key not in attributed:
-            values.append((None, SimpleNamespace(key=key, value=value)))
-    return [described(model, metric, contexts) for model, metric in values]
-
-
-def model_metrics(client: Any, run: Any) -> Iterator[tuple[str, Any]]:
-    """Each with its model's name. MLflow 2 has no logged models."""
-    from mlflow.exceptions import MlflowException
-
-    models = [
-        *getattr(run.inputs, "model_inputs", ()),
-        *getattr(getattr(run, "outputs", None), "model_outputs", ()),
-    ]
-    for model_id in dict.fromkeys(model.model_id for model in models):
-        try:
-            model = client.get_logged_model(model_id)
-        except MlflowException as error:
-            if error.error_code != "RESOURCE_DOES_NOT_EXIST":
-                raise
-            continue
-        yield from ((model.name, m) for m in model.metrics or () if m.run_id == run.info.run_id)
-
-
-def described(model: str | None, metric: Any, contexts: dict[Any, str]) -> dict[str, Any]:
-    dataset, digest = (getattr(metric, name, None) for name in ("dataset_name", "dataset_digest"))
-    where = {"dataset": dataset, "digest": digest, "context": contexts.get((dataset, digest))}
-    return {"key": metric.key, "value": metric.value, "model": model} | where
-
-
 def fetch(client: Any, request: dict[str, Any], store: Path | None) -> dict[str, Any]:
     """The runs that one entry names, and how many of an experiment's are left out, by cause."""
     if request["run"]:
@@ -279,15 +225,15 @@ def fetch_run(client: Any, id: str, request: dict[str, Any], store: Path | None)
         artifact = plain_predictions(run, list(artifacts.files()))
     # A table that was only guessed at may prove not to hold predictions.
     unsure = not request["artifact"] and not re.search(PREDICTIONS, (artifact or "").lower())
-    last_values = logged_values(client, run)
+    values = logged_values(client, run)
     return {
         "id": run.info.run_id,
         "status": run.info.status,
         "title": None,
         "started": run.info.start_time,
         "params": run.data.params,
-        "curves": metric_histories(client, run, last_values),
-        "metrics": last_values if unsure else [],
+        "curves": values.curves,
+        "metrics": values.last if unsure else [],
         "artifact": artifact,
         "unsure": unsure,
         "appended": artifact in logged_tables(run),
