@@ -33,8 +33,8 @@ class Report:
     """An evaluated comparison, from `build` or `compare`. Nothing is drawn until it is saved."""
 
     def __init__(self, config: Config) -> None:
-        study = run_study(config)
-        self._evaluation, self._document = study.overall, Document(present(study))
+        self._evaluation = run_study(config)
+        self._document = Document(present(self._evaluation))
 
     @property
     def decision(self) -> Decision:

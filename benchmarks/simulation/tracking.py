@@ -16,7 +16,7 @@ from reportgen.evaluation.model import tally_needs
 from reportgen.evaluation.tracking.history import history
 from reportgen.evaluation.tracking.sweep import sweep
 from reportgen.pipeline.run import assess
-from reportgen.reading.assembly import read_predictions
+from reportgen.reading.test_sets.reader import read_test_sets
 from reportgen.tasks.registry import TASKS, vocabulary
 
 ACCURACY, RETRAINING, DROP = 0.85, 0.004, 0.04
@@ -42,7 +42,7 @@ def table(right: Array, ids: Array) -> pa.Table:
 def assessed(models: list[dict[str, Any]], **keys: Any) -> Assessment:
     """Read as any report is, with only the tallies that these questions take."""
     config = make_config({"models": models, "metrics": ["accuracy"], **keys}, vocabulary())
-    predictions = read_predictions(config, TASKS)
+    (predictions,) = read_test_sets(config, TASKS).values()
     assessment = assess(TASKS[predictions.task], config, predictions)
     needs = [*assessment.metrics, *assessment.scorer.needs]
     assessment.per_model(lambda model: tally_needs([model], needs))

@@ -38,12 +38,18 @@ FLAGS = {
     "fold": Flag("columns.fold", "COL", "The column of cross-validation folds."),
     "repeat": Flag("columns.repeat", "COL", "The column of cross-validation repeats."),
     "weight": Flag("columns.weight", "COL", "The column of sampling weights."),
+    "test_set": Flag("columns.test_set", "COL", "The column that names each row's test set."),
     "history": Flag("history", "", "The models are versions, oldest first."),
     "slice": Flag("slices", "COL", "Compare in each of its values.", True),
+    "find_slices": Flag("find_slices", "", "Search for where the model got worse."),
     "set": Flag("", "KEY=VALUE", "Any other config key, such as missing=drop.", True),
 }
 _YAML_STARTS = ("[", "{", '"')
 _BY_KEY = {flag.key: name for name, flag in FLAGS.items()}
+
+
+def _option(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
 
 
 def with_config_flags(command: Callable[..., None]) -> Callable[..., None]:
@@ -57,7 +63,7 @@ def with_config_flags(command: Callable[..., None]) -> Callable[..., None]:
             default=None,
             annotation=Annotated[
                 list[str] | None if flag.repeated else (str if flag.metavar else bool) | None,
-                Option(f"--{name}", metavar=flag.metavar or None, help=flag.help),
+                Option(_option(name), metavar=flag.metavar or None, help=flag.help),
             ],
         )
         for name, flag in FLAGS.items()
@@ -129,17 +135,17 @@ def _value(key: str, text: str) -> Any:
 
 
 def _words(key: str, value: Any) -> Iterator[str]:
-    name, texts = _BY_KEY.get(key), _listed(value)
+    name, texts = _BY_KEY.get(key, ""), _listed(value)
     if name and not FLAGS[name].metavar and value is True:
-        yield f"--{name}"
+        yield _option(name)
         return
     if key == "where" and not any("=" in column for column in value):
         texts = [f"{column}={one}" for column in value for one in _listed(value[column])]
-    elif name is None or not FLAGS[name].metavar or isinstance(value, Mapping):
+    elif not name or not FLAGS[name].metavar or isinstance(value, Mapping):
         plain = isinstance(value, str | os.PathLike) and not str(value).startswith(_YAML_STARTS)
         name, texts = "set", [f"{key}={value if plain else as_yaml(value)}"]
     for text in texts:
-        yield from [f"--{name}={text}"] if text.startswith("-") else [f"--{name}", text]
+        yield from [f"{_option(name)}={text}"] if text.startswith("-") else [_option(name), text]
 
 
 def _listed(value: Any) -> list[str]:

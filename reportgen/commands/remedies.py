@@ -3,7 +3,7 @@
 from reportgen.commands.flags import Request
 from reportgen.config.loading import make_config
 from reportgen.errors import NeedsSettings, ReportgenError
-from reportgen.reading.assembly import read_predictions
+from reportgen.reading.test_sets.reader import read_test_sets
 from reportgen.tasks.registry import TASKS, vocabulary
 from reportgen.words import join
 
@@ -16,7 +16,7 @@ def with_command(error: NeedsSettings, request: Request, name: str) -> Reportgen
     request = request.with_settings(error.settings)
     for _ in range(MOST_TRIES):
         try:
-            read_predictions(make_config(request.config_keys(), vocabulary()), TASKS)
+            read_test_sets(make_config(request.config_keys(), vocabulary()), TASKS)
         except NeedsSettings as further:
             if (settled := request.with_settings(further.settings)) != request:
                 request = settled

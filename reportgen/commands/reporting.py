@@ -24,8 +24,8 @@ def write_report(
     no_pdf = None
     with errors.status("Reading") as progress, warnings.catch_warnings(record=True) as warned:
         warnings.simplefilter("always", MissingFont)
-        study = run_study(config, progress.update)
-        document = Document(present(study), make_pdf)
+        evaluation = run_study(config, progress.update)
+        document = Document(present(evaluation), make_pdf)
         for suffix in formats:
             progress.update(f"Rendering report.{suffix}")
             try:
@@ -34,7 +34,7 @@ def write_report(
                 no_pdf = error
     write_all(contents)
     print_summary(out, document.presenter)
-    print_findings(errors, study.overall)
+    print_findings(errors, evaluation)
     for warning in warned:
         warn(str(warning.message))
     for path in contents:
@@ -43,4 +43,4 @@ def write_report(
         stale = folder / "report.pdf"
         note = f"\n{stale} is from an earlier run." if stale.exists() else ""
         raise NoPdfLibrary(f"{no_pdf}{note}")
-    return study.overall
+    return evaluation

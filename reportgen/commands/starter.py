@@ -14,8 +14,8 @@ from reportgen.config.loading import make_config
 from reportgen.config.schema import Config
 from reportgen.data import Predictions
 from reportgen.errors import ReportgenError, as_yaml
-from reportgen.reading.assembly import read_predictions
 from reportgen.reading.sources.models import name_models
+from reportgen.reading.test_sets.reader import ONLY, read_test_sets
 from reportgen.rendering.formats.markup import text_template
 from reportgen.rendering.formats.terminal import new_console, say
 from reportgen.tasks.registry import TASKS, vocabulary
@@ -91,12 +91,19 @@ def write_starter(request: Request, target: Path) -> None:
     entries = _as_listed(config)
     predictions: Predictions | None = None
     try:
-        predictions = read_predictions(config, TASKS)
+        test_sets = read_test_sets(config, TASKS)
     except ReportgenError as error:
         notes = [f"To settle before `reportgen build`: {error}"]
     else:
-        notes, entries = list(predictions.notes), _as_read(predictions)
-        keys = _with_inferred(keys, entries, predictions.implied)
+        predictions = next(iter(test_sets.values()))
+        notes = list(predictions.notes)
+        if list(test_sets) == [ONLY]:
+            entries = _as_read(predictions)
+            keys = _with_inferred(keys, entries, predictions.implied)
+        else:
+            # What was inferred of one test set need not hold of the others.
+            entries = [{"file": file} for file in request.files]
+            keys["test_sets"] = list(test_sets)
     notes += ["The files are listed in the order of their numbers."] * (listed != request.files)
     template = text_template(
         "starter.yaml",

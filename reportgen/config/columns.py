@@ -54,6 +54,8 @@ class Columns(Section):
     """The row's date, time or period number. Rows close in time are not independent."""
     model: fields.Name | None = None
     """In a long file, the column that names the model: one model for each of its values."""
+    test_set: fields.Name | None = None
+    """The column that names each row's test set. Figures are then means over the sets."""
 
     def names(self) -> list[str]:
         names: list[str] = []

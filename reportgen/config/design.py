@@ -78,8 +78,9 @@ def features_used(config: Config) -> dict[str, Key]:
         used[f"columns.{role}"] = ("columns", role)
     if config.truth is not None:
         used["truth"] = ("truth",)
-    if config.examples:
-        used["examples"] = ("examples",)
+    for key in ("examples", "test_sets", "find_slices"):
+        if getattr(config, key):
+            used[key] = (key,)
     if config.missing == "drop":
         used["missing: drop"] = ("missing",)
     if not config.paired:

@@ -10,6 +10,7 @@ from pydantic_core import ErrorDetails
 from reportgen.config.cluster import check_cluster
 from reportgen.config.design import check_design
 from reportgen.config.schema import MOST_MODELS, Config, Origin
+from reportgen.config.test_sets import once_each
 from reportgen.config.vocabulary import Vocabulary
 from reportgen.config.yaml_text import Key, read_yaml
 from reportgen.errors import ReportgenError
@@ -49,7 +50,7 @@ def make_config(
         messages = [origin.locate(m["loc"]) + _explain(m) for m in mistakes[:MOST_MISTAKES_SHOWN]]
         raise ReportgenError("\n".join(messages)) from None
     required = [requirement.slice for requirement in config.require if requirement.slice]
-    config = config.model_copy(update={"slices": list(dict.fromkeys(config.slices + required))})
+    config = config.model_copy(update={"slices": once_each(config.slices + required)})
     config._origin = origin
     _check_combinations(config)
     return config
@@ -94,6 +95,9 @@ def _check_combinations(config: Config) -> None:
                 "`validation` is where `threshold_for` or `costs` chooses the threshold. "
                 "Add one of those, or remove it.",
             )
+        if model.columns.test_set:
+            problem = "All models share `columns.test_set`. Move it to the shared `columns`."
+            raise config.mistake(("models", index, "columns"), problem)
         columns = model.columns.over(config.columns)
         if sum(c is not None for c in (columns.score, columns.scores, columns.confidence)) > 1:
             raise config.mistake(
@@ -127,7 +131,8 @@ def _explain(mistake: ErrorDetails) -> str:
 def _section_at(key: Key) -> type[BaseModel]:
     section: type[BaseModel] = Config
     for part in key:
-        if isinstance(part, str):
+        # Any other part is a place in a list, or the name of a test set.
+        if isinstance(part, str) and part in section.model_fields:
             section = _sections_in(section.model_fields[part].annotation)[0]
     return section
 

@@ -8,10 +8,11 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
 
 from reportgen.config import fields
-from reportgen.config.columns import Columns
+from reportgen.config.columns import Columns, listed
 from reportgen.config.fields import Section
 from reportgen.config.requirements import Preference, Requirement
 from reportgen.config.rows import Unit, Values, Where
+from reportgen.config.test_sets import Search, Slices, TestSets
 from reportgen.config.thresholds import Costs, ThresholdFor
 from reportgen.config.vocabulary import MetricName, SectionName, TaskName
 from reportgen.config.yaml_text import Key
@@ -198,8 +199,12 @@ class Config(Section):
     """Use only the rows that hold these values, such as `{split: test}`."""
     ignore: Values | None = None
     """Actual values that mean "not labelled". Their rows are left out."""
-    slices: fields.Names = Field(default=[])
-    """Columns to compare the models in, value by value. Numbers are cut into ranges."""
+    test_sets: TestSets | None = None
+    """The names of several test sets, or a map from each to its own keys. Default: all found."""
+    slices: Slices = Field(default=[])
+    """Columns to compare the models in, value by value. A list within it crosses columns."""
+    find_slices: Search = False
+    """Search the other columns, or these, for where the candidate got worse or is weak."""
     missing: Literal["refuse", "drop"] = "refuse"
     """`drop` leaves out, for every model, the rows that are blank or absent in any."""
     paired: bool | Literal["shared"] = True
@@ -231,6 +236,10 @@ class Config(Section):
     def pairing(self) -> bool | Literal["shared"]:
         shared = self.history and "paired" not in self.model_fields_set
         return "shared" if shared else self.paired
+
+    @property
+    def slice_columns(self) -> list[str]:
+        return list(dict.fromkeys(name for crossed in self.slices for name in listed(crossed)))
 
     @property
     def folder(self) -> Path:

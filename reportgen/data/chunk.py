@@ -21,6 +21,11 @@ def slice_column(name: str) -> str:
     return f"slice {name}"
 
 
+def feature_column(name: str) -> str:
+    """The attribute that holds the codes of a column that is searched for slices."""
+    return f"feature {name}"
+
+
 def other_column(name: str) -> str:
     """The attribute that holds the codes of a column with no role."""
     return f"column {name}"

@@ -1,14 +1,36 @@
 """How a test was laid out."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Literal
 
+import numpy as np
+
 from reportgen.arrays import Array
-from reportgen.data.chunk import Chunk
+from reportgen.data.chunk import Chunk, feature_column, slice_column
 
 # An `identity` is named like one, as patient_id is. Any other column of text is a `category`.
 ColumnKind = Literal["time", "identity", "category", "integer"]
+
+
+CROSS = " × "
+
+
+@dataclass(frozen=True)
+class Condition:
+    """Such as age > 61. It holds on the rows whose code lies from `low` to `high`."""
+
+    column: str
+    # One of =, <=, > and missing.
+    op: str
+    value: str | float | None
+    low: int
+    high: int
+
+    def holds(self, chunk: Chunk) -> Array:
+        codes = chunk.attributes[feature_column(self.column)]
+        return np.asarray((codes >= self.low) & (codes <= self.high))
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +57,18 @@ class Design:
     periods: int = 0
     # The files' columns that play no role. Each is an attribute of codes, in the values' order.
     other_columns: Mapping[str, ColumnKind] = field(default_factory=dict)
+    # What `find_slices` may search by.
+    conditions: tuple[Condition, ...] = ()
+
+    def slicing(self, columns: Sequence[str]) -> "Grouping":
+        """By the values of a slice column, or of several crossed."""
+        values = [self.slices[column] for column in columns]
+
+        def codes(chunk: Chunk) -> Array:
+            each = [chunk.attributes[slice_column(column)] for column in columns]
+            return np.ravel_multi_index(each, list(map(len, values))) if each[1:] else each[0]
+
+        return Grouping(tuple(map(CROSS.join, product(*values))), codes)
 
     @property
     def repeated(self) -> bool:

@@ -34,6 +34,8 @@ class Model:
     # As it was written.
     date: str | None = None
     log: TrainingLog | None = None
+    # In a mean over test sets, those that it was not tested on.
+    lacking: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
+from reportgen.config.columns import listed
+from reportgen.config.requirements import Requirement
 from reportgen.config.schema import Config
 from reportgen.data import Design, Predictions, Run
 from reportgen.evaluation.comparisons import FIRST_BLOCK, Comparator, Comparison
 from reportgen.evaluation.decision.under_review import under_review
+from reportgen.evaluation.gaps import Gap, all_gaps
 from reportgen.evaluation.leaderboard import Leaderboard, MetricChoice
-from reportgen.evaluation.model import EvaluatedModel, Need, tally_needs
-from reportgen.evaluation.requirements import Judgement, judge
+from reportgen.evaluation.model import EvaluatedModel, Need
+from reportgen.evaluation.requirements import Judgement, Scope, judge
 from reportgen.evaluation.scorer import Scorer
 from reportgen.evaluation.slices import Slice, named_slices
 from reportgen.metrics.metric import Metric
@@ -53,6 +56,9 @@ class Assessment:
     each: Callable[..., Iterable[Any]] = map
     # That of all models on all their rows, where this is of some on the rows that they share.
     whole: "Assessment | None" = None
+    # Where it is one of several test sets: how many, and the models that their mean is about.
+    among_test_sets: int = 1
+    focus: tuple[str, ...] = ()
     _results: dict[Analysis[Any], Any] = field(default_factory=dict, init=False)
 
     @property
@@ -76,10 +82,14 @@ class Assessment:
         """Those that are shown or required."""
         return list(dict.fromkeys([*self.choice.shown, *filter(None, self.required)]))
 
+    @property
+    def slice_metrics(self) -> list[Metric]:
+        return list(dict.fromkeys([*self.metrics, *self.scorer.between_groups(self.models)]))
+
     def tally(self, needs: Iterable[Need]) -> None:
         """Read each run once, for its metrics and for all that is declared to be needed."""
         wanted = [*self.metrics, *self.scorer.needs, FIRST_BLOCK, *needs]
-        self.per_model(lambda model: tally_needs([model], wanted))
+        self.per_model(lambda model: model.tally(wanted))
 
     def per_model(
         self, work: Callable[[Any], T], models: Sequence[EvaluatedModel] | None = None
@@ -98,10 +108,14 @@ class Assessment:
         """The run that stands for a model in plots."""
         return model.runs[model.median_run(self.choice.deciding)]
 
+    def new_comparator(self, level: float) -> Comparator:
+        return Comparator(level)
+
     @cached_property
     def leaderboard(self) -> Leaderboard:
         baseline = next((model for model in self.models if model.name == self.baseline), None)
-        comparator, entered = Comparator(self.config.confidence_level), len(self.predictions.models)
+        comparator = self.new_comparator(self.config.confidence_level)
+        entered = len(self.predictions.models)
         return Leaderboard(self.models, baseline, self.choice, comparator, self.scorer, entered)
 
     @property
@@ -110,11 +124,15 @@ class Assessment:
 
     @cached_property
     def under_review(self) -> EvaluatedModel | None:
+        if self.focus:
+            return self.leaderboard.named(self.focus[0])
         return under_review(self.leaderboard, self.candidate)
 
     @cached_property
     def featured(self) -> list[EvaluatedModel]:
         """Those that plots have room for, in the config's order: the two at issue, and leaders."""
+        if chosen := [model for model in self.models if model.name in self.focus]:
+            return chosen
         at_issue = self.leaderboard.baseline, self.under_review
         wanted = dict.fromkeys(filter(None, [*at_issue, *self.ranked]))
         # Older versions are for the history to show.
@@ -140,19 +158,28 @@ class Assessment:
     @cached_property
     def slices(self) -> list[Slice]:
         baseline = self.leaderboard.baseline
-        return list(named_slices(self.models, baseline, self.metrics, self._errs_more))
+        columns, metrics = map(listed, self.config.slices), self.slice_metrics
+        return list(named_slices(columns, self.models, baseline, metrics, self.errs_more))
 
-    def _errs_more(self, model: EvaluatedModel, other: EvaluatedModel) -> bool:
+    @cached_property
+    def gaps(self) -> list[Gap]:
+        return list(all_gaps(self.slices, self.slice_metrics, self.config.confidence_level))
+
+    def errs_more(self, model: EvaluatedModel, other: EvaluatedModel) -> bool:
         guard = self.choice.guard
         measured = guard and model.can(guard.accumulator) and other.can(guard.accumulator)
         return bool(measured) and self.scorer.errs_more(model, other)
 
     @cached_property
     def judgements(self) -> list[Judgement]:
-        if self.whole:
-            return self.whole.judgements
+        if self.whole or self.among_test_sets > 1:
+            return self.whole.judgements if self.whole else []
         candidate = self.predictions.model(self.candidate)
         return [
-            judge(requirement, metric, candidate, self.baseline, self.leaderboard, self.slices)
+            judge(requirement, metric, candidate, self.baseline, self.scopes(requirement))
             for requirement, metric in zip(self.config.require, self.required, strict=True)
         ]
+
+    def scopes(self, requirement: Requirement) -> dict[str | None, Scope]:
+        """Where it is checked: in some test sets, by name, or else here."""
+        return {None: Scope(self.leaderboard, self.slices if requirement.slice else [])}

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.data import Additive, Chunk, Run
 from reportgen.data.blocks import mixed, scramble
-from reportgen.evaluation.model import EvaluatedModel, tally_needs
+from reportgen.evaluation.model import EvaluatedModel
 from reportgen.inference.estimate import Estimate
 from reportgen.inference.evidence import Evidence
 from reportgen.inference.intervals import difference, difference_in_size
@@ -80,8 +81,18 @@ class Comparator:
                 against.on_shared_rows(parts[1]),
             )
         for each in (pair := self._shared[model, against]) or ():
-            tally_needs([each], [metric])
+            each.tally([metric])
         return pair
+
+    @staticmethod
+    def with_luck_of_one_seed(
+        model: EvaluatedModel, against: EvaluatedModel, first: Evidence, second: Evidence
+    ) -> tuple[Evidence, Evidence]:
+        if against.seeds == 1 and against.trained:
+            first = first.against_one_seed()
+        if model.seeds == 1 and model.trained:
+            second = second.against_one_seed()
+        return first, second
 
     def _gap_and_gain(
         self, model: EvaluatedModel, against: EvaluatedModel, metric: Metric
@@ -92,10 +103,7 @@ class Comparator:
             model, against = pair
         resampled = model.needs_bootstrap(metric) or against.needs_bootstrap(metric)
         first, second = model.evidence(metric, resampled), against.evidence(metric, resampled)
-        if against.seeds == 1 and against.trained:
-            first = first.against_one_seed()
-        if model.seeds == 1 and model.trained:
-            second = second.against_one_seed()
+        first, second = self.with_luck_of_one_seed(model, against, first, second)
         paired, discordant = same_rows(model, against) or not against.trained, None
         if paired and first.share and second.share and model.design.independent and not resampled:
             discordant = metric.discordant(model.first, against.first)
@@ -108,7 +116,18 @@ class Comparator:
 
 
 def same_rows(model: EvaluatedModel, other: EvaluatedModel) -> bool:
-    return model.design.paired or (model.design.shared and model.test_set is other.test_set)
+    if not model.design.shared:
+        return model.design.paired
+    return _in_every_test_set(lambda a, b: not a.rows or a.test_set is b.test_set, model, other)
+
+
+def _in_every_test_set(
+    holds: Callable[[EvaluatedModel, EvaluatedModel], bool],
+    model: EvaluatedModel,
+    other: EvaluatedModel,
+) -> bool:
+    pairs = model.beside(other)
+    return pairs is not None and all(holds(*pair) for pair in pairs)
 
 
 def oriented(evidence: Evidence, metric: Metric) -> Evidence:
@@ -141,7 +160,7 @@ ALL_ROWS, FIRST_BLOCK = Additive(_fingerprint), Additive(_fingerprint_of_first_b
 ANSWERS = Additive(_fingerprint_of_answers)
 
 
-def same_outputs(model: EvaluatedModel, other: EvaluatedModel) -> bool:
+def _same_outputs(model: EvaluatedModel, other: EvaluatedModel) -> bool:
     """Their seeds may be in any order. It needs FIRST_BLOCK, which tells most models apart."""
 
     def alike(fingerprint: Callable[[Run], Array]) -> bool:
@@ -156,7 +175,7 @@ def same_outputs(model: EvaluatedModel, other: EvaluatedModel) -> bool:
     return alike(lambda run: run.reduce(ALL_ROWS))
 
 
-def same_answers(model: EvaluatedModel, other: EvaluatedModel) -> bool:
+def _same_answers(model: EvaluatedModel, other: EvaluatedModel) -> bool:
     """Whether they predict the same for every row, whatever their scores."""
     both = model.runs.values(), other.runs.values()
     labelled = model.runs and all("predicted" in run.schema for runs in both for run in runs)
@@ -164,3 +183,7 @@ def same_answers(model: EvaluatedModel, other: EvaluatedModel) -> bool:
         return False
     ours, theirs = (sorted(int(run.reduce(ANSWERS)[0]) for run in runs) for runs in both)
     return ours == theirs
+
+
+same_outputs = partial(_in_every_test_set, _same_outputs)
+same_answers = partial(_in_every_test_set, _same_answers)

@@ -13,7 +13,6 @@ from reportgen.data import Chunk, Joined, other_column
 from reportgen.data.blocks import scramble
 from reportgen.data.design import ColumnKind
 from reportgen.evaluation.assessment import Assessment, analysis
-from reportgen.evaluation.comparisons import Comparator
 from reportgen.evaluation.model import EvaluatedModel, tally_needs
 from reportgen.inference import correlation
 from reportgen.inference.estimate import Estimate
@@ -159,11 +158,18 @@ def _p_value(kind: ColumnKind, gaps: Array, codes: Array) -> float:
 
 
 def _allowed_for(assessment: Assessment, column: str, role: Role) -> Dependence:
-    board, metric = assessment.leaderboard, assessment.choice.deciding
     test_set = assessment.models[0].test_set.declaring(column, role)
     again = {model: model.within(test_set) for model in assessment.models}
-    tally_needs(list(again.values()), [metric])
-    comparator, gains, overturned = Comparator(board.comparator.level), {}, set()
+    tally_needs(list(again.values()), [assessment.choice.deciding])
+    return allowed_for(assessment, column, role, again)
+
+
+def allowed_for(
+    assessment: Assessment, column: str, role: Role, again: Mapping[EvaluatedModel, EvaluatedModel]
+) -> Dependence:
+    """`again` has each model as it would be, had the column been declared."""
+    board, metric = assessment.leaderboard, assessment.choice.deciding
+    comparator, gains, overturned = assessment.new_comparator(board.comparator.level), {}, set()
     for rival in dict.fromkeys(filter(None, (board.baseline, board.ranked[0]))):
         for model in (model for model in assessment.models if model is not rival):
             before = board.comparator.compare(model, rival, metric)

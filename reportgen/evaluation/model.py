@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from reportgen.arrays import Array
 from reportgen.data import Accumulator, Design, Grouping, Run, TestSet, gather
 from reportgen.evaluation.measuring import (
     BLOCK_WEIGHTS,
@@ -61,6 +62,15 @@ class EvaluatedModel:
         return self.test_set.design
 
     @property
+    def rows(self) -> int:
+        """0 where it has only figures."""
+        return self.test_set.rows
+
+    @property
+    def level(self) -> float:
+        return self.test_set.confidence_level
+
+    @property
     def seeds(self) -> int:
         return len(self.runs)
 
@@ -74,6 +84,19 @@ class EvaluatedModel:
 
     def can(self, accumulator: Accumulator[Any]) -> bool:
         return all(run.can(accumulator) for run in self.runs.values())
+
+    def tally(self, needs: Iterable[Need]) -> None:
+        tally_needs([self], needs)
+
+    def beside(
+        self, other: "EvaluatedModel"
+    ) -> "list[tuple[EvaluatedModel, EvaluatedModel]] | None":
+        """The two on each of their test sets. None where one has a set that the other lacks."""
+        return [(self, other)]
+
+    def blocks_among_all(self, metric: Metric) -> Array:
+        """A number for each block, which a block of the same ids has for any other model."""
+        return self.test_set.block_hashes()
 
     def within(self, part: TestSet) -> Self:
         return replace(self, runs={name: run.within(part) for name, run in self.runs.items()})
@@ -95,7 +118,7 @@ class EvaluatedModel:
         return metric.interval == "bootstrap" and not self.design.folds
 
     def estimate(self, metric: Metric) -> Estimate:
-        return interval(self.evidence_alone(metric), metric.range, self.test_set.confidence_level)
+        return interval(self.evidence_alone(metric), metric.range, self.level)
 
     def evidence_alone(self, metric: Metric) -> Evidence:
         """For its own interval, where no rival's method has to be matched."""

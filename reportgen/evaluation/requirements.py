@@ -1,12 +1,15 @@
 """The gate: whether the candidate meets each requirement, by its interval."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
+from reportgen.config.columns import listed
 from reportgen.config.requirements import Requirement
-from reportgen.data import Grouping, Model, slice_column
+from reportgen.data import Model
 from reportgen.evaluation.comparisons import Comparator, same_outputs
+from reportgen.evaluation.gaps import Gap, gap_in
 from reportgen.evaluation.leaderboard import Leaderboard
 from reportgen.evaluation.model import EvaluatedModel, tally_needs
 from reportgen.evaluation.slices import Slice
@@ -20,9 +23,16 @@ WORST_FIRST: tuple[Status, ...] = ("fail", "inconclusive", "pass")
 NO_SUCH_ROWS = Estimate(None, reason="the model has no such rows")
 
 
+class Scope(NamedTuple):
+    """One test set, or the mean of several."""
+
+    leaderboard: Leaderboard
+    slices: list[Slice]
+
+
 @dataclass(frozen=True)
 class Measurement:
-    """What a requirement bounds, on all rows or in one slice: a value or, for a drop, a gain."""
+    """What a requirement bounds, on all rows or in one slice: a value, a gain, a gap or a ratio."""
 
     estimate: Estimate
     part: Slice | None = None
@@ -32,11 +42,19 @@ class Measurement:
     status: Status = "inconclusive"
     # Its interval misses the limit, but among so many slices one may do that by chance.
     may_be_chance: bool = False
+    gap: Gap | None = None
+    test_set: str | None = None
+    # A model that was not tested there at all.
+    untested: str | None = None
+
+    @property
+    def too_small(self) -> bool:
+        return bool(self.gap.too_small if self.gap else self.part and self.part.too_small)
 
     @property
     def lacks_rows(self) -> bool:
         """Whether more rows would settle it."""
-        too_few = self.estimate.reason == TOO_FEW or bool(self.part and self.part.too_small)
+        too_few = self.estimate.reason == TOO_FEW or self.too_small
         return self.status == "inconclusive" and (too_few or self.estimate.width is not None)
 
 
@@ -53,11 +71,14 @@ class Judgement:
     measured: list[Measurement]
     # The rows that the candidate lacks, where they keep the gate shut.
     unanswered: int = 0
+    # The test sets that it lacks, where they do.
+    lacking: tuple[str, ...] = ()
 
     @property
     def lacks_only_rows(self) -> bool:
         unmet = [each for each in self.measured if each.status != "pass"]
-        return bool(unmet) and not self.unanswered and all(each.lacks_rows for each in unmet)
+        hidden = self.unanswered or self.lacking
+        return bool(unmet) and not hidden and all(each.lacks_rows for each in unmet)
 
 
 def blocking(judgements: list[Judgement]) -> list[Judgement]:
@@ -71,14 +92,23 @@ def judge(
     metric: Metric | None,
     candidate: Model,
     baseline: str,
-    leaderboard: Leaderboard,
-    slices: list[Slice],
+    scopes: Mapping[str | None, Scope],
 ) -> Judgement:
     if metric is None:
         return _judge_measure(requirement, candidate)
-    measured = _measure(requirement, metric, candidate.name, baseline, leaderboard, slices)
-    measured = [replace(each, status=_status(each.estimate, requirement)) for each in measured]
-    measured = _corrected(measured, requirement, metric, candidate.name, leaderboard)
+    by_scope = {
+        name: [
+            replace(each, status=_status_of(each, requirement), test_set=name)
+            for each in _measure(requirement, metric, candidate.name, baseline, scope, len(scopes))
+        ]
+        for name, scope in scopes.items()
+    }
+    tests = sum(each.estimate.width is not None for own in by_scope.values() for each in own)
+    measured = [
+        each
+        for name, own in by_scope.items()
+        for each in _corrected(own, tests, requirement, metric, candidate.name, scopes[name][0])
+    ]
     worst = min(
         measured,
         key=lambda each: (WORST_FIRST.index(each.status), slack(each.estimate, requirement)),
@@ -88,11 +118,13 @@ def judge(
     unchecked = all(each.estimate.value is None for each in measured) or any(
         _unchecked(each, requirement) for each in measured
     )
-    if unanswered := candidate.unanswered * (status != "fail"):
+    unanswered = candidate.unanswered * (status != "fail")
+    lacking = candidate.lacking if None in scopes and status != "fail" else ()
+    if unanswered or lacking:
         status, unchecked = "inconclusive", True
     allowed = status == "inconclusive" and requirement.allow_inconclusive and not unchecked
     blocks = status != "pass" and not allowed
-    return Judgement(requirement, metric, status, blocks, worst, measured, unanswered)
+    return Judgement(requirement, metric, status, blocks, worst, measured, unanswered, lacking)
 
 
 def _judge_measure(requirement: Requirement, candidate: Model) -> Judgement:
@@ -108,14 +140,20 @@ def _measure(
     metric: Metric,
     candidate: str,
     baseline_name: str,
-    leaderboard: Leaderboard,
-    slices: list[Slice],
+    scope: Scope,
+    test_sets: int,
 ) -> list[Measurement]:
+    leaderboard, slices = scope
+    entered = [model.name for model in leaderboard.scorer.predictions.models]
+    for name in [candidate, baseline_name][: 1 + (requirement.max_drop is not None)]:
+        if name not in entered:
+            return [Measurement(Estimate(None), untested=name)]
     model = leaderboard.named(candidate)
     relative = requirement.max_drop is not None
     baseline = leaderboard.baseline if relative else None
-    if model is None or (relative and baseline is None):
-        return [Measurement(Estimate(None), only_reported=baseline_name if model else candidate)]
+    if model is None or (relative and baseline is None) or (requirement.slice and not slices):
+        reported = baseline_name if model and relative else candidate
+        return [Measurement(Estimate(None), only_reported=reported)]
     if baseline and same_outputs(model, baseline):
         value = model.estimate(metric).value
         if value is not None and value == baseline.estimate(metric).value:
@@ -130,34 +168,49 @@ def _measure(
         comparison = part.comparison(candidate, metric.name)
         return comparison.gain if comparison else NO_SUCH_ROWS
 
-    parts = (part for part in slices if part.column == requirement.slice and not part.gathers)
+    columns = tuple(listed(requirement.slice))
+    parts = [part for part in slices if part.columns == columns and not part.gathers]
+    if requirement.between_slices:
+        return [_between(parts, candidate, metric, requirement, model.level, test_sets)]
     if model.design.shared:  # A value that only older versions were tested on is gone.
-        parts = (part for part in parts if {candidate, baseline_name} & part.rows_by_model.keys())
+        parts = [part for part in parts if {candidate, baseline_name} & part.rows_by_model.keys()]
     return [Measurement(within(part), part) for part in parts]
+
+
+def _between(
+    parts: list[Slice],
+    model: str,
+    metric: Metric,
+    requirement: Requirement,
+    level: float,
+    test_sets: int,
+) -> Measurement:
+    gap = gap_in(parts, model, metric, level, test_sets)
+    return Measurement(gap.ratio if requirement.max_gap is None else gap.gap, gap=gap)
 
 
 def _corrected(
     measured: list[Measurement],
+    tests: int,
     requirement: Requirement,
     metric: Metric,
     candidate: str,
     leaderboard: Leaderboard,
 ) -> list[Measurement]:
-    """Any slice can fail the whole, so each must do so at Bonferroni's level. All must pass."""
-    tests = sum(each.estimate.width is not None for each in measured)
-    failed = [each.part.value for each in measured if each.part and each.status == "fail"]
-    if tests < 2 or not failed:
+    """Any slice or test set can fail the whole, so each must do so at Bonferroni's level."""
+    failed = [each for each in measured if each.status == "fail"]
+    if tests < 2 or not failed or requirement.between_slices:
         return measured
     level, strict = leaderboard.comparator.level, 1 - leaderboard.comparator.alpha / tests
     baseline = leaderboard.baseline if requirement.max_drop is not None else None
     models = list(filter(None, [leaderboard.named(candidate), baseline]))
-    assert requirement.slice
-    inside = _within(models, requirement.slice, failed, metric)
+    values = [each.part.value for each in failed if each.part]
+    inside = _within(models, listed(requirement.slice), values, metric) if values else {}
 
     def corrected(each: Measurement) -> Measurement:
-        if each.part is None or each.status != "fail":
+        if each.status != "fail":
             return each
-        model, *others = inside[each.part.value]
+        model, *others = inside[each.part.value] if each.part else models
         if others:
             wider = Comparator(strict).gain(model, others[0], metric)
         else:
@@ -172,10 +225,10 @@ def _corrected(
 
 
 def _within(
-    models: list[EvaluatedModel], column: str, values: list[str], metric: Metric
+    models: list[EvaluatedModel], columns: list[str], values: list[str], metric: Metric
 ) -> dict[str, list[EvaluatedModel]]:
     """The models in each of these slices, tallied for the metric."""
-    by = Grouping.by(slice_column(column), models[0].design.slices[column])
+    by = models[0].design.slicing(columns)
     parts = {whole: whole.split(by) for whole in dict.fromkeys(model.test_set for model in models)}
     inside = {value: [m.within(parts[m.test_set][value]) for m in models] for value in values}
     for sliced in zip(*inside.values(), strict=True):
@@ -190,11 +243,17 @@ def _stretched(estimate: Estimate, factor: float) -> Estimate:
 
 
 def limits(requirement: Requirement) -> tuple[float, float]:
-    """On the value or, for a drop, on the gain."""
+    """On the value, the gain, the gap or the ratio."""
     if requirement.max_drop is not None:
         return -requirement.max_drop, math.inf
-    low, high = requirement.min, requirement.max
+    low, high = requirement.min_ratio or requirement.min, requirement.max_gap or requirement.max
     return -math.inf if low is None else low, math.inf if high is None else high
+
+
+def _status_of(measured: Measurement, requirement: Requirement) -> Status:
+    """A group that is too small to judge could lie anywhere."""
+    status = _status(measured.estimate, requirement)
+    return "inconclusive" if status == "pass" and measured.gap and measured.too_small else status
 
 
 def _status(estimate: Estimate, requirement: Requirement) -> Status:
@@ -214,5 +273,5 @@ def slack(estimate: Estimate, requirement: Requirement) -> float:
 
 def _unchecked(measured: Measurement, requirement: Requirement) -> bool:
     if measured.estimate.value is None:
-        return not (measured.part and measured.part.too_small)
+        return not measured.too_small
     return measured.estimate.width is None and slack(measured.estimate, requirement) < 0

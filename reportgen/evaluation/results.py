@@ -5,13 +5,15 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from reportgen.config.schema import Config
-from reportgen.data import Design, InputFile
+from reportgen.data import Condition, Design, InputFile
 from reportgen.evaluation.assessment import Analysis
 from reportgen.evaluation.comparisons import Comparison
 from reportgen.evaluation.decision.rules import Action
+from reportgen.evaluation.gaps import Gap
 from reportgen.evaluation.leaderboard import MetricChoice, Outcome
 from reportgen.evaluation.operating_point import Matched, ThresholdInUse
 from reportgen.evaluation.requirements import Status
+from reportgen.evaluation.search import Kind, Search
 from reportgen.evaluation.slices import Slice, SliceLoss
 from reportgen.inference.estimate import Estimate
 
@@ -104,10 +106,36 @@ class RequirementResult:
     slice: tuple[str, str] | None = None
     measure: str | None = None
     rows_needed: int | None = None
+    test_set: str | None = None
 
     @property
     def text(self) -> str:
         return f"{self.demand}. {self.evidence}"
+
+
+@dataclass(frozen=True)
+class FoundSlice:
+    """A slice that a search found."""
+
+    kind: Kind
+    model: str
+    conditions: tuple[Condition, ...]
+    rows: int
+    headline: str
+    detail: str
+    # The deciding metric there; and the baseline's there or, for a weak slice, its own elsewhere.
+    estimate: Estimate
+    reference: Estimate
+    test_set: str | None = None
+
+
+@dataclass(frozen=True)
+class InUnits:
+    """The plain means of the metrics that a mean over test sets gives as ratios."""
+
+    # By the model's name, or None for the trivial one.
+    figures: Mapping[str | None, Estimates]
+    comparisons: list[Comparison]
 
 
 @dataclass(frozen=True)
@@ -131,7 +159,7 @@ class Finding:
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """All that a report says about the models on one test set.
+    """All that a report says about the models on one test set, or on the mean of several.
 
     What is particular to the task is in its `setting`, and in `evaluation[analysis]` for each of
     its analyses. `rows` and `groups` are those of the first model that has predictions.
@@ -168,6 +196,13 @@ class Evaluation:
     notes: tuple[str, ...]
     # The models that were tested on just the baseline's rows.
     on_baseline_rows: frozenset[str]
+    gaps: list[Gap]
+    searches: list[Search]
+    found_slices: list[FoundSlice]
+    # Where it is of the mean over test sets: each one's own, and the weights of those in the mean.
+    test_sets: Mapping[str, "Evaluation"] = field(default_factory=dict)
+    weights: Mapping[str, float] = field(default_factory=dict)
+    in_units: InUnits | None = None
 
     def model(self, name: str) -> ModelResult:
         return next(model for model in self.models if model.name == name)
@@ -175,16 +210,3 @@ class Evaluation:
     def __getitem__(self, analysis: Analysis[T]) -> T:
         result: T = self.analyses[analysis.name]
         return result
-
-
-@dataclass(frozen=True, eq=False)
-class Study:
-    """One Evaluation for each test set, by name. A config describes one test set."""
-
-    evaluations: Mapping[str, Evaluation]
-
-    @property
-    def overall(self) -> Evaluation:
-        """The evaluation that the report is about."""
-        (only,) = self.evaluations.values()
-        return only

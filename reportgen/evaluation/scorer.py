@@ -62,6 +62,10 @@ class Scorer(ABC):
     ) -> dict[str, Estimate]:
         """What a model that ignores its input scores on the first one's rows, by metric name."""
 
+    def between_groups(self, models: Sequence[EvaluatedModel]) -> list[Metric]:
+        """What slices always give, since a review of fairness looks for it."""
+        return []
+
     def row_loss(self, metric: Metric, chunk: Chunk) -> Array | None:
         """How badly the chunk's one run did on each row, in the spirit of a metric that it has.
 

@@ -1,6 +1,6 @@
 """The same estimates and comparisons on each part of the rows."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import compress
@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.data import Chunk, Grouping, TestSet, slice_column
+from reportgen.data import CROSS, Chunk, Grouping, TestSet
 from reportgen.evaluation.comparisons import Comparator, Comparison
 from reportgen.evaluation.measuring import value_of
 from reportgen.evaluation.model import EvaluatedModel, tally_needs
@@ -45,6 +45,11 @@ class Slice:
     unredeemed: frozenset[str] = frozenset()
     # For the decision, where a fold with no figure leaves a comparison undefined: in the others.
     in_other_folds: tuple[Comparison, ...] = ()
+    # The (model, metric) pairs that rest on too few rows here.
+    thin: frozenset[tuple[str, str]] = frozenset()
+    # The columns that `column` crosses, or that one alone.
+    columns: tuple[str, ...] = ()
+    test_set: str | None = None
 
     def comparison(self, model: str, metric: str) -> Comparison | None:
         return next((c for c in self.comparisons if (c.model, c.metric) == (model, metric)), None)
@@ -69,7 +74,7 @@ def slice_losses(
     for part in (part for part in slices if not part.gathers):
         for found in (*part.comparisons, *part.in_other_folds):
             if (found.model, found.metric) == (model, metric.name):
-                (small if part.too_small else large).append(SliceLoss(part, metric, found))
+                (small if part.too_small else large).append(SliceLoss(part, metric.in_units, found))
     return [*_clear(large, alpha), *_clear(small, alpha * CAUTION_WHEN_SMALL)]
 
 
@@ -136,6 +141,12 @@ def _slice(
             for metric in metrics
         ],
         too_small=max(rows.values()) < FEWEST_ROWS or behind < FEWEST_BEHIND_METRIC,
+        thin=frozenset(
+            (model.name, metric.name)
+            for model in models
+            for metric in metrics
+            if model.rows < FEWEST_ROWS or model.rows_behind(metric) < FEWEST_BEHIND_METRIC
+        ),
         unredeemed=frozenset(
             model.name
             for model in models
@@ -168,16 +179,20 @@ def _in_folds_with_figures(
 
 
 def named_slices(
+    crossed: Iterable[list[str]],
     models: Sequence[EvaluatedModel],
     baseline: EvaluatedModel | None,
     metrics: Sequence[Metric],
     errs_more: ErrsMore,
 ) -> Iterator[Slice]:
     """Each value of each of the config's `slices`, and one slice more for a long tail of them."""
-    for column, values in models[0].design.slices.items() if models else ():
-        by_value = Grouping.by(slice_column(column), values)
-        each = list(slices_of(column, by_value, models, baseline, metrics, errs_more))
-        yield from each
+    for columns in crossed if models and models[0].rows else ():
+        column, by_value = CROSS.join(columns), models[0].design.slicing(columns)
+        values, each = (
+            by_value.names,
+            list(slices_of(column, by_value, models, baseline, metrics, errs_more)),
+        )
+        yield from (replace(part, columns=tuple(columns)) for part in each)
         if len(each) > MOST_ON_A_PAGE:
             by_size = sorted(each, key=lambda part: -part.rows)
             rare = frozenset(part.value for part in by_size[MOST_ON_A_PAGE - 1 :])

@@ -42,6 +42,8 @@ class Check:
     # Page one may give it even for a model that will not be chosen.
     about_any_model: bool
     needs_rows: bool
+    # With several test sets, it looks at their mean and not at each.
+    of_the_mean: bool
 
 
 def check(
@@ -51,9 +53,12 @@ def check(
     grave: bool = False,
     about_any_model: bool = False,
     needs_rows: bool = True,
+    of_the_mean: bool = False,
 ) -> Callable[[Find], Check]:
     any_model = about_any_model or grave
-    return lambda find: Check(find, code, priority, needs, grave, any_model, needs_rows)
+    return lambda find: Check(
+        find, code, priority, needs, grave, any_model, needs_rows, of_the_mean
+    )
 
 
 # Kinds that each task looks for in a way of its own.
@@ -73,5 +78,6 @@ def find_all(checks: Sequence[Check], assessment: Assessment, wording: Wording) 
         Finding(kind.code, model, headline, detail, kind.grave, kind.about_any_model, advice, aside)
         for kind in sorted(checks, key=lambda kind: kind.priority)
         if assessment.models or not kind.needs_rows
+        if not (kind.of_the_mean and assessment.among_test_sets > 1)
         for model, headline, detail, advice, aside in kind.find(assessment, wording)
     ]

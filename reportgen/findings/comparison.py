@@ -12,9 +12,9 @@ from reportgen.evaluation.model import EvaluatedModel
 from reportgen.evaluation.slices import slice_losses
 from reportgen.findings.check import Found, check
 from reportgen.inference.multiplicity import benjamini_hochberg
-from reportgen.text.phrases import compared, spoken
+from reportgen.text.phrases import compared, spoken, where
 from reportgen.text.wording import Wording
-from reportgen.words import counted, join, quote
+from reportgen.words import counted, join
 
 
 @check("identical-models", FIRST_BLOCK, priority=60)
@@ -32,7 +32,7 @@ def identical_models(assessment: Assessment, wording: Wording) -> Iterator[Found
             yield Found(None, headline, "", advice)
 
 
-@check("metrics-disagree", priority=130)
+@check("metrics-disagree", priority=130, of_the_mean=True)
 def metrics_disagree(assessment: Assessment, wording: Wording) -> Iterator[Found]:
     board, choice = assessment.leaderboard, assessment.choice
     leader, rivals = board.leader, board.eligible[1:]
@@ -70,9 +70,9 @@ def _winners_and_losers(assessment: Assessment) -> list[tuple[EvaluatedModel, Ev
     return [(model, baseline) for model in dict.fromkeys(winners) if model is not baseline]
 
 
-@check("slice-regression", priority=30, grave=True)
+@check("slice-regression", priority=30, grave=True, of_the_mean=True)
 def slice_regressions(assessment: Assessment, wording: Wording) -> Iterator[Found]:
-    board, metric = assessment.leaderboard, assessment.choice.deciding
+    board, metric = assessment.leaderboard, assessment.choice.deciding.in_units
     tests = []
     for winner, loser in _winners_and_losers(assessment):
         challenger = loser if winner is board.baseline else winner
@@ -93,8 +93,7 @@ def slice_regressions(assessment: Assessment, wording: Wording) -> Iterator[Foun
         if passed[index] or (winner.name == reviewed and part in seen):
             yield Found(
                 winner.name,
-                f"{winner.name} is clearly worse than {loser.name} "
-                f"where {part.column} is {quote(part.value)}.",
+                f"{winner.name} is clearly worse than {loser.name} {where(part)}.",
                 f"On those {counted(part.rows, *assessment.config.unit)} its {spoken(metric)} is "
                 f"{compared(metric, gain, assessment.config.confidence_level)}.",
             )

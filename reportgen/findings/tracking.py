@@ -1,4 +1,4 @@
-"""Findings about a history, a sweep and training curves. None of them needs rows."""
+"""Findings about a history, a sweep and training curves. Few of them need rows."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -14,7 +14,7 @@ from reportgen.text.phrases import spoken
 from reportgen.text.wording import Wording
 from reportgen.words import counted
 
-check_runs = partial(check, needs_rows=False)
+check_runs = partial(check, needs_rows=False, of_the_mean=True)
 
 
 @check_runs("version-regression", priority=32, grave=True)
@@ -31,7 +31,7 @@ def version_regression(assessment: Assessment, wording: Wording) -> Iterator[Fou
         )
 
 
-@check_runs("test-set-changed", priority=82, grave=True)
+@check("test-set-changed", priority=82, grave=True)
 def test_set_changed(assessment: Assessment, wording: Wording) -> Iterator[Found]:
     model, baseline = assessment.under_review, assessment.leaderboard.baseline
     if not (assessment.design.shared and model and baseline):

@@ -1,6 +1,7 @@
 """A value with its interval."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
@@ -30,6 +31,16 @@ class Estimate:
             None if bound is None else 0.0 - bound for bound in (self.value, self.high, self.low)
         )
         return replace(self, value=value, low=low, high=high)
+
+    def mapped(self, rising: Callable[[float], float]) -> Self:
+        ends = (self.value, self.low, self.high)
+        value, low, high = (None if end is None else rising(end) for end in ends)
+        return replace(self, value=value, low=low, high=high)
+
+    @property
+    def alone(self) -> Self:
+        """The value, with no interval."""
+        return replace(self, low=None, high=None)
 
     @property
     def width(self) -> float | None:

@@ -37,6 +37,8 @@ class Evidence:
     optimism: float = 0
     # How far a few rows of each scarce class (a column) could move the value, in each run (a row).
     rule_of_three: Array | None = None
+    # That of each test set, with its weight, where the value is their mean.
+    test_sets: tuple[tuple[float, "Evidence"], ...] = ()
 
     @property
     def defined(self) -> bool:
@@ -50,7 +52,18 @@ class Evidence:
     def units(self) -> int:
         """How many folds, blocks or resamples show its variation."""
         known = (self.folds, self.jackknife, self.bootstrap)
-        return next((len(values) for values in known if values is not None), 0)
+        return next((len(values) for values in known if values is not None), len(self.test_sets))
+
+    @property
+    def moves(self) -> Array | None:
+        """By fold, resample or block: what shows how its error goes along with another's."""
+        known = (self.folds, self.bootstrap, _times(self.jackknife, -1))
+        return next((values for values in known if values is not None), None)
+
+    @property
+    def known_within_sets(self) -> bool:
+        """Whether each of its test sets shows its own error. If not, their spread must do."""
+        return all(math.isfinite(own.variance()[0].standard_error) for _, own in self.test_sets)
 
     @property
     def least_reach(self) -> float:
@@ -72,17 +85,23 @@ class Evidence:
         return replace(self, bootstrap=None)
 
     def __neg__(self) -> "Evidence":
+        return self.scaled(-1, -self.value)
+
+    def scaled(self, slope: float, value: float) -> "Evidence":
+        """That of a function of it, which has this slope and this value there."""
+        seeds = self.seeds
         return Evidence(
-            -self.value,
+            value,
             self.reason,
-            jackknife=_negated(self.jackknife),
-            bootstrap=_negated(self.bootstrap),
+            jackknife=_times(self.jackknife, slope),
+            bootstrap=_times(self.bootstrap, slope),
             layout=self.layout,
-            folds=_negated(self.folds),
+            folds=_times(self.folds, slope),
             repeats=self.repeats,
-            seeds=self.seeds,
-            optimism=-self.optimism,
-            rule_of_three=_negated(self.rule_of_three),
+            seeds=seeds and Variance(seeds.standard_error * abs(slope), seeds.freedom),
+            optimism=slope * self.optimism,
+            rule_of_three=_times(self.rule_of_three, slope),
+            test_sets=tuple((w, own.scaled(slope, slope * own.value)) for w, own in self.test_sets),
         )
 
     def __sub__(self, other: "Evidence") -> "Evidence":
@@ -103,6 +122,12 @@ class Evidence:
             if self.seeds and other.seeds
             else self.seeds or other.seeds,
             optimism=self.optimism - other.optimism,
+            test_sets=tuple(
+                (weight, ours - theirs)
+                for (weight, ours), (_, theirs) in zip(
+                    self.test_sets, other.test_sets, strict=False
+                )
+            ),
         )
 
     def variance(self) -> tuple[Variance, str]:
@@ -119,7 +144,22 @@ class Evidence:
             return of_rows, method  # Folds that were drawn at random hide the likeness of periods.
         return of_folds, "nadeau-bengio"
 
+    def _variance_of_test_sets(self) -> tuple[Variance, str]:
+        if not self.known_within_sets:
+            weights, values = np.array([(w, own.value) for w, own in self.test_sets]).T
+            return variance.of_weighted_mean(values, weights), "between-test-sets"
+        parts = []
+        for weight, own in self.test_sets:
+            # Tuning can cancel noise in the resamples that the one threshold put to use will have.
+            readings = (each.variance()[0] for each in (own, own.at_fixed_threshold()))
+            wider = max(readings, key=lambda each: each.standard_error)
+            assert own.moves is not None
+            parts.append((Variance(wider.standard_error * weight, wider.freedom), own.moves))
+        return variance.of_sum(parts), "mean-of-test-sets"
+
     def variance_of_rows(self) -> tuple[Variance, str]:
+        if self.test_sets:
+            return self._variance_of_test_sets()
         method = "jackknife" if self.layout.period is None else "time-series"
         if self.bootstrap is not None:
             return self.layout.of_bootstrap(self.bootstrap), method
@@ -175,6 +215,27 @@ def mean_of_folds(
     )
 
 
+def mean_of_test_sets(each: Mapping[str, Evidence], weights: Mapping[str, float]) -> Evidence:
+    """The weights add up to 1. Its interval reaches as far as a few rows of any one set could."""
+    for name, own in each.items():
+        if not own.defined:
+            return Evidence(math.nan, f"in the test set {quote(name)}, {own.reason}")
+    parts = [(weights[name], own) for name, own in each.items()]
+    seeds = [(weight, own.seeds) for weight, own in parts if own.seeds]
+    floors = [w * own.rule_of_three.ravel() for w, own in parts if own.rule_of_three is not None]
+    moves = np.concatenate([np.zeros(1), *floors])
+    return Evidence(
+        math.fsum(weight * own.value for weight, own in parts),
+        # At worst, a lucky seed is lucky on every set.
+        seeds=Variance(sum(w * own.standard_error for w, own in seeds), seeds[0][1].freedom)
+        if seeds
+        else None,
+        optimism=sum(weight * own.optimism for weight, own in parts),
+        rule_of_three=np.array([[moves.min(), moves.max()]]) if floors else None,
+        test_sets=tuple((w, replace(own, seeds=None, placements=None)) for w, own in parts),
+    )
+
+
 def _largest_moves(runs: Sequence[Evidence]) -> Array | None:
     """The moves of every run that has the largest, so that the order of runs changes nothing."""
     least = max(run.least_reach for run in runs) * (1 - 1e-9)
@@ -188,8 +249,8 @@ def _mean(moves: list[Array | None]) -> Array | None:
     return np.mean(known, axis=0) if len(known) == len(moves) else None
 
 
-def _negated(values: Array | None) -> Array | None:
-    return None if values is None else -values
+def _times(values: Array | None, factor: float) -> Array | None:
+    return None if values is None else values * factor
 
 
 def _gap(first: Array | None, second: Array | None) -> Array | None:

@@ -25,11 +25,10 @@ FOR_FEW_ROWS = ("wilson", "tango", "newcombe")
 
 def interval(evidence: Evidence, bounds: Range, level: float) -> Estimate:
     estimate = _interval(evidence, bounds, level)
-    if evidence.bootstrap is not None:
-        if evidence.share and estimate.width is None:
-            return _interval(evidence.at_fixed_threshold(), bounds, level)
-        for reading in _other_readings(evidence):
-            estimate = _widened(estimate, _interval(reading(evidence), bounds, level))
+    if evidence.bootstrap is not None and evidence.share and estimate.width is None:
+        return _interval(evidence.at_fixed_threshold(), bounds, level)
+    for reading in _other_readings(evidence):
+        estimate = _widened(estimate, _interval(reading(evidence), bounds, level))
     estimate = _clipped(_no_narrower(estimate, _by_rule_of_three(evidence, level)), *LIMITS[bounds])
     return Estimate(estimate.value, reason=TOO_FEW) if estimate.width == 0 else estimate
 

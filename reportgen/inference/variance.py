@@ -1,6 +1,8 @@
 """The variance of an estimate, with the degrees of freedom behind it."""
 
 import math
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -57,6 +59,41 @@ def of_mean(values: Array) -> Variance:
     if len(values) < 2:
         return UNKNOWN
     return Variance(deviation(values) / math.sqrt(len(values) - 1), len(values) - 1)
+
+
+def of_weighted_mean(values: Array, weights: Array) -> Variance:
+    """The weights add up to 1. The degrees of freedom are by Kish's count."""
+    count = 1 / float(weights @ weights)
+    if len(values) < 2 or not np.isfinite(values).all():
+        return UNKNOWN
+    errors = weights * (values - values @ weights) / np.sqrt((1 - weights).clip(1e-12))
+    return Variance(math.hypot(*errors), max(count - 1, 1))
+
+
+def of_sum(parts: Sequence[tuple[Variance, Array]]) -> Variance:
+    """Of figures on several test sets. Each comes with its moves by block, fold or resample.
+
+    Sets with the same rows, such as targets or translations, have the same blocks. Where their
+    errors go together by more than chance, the variance is that of their sum, block by block.
+    """
+    alike = defaultdict(list)
+    for own, moves in parts:
+        alike[len(moves)].append((own, moves))
+    total = Variance(0)
+    for blocks, group in alike.items():
+        apart = sum((own for own, _ in group), Variance(0))
+        summed = sum((own.standard_error * _direction(moves) for own, moves in group), np.zeros(1))
+        together, chance = math.hypot(*summed), min(1.645 * math.sqrt(2 / blocks), 0.15)
+        if together > apart.standard_error * math.sqrt(1 + chance):
+            apart = Variance(together, min(own.freedom for own, _ in group))
+        total += apart
+    return total
+
+
+def _direction(moves: Array) -> Array:
+    known = np.isfinite(moves)
+    centred = np.where(known, moves - moves[known].mean(), 0)
+    return np.asarray(centred / (math.hypot(*centred) or 1))
 
 
 def of_folds(values: Array, at_least: float = 0, repeats: float = 1) -> Variance:

@@ -71,14 +71,19 @@ class Metric:
     # Whether it is defined for each class, and so takes an average.
     per_class: bool = False
     average: Average | None = None
+    # Whether it is an error in the target's units, which test sets need not share.
+    has_units: bool = False
+    # Where its figures are then ratios to the baseline's: the metric that they are ratios of.
+    ratio_of: "Metric | None" = None
 
     def among(self, reported: Mapping[str, float]) -> float:
         """Its reported figure, or NaN. With no positive class, `f1` is a file's f1_macro."""
         return reported.get(f"{self.name}_{self.average}", reported.get(self.name, math.nan))
 
     def __eq__(self, other: object) -> bool:
-        same_name = isinstance(other, Metric) and self.name == other.name
-        return same_name and self.average == getattr(other, "average", None)
+        if not isinstance(other, Metric) or self.name != other.name:
+            return False
+        return self.average == other.average and self.relative == other.relative
 
     def __hash__(self) -> int:
         return hash((self.name, self.average))
@@ -91,6 +96,27 @@ class Metric:
     def averaged(self, average: Average) -> Self:
         label, ignores = f"{self.label} ({average})", self.ignores_prevalence and average == "macro"
         return replace(self, label=label, average=average, ignores_prevalence=ignores)
+
+    @property
+    def has_ratios(self) -> bool:
+        return self.range in ("0 to 1", "0 and up")
+
+    def as_ratio(self) -> Self:
+        if not self.has_units:
+            return self
+        name = self.label if self.label[1:2].isupper() else self.label.lower()
+        meaning = f"Its {name} as a ratio to the baseline’s, averaged over the test sets."
+        return replace(
+            self, label=f"Relative {name}", meaning=meaning, also_called="", ratio_of=self
+        )
+
+    @property
+    def relative(self) -> bool:
+        return self.ratio_of is not None
+
+    @property
+    def in_units(self) -> "Metric":
+        return self.ratio_of or self
 
     def resolved(self, setting: Any) -> Self:
         """The metric as a report with this Setting computes it."""

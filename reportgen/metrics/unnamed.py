@@ -1,6 +1,6 @@
 """Figures that a table of runs or a log gives without saying just what they measure."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NoReturn
 
 from reportgen.data import Accumulator, Outputs, Sample
@@ -31,4 +31,8 @@ def _reported(name: str, meaning: str, **keys: Any) -> Metric:
 
 SCORE = _reported("score", "What the search scored its runs by.")
 LOSS = _reported("loss", "What training set out to make small.", better="lower")
-UNNAMED = Catalogue.of("", [SCORE, LOSS])
+ERROR = replace(
+    _reported("error", "The error, as its file reports it.", better="lower", has_units=True),
+    range="0 and up",
+)
+UNNAMED = Catalogue.of("", [SCORE, LOSS, ERROR])

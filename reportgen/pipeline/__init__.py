@@ -1,1 +1,1 @@
-"""The steps from a config to a Study, in order."""
+"""The steps from a config to an Evaluation, in order."""

@@ -1,9 +1,12 @@
 """What the config asks of these predictions, checked: which models, and which metrics."""
 
+import math
 from glob import has_magic
 from pathlib import Path
 
+from reportgen.config.columns import listed
 from reportgen.config.schema import Config, ModelEntry
+from reportgen.config.test_sets import EACH
 from reportgen.config.yaml_text import Key
 from reportgen.data import Model, Predictions
 from reportgen.errors import ReportgenError
@@ -14,8 +17,10 @@ from reportgen.evaluation.scorer import Scorer
 from reportgen.inference.estimate import LIMITS
 from reportgen.metrics.metric import Metric
 from reportgen.metrics.unnamed import LOSS, UNNAMED
+from reportgen.reading.columns.attributes import MOST_VALUES
+from reportgen.reading.test_sets.reader import ONLY
 from reportgen.tasks.task import Task
-from reportgen.words import did_you_mean, quote
+from reportgen.words import did_you_mean, quote, quote_all
 
 
 def baseline_and_candidate(config: Config, predictions: Predictions) -> tuple[str, str]:
@@ -94,10 +99,13 @@ def required_metrics(task: Task, scorer: Scorer, one_model: bool) -> list[Metric
                 "`max_drop` compares the candidate with the baseline, and they are one model. "
                 "Add a model, or set `baseline` and `candidate`.",
             )
+        if requirement.min_ratio is not None and not metric.has_ratios:
+            problem = f"`{metric.name}` can be below zero, so it has no ratio. Give `max_gap`."
+            raise config.mistake(key, problem)
         low, high = LIMITS[metric.range]
         bounds = [bound for bound in (requirement.min, requirement.max) if bound is not None]
         outside = any(not low <= bound <= high for bound in bounds)
-        if outside or (requirement.max_drop or 0) >= high - low:
+        if outside or (requirement.max_drop or requirement.max_gap or 0) >= high - low:
             raise config.mistake(
                 key,
                 f"`{metric.name}` runs from {metric.range}, so this bound decides nothing. "
@@ -118,6 +126,39 @@ def check_measures(config: Config, predictions: Predictions) -> None:
             raise config.mistake(key, f"No model has the measure {quote(name)}. {remedy}")
 
 
+def check_slices(config: Config, predictions: Predictions) -> None:
+    for index, columns in enumerate(map(listed, config.slices)):
+        values = math.prod(len(predictions.design.slices.get(name, ())) for name in columns)
+        if values > MOST_VALUES:
+            raise config.mistake(
+                ("slices", index),
+                f"Crossed, {quote_all(columns)} have {values:,} values, more than the limit of "
+                f"{MOST_VALUES:,}. Gather some into fewer.",
+            )
+
+
+def check_test_sets(config: Config, names: list[str]) -> None:
+    for index, requirement in enumerate(config.require):
+        if (name := requirement.test_set) not in (None, EACH, *names):
+            hint = (
+                "There is only one." if names == [ONLY] else did_you_mean(str(name), [*names, EACH])
+            )
+            raise config.mistake(("require", index), f"No test set is named {quote(name)}. {hint}")
+
+
+def check_same_metrics(task: Task, scorer: Scorer, metrics: list[Metric], test_set: str) -> None:
+    """`recall` is one class's where there is a positive one, and else the mean of all."""
+    for metric in metrics:
+        if (own := task.metrics.lookup(metric.name)) and own.resolved(
+            scorer.predictions.setting
+        ) != metric:
+            raise scorer.config.mistake(
+                ("test_sets", test_set),
+                f"`{metric.name}` means one thing in {quote(test_set)} and another elsewhere. Give "
+                "every test set a `positive` class, or none.",
+            )
+
+
 def choose_metrics(task: Task, scorer: Scorer, models: list[EvaluatedModel]) -> MetricChoice:
     config = scorer.config
     every = [
@@ -125,13 +166,13 @@ def choose_metrics(task: Task, scorer: Scorer, models: list[EvaluatedModel]) -> 
         for name, metric in task.metrics.by_name.items()
         if not metric.needs_key or getattr(config, metric.needs_key)
     ]
-    listed = [
+    named = [
         _metric(task, scorer, name, ("metrics", index))
         for index, written in enumerate(config.metrics or [])
         for name in (every if written == "all" else [written])
     ]
     usual = _usual_metrics(task, scorer, models)
-    listed = listed or [_metric(task, scorer, name) for name in usual]
+    named = named or [_metric(task, scorer, name) for name in usual]
     could_decide = [
         name
         for name in config.metrics or ([] if models else usual)
@@ -153,7 +194,7 @@ def choose_metrics(task: Task, scorer: Scorer, models: list[EvaluatedModel]) -> 
             "Write a share as a fraction: 0.01 for one point.",
         )
     guard = _metric(task, scorer, deciding.guard) if deciding.guard else None
-    shown = dict.fromkeys(filter(None, (deciding, guard, *listed)))
+    shown = dict.fromkeys(filter(None, (deciding, guard, *named)))
     return MetricChoice(deciding, guard, tuple(shown))
 
 

@@ -1,7 +1,7 @@
 """Read, tally, record: the task and the engine are chosen here, and handed to the other layers."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from typing import Any
@@ -11,15 +11,19 @@ from reportgen.data import Predictions
 from reportgen.engine.capacity import INSTALL, check_fits, out_of_memory
 from reportgen.errors import ReportgenError
 from reportgen.evaluation.assessment import Assessment
-from reportgen.evaluation.results import Evaluation, Study
+from reportgen.evaluation.results import Evaluation
 from reportgen.pipeline.plan import (
     baseline_and_candidate,
     check_measures,
+    check_slices,
+    check_test_sets,
     choose_metrics,
     required_metrics,
 )
-from reportgen.pipeline.record import record
-from reportgen.reading.assembly import read_predictions
+from reportgen.pipeline.record import record, record_mean
+from reportgen.pipeline.test_sets import assess_mean
+from reportgen.reading.test_sets.reader import ONLY, read_test_sets
+from reportgen.rendering.mean import MeanPresenter
 from reportgen.rendering.presenter import Presenter
 from reportgen.tasks.keys import check_keys
 from reportgen.tasks.registry import TASKS
@@ -30,23 +34,25 @@ ROWS_WORTH_THREADS = 50_000
 MOST_THREADS = 4
 
 
-def run_study(config: Config, progress: Progress = lambda status: None) -> Study:
+def run_study(config: Config, progress: Progress = lambda status: None) -> Evaluation:
     """`progress` is told of each step in a few words."""
     on_cluster = config.scheduler and any(model.file is not None for model in config.models)
-    return Study({"test": (_on_cluster if on_cluster else _in_memory)(config, progress)})
+    return (_on_cluster if on_cluster else _in_memory)(config, progress)
 
 
-def present(study: Study) -> Presenter:
-    return TASKS[study.overall.task].presenter(study.overall)
+def present(evaluation: Evaluation) -> Presenter:
+    presenter = TASKS[evaluation.task].presenter
+    parts = {name: presenter(own) for name, own in evaluation.test_sets.items()}
+    return MeanPresenter(evaluation, parts) if parts else presenter(evaluation)
 
 
 def _in_memory(config: Config, progress: Progress) -> Evaluation:
     check_fits(config)
     try:
         progress("Reading")
-        predictions = read_predictions(config, TASKS)
+        test_sets = read_test_sets(config, TASKS)
         progress("Evaluating")
-        return evaluate(config, predictions)
+        return evaluate(config, test_sets)
     except (MemoryError, ReportgenError) as error:
         # Arrow's lack of memory arrives as a file that could not be read.
         if isinstance(error, MemoryError) or isinstance(error.__context__, MemoryError):
@@ -62,15 +68,19 @@ def _on_cluster(config: Config, progress: Progress) -> Evaluation:
 
     assert config.scheduler is not None
     with connected(config.scheduler, progress) as cluster:
-        return evaluate(config, read_parts(cluster, config, TASKS))
+        return evaluate(config, {ONLY: read_parts(cluster, config, TASKS)})
 
 
-def evaluate(config: Config, predictions: Predictions) -> Evaluation:
+def evaluate(config: Config, test_sets: Mapping[str, Predictions]) -> Evaluation:
+    check_test_sets(config, list(test_sets))
+    predictions, *others = test_sets.values()
     task = TASKS[predictions.task]
-    test_sets = (run.test_set for model in predictions.models for run in model.runs.values())
-    large = any(each.joined and each.rows >= ROWS_WORTH_THREADS for each in test_sets)
+    runs = (run for own in test_sets.values() for m in own.models for run in m.runs.values())
+    large = any(run.test_set.joined and run.test_set.rows >= ROWS_WORTH_THREADS for run in runs)
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS) if large else 1)
     try:
+        if others:
+            return record_mean(task, assess_mean(task, config, test_sets, pool.map))
         assessment = assess(task, config, predictions, pool.map)
         assessment.tally(task.needs)
         return record(task, assessment)
@@ -87,6 +97,7 @@ def assess(
     required = required_metrics(task, scorer, baseline == candidate)
     check_keys(task, config, predictions)
     check_measures(config, predictions)
+    check_slices(config, predictions)
     models = list(each(scorer.prepare, [model for model in predictions.models if model.runs]))
     choice = choose_metrics(task, scorer, models)
     return Assessment(scorer, models, choice, baseline, candidate, required, each)

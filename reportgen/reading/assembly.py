@@ -1,8 +1,7 @@
-"""From a config to Predictions whose rows are in memory."""
+"""One test set's Predictions, whose rows are in memory."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -40,20 +39,18 @@ class _Alignment(NamedTuple):
     shared: bool
 
 
-def read_predictions(config: Config, tasks: Tasks) -> Predictions:
-    with closing(Loader(config, tasks)) as loader:
-        files = gather(loader)
-        models = {source: loader.model(source) for source in files.models}
-        if files.tests:
-            read = _from_rows(loader, models, files)
-        else:
-            read = _from_reported_figures(config, tasks, tuple(models.values()))
-        said = *read.notes, *files.notes, *loader.notes, *notes.describe_origins(files.models)
-        if config.history:
-            versions, on_order = in_order_of_date(config, read.models)
-            read, said = replace(read, models=tuple(versions)), (*said, *on_order)
-        public = notes.with_public_names(said, loader.public_names())
-        return replace(read, inputs=loader.inputs(), notes=public)
+def read_predictions(loader: Loader, listed: list[ModelSource]) -> Predictions:
+    config, files = loader.config, gather(loader, listed)
+    models = {source: loader.model(source) for source in files.models}
+    if files.tests:
+        read = _from_rows(loader, models, files)
+    else:
+        read = _from_reported_figures(config, loader.tasks, tuple(models.values()))
+    said = *read.notes, *files.notes, *loader.notes, *notes.describe_origins(files.models)
+    if config.history:
+        versions, on_order = in_order_of_date(config, read.models)
+        read, said = replace(read, models=tuple(versions)), (*said, *on_order)
+    return replace(read, notes=notes.with_public_names(said, loader.public_names()))
 
 
 def _from_reported_figures(config: Config, tasks: Tasks, models: tuple[Model, ...]) -> Predictions:
@@ -129,7 +126,8 @@ def _parse_and_align(
     for file in settled.values():
         file.release()
     separate_counts = config.paired and _are_separate_counts(config, files.tests)
-    aligner = _Aligner(drop, parser, parsed[files.truth] if files.truth else None)
+    truth = parsed[files.truth] if files.truth else None
+    aligner = _Aligner(drop, parser, truth, config.find_slices)
     parts = {part: parsed[file] for part, file in files.tests.items()}
     folds = any(model.entry.folds for model, _ in parts)
     paired = files.matched and not separate_counts and config.pairing
@@ -194,6 +192,7 @@ class _Aligner:
     drop: bool
     parser: Parser
     truth: ParsedFile | None
+    searched: bool | list[str]
 
     def by_run(self, files: dict[Part, ParsedFile], paired: bool | str) -> dict[Part, AlignedRun]:
         """With `shared`, the models that have just the same rows get one test set."""
@@ -228,11 +227,11 @@ class _Aligner:
             if not whole_truth:
                 truth = truth.take(np.flatnonzero(tested_rows(truth, files)))
             files = [truth, *files]
-        return align(files, self.drop, self.parser)
+        return align(files, self.drop, self.parser, self.searched)
 
 
 def _check_slices_exist(config: Config, files: list[ResultFile]) -> None:
-    for index, name in enumerate(config.slices):
+    for index, name in enumerate(config.slice_columns):
         if not any(name in file.slices for file in files):
             columns = (column for file in files for column in file.table.names)
             raise config.mistake(

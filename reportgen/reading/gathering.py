@@ -29,6 +29,7 @@ from reportgen.reading.sources.models import (
 )
 from reportgen.reading.sources.solutions import without_solution
 from reportgen.reading.table import Table
+from reportgen.reading.test_sets.patterns import is_pattern
 from reportgen.words import quote, quote_all
 
 # A model, and the name of one of its runs or folds.
@@ -61,10 +62,16 @@ class _Found:
     reported: Reported | None = None
 
 
-def gather(loader: Loader) -> Files:
+def list_models(loader: Loader) -> list[ModelSource]:
+    """The entries, with globs and MLflow's experiments expanded."""
+    listed = name_models(loader.config)
+    if not any(is_pattern(file) for model in listed for file in model.sources.values()):
+        listed = without_solution(loader.config, listed, loader.tested_table)
+    return loader.with_logged_runs(listed)
+
+
+def gather(loader: Loader, listed: list[ModelSource]) -> Files:
     config = loader.config
-    listed = without_solution(config, name_models(config), loader.tested_table)
-    listed = loader.with_logged_runs(listed)
     figures = {source: loader.figures(source) for source in listed}
     has_rows = any(not own or own[0].counts for own in figures.values())
     truth_table, truth = _truth(loader) if has_rows else (None, None)
@@ -81,7 +88,7 @@ def gather(loader: Loader) -> Files:
     _check_model_column(loader, list(tables.values()))
     elsewhere = {"actual", *truth.roles} if truth else set()
     files = [
-        loader.with_roles(model, own.table, config.slices, elsewhere, own.columns)
+        loader.with_roles(model, own.table, config.slice_columns, elsewhere, own.columns)
         for (model, _), own in tables.items()
     ]
     every = [*filter(None, [truth_table]), *tables.values()]
@@ -105,7 +112,7 @@ def _truth(loader: Loader) -> tuple[ModelTable, ResultFile] | tuple[None, None]:
     config = loader.config
     if config.truth is None:
         return None, None
-    given = ModelTable(loader.truth_table(), config.columns, tuple(config.slices))
+    given = ModelTable(loader.truth_table(), config.columns, tuple(config.slice_columns))
     with loader.blaming_columns():
         given = with_rows_that_count(given, config.where or {})
     return given, loader.with_truth_roles(given.table, given.columns)
@@ -146,7 +153,7 @@ def _of_rows(loader: Loader, source: ModelSource, truth: ResultFile | None) -> l
     for part in source.sources:
         table = loader.tested_table(source, part)
         columns, ignore = _columns(config, entry, table), tuple(config.ignore or ())
-        given = ModelTable(table, columns, tuple(config.slices), ignore)
+        given = ModelTable(table, columns, tuple(config.slice_columns), ignore)
         with loader.blaming_columns(source):
             tables = divide(given, _where(config, source), truth, seeds=not entry.folds)
         for own in tables:

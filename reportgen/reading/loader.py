@@ -1,6 +1,7 @@
 """The files that a config names, each opened once and listed as an input."""
 
-from collections.abc import Iterator
+import copy
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
@@ -58,9 +59,10 @@ def _of_run(model: ModelSource, run: LoggedRun) -> ModelSource:
 class Loader:
     def __init__(self, config: Config, tasks: Tasks) -> None:
         self.config, self.tasks = config, tasks
-        self._metrics = all_metrics(tasks)
-        self._needs_actual = not config.task or tasks[config.task].parser.needs_actual
-        self.reads_labels = not config.task or tasks[config.task].parser.reads_labels
+        self.metrics = all_metrics(tasks)
+        self._select: Callable[[Table], Table] | None = None
+        self._selected: dict[Table, Table] = {}
+        self._figures: Mapping[str, list[Reported]] = {}
         self._tables: dict[LocalFile | int, Table] = {}
         self._side_files: list[LocalFile] = []
         self._figure_files: list[LocalFile] = []
@@ -74,7 +76,25 @@ class Loader:
         self._hashes: dict[LocalFile | int, Future[str]] = {}
         every = [config.columns, *(model.columns for model in config.models)]
         self._known = known_names(name for columns in every for name in columns.names())
-        self._listed = {spelling(label) for label in config.labels or ()}
+
+    @property
+    def reads_labels(self) -> bool:
+        return not self.config.task or self.tasks[self.config.task].parser.reads_labels
+
+    @property
+    def _needs_actual(self) -> bool:
+        return not self.config.task or self.tasks[self.config.task].parser.needs_actual
+
+    def within(
+        self,
+        config: Config,
+        select: Callable[[Table], Table] | None,
+        figures: Mapping[str, list[Reported]],
+    ) -> "Loader":
+        """For one of several test sets. It shares the files that are open."""
+        own = copy.copy(self)
+        own.config, own._select, own._figures, own._selected = config, select, figures, {}
+        return own
 
     def close(self) -> None:
         self._hasher.shutdown(wait=False, cancel_futures=True)
@@ -98,7 +118,8 @@ class Loader:
         return found
 
     def checked(self, file: ResultFile) -> ResultFile:
-        refuse_stray_rows(roles.loaded(file), self._listed)
+        listed = {spelling(label) for label in self.config.labels or ()}
+        refuse_stray_rows(roles.loaded(file), listed)
         return file
 
     def truth_table(self) -> Table:
@@ -114,6 +135,11 @@ class Loader:
             where = (self.config.where or {}) | (entry.where or {})
             return last_logged(table, entry.columns.over(self.config.columns), where)
         return table
+
+    def table_of(self, model: ModelSource) -> Table:
+        """An entry's one file as a table, whatever it holds."""
+        key, name = model.entry.source_key, f"the table of {model.name}"
+        return self._table(getattr(model.entry, key), (*model.key, key), name, model.revision)
 
     def validation_table(self, model: ModelSource) -> Table:
         name = f"the validation table of {model.name}"
@@ -131,7 +157,7 @@ class Loader:
     def with_truth_roles(self, table: Table, columns: Columns) -> ResultFile:
         columns = columns.model_copy(update={"model": None})
         with self.blaming_columns():
-            return self._loaded(roles.truth_roles(table, columns, self.config.slices))
+            return self._loaded(roles.truth_roles(table, columns, self.config.slice_columns))
 
     def with_roles(
         self,
@@ -177,7 +203,7 @@ class Loader:
     def _logs(self, model: ModelSource, key: str = "log") -> list[TrainingLog]:
         file = self._file(getattr(model.entry, key), (*model.key, key), model.revision)
         if file not in self._read_logs:
-            logs = read_logs(file.location, file.name, self.config.encoding, self._metrics)
+            logs = read_logs(file.location, file.name, self.config.encoding, self.metrics)
             self._read_logs[file] = logs
             self._side_files += [file] if file.location.is_file() else []
         return self._read_logs[file]
@@ -187,7 +213,7 @@ class Loader:
         if model.entry.log is None:
             if not (run := model.logged):
                 return None
-            log = training_log(run.name, None, "step", run.curves, self._metrics)
+            log = training_log(run.name, None, "step", run.curves, self.metrics)
             return log if log.quantities else None
         logs = self._logs(model)
         own = next((log for log in logs if log.run in (None, model.name)), None)
@@ -213,6 +239,8 @@ class Loader:
     def figures(self, model: ModelSource) -> list[Reported]:
         """Those of each model that the entry reports, if it has no predictions."""
         entry, config = model.entry, self.config
+        if model.name in self._figures:
+            return self._figures[model.name]
         if (run := model.logged) and not run.predictions:
             if not run.metrics:
                 raise config.mistake(
@@ -221,15 +249,15 @@ class Loader:
                 )
             return [self._logged_figures(model, run)]
         if entry.source_key == "log":
-            return [figures_of(log, self._metrics) for log in self._logs(model)]
+            return [figures_of(log, self.metrics) for log in self._logs(model)]
         columns, where = entry.columns.over(config.columns), entry.where or {}
         own = config.model_copy(update={"columns": columns, "where": (config.where or {}) | where})
         if read := {"metrics_file": read_reported, "table": read_runs}.get(key := entry.source_key):
             file = self._file(getattr(entry, key), (*model.key, key), model.revision)
             self._figure_files.append(file)
-            return read(file.location, file.name, own, self._metrics)
+            return read(file.location, file.name, own, self.metrics)
         of_rows = columns.actual or columns.predicted or columns.score or columns.scores
-        if of_rows or config.scheduler or not isinstance(entry.file, Path):
+        if of_rows or config.scheduler or self._select or not isinstance(entry.file, Path):
             return []
         file = self._file(entry.file, (*model.key, "file"), model.revision)
         if (
@@ -237,8 +265,8 @@ class Loader:
             and not own.where
             and is_log(file.location, file.name, config.encoding)
         ):
-            return [figures_of(log, self._metrics) for log in self._logs(model, "file")]
-        found = reported_if_any(file.location, file.name, own, self._metrics) or []
+            return [figures_of(log, self.metrics) for log in self._logs(model, "file")]
+        found = reported_if_any(file.location, file.name, own, self.metrics) or []
         self._figure_files += [file] if found else []
         return found
 
@@ -247,7 +275,7 @@ class Loader:
         if self._log_of(model) and LAST_LOGGED not in self.notes:
             self.notes.append(LAST_LOGGED)
         try:
-            return logged_figures(run.metrics, run.name, self._metrics)
+            return logged_figures(run.metrics, run.name, self.metrics)
         except ReportgenError as error:
             if run.title is None and not self._log_of(model):
                 raise
@@ -287,6 +315,12 @@ class Loader:
         return self._files[path, revision]
 
     def _table(self, source: Any, key: Key, frame_name: str, revision: Revision | None) -> Table:
+        table = self._opened(source, key, frame_name, revision)
+        if self._select and table not in self._selected:
+            self._selected[table] = self._select(table)
+        return self._selected.get(table, table)
+
+    def _opened(self, source: Any, key: Key, frame_name: str, revision: Revision | None) -> Table:
         if not isinstance(source, Path | LocalFile):
             if id(source) not in self._tables:
                 self._tables[id(source)] = frame_table(source, frame_name)
@@ -323,6 +357,7 @@ class Loader:
         side_files = [
             InputFile(names[file.name], sha256(file.location), None)
             for file in dict.fromkeys([*self._side_files, *self._figure_files])
+            if file not in self._tables
         ]
         for file, version in self._versions.items():
             check_unchanged(file, version)

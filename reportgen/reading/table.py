@@ -63,6 +63,8 @@ class Table:
     # The table that this is a view of, and whether it has just the same rows.
     base: "Table | None" = None
     has_all_rows: bool = True
+    # Several test sets are read from it, so it is not released after each.
+    stays_loaded: bool = False
     _loaded: Values = field(default_factory=dict)
 
     @property
@@ -117,6 +119,8 @@ class Table:
         pa.default_memory_pool().release_unused()
 
     def release(self) -> None:
+        if self.stays_loaded:
+            return
         self._loaded.clear()
         if self.base:
             self.base.release()

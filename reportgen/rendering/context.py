@@ -29,6 +29,15 @@ class Plot:
 class PageContext:
     evaluation: Evaluation
     plots: list[Plot] = field(default_factory=list)
+    # Where it is for one of several test sets: that one's name.
+    test_set: str | None = None
+
+    def within(self, test_set: str) -> "PageContext":
+        """For one test set, with the same looks and the same queue of plots."""
+        inside = PageContext(self.evaluation.test_sets[test_set], self.plots, test_set)
+        inside.looks = {name: self.look(name) for name in inside.evaluation.featured}
+        inside.short_names = self.short_names
+        return inside
 
     @cached_property
     def looks(self) -> dict[str, Look]:
@@ -85,7 +94,8 @@ class PageContext:
 
     def only(self, most: int | None = None) -> str:
         """A caption's last sentence, where some models are left out."""
-        measured = sum(bool(model.rows or model.folds) for model in self.evaluation.models)
+        averaged = bool(self.evaluation.test_sets)
+        measured = sum(bool(m.rows or m.folds or averaged) for m in self.evaluation.models)
         shown = len(self.featured(most))
         if shown == measured:
             return ""
@@ -116,6 +126,8 @@ class PageContext:
         details: str = "",
     ) -> Panel:
         """`alt` is also the title of `report.figure(name)`. Only the alt text has the `details`."""
+        if self.test_set:
+            name, alt = f"test_sets/{self.test_set}/{name}", f"{alt}, on {self.test_set}"
         self.plots.append(Plot(name, alt, draw))
         alt = f"{alt}. {details}" if details else alt
         return Panel(Cell(title) if isinstance(title, str) else title, alt, len(self.plots) - 1)

@@ -7,13 +7,13 @@ from reportgen.plots.canvas import to_svg
 from reportgen.rendering.context import PageContext
 from reportgen.rendering.page import Page, Section
 from reportgen.rendering.presenter import Presenter, SectionBuilder
-from reportgen.rendering.sections import appendix, runs, slices, timeline
+from reportgen.rendering.sections import appendix, gaps, runs, slices, timeline
 from reportgen.rendering.sections.tracking import history, sweep, training
 from reportgen.rendering.summary import figures
 from reportgen.rendering.summary.content import summarise
 
-OPENING_SECTIONS = ("history", "sweep")
-CLOSING_SECTIONS = ("time", "changes", "slices", "runs", "training", "appendix")
+OPENING_SECTIONS = ("history", "sweep", "test_sets")
+CLOSING_SECTIONS = ("time", "changes", "slices", "found_slices", "runs", "training", "appendix")
 
 
 def section_keys(presenters: Iterable[type[Presenter]]) -> list[str]:
@@ -31,10 +31,11 @@ def section_builders(presenter: Presenter) -> list[SectionBuilder]:
         SectionBuilder("summary", "Summary", figures.build),
         SectionBuilder("history", "History", history.build),
         SectionBuilder("sweep", "The sweep", sweep.build),
-        *presenter.sections,
+        *presenter.own_sections,
         SectionBuilder("time", "Over time", timeline.build),
         SectionBuilder("changes", "What changed", presenter.changes),
         SectionBuilder("slices", "Slices", slices.build),
+        SectionBuilder("found_slices", "Slices found by search", gaps.found_slices),
         SectionBuilder("runs", "Fold by fold" if folds else "Seed by seed", runs.build),
         SectionBuilder("training", "Training", training.build),
         SectionBuilder("appendix", "Appendix", lambda context: appendix.build(context, presenter)),

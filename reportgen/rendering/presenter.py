@@ -37,6 +37,10 @@ class Presenter(ABC):
     sections: ClassVar[tuple[SectionBuilder, ...]] = ()
     evaluation: Evaluation
 
+    @property
+    def own_sections(self) -> tuple[SectionBuilder, ...]:
+        return self.sections
+
     @abstractmethod
     def trivial_name(self) -> str:
         """The heading of the trivial model's column."""

@@ -10,11 +10,12 @@ from reportgen.arrays import Array
 from reportgen.evaluation.assessment import Analysis
 from reportgen.evaluation.model import Need
 from reportgen.evaluation.scorer import Scorer
+from reportgen.evaluation.test_sets.claims import claims
 from reportgen.evaluation.timeline import timeline
 from reportgen.evaluation.tracking.history import history
 from reportgen.evaluation.tracking.sweep import sweep
 from reportgen.evaluation.tracking.training import training
-from reportgen.findings import comparison, data, dependence, tracking
+from reportgen.findings import comparison, data, dependence, slices, test_sets, tracking
 from reportgen.findings.check import Check, checks_in
 from reportgen.metrics.custom import UserFunction
 from reportgen.metrics.metric import Metric
@@ -45,11 +46,11 @@ class Task(ReadableTask):
 
     @property
     def all_checks(self) -> list[Check]:
-        return [*checks_in(data, comparison, dependence, tracking), *self.checks]
+        return [*checks_in(data, comparison, dependence, tracking, slices, test_sets), *self.checks]
 
     @property
     def all_analyses(self) -> list[Analysis[Any]]:
-        return [timeline, history, sweep, training, *self.analyses]
+        return [timeline, history, sweep, training, claims, *self.analyses]
 
     @property
     def needs(self) -> list[Need]:

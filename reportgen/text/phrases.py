@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from functools import partial
 
 from reportgen.evaluation.model import EvaluatedModel
+from reportgen.evaluation.slices import Slice
 from reportgen.inference.estimate import Estimate
 from reportgen.metrics.metric import Metric
-from reportgen.words import MINUS, decimals_for, join, level, number
+from reportgen.words import MINUS, decimals_for, join, level, number, printable, quote
 
 # The least and the most that a figure may be.
 Limits = tuple[float, float]
@@ -31,7 +32,7 @@ def decimals(metric: Metric, estimates: Iterable[Estimate]) -> int:
     """Places for several models' values of one metric."""
     known = [estimate for estimate in estimates if estimate.value is not None]
     widths = [estimate.width for estimate in known if estimate.width]
-    if metric.range in ("0 to 1", "-1 to 1", "up to 1"):
+    if metric.range in ("0 to 1", "-1 to 1", "up to 1") or metric.relative:
         if widths and min(widths) > ROUGH:
             return 2
         return min(max(decimals_for(min(widths) * 2.5), 3), 5) if widths else 3
@@ -90,6 +91,8 @@ def amount(metric: Metric, gap: float) -> str:
     """A gap that was stated, and not measured."""
     if not in_points(metric):
         return exact(gap)
+    if metric.relative:
+        return f"{exact(gap * 100)}%"
     return f"{exact(gap * 100)} point{'' if gap == 0.01 else 's'}"
 
 
@@ -110,7 +113,8 @@ def with_interval(
 
 
 def in_points(metric: Metric) -> bool:
-    return metric.range == "0 to 1"
+    """Whether its gaps are given in hundredths: as points or, between ratios, in per cent."""
+    return metric.range == "0 to 1" or metric.relative
 
 
 def gap_places(metric: Metric, gap: Estimate, limits: Limits = NO_LIMITS) -> int:
@@ -142,7 +146,7 @@ def change(
 
 
 def unit(metric: Metric) -> str:
-    return " points" if in_points(metric) else ""
+    return "%" if metric.relative else " points" if in_points(metric) else ""
 
 
 def is_nil(gap: Estimate) -> bool:
@@ -166,3 +170,15 @@ def compared(metric: Metric, gain: Estimate, confidence: float, limits: Limits =
         return text
     low, high = shown(size.low), shown(size.high)
     return f"{text} ({level(confidence)} interval {low} to {high})"
+
+
+def ratio(estimate: Estimate, confidence: float, limits: Limits = NO_LIMITS) -> str:
+    figures = estimate.value, estimate.low, estimate.high
+    text, low, high = (number(x or 0, _telling(2, figures, limits)) for x in figures)
+    return f"{text} ({level(confidence)} interval {low} to {high})"
+
+
+def where(part: Slice) -> str:
+    """Such as: where site is “B”."""
+    within = f" on {quote(part.test_set)}" if part.test_set else ""
+    return f"where {printable(part.column)} is {quote(part.value)}{within}"

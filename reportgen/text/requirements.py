@@ -1,11 +1,14 @@
 """What a requirement demands, and the evidence on it."""
 
+from reportgen.config.columns import listed
+from reportgen.data import CROSS
 from reportgen.evaluation.assessment import Assessment
 from reportgen.evaluation.decision.rows_needed import RowsNeeded, rows_for_requirement
 from reportgen.evaluation.requirements import Judgement, limits
 from reportgen.evaluation.results import RequirementResult
+from reportgen.evaluation.test_sets.assessment import MeanAssessment
 from reportgen.text import phrases
-from reportgen.words import counted, quote
+from reportgen.words import agree, counted, level, quote, quote_all
 
 
 def worded(judged: Judgement, assessment: Assessment) -> RequirementResult:
@@ -14,7 +17,13 @@ def worded(judged: Judgement, assessment: Assessment) -> RequirementResult:
     if len(statuses) > 1:
         evidence = f"It passes in {statuses.count('pass')} of {len(statuses)}. {evidence}"
     if worst.may_be_chance:
-        evidence += " Among so many slices, that could be chance."
+        parts = "slices" if worst.part else "test sets"
+        evidence += f" Among so many {parts}, that could be chance."
+    if judged.lacking:
+        lacking = quote_all(judged.lacking, most=3)
+        evidence = (
+            f"{assessment.candidate} was not tested on {lacking}. Apart from that: {evidence}"
+        )
     if judged.unanswered:
         evidence = (
             f"{assessment.candidate} lacks {counted(judged.unanswered, *config.unit)} (absent, or "
@@ -27,12 +36,13 @@ def worded(judged: Judgement, assessment: Assessment) -> RequirementResult:
         judged.metric.name if judged.metric else judged.requirement.name,
         judged.status,
         judged.blocks,
-        demand(judged, assessment.baseline),
+        demand(judged, assessment),
         evidence,
         worst.estimate,
         measure=judged.requirement.measure,
         slice=(worst.part.column, worst.part.value) if worst.part else None,
         rows_needed=needed.rows if needed else None,
+        test_set=worst.test_set,
     )
 
 
@@ -46,11 +56,53 @@ def what_would_settle(judged: Judgement, needed: RowsNeeded, unit: tuple[str, st
     return f"About {counted(needed.rows, *unit)} in all should settle it, if {condition}."
 
 
-def demand(judged: Judgement, baseline: str) -> str:
+def demand(judged: Judgement, assessment: Assessment) -> str:
     requirement, metric = judged.requirement, judged.metric
-    where = f" in every {requirement.slice}" if requirement.slice else ""
-    against = f" than {baseline}" if requirement.max_drop is not None else ""
-    return f"{metric.label if metric else requirement.name} {limit(judged)}{against}{where}"
+    against = f" than {assessment.baseline}" if requirement.max_drop is not None else ""
+    name = metric.label if metric else requirement.name
+    return f"{name} {limit(judged)}{against}{scope(judged, assessment)}"
+
+
+def scope(judged: Judgement, assessment: Assessment) -> str:
+    """Such as: in every site, on each test set."""
+    requirement, column = judged.requirement, CROSS.join(listed(judged.requirement.slice))
+    text = f" in every {column}" if column else ""
+    if requirement.between_slices:
+        text = f" between any two values of {column}"
+    first, *others = dict.fromkeys(each.test_set for each in judged.measured)
+    if first is not None:
+        return f"{text}{',' * bool(text)} on {'each test set' if others else quote(first)}"
+    return text + " on average" * bool(judged.metric and isinstance(assessment, MeanAssessment))
+
+
+def place(judged: Judgement) -> str:
+    """Where the worst figure is, such as: for “B” on “shifted”."""
+    worst, test_sets = judged.worst, {each.test_set for each in judged.measured}
+    part = f"for {quote(worst.part.value)}" if worst.part else ""
+    return f"{part} on {quote(worst.test_set)}".strip() if len(test_sets) > 1 else part
+
+
+def describe_gap(judged: Judgement, confidence: float) -> str:
+    gap, estimate, ends = judged.worst.gap, judged.worst.estimate, limits(judged.requirement)
+    assert gap
+    small = quote_all(gap.too_small, most=4)
+    small = f" {small} {agree(gap.too_small, 'is', 'are')} too small to judge." if small else ""
+    opening = f"{place(judged)} it".strip()
+    opening = opening[0].upper() + opening[1:]
+    if estimate.value is None:
+        return f"{opening} is undefined: {estimate.reason}.{small}"
+    high, low = (
+        f"{phrases.value(gap.metric, own)} for {quote(v)}" for v, own in gap.between.items()
+    )
+    size = f"a ratio of {phrases.ratio(estimate, confidence, ends)}"
+    if judged.requirement.max_gap is not None:
+        figures = estimate.value, estimate.low, estimate.high
+        value, least, most = (
+            phrases.change(gap.metric, x or 0, estimate, limits=ends) for x in figures
+        )
+        interval = f"{level(confidence)} interval {least} to {most}"
+        size = f"a gap of {value}{phrases.unit(gap.metric)} ({interval})"
+    return f"{opening} is {high} and {low}: {size}.{small}"
 
 
 def limit(judged: Judgement) -> str:
@@ -58,6 +110,10 @@ def limit(judged: Judgement) -> str:
     requirement, drop = judged.requirement, judged.requirement.max_drop
     if drop is not None and judged.metric:
         return f"at most {phrases.amount(judged.metric, drop)} worse" if drop else "no worse"
+    if requirement.max_gap is not None and judged.metric:
+        return f"within {phrases.amount(judged.metric, requirement.max_gap)}"
+    if requirement.min_ratio is not None:
+        return f"in a ratio of at least {phrases.exact(requirement.min_ratio)}"
     bounds = {"at least": requirement.min, "at most": requirement.max}
     return " and ".join(f"{w} {phrases.exact(end)}" for w, end in bounds.items() if end is not None)
 
@@ -79,5 +135,11 @@ def _evidence(judged: Judgement, assessment: Assessment) -> str:
         return f"{worst.only_reported} has only reported figures, with no interval."
     if worst.identical:
         return f"Its outputs are those of {assessment.baseline}."
-    subject = f"For {quote(worst.part.value)} it" if worst.part else "It"
-    return f"{subject} is {found(judged, assessment.config.confidence_level)}."
+    if worst.untested:
+        return f"{worst.untested} was not tested on {quote(worst.test_set)}."
+    if worst.gap:
+        return describe_gap(judged, assessment.config.confidence_level)
+    subject = f"{place(judged)} it".strip()
+    return (
+        f"{subject[0].upper()}{subject[1:]} is {found(judged, assessment.config.confidence_level)}."
+    )

@@ -186,6 +186,6 @@ def test_running_out_of_memory_points_to_the_scheduler(monkeypatch):
     def exhausted(config, tasks):
         raise MemoryError
 
-    monkeypatch.setattr(pipeline, "read_predictions", exhausted)
+    monkeypatch.setattr(pipeline, "read_test_sets", exhausted)
     with pytest.raises(reportgen.ReportgenError, match=r"too large.*`scheduler: local`"):
         report(scored())

@@ -6,15 +6,17 @@ import pytest
 
 from reportgen.data import slice_column
 from reportgen.errors import ReportgenError
-from reportgen.reading.assembly import read_predictions
 from reportgen.reading.columns.slices import Coded
+from reportgen.reading.test_sets.reader import read_test_sets
 from reportgen.tasks.registry import TASKS
 from tests.helpers import make_config
 
 
 def read(*models, **keys):
     # Ids are kept only for `examples`.
-    return read_predictions(make_config({"models": list(models), "examples": 1, **keys}), TASKS)
+    config = make_config({"models": list(models), "examples": 1, **keys})
+    (only,) = read_test_sets(config, TASKS).values()
+    return only
 
 
 def refusal(*models, **keys):

@@ -156,10 +156,10 @@ def test_files_are_read_without_importing_pandas(write):
     script = (
         "import sys\n"
         "from reportgen.config.loading import make_config\n"
-        "from reportgen.reading.assembly import read_predictions\n"
+        "from reportgen.reading.test_sets.reader import read_test_sets\n"
         "from reportgen.tasks.registry import TASKS, vocabulary\n"
         f"for files in ({['a.csv', *names]}, ['b.csv']):\n"
-        "    read_predictions(make_config({'models': files}, vocabulary()), TASKS)\n"
+        "    read_test_sets(make_config({'models': files}, vocabulary()), TASKS)\n"
         "print('pandas' in sys.modules)"
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)

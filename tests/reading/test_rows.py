@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from reportgen.errors import ReportgenError
-from reportgen.reading.assembly import read_predictions
+from reportgen.reading.test_sets.reader import read_test_sets
 from reportgen.tasks.registry import TASKS
 from tests.helpers import load_config
 from tests.reading.support import (
@@ -89,7 +89,7 @@ def test_bad_input_is_refused_with_its_cause(write, other, says):
 def test_a_missing_file_or_column_points_at_the_config(write, config, says):
     write(A, "sub/a.csv")
     with pytest.raises(ReportgenError, match=says):
-        read_predictions(load_config(Path(write(config, "sub/c.yaml"))), TASKS)
+        read_test_sets(load_config(Path(write(config, "sub/c.yaml"))), TASKS)
 
 
 def test_ids_that_a_float_has_rounded_are_refused():

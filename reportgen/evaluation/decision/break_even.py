@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.data import Accumulator, Chunk, Fill, Sample, gather, slice_column
+from reportgen.data import Accumulator, Chunk, Fill, Grouping, Sample, gather
 from reportgen.evaluation.leaderboard import merit
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.evaluation.slices import Slice
@@ -20,7 +20,7 @@ class Upweighted(Accumulator[Any]):
     """Another accumulator's tally, with the rows of some slices counting so many times."""
 
     inner: Accumulator[Any]
-    attribute: str
+    by: Grouping
     codes: tuple[int, ...]
     weight: float
 
@@ -28,7 +28,7 @@ class Upweighted(Accumulator[Any]):
         return partial(self._fill, self.inner.plan(sample))
 
     def _fill(self, fill: Fill[Any], chunk: Chunk) -> Any:
-        times = np.where(np.isin(chunk.attributes[self.attribute], self.codes), self.weight, 1.0)
+        times = np.where(np.isin(self.by.codes(chunk), self.codes), self.weight, 1.0)
         return fill(replace(chunk, weight=times if chunk.weight is None else times * chunk.weight))
 
 
@@ -36,9 +36,9 @@ def break_even_weight(
     model: EvaluatedModel, baseline: EvaluatedModel, metric: Metric, parts: list[Slice]
 ) -> float | None:
     """The parts are of one column. None where the model has no lead to undo, or none undoes it."""
-    column = parts[0].column
-    codes = tuple(model.design.slices[column].index(part.value) for part in parts)
-    tallies = [Upweighted(metric.accumulator, slice_column(column), codes, w) for w in WEIGHTS]
+    by = model.design.slicing(parts[0].columns)
+    codes = tuple(by.names.index(part.value) for part in parts)
+    tallies = [Upweighted(metric.accumulator, by, codes, weight) for weight in WEIGHTS]
 
     def merits(each: EvaluatedModel) -> list[float]:
         runs = list(each.runs.values())

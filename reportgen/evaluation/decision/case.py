@@ -21,7 +21,9 @@ from reportgen.evaluation.leaderboard import Leaderboard, merit
 from reportgen.evaluation.model import EvaluatedModel, tally_needs
 from reportgen.evaluation.operating_point import Matched, Retuning
 from reportgen.evaluation.requirements import Judgement, blocking, slack
+from reportgen.evaluation.search import WORSE, Found, Search, search
 from reportgen.evaluation.slices import Slice, SliceLoss, slice_losses
+from reportgen.evaluation.test_sets.claims import Claims, claims
 from reportgen.inference.estimate import Estimate
 from reportgen.inference.proportions import z_for
 from reportgen.metrics.metric import Metric
@@ -84,6 +86,9 @@ class Case:
             can_retune_baseline=bool(retuning and retuning.model == baseline.name),
             needs_independence=hidden or self.dependence is not None,
             matched_needs_independence=hidden or self._undoes_matched_gain is not None,
+            test_sets_disagree=bool(self.claims and self.claims.disagree),
+            loses_on_a_test_set=bool(self.losing_test_sets),
+            loses_in_a_found_slice=bool(self.found_losses),
             loses_in_a_slice=bool(self.slice_losses),
             loses_on_guard=self._loses_on_guard,
         )
@@ -129,6 +134,8 @@ class Case:
         requirement = judged.requirement
         if not judged.metric or requirement.slice or requirement.max_drop is not None:
             return None
+        if judged.worst.test_set:
+            return None
         own = self.baseline.estimate(judged.metric)
         return own if slack(own, requirement) < 0 else None
 
@@ -164,9 +171,8 @@ class Case:
             return None
         moved = assessment.scorer.at_threshold(self.model, retuning.threshold)
         tally_needs([moved], [*assessment.metrics, *assessment.scorer.needs, FIRST_BLOCK])
-        return Case(
-            replace(assessment, models=[self.baseline, moved], whole=None), moved, self.baseline
-        )
+        again = replace(assessment, models=[self.baseline, moved], whole=None)
+        return Case(again, moved, self.baseline)
 
     @property
     def _can_retune(self) -> bool:
@@ -226,17 +232,41 @@ class Case:
         for found in self.assessment[undeclared_dependence]:
             pair = found.declared[self.model], found.declared[self.baseline]
             for model in pair:
-                tally_needs([model], self.assessment.scorer.needs)
+                model.tally(self.assessment.scorer.needs)
             matched = self.assessment.scorer.matched(*pair, self.metric)
             if not (matched and matched.gains):
                 return found
         return None
 
+    @property
+    def claims(self) -> Claims | None:
+        return self.assessment[claims]
+
+    @cached_property
+    def losing_test_sets(self) -> list[str]:
+        """Those with a clear loss that no requirement accepts, the largest first."""
+        accepted = [
+            each.test_set
+            for judged in self.assessment.judgements
+            for each in judged.measured
+            if judged.metric == self.metric.in_units and not judged.requirement.slice
+            if each.status == "pass"
+        ]
+        return [
+            name for name in (self.claims.losses if self.claims else ()) if name not in accepted
+        ]
+
+    @property
+    def found_losses(self) -> list[tuple[Search, Found]]:
+        searches = (self.assessment.whole or self.assessment)[search]
+        own = (each for each in searches if (each.kind, each.model) == (WORSE, self.model.name))
+        return [(each, found) for each in own for found in each.found]
+
     @cached_property
     def slice_losses(self) -> list[SliceLoss]:
         """The clear ones that no requirement accepts, the largest first."""
         accepted = [
-            (each.part.column, each.part.value, judged.metric)
+            (each.test_set, each.part.column, each.part.value, judged.metric)
             for judged in self.assessment.judgements
             for each in judged.measured
             if each.part and each.status == "pass"
@@ -250,7 +280,11 @@ class Case:
         if guard and not self._trades_off:
             parts = [loss.part for loss in losses]
             losses += [x for x in lost(guard) if name in x.part.unredeemed and x.part not in parts]
-        unaccepted = (x for x in losses if (x.part.column, x.part.value, x.metric) not in accepted)
+        unaccepted = (
+            x
+            for x in losses
+            if (x.part.test_set, x.part.column, x.part.value, x.metric) not in accepted
+        )
         return sorted(unaccepted, key=lambda loss: loss.gain.value or 0)
 
     @property
@@ -260,7 +294,7 @@ class Case:
         return [part for part in parts if part.column == parts[0].column]
 
     def slice_break_even(self) -> float | None:
-        if any(loss.metric != self.metric for loss in self.slice_losses):
+        if any(loss.metric != self.metric or loss.part.test_set for loss in self.slice_losses):
             return None
         return break_even_weight(self.model, self.baseline, self.metric, self.losing_slices)
 
@@ -295,7 +329,7 @@ class Case:
     @cached_property
     def rows_to_tell(self) -> RowsNeeded | None:
         """None where the gap has no interval to plan by."""
-        if not (self.gain.width and self.model.runs):
+        if not (self.gain.width and self.model.rows):
             return None
         noise = noise_of([self.baseline, self.model], self.metric, self.gain.width)
         z = z_for(1 - self.board.comparator.alpha / self.picked_from)

@@ -84,7 +84,7 @@ def scale_of(model: EvaluatedModel, metric: Metric) -> float:
 def noise_of(models: Sequence[EvaluatedModel], metric: Metric, width: float) -> Noise:
     """From the interval of one model's value, or of the gap between two."""
     first = models[0]
-    level = first.test_set.confidence_level
+    level = first.level
     error = width / 2 / z_for(level)
     spreads = [seeds for model in models if (seeds := model.evidence_alone(metric).seeds)]
     if len(spreads) < len(models) and spreads:
@@ -97,7 +97,7 @@ def noise_of(models: Sequence[EvaluatedModel], metric: Metric, width: float) -> 
     shares = first.design.independent and metric.range == "0 to 1"
     one_row = 1 / max(first.rows_behind(metric), 1) if shares else 0
     of_rows = error * math.sqrt(max(1 - (seeds.standard_error / error) ** 2, 0.01))
-    rows = max(model.test_set.rows for model in models)
+    rows = max(model.rows for model in models)
     of_seeds = seeds.reach(level) / z_for(level)
     return Noise(rows, math.hypot(of_rows, one_row), of_seeds, scale_of(first, metric))
 
@@ -106,8 +106,10 @@ def rows_for_requirement(judged: Judgement, assessment: Assessment) -> RowsNeede
     """The gap is the margin by which the candidate would truly have to clear the limit."""
     board, requirement, metric = assessment.leaderboard, judged.requirement, judged.metric
     widths = [each.estimate.width for each in judged.measured if each.estimate.width]
-    if metric is None or not (judged.lacks_only_rows and widths and assessment.models[0].runs):
+    if metric is None or not (judged.lacks_only_rows and widths and assessment.models[0].rows):
         return None
+    if requirement.between_slices or any(each.test_set for each in judged.measured):
+        return None  # It is the smallest groups or test sets that need more rows.
     baseline = board.baseline if requirement.max_drop is not None else None
     models = list(filter(None, [board.named(assessment.candidate), baseline]))
     matters = assessment.config.matters if metric == assessment.choice.deciding else None

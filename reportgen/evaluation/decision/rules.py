@@ -45,8 +45,12 @@ class Facts:
     needs_independence: bool = False
     matched_needs_independence: bool = False
     # Clear losses that no requirement accepts.
+    loses_on_a_test_set: bool = False
     loses_in_a_slice: bool = False
+    loses_in_a_found_slice: bool = False
     loses_on_guard: bool = False
+    # It clearly gains on one test set, and clearly loses on another.
+    test_sets_disagree: bool = False
 
     @property
     def leads(self) -> bool:
@@ -112,7 +116,9 @@ RULES = (
     Rule("ranks worse", "keep", lambda f: f.leads_by_threshold and f.matched == "loss"),
     Rule("rows are dependent", "undecided", lambda f: f.needs_independence and f.shows_a_gap),
     Rule("lead may be threshold", "undecided", lambda f: f.leads_by_threshold),
+    Rule("loses on a test set", "weigh", lambda f: f.earns and f.loses_on_a_test_set),
     Rule("loses in a slice", "weigh", lambda f: f.earns and f.loses_in_a_slice),
+    Rule("loses in a found slice", "weigh", lambda f: f.earns and f.loses_in_a_found_slice),
     Rule("depends on flags", "weigh", lambda f: f.matched == "mixed" and not f.unfit),
     Rule("trade-off", "weigh", lambda f: f.earns and f.loses_on_guard),
     Rule("better", "switch", lambda f: f.leads and f.matched in ("gain", None)),
@@ -122,6 +128,7 @@ RULES = (
     Rule("worse", "keep", lambda f: f.surely_worse),
     Rule("gains too little", "keep", lambda f: f.gains_too_little),
     Rule("ties and is not preferred", "keep", lambda f: f.baseline_preferred and f.qualifies),
+    Rule("test sets disagree", "weigh", lambda f: f.test_sets_disagree),
     Rule("cannot tell", "undecided", lambda f: True),
 )
 

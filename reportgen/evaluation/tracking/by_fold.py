@@ -1,18 +1,17 @@
 """Models that have no rows, but a reported figure for each fold, as cv_results_ gives."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from reportgen.data import Accumulator, Design, Run
 from reportgen.evaluation.assessment import Assessment, analysis
 from reportgen.evaluation.comparisons import Comparator
-from reportgen.evaluation.model import EvaluatedModel
+from reportgen.evaluation.model import EvaluatedModel, Need
 from reportgen.evaluation.scorer import Scorer, Skill
 from reportgen.inference.estimate import Estimate
 from reportgen.inference.evidence import Evidence, mean_of_folds
-from reportgen.inference.intervals import interval
 from reportgen.metrics.metric import Metric
 
 NO_FOLDS = "it was not reported fold by fold"
@@ -26,11 +25,19 @@ class FoldModel(EvaluatedModel):
     figures: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     overall: Mapping[str, float] = field(default_factory=dict)
     fold_design: Design = field(default_factory=Design)
-    level: float = 0.95
+    confidence_level: float = 0.95
 
     @property
     def design(self) -> Design:
         return self.fold_design
+
+    @property
+    def rows(self) -> int:
+        return 0
+
+    @property
+    def level(self) -> float:
+        return self.confidence_level
 
     @property
     def seeds(self) -> int:
@@ -46,14 +53,15 @@ class FoldModel(EvaluatedModel):
     def rows_behind(self, metric: Metric) -> float:
         return math.inf
 
-    def estimate(self, metric: Metric) -> Estimate:
-        return interval(self.evidence_alone(metric), metric.range, self.level)
+    def tally(self, needs: Iterable[Need]) -> None:
+        return
 
     def evidence(self, metric: Metric, resampled: bool) -> Evidence:
         folds = {name: Evidence(metric.among(own)) for name, own in self.figures.items()}
-        if not all(fold.defined for fold in folds.values()):
+        if not (folds and all(fold.defined for fold in folds.values())):
             value = metric.among(self.overall)
-            return Evidence(value, NO_FOLDS if math.isfinite(value) else "it was not reported")
+            why = NO_FOLDS if folds else "the model has only reported figures"
+            return Evidence(value, why if math.isfinite(value) else "it was not reported")
         return mean_of_folds(folds, Evidence(0), True, self.design.repeats)
 
 
@@ -83,7 +91,8 @@ class FoldScorer(Scorer):
 def with_evidence(assessment: Assessment) -> Assessment:
     """The same assessment, with its models' folds for evidence where it has no rows."""
     design, level = assessment.design, assessment.config.confidence_level
-    if assessment.models or not design.folds:
+    # A figure alone is evidence where there is one for each of several test sets.
+    if assessment.models or not (design.folds or assessment.among_test_sets > 1):
         return assessment
     models: list[EvaluatedModel] = [
         FoldModel(
@@ -92,7 +101,7 @@ def with_evidence(assessment: Assessment) -> Assessment:
             figures=model.reported_folds,
             overall=model.reported,
             fold_design=design,
-            level=level,
+            confidence_level=level,
         )
         for model in assessment.predictions.models
     ]

@@ -75,7 +75,7 @@ class _Measured(NamedTuple):
 @analysis()
 def history(given: Assessment) -> History | None:
     assessment, versions = given[with_evidence], given.predictions.models
-    if not assessment.config.history or len(versions) < 2:
+    if not assessment.config.history or len(versions) < 2 or given.among_test_sets > 1:
         return None
     metric, comparator = assessment.choice.deciding, assessment.leaderboard.comparator
     values = {m.name: v for m in assessment.models if (v := m.estimate(metric).value) is not None}
@@ -122,7 +122,7 @@ def _step(assessment: Assessment, before: Model, after: Model) -> _Measured:
     pair = board.comparator.on_same_rows(model, against, metric)
     if pair is None:
         return _Measured(step)
-    rows = pair[0].test_set.rows if model.runs else None
+    rows = pair[0].rows or None
     step = replace(step, rows=rows, test_set="same" if same_rows(model, against) else "changed")
     return _Measured(step, *_gain(assessment, *pair))
 
@@ -134,7 +134,7 @@ def _gain(
     resampled = model.needs_bootstrap(metric) or against.needs_bootstrap(metric)
     ours, theirs = (oriented(each.evidence(metric, resampled), metric) for each in (model, against))
     by_block = assessment.design.shared and not (resampled or assessment.design.folds)
-    return ours - theirs, model.test_set.block_hashes() if by_block else None
+    return ours - theirs, model.blocks_among_all(metric) if by_block and model.rows else None
 
 
 def _params_changed(

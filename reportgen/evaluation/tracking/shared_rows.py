@@ -8,7 +8,8 @@ from reportgen.evaluation.assessment import Assessment
 def on_shared_rows(assessment: Assessment) -> Assessment | None:
     """It is yet to be tallied."""
     model, baseline = assessment.under_review, assessment.leaderboard.baseline
-    if not (assessment.design.shared and model and baseline):
+    # A mean over test sets has no runs, and is compared on the shared rows of each.
+    if not (assessment.design.shared and model and baseline and model.runs):
         return None
     if (shared := model.test_set.shared_with(baseline.test_set)) is None:
         return None

@@ -42,6 +42,8 @@ def sweep(given: Assessment) -> Sweep | None:
     models, board = assessment.predictions.models, assessment.leaderboard
     if config.history or assessment.design.shared or sum(bool(m.params) for m in models) < 2:
         return None
+    if given.among_test_sets > 1:
+        return None
     resampled = any(model.needs_bootstrap(metric) for model in assessment.models)
     evidence = {m.name: Evidence(metric.among(m.reported)) for m in models if m.params}
     evidence |= {m.name: m.evidence(metric, resampled) for m in board.models if m.name in evidence}

@@ -11,6 +11,7 @@ from reportgen.inference.variance import Variance
 
 # Errors with few degrees of freedom are widened until the normal fits Student's t at this level.
 MATCHED_AT = 0.99
+MOST_COLUMNS = 2000
 
 
 def error_from_rows(evidence: Evidence) -> Variance:
@@ -37,13 +38,15 @@ def errors_by_block(
 
 
 def _errors(evidence: Evidence, widened: bool, columns: Array | None) -> Array:
-    if evidence.folds is not None:
-        shares = evidence.folds
-    elif evidence.bootstrap is not None:
-        shares = evidence.bootstrap
-    else:
-        assert evidence.jackknife is not None
-        shares = -evidence.jackknife
+    shares = evidence.moves
+    if evidence.test_sets and evidence.known_within_sets:
+        shares = np.concatenate([w * _errors(own, False, None) for w, own in evidence.test_sets])
+        # So that a resample of them all stays small.
+        columns = np.arange(len(shares)) % MOST_COLUMNS if columns is None else columns
+    elif evidence.test_sets:
+        weights, values = np.array([(w, own.value) for w, own in evidence.test_sets]).T
+        shares, columns = weights * (values - values @ weights), None
+    assert shares is not None
     known = np.isfinite(shares)
     centred = np.where(known, shares - shares[known].mean(), 0)
     centred = centred if columns is None else np.bincount(columns, centred)

@@ -8,13 +8,15 @@ import numpy as np
 from reportgen.arrays import Array
 from reportgen.config.design import allows_folds
 from reportgen.config.schema import Config
-from reportgen.data import Chunk, Design, other_column, slice_column
+from reportgen.data import Chunk, Condition, Design, feature_column, other_column, slice_column
 from reportgen.data.design import ColumnKind
 from reportgen.errors import ReportgenError
+from reportgen.reading.align.folds import shared_features
 from reportgen.reading.align.join import Aligned
 from reportgen.reading.columns.attributes import slice_key, stacked
 from reportgen.reading.columns.ids import integer_keys
 from reportgen.reading.columns.slices import Coded, by_value, to_slices
+from reportgen.reading.structure.features import conditions_on
 from reportgen.reading.structure.other_columns import coded, names_resampling
 from reportgen.reading.structure.repeats import find_repeats, may_hide_repeats
 from reportgen.reading.structure.times import TIMESTAMP, as_numbers
@@ -30,7 +32,7 @@ def with_design(
         check_same_design(config, role, [(a.name, role in a.attributes) for a in every])
     columns = {aligned: dict(aligned.rows.attributes) for aligned in every}
     slices = {}
-    for name in config.slices:
+    for name in config.slice_columns:
         slices[name], by_test = _slices(config, name, tests)
         for aligned, codes in zip(tests, by_test, strict=True):
             columns[aligned][slice_column(name)] = codes
@@ -47,6 +49,7 @@ def with_design(
         grouped="group" in first.attributes,
         weighted=first.rows.weight is not None,
         slices=slices,
+        conditions=_add_features(config, tests, columns),
         time=_kind_of_time(first),
         periods=len(np.unique(columns[first].get("time", []))),
         other_columns=_add_other_columns(first, columns[first]) if paired else {},
@@ -76,6 +79,24 @@ def _add_resampling(config: Config, aligned: Aligned, columns: dict[str, Array])
         tests = int(np.bincount(repeats.row).max()) if repeats else 1
         _check_groups_within_folds(aligned, columns["group"], fold, tests)
     return replace(design, folds=fold.names)
+
+
+def _add_features(
+    config: Config, tests: list[Aligned], columns: dict[Aligned, dict[str, Array]]
+) -> tuple[Condition, ...]:
+    conditions: list[Condition] = []
+    ends = np.cumsum([aligned.rows.size for aligned in tests])[:-1]
+    for name, values in shared_features(tests).items():
+        own, codes = conditions_on(name, values)
+        conditions += own
+        for aligned, part in zip(tests, np.split(codes, ends), strict=True):
+            columns[aligned][feature_column(name)] = part
+    found = {condition.column.strip().casefold() for condition in conditions}
+    for name in config.find_slices if isinstance(config.find_slices, list) else ():
+        if name.strip().casefold() not in found:
+            problem = f"No file has a column {quote(name)} of numbers or categories to search."
+            raise config.mistake(("find_slices",), f"{problem} Correct it, or remove it.")
+    return tuple(conditions)
 
 
 def _kind_of_time(aligned: Aligned) -> Literal["dates", "numbers"] | None:

@@ -73,10 +73,16 @@ def stack_folds(folds: dict[str, Aligned], models: list[str]) -> Aligned:
     by_id, dropped = all(part.by_id for part in parts), sum(part.dropped for part in parts)
     missed_by_model = zip(*(part.unanswered for part in parts), strict=True)
     unanswered = [np.arange(sum(map(len, by_fold))) for by_fold in missed_by_model]
-    others = _stack_others(parts)
+    unused = _stack_others(parts), shared_features(parts)
     return Aligned(
-        parts[0].name, rows, attributes, by_id, dropped, unanswered, tuple(folds), others
+        parts[0].name, rows, attributes, by_id, dropped, unanswered, tuple(folds), *unused
     )
+
+
+def shared_features(parts: list[Aligned]) -> dict[str, pa.Array]:
+    """Those that all of them have, stacked."""
+    names = (name for name in parts[0].features if all(name in part.features for part in parts))
+    return {name: stacked([part.features[name] for part in parts]) for name in names}
 
 
 def _stack_others(parts: list[Aligned]) -> dict[str, pa.Array]:

@@ -15,6 +15,7 @@ from reportgen.reading.arrow import from_numpy, to_mask, to_numpy
 from reportgen.reading.columns.ids import IdMatcher, comparable, integer_keys
 from reportgen.reading.parser import Parser
 from reportgen.reading.parsing import ParsedFile
+from reportgen.reading.structure.features import read_features
 from reportgen.reading.structure.other_columns import read_other_columns
 from reportgen.reading.structure.recurring_ids import completed_id, with_unique_ids
 from reportgen.words import counted, quote, quote_all
@@ -41,6 +42,8 @@ class Aligned:
     folds: tuple[str, ...] = ()
     # Some of the columns that play no role, by name.
     others: dict[str, pa.Array] = field(default_factory=dict)
+    # Those that are searched for slices.
+    features: dict[str, pa.Array] = field(default_factory=dict)
 
     def runs(self) -> list["AlignedRun"]:
         return [AlignedRun(self, place) for place in range(len(self.rows.outputs))]
@@ -53,7 +56,9 @@ class AlignedRun(NamedTuple):
     place: int
 
 
-def align(files: list[ParsedFile], drop: bool, parser: Parser) -> Aligned:
+def align(
+    files: list[ParsedFile], drop: bool, parser: Parser, searched: bool | list[str] = False
+) -> Aligned:
     given = files = with_unique_ids(_without_mere_row_numbers(files))
     by_id = all(file.ids is not None for file in files)
     if by_id:
@@ -81,8 +86,8 @@ def align(files: list[ParsedFile], drop: bool, parser: Parser) -> Aligned:
     attributes = agreed_attributes(files, by_id)
     dropped = all_rows - len(keys)
     unanswered = _unanswered_rows(given, by_id) if dropped else [np.arange(0)] * len(outputs)
-    others = read_other_columns(files)
-    return Aligned(files[-1].name, rows, attributes, by_id, dropped, unanswered, others=others)
+    unused = read_other_columns(files), read_features(files, searched)
+    return Aligned(files[-1].name, rows, attributes, by_id, dropped, unanswered, (), *unused)
 
 
 def _rising(keys: Array) -> bool:

@@ -79,9 +79,15 @@ def header_row(sample: list[Record], known: Known) -> int:
     """The first row that names two known columns or, failing that, is as wide as the table."""
     top = list(enumerate(sample[:MOST_TITLE_ROWS]))
     width = commonest(filled_width(record.cells) for record in sample)
-    plain = (row for row, record in top if meanings(record, known) > 1)
-    wide = (row for row, record in top if filled_width(record.cells) >= width)
-    return next(plain, next(wide, 0))
+    wide = next((row for row, record in top if filled_width(record.cells) >= width), 0)
+
+    def is_data(row: int) -> bool:
+        """Its cells may be the names of columns, as in a table of a benchmark's settings."""
+        numbers = [sum(map(is_number, sample[each].cells)) for each in (wide, row)]
+        return row > wide and numbers[0] == 0 and numbers[1] > 2
+
+    plain = (row for row, record in top if meanings(record, known) > 1 and not is_data(row))
+    return next(plain, wide)
 
 
 def find_header(name: str, sample: list[Record], known: Known, every: Iterable[Record]) -> Header:

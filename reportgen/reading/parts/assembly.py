@@ -38,7 +38,7 @@ def read_parts(cluster: Cluster, config: Config, tasks: Tasks) -> Predictions:
         side_files = loader.inputs()
         check_validation_has_test(config, sources)
         for (source, key), folder in _folders(config, sources).items():
-            slices = config.slices if key == "file" else []
+            slices = config.slice_columns if key == "file" else []
             datasets[source, key] = open_dataset(cluster, loader, source, folder, slices)
     files = [dataset.file for dataset in datasets.values()]
     for role in ("weight", "group"):
@@ -102,7 +102,7 @@ def _readers(
     config: Config, parser: Parser, datasets: dict[Use, Dataset], files: list[ResultFile]
 ) -> dict[Use, Reader]:
     tested = [dataset for (_, key), dataset in datasets.items() if key == "file"]
-    by_slice = {name: slicers(name, tested) for name in config.slices}
+    by_slice = {name: slicers(name, tested) for name in config.slice_columns}
     text_roles = frozenset(role for dataset in datasets.values() for role in dataset.text_roles)
     readers = {}
     for place, (use, file) in enumerate(zip(datasets, files, strict=True)):

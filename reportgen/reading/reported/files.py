@@ -23,6 +23,7 @@ from reportgen.reading.reported.nested import from_keys, leaves
 from reportgen.reading.reported.run_columns import STATES
 from reportgen.reading.reported.tables import Sheet
 from reportgen.reading.table import Table
+from reportgen.reading.test_sets.figures import USUAL_COLUMNS, check_one_test_set, has_predictions
 from reportgen.words import quote_all
 
 YAML = (".yaml", ".yml")
@@ -48,6 +49,7 @@ def read_reported(path: Path, name: str, config: Config, known: Catalogue) -> li
     elif found := _from_text(name, _text_of(path, name, config), config, known):
         return found
     sheet = Sheet.of(open_table(path, name, config.encoding, HEADINGS))
+    check_one_test_set(sheet, config, known)
     if found := _from_sheet(sheet, config, known) or _from_table(sheet, config, known):
         return found
     in_rows = len(sheet.header) == 2 and sheet.is_text(sheet.header[0])
@@ -105,6 +107,8 @@ def _from_small_table(
     table: Table, of_rows: bool, config: Config, known: Catalogue
 ) -> list[Reported] | None:
     header = set(map(folded, table.names))
+    if header.intersection(USUAL_COLUMNS) and not has_predictions(table.names):
+        check_one_test_set(Sheet.of(table), config, known)
     # A column such as `score` or `actual` may also head a table of metrics, or a grid's corner.
     if of_rows and "metric" not in header and len(header & known_names(()).keys()) > 1:
         return None

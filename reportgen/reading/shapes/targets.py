@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from reportgen.errors import NeedsSettings
 from reportgen.reading.columns.class_scores import add_up
 from reportgen.reading.columns.column_names import folded
 from reportgen.reading.columns.guessing.encoded_classes import are_indicators
@@ -10,13 +9,14 @@ from reportgen.reading.shapes.model_table import ModelTable
 from reportgen.reading.shapes.output_names import Output, read_name
 from reportgen.reading.shapes.views import without_columns
 from reportgen.reading.table import Table
+from reportgen.reading.test_sets.signs import SeveralTestSets
 from reportgen.words import quote, quote_all
 
 
 def of_one_target(
     given: ModelTable, outputs: list[Output], truth: Table | None
 ) -> tuple[ModelTable, list[Output]]:
-    """The outputs that are about the actual values. Where those could be several, it asks."""
+    """The outputs that are about the actual values. Several targets are as many test sets."""
     actual = given.columns.actual or given.usual("actual")
     stems = {folded(output.stem) for output in outputs if output.role == "predicted"}
     names = map(read_name, dict.fromkeys([*given.free, *(truth.names if truth else ())]))
@@ -65,15 +65,16 @@ def _with_one_copy(given: ModelTable, copies: list[str], actual: str | None) -> 
     )
 
 
-def _which_target(given: ModelTable, claimed: dict[str, list[Output]]) -> NeedsSettings:
+def _which_target(given: ModelTable, claimed: dict[str, list[Output]]) -> SeveralTestSets:
     target, outputs = next(pair for pair in claimed.items() if pair[1])
     settings: dict[str, object] = {"columns.actual": target}
     for role in ("predicted", "score"):
         if columns := [output.column for output in outputs if output.role == role]:
             settings[f"columns.{role}"] = columns if len(columns) > 1 else columns[0]
-    return NeedsSettings(
+    return SeveralTestSets(
         f"{given.table.name} has predictions of several things, not of one by several models: "
         f"{quote_all(claimed)} could each be the actual values. A report is about one of them.",
         f"this one is about {quote(target)}",
         settings,
+        targets=[name for name, own in claimed.items() if own],
     )

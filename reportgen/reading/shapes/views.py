@@ -16,8 +16,10 @@ def view(table: Table, **changes: Any) -> Table:
         table.load(names)
         return {name: table.column(name).values for name in names}
 
-    own = {"read_as_floats": set(table.read_as_floats), "notes": list(table.notes), "_loaded": {}}
-    return replace(table, **{"read": read, "base": table, "has_all_rows": True, **own, **changes})
+    own: dict[str, Any] = {"read_as_floats": set(table.read_as_floats), "_loaded": {}}
+    own["notes"] = list(table.notes)
+    own |= {"read": read, "base": table, "has_all_rows": True, "stays_loaded": False}
+    return replace(table, **(own | changes))
 
 
 def with_rows(table: Table, rows: Array) -> Table:

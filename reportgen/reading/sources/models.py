@@ -17,6 +17,7 @@ from reportgen.reading.sources.git import Revision
 from reportgen.reading.sources.git_range import commits_in
 from reportgen.reading.sources.mlflow_runs import LoggedRun
 from reportgen.reading.sources.paths import expand, short_names
+from reportgen.reading.test_sets.patterns import as_glob
 from reportgen.words import quote
 
 # An MLflow run's id, and the start of it that names a model.
@@ -79,7 +80,7 @@ def _one_entry_a_commit(config: Config, entry: ModelEntry, key: Key) -> list[Mod
     source = getattr(entry, entry.source_key)
     try:
         paths = source if isinstance(source, list) else [source]
-        commits = commits_in(config.folder, paths, entry.revisions)
+        commits = commits_in(config.folder, list(map(as_glob, paths)), entry.revisions)
     except ReportgenError as error:
         raise config.mistake(key, str(error)) from None
     check_model_count(config, len(commits))

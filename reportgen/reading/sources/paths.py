@@ -14,7 +14,14 @@ from reportgen.reading.columns.labels import natural_order
 from reportgen.reading.formats.streams import uncompressed_name
 from reportgen.reading.sources.git import Revision
 from reportgen.reading.sources.lfs_dvc import dvc_outputs, dvc_remedy
-from reportgen.words import did_you_mean, quote
+from reportgen.reading.test_sets.patterns import (
+    as_glob,
+    by_test_set,
+    is_pattern,
+    one_pattern_a_model,
+    without_placeholder,
+)
+from reportgen.words import did_you_mean, quote, quote_all
 
 # Excel keeps ~$book.xlsx beside a workbook that is open.
 LOCK_FILE = "~$"
@@ -48,13 +55,33 @@ class WorkingTree:
 
 
 def expand(config: Config, pattern: Any, key: Key, revision: Revision | None) -> list[Any]:
-    """The paths that a glob matches, relative to the config. Anything else stands for itself."""
+    """The paths that a glob matches, relative to the config. Anything else stands for itself.
+
+    They keep any {test_set}, so that each stands for one model's files.
+    """
     if not isinstance(pattern, Path):
         return [pattern]
     try:
-        return _paths(revision or WorkingTree(config.folder), expand_home(pattern))
+        files = _paths(revision or WorkingTree(config.folder), expand_home(as_glob(pattern)))
     except ReportgenError as error:
         raise config.mistake(key, str(error)) from None
+    if not is_pattern(pattern):
+        return files
+    names = config.test_sets or ()
+    if patterns := one_pattern_a_model(expand_home(pattern), files, names):
+        return patterns
+    raise config.mistake(key, f"{pattern} has no file for {quote_all(names, 'or')}.")
+
+
+def files_by_test_set(
+    config: Config, pattern: Path, key: Key, revision: Revision | None
+) -> dict[str, Path]:
+    files = expand(config, as_glob(pattern), key, revision)
+    found = by_test_set(expand_home(pattern), files, config.test_sets or ())
+    for name, own in found.items():
+        if own[1:]:
+            raise config.mistake(key, f"{pattern} matches {len(own)} files for {quote(name)}.")
+    return {name: file for name, (file,) in found.items()}
 
 
 def only_file(config: Config, pattern: Path, key: Key, revision: Revision | None) -> Path:
@@ -116,6 +143,7 @@ def _is_match(path: Path, pattern: Path) -> bool:
 
 
 def _parts_and_stem(path: Path) -> list[str]:
+    path = without_placeholder(path) if is_pattern(path) else path
     stem = uncompressed_name(path).stem
     return [*(part for part in path.parent.parts if part not in (path.anchor, "..")), stem]
 

@@ -4,7 +4,7 @@ Any list of records in it is a table, under its field's name, and so is any reco
 records on a model. The functions here are for the fields that nest more deeply.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -67,7 +67,12 @@ def _without(record: Json, *fields: str) -> Json:
 
 def _by_metric(keys: Json, metrics: Json) -> Records:
     for metric, estimate in metrics.items():
-        yield keys | {"metric": metric} | {field: estimate.get(field) for field in ESTIMATE}
+        yield (
+            keys
+            | {"metric": metric}
+            | {field: estimate.get(field) for field in ESTIMATE}
+            | estimate
+        )
 
 
 def _metrics(report: Json) -> Records:
@@ -98,14 +103,24 @@ def _slices(field: str, report: Json) -> Records:
     for part in report[field]:
         for model in part["models"]:
             keys = {"column": part["column"], "slice": part["value"], "model": model["name"]}
-            keys |= {"rows": model["rows"], "too_small": part["too_small"]}
+            keys |= {"rows": model["rows"], "too_small": part["too_small"]} | _test_set_of(part)
             yield from _by_metric(keys, model["metrics"])
 
 
 def _slice_comparisons(report: Json) -> Records:
     for part in report["slices"]:
         keys = {"column": part["column"], "slice": part["value"], "rows": part["rows"]}
-        yield from (keys | comparison for comparison in part["comparisons"])
+        yield from (keys | _test_set_of(part) | comparison for comparison in part["comparisons"])
+
+
+def _test_set_of(part: Json) -> Json:
+    return {"test_set": part["test_set"]} if "test_set" in part else {}
+
+
+def _in_each_set(records: Callable[[Json], Iterable[Json]], report: Json) -> Records:
+    for own in report["test_sets"]:
+        keys = {"test_set": own["name"], "rows": own["rows"], "weight": own["weight"]}
+        yield from (keys | record for record in records(own))
 
 
 def _classes(report: Json) -> Records:
@@ -158,6 +173,8 @@ RESHAPED: dict[str, Callable[[Json], Records]] = {
     "examples": _examples,
     "slices": partial(_slices, "slices"),
     "slice_comparisons": _slice_comparisons,
+    "test_sets": partial(_in_each_set, _metrics),
+    "test_set_comparisons": partial(_in_each_set, lambda own: own["comparisons"]),
     "target_ranges": partial(_slices, "target_ranges"),
     "folds": partial(_parts, "folds", "fold"),
     "runs": partial(_parts, "runs", "run"),

@@ -5,7 +5,15 @@ from typing import Any
 
 from reportgen.evaluation.changes import Changes, Example
 from reportgen.evaluation.comparisons import Comparison
-from reportgen.evaluation.results import Decision, Estimates, ModelResult, RequirementResult
+from reportgen.evaluation.gaps import Gap
+from reportgen.evaluation.results import (
+    Decision,
+    Estimates,
+    FoundSlice,
+    ModelResult,
+    RequirementResult,
+)
+from reportgen.evaluation.search import Search
 from reportgen.evaluation.slices import Slice
 from reportgen.inference.estimate import Estimate
 from reportgen.rendering.cells import row_name
@@ -49,12 +57,17 @@ def to_dict(presenter: Presenter) -> Json:
         "models": [_model(model) for model in evaluation.models],
         "frontiers": {measure: list(names) for measure, names in evaluation.frontiers.items()},
         "trivial": _estimates(evaluation.trivial),
-        "comparisons": [_comparison(comparison) for comparison in evaluation.comparisons],
+        "comparisons": [one_comparison(comparison) for comparison in evaluation.comparisons],
         "changes": [],
         "matched": [],
         "prevalence": None,
         "target_ranges": [],
         "slices": [one_slice(part) for part in evaluation.slices if not part.gathers],
+        "gaps": [_gap(gap) for gap in evaluation.gaps],
+        "found_slices": [_found_slice(found) for found in evaluation.found_slices],
+        "searches": [_search(each) for each in evaluation.searches],
+        "test_sets": [],
+        "claims": None,
         **tracking(evaluation),
         "candidate": evaluation.candidate,
         "requirements": [_requirement(result) for result in evaluation.requirements],
@@ -82,7 +95,7 @@ def decision(made: Decision) -> Json:
 
 
 def _requirement(result: RequirementResult) -> Json:
-    fields = "metric", "measure", "status", "blocks", "rows_needed", "text"
+    fields = "metric", "measure", "status", "blocks", "rows_needed", "test_set", "text"
     return {
         **{name: getattr(result, name) for name in fields},
         **{name: getattr(result.estimate, name) for name in ("value", "low", "high")},
@@ -104,7 +117,7 @@ def _estimates(by_metric: Estimates) -> Json:
     return {name: estimate(given) for name, given in by_metric.items()}
 
 
-def _comparison(comparison: Comparison) -> Json:
+def one_comparison(comparison: Comparison) -> Json:
     fields = estimate(comparison.difference)
     return {
         "model": comparison.model,
@@ -174,9 +187,44 @@ def one_slice(part: Slice) -> Json:
         "value": part.value,
         "rows": part.rows,
         "too_small": part.too_small,
+        **({"test_set": part.test_set} if part.test_set else {}),
         "models": [
             {"name": name, "rows": part.rows_by_model[name], "metrics": _estimates(metrics)}
             for name, metrics in part.metrics.items()
         ],
-        "comparisons": [_comparison(comparison) for comparison in part.comparisons],
+        "comparisons": [one_comparison(comparison) for comparison in part.comparisons],
     }
+
+
+def _gap(gap: Gap) -> Json:
+    return {
+        "column": gap.column,
+        "metric": gap.metric.name,
+        "model": gap.model,
+        "test_set": gap.test_set,
+        "between": list(gap.between),
+        **estimate(gap.gap),
+        "ratio": gap.ratio.value,
+        "ratio_low": gap.ratio.low,
+        "ratio_high": gap.ratio.high,
+        "too_small": gap.too_small,
+    }
+
+
+def _found_slice(found: FoundSlice) -> Json:
+    return {
+        **{name: getattr(found, name) for name in ("kind", "model", "test_set", "rows")},
+        "text": f"{found.headline} {found.detail}",
+        "conditions": [
+            {"column": c.column, "op": c.op, "value": c.value} for c in found.conditions
+        ],
+        "value": found.estimate.value,
+        "reference": found.reference.value,
+    }
+
+
+def _search(made: Search) -> Json:
+    fields = {
+        name: getattr(made, name) for name in ("kind", "model", "test_set", "tried", "sampled")
+    }
+    return fields | {"columns": list(made.columns)}

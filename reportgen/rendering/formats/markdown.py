@@ -1,6 +1,7 @@
 """The summary as GitHub Markdown that fits a pull-request comment."""
 
 import re
+from collections.abc import Sequence
 
 from reportgen.rendering import cells
 from reportgen.rendering.context import PageContext
@@ -8,6 +9,7 @@ from reportgen.rendering.formats.markup import prose_and_keys, text_template
 from reportgen.rendering.page import Cell, Figure, Item, Points
 from reportgen.rendering.parameters import parameters_table
 from reportgen.rendering.presenter import Presenter
+from reportgen.rendering.sections import gaps, slices, test_sets
 from reportgen.rendering.sections.tracking import history, sweep
 from reportgen.rendering.summary.content import summarise
 from reportgen.rendering.summary.findings import for_the_author, main_findings
@@ -55,9 +57,12 @@ def to_markdown(presenter: Presenter) -> str:
     evaluation, summary = presenter.evaluation, summarise(presenter)
     others = for_the_author(evaluation, main_findings(evaluation))
     context = PageContext(evaluation)
-    folded = {
+    folded: dict[str, Sequence[Item]] = {
         "History": _with_tables(history.sentences(evaluation), history.build(context)),
         "The sweep": _with_tables([], sweep.build(context)),
+        "Test sets": [test_sets.table(context)] if evaluation.test_sets else [],
+        "Gaps between groups": slices.all_gaps(context),
+        "Slices found by search": gaps.found_slices(context),
         "More metrics": summary.tables[1:],
         "Further findings, and advice for the author": [Points(others)] if others else [],
         "Parameters": list(filter(None, [parameters_table(evaluation)])),

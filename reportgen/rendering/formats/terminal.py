@@ -6,8 +6,10 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from reportgen.evaluation.results import Evaluation
+from reportgen.rendering.context import PageContext
 from reportgen.rendering.page import Cell, Table
 from reportgen.rendering.presenter import Presenter
+from reportgen.rendering.sections import gaps, test_sets
 from reportgen.rendering.sections.tracking import history, sweep
 from reportgen.rendering.summary.content import summarise
 from reportgen.rendering.summary.findings import for_the_author
@@ -59,9 +61,12 @@ def print_summary(console: Console, presenter: Presenter) -> None:
     say(console, str(decision.headline), "bold")
     if decision.sentences:
         say(console, " ".join(map(str, decision.sentences)))
-    if tracked := [*history.sentences(evaluation), *sweep.sentences(evaluation)]:
+    context = PageContext(evaluation)
+    searched = gaps.what_was_searched(context)
+    if tracked := [*history.sentences(evaluation), *sweep.sentences(evaluation), *searched]:
         say(console, " ".join(tracked))
-    for table in filter(None, [summary.requirements, *summary.tables]):
+    by_set = test_sets.table(context) if evaluation.test_sets else None
+    for table in filter(None, [summary.requirements, *summary.tables, by_set]):
         console.line()
         if table.heading:
             say(console, table.heading, "bold")

@@ -41,6 +41,8 @@ METHODS = {
     "nadeau-bengio": "the spread between folds, with Nadeau and Bengio’s correction",
     "satterthwaite": "the variance over rows plus that between seeds, with Satterthwaite’s t",
     "banerjee": "the intervals over rows and between seeds, combined by Banerjee’s rule",
+    "mean-of-test-sets": "the variance within each test set, added up by weight",
+    "between-test-sets": "the spread between the test sets, with Student’s t",
     "time-series": "a jackknife over periods, allowing for the likeness of neighbours",
 }
 
@@ -89,7 +91,7 @@ def _full_names(context: PageContext) -> Table | None:
 def _methods(evaluation: Evaluation) -> list[str]:
     """The methods that this report used, in a few sentences."""
     config = evaluation.config
-    if evaluation.rows is None and not evaluation.design.folds:
+    if evaluation.rows is None and not (evaluation.design.folds or evaluation.test_sets):
         return ["The figures are as their files report them. Nothing was computed or checked."]
     used = {estimate.method for m in evaluation.models for estimate in m.metrics.values()}
     used |= {comparison.difference.method for comparison in evaluation.comparisons}

@@ -23,4 +23,6 @@ def direction(metric: Metric) -> str:
 
 
 def unit_note(metric: Metric) -> str:
+    if metric.relative:
+        return "per cent"
     return "percentage points" if phrases.in_points(metric) else ""

@@ -1,6 +1,7 @@
 """Each model on each part of the rows."""
 
 import math
+from dataclasses import replace
 from functools import partial
 from statistics import median
 
@@ -13,11 +14,14 @@ from reportgen.rendering import cells
 from reportgen.rendering.context import PageContext
 from reportgen.rendering.page import WIDTHS, Cell, Figure, Item, Row, Table
 from reportgen.rendering.sections.differences import change_dots, direction, unit_note
+from reportgen.rendering.sections.gaps import gaps_table
+from reportgen.rendering.sections.test_sets import bearing_on_decision, under
 from reportgen.text import phrases
 from reportgen.words import counted, level
 
 MOST_MODELS = 4
 MOST_VALUES = 12
+MOST_TEST_SETS = 3
 # A value is rare with this share of the largest one's rows.
 RARE = 0.25
 TOO_SMALL = "too small to judge"
@@ -26,6 +30,8 @@ TOO_SMALL = "too small to judge"
 def build(context: PageContext) -> list[Item]:
     evaluation = context.evaluation
     parts: list[Item] = []
+    if evaluation.test_sets:
+        return _by_test_set(context)
     for column in dict.fromkeys(part.column for part in evaluation.slices):
         in_column = [part for part in evaluation.slices if part.column == column]
         shown = _worth_showing(context, in_column)
@@ -37,7 +43,42 @@ def build(context: PageContext) -> list[Item]:
                 )
             )
         parts.append(_table(context, shown, "" if drawn else heading, _left_out(in_column, shown)))
+        parts += gaps_table(context, column, _metrics(context))
     return parts
+
+
+def all_gaps(context: PageContext) -> list[Item]:
+    """For the formats that have no room for each value."""
+    columns = dict.fromkeys(gap.column for gap in context.evaluation.gaps if not gap.test_set)
+    tables = (
+        table for column in columns for table in gaps_table(context, column, _metrics(context))
+    )
+    return [replace(table, caption=f"{table.heading}. {table.caption}") for table in tables]
+
+
+def _by_test_set(context: PageContext) -> list[Item]:
+    evaluation = context.evaluation
+    names = list(dict.fromkeys([*bearing_on_decision(evaluation), *evaluation.weights]))
+    parts = [
+        part for name in names[:MOST_TEST_SETS] for part in under(name, build(context.within(name)))
+    ]
+    if parts and names[MOST_TEST_SETS:]:
+        parts.append(
+            cells.listed(
+                [f"Shown: {MOST_TEST_SETS} of {len(names):,} test sets. report.json has all."]
+            )
+        )
+    return parts
+
+
+def _metrics(context: PageContext) -> list[Metric]:
+    """All that the config lists or requires, and those that the task compares groups on."""
+    evaluation = context.evaluation
+    choice, required = evaluation.choice, [each.metric for each in evaluation.config.require]
+    usual = choice.shown if evaluation.config.metrics else (choice.deciding, choice.guard)
+    measured = dict.fromkeys(gap.metric for gap in evaluation.gaps)
+    extra = [m for m in measured if m.name in required or m not in choice.shown]
+    return list(dict.fromkeys(filter(None, [*usual, *extra])))
 
 
 def _worth_showing(context: PageContext, parts: list[Slice]) -> list[Slice]:
@@ -109,7 +150,7 @@ def slice_figure(
 
 def _table(context: PageContext, parts: list[Slice], heading: str, left_out: str) -> Table:
     evaluation, models = context.evaluation, context.featured(MOST_MODELS)
-    metrics = list(filter(None, (evaluation.choice.deciding, evaluation.choice.guard)))
+    metrics = _metrics(context)
     rows = []
     for part in parts:
         label = Cell(_label(part), counted(part.rows, *evaluation.config.unit))

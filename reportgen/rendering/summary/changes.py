@@ -10,7 +10,7 @@ from reportgen.rendering.context import PageContext
 from reportgen.rendering.page import Cell, Panel
 from reportgen.rendering.sections.differences import change_dots, direction, unit_note
 from reportgen.text import phrases
-from reportgen.words import number, quote
+from reportgen.words import number
 
 MOST_METRICS = 3
 MOST_SLICES = 3
@@ -30,7 +30,7 @@ def of_reviewed(context: PageContext) -> list[dots.Row]:
         return []
     for part, metric, lost in decision.slice_losses[:MOST_SLICES]:
         if metric in _on_one_axis(evaluation) and lost.difference.width:
-            label = f"{metric.label} where {part.column} is {quote(part.value)}"
+            label = f"{metric.label} {phrases.where(part)}"
             rows.append(dots.Row(label, change_dots(context, lost, metric, True)))
     if phrases.in_points(deciding) and deciding.better == "higher":
         rows += _at_equal_flags(context)
@@ -93,7 +93,7 @@ def panel(
     alt = f"Change in {phrases.spoken(metric)} from {baseline}"
     if model:
         alt = f"Change from {baseline} to {model}"
-    alt += ", in percentage points" * phrases.in_points(metric)
+    alt += f", in {unit_note(metric)}" * phrases.in_points(metric)
     plot = partial(dots.dot_rows, zero_line=True, band=_too_small(context), height=height)
     draw = partial(plot, rows, direction(metric), width)
     details = "; ".join(f"{row.label} {dot.text}" for row in rows for dot in row.dots if dot.text)

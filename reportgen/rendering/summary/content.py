@@ -65,12 +65,15 @@ def _facts(presenter: Presenter) -> list[str]:
     models = counted(len(evaluation.models), "version" if evaluation.config.history else "model")
     if not sizes:
         folds = counted(len(design.folds), "fold") if design.folds else "no intervals"
-        return [f"{models}, from reported figures only", folds]
+        how = presenter.facts() if evaluation.test_sets else [folds]
+        return [f"{models}, from reported figures only", *how]
     if len(sizes) < len(evaluation.models):
         models += f", {len(sizes)} with predictions"
     unit = evaluation.config.unit
     rows = counted(sizes[0], *unit)
-    if not design.paired:
+    if evaluation.test_sets:
+        facts = [f"{models} on {counted(max(sizes), *unit)} in all"]
+    elif not design.paired:
         if min(sizes) < max(sizes):
             rows = f"{whole(min(sizes))} to {counted(max(sizes), *unit)}"
         facts = [f"{models} on different {unit[1]}, {rows} each"]

@@ -1,13 +1,14 @@
 """The box at the top of page one: the action, its reasons, and a few figures in large type."""
 
 from reportgen.evaluation.results import Evaluation, ModelName, Sentence
+from reportgen.evaluation.test_sets.claims import claims
 from reportgen.inference.estimate import Estimate
 from reportgen.metrics.metric import Metric
 from reportgen.rendering import cells
 from reportgen.rendering.page import Cell, DecisionBox
 from reportgen.rendering.presenter import Presenter
 from reportgen.text import phrases
-from reportgen.words import quote, whole
+from reportgen.words import whole
 
 MOST_FIGURES = 4
 
@@ -43,8 +44,13 @@ def _catch(evaluation: Evaluation) -> list[Cell]:
     decision = evaluation.decision
     if decision.rows_needed:
         return [Cell(whole(decision.rows_needed), f"{evaluation.config.unit[1]} should settle it")]
+    found = evaluation[claims]
+    for name in found.losses[:1] if found else ():
+        assert found
+        gap = found.by_test_set[name].difference
+        return [Cell(_signed(evaluation.choice.deciding, gap), f"on {name}")]
     for part, metric, lost in decision.slice_losses[:1]:
-        where = f"where {part.column} is {quote(part.value)}"
+        where = phrases.where(part)
         if metric != evaluation.choice.deciding:
             where = f"in {phrases.spoken(metric)} {where}"
         return [Cell(_signed(metric, lost.difference), where)]

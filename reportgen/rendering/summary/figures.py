@@ -9,6 +9,7 @@ from reportgen.plots import cost, dots
 from reportgen.rendering import cells
 from reportgen.rendering.context import PageContext
 from reportgen.rendering.page import WIDTHS, Figure, Item, Panel, Size, Together
+from reportgen.rendering.sections import test_sets
 from reportgen.rendering.sections.differences import change_dots, direction
 from reportgen.rendering.sections.tracking import history as history_section
 from reportgen.rendering.sections.tracking import sweep as sweep_section
@@ -25,8 +26,11 @@ def build(context: PageContext) -> list[Item]:
     if versions := context.evaluation[history]:
         return [Together(history_section.overview(context, versions))]
     many = len(context.evaluation.models) > MOST_MODEL_COLUMNS
+    by_set = test_sets.gap_figure(context)
+    if by_set and not (many or _priced(context.evaluation)):
+        return by_set
     figure = _many_models(context) if many else _few_models(context)
-    return [*sweep_section.overview(context), *([figure] if figure.panels else [])]
+    return [*sweep_section.overview(context), *by_set, *([figure] if figure.panels else [])]
 
 
 def _few_models(context: PageContext) -> Figure:

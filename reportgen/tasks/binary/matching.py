@@ -17,7 +17,6 @@ from reportgen.evaluation.comparisons import Comparator
 from reportgen.evaluation.leaderboard import merit
 from reportgen.evaluation.model import EvaluatedModel, tally_needs
 from reportgen.evaluation.operating_point import EqualFlags, Matched, Retuning, Threshold
-from reportgen.inference.estimate import Estimate
 from reportgen.metrics.metric import Metric
 from reportgen.tasks.binary.flagging import Gains, flagged_share
 from reportgen.tasks.binary.model import BinaryModel, flagging_from, meets
@@ -43,12 +42,6 @@ def _metric(prevalence: float, charge: float) -> Metric:
         partial(_net_catches, prevalence, charge),
     )
     return class_rate(name=name, label="", meaning="", formula=formula, range="any")
-
-
-def _scaled(estimate: Estimate, factor: float) -> Estimate:
-    ends = (estimate.value, estimate.low, estimate.high)
-    value, low, high = (None if end is None else end * factor for end in ends)
-    return replace(estimate, value=value, low=low, high=high)
 
 
 def has_both_classes(model: EvaluatedModel) -> bool:
@@ -140,7 +133,8 @@ class Matcher:
         fixed = EvaluatedModel(other.name, other.runs)
         for each in (moved, fixed):
             tally_needs([each], [metric])
-        gap, rows = _scaled(self.comparator.gain(moved, fixed, metric), self._rows), self._rows
+        rows = self._rows
+        gap = self.comparator.gain(moved, fixed, metric).mapped(lambda end: end * rows)
         if gap.value is None:
             return None
         # There are two points to find a gap at.

@@ -124,6 +124,9 @@ class BinaryScorer(ClassScorer):
         aim = self.config.threshold_for
         return COUNTERPART[aim.metric] if aim else super().deciding_metric(models, listed)
 
+    def between_groups(self, models: Sequence[EvaluatedModel]) -> list[Metric]:
+        return [METRIC["selection_rate"]] if any(model.can(LABELS) for model in models) else []
+
     def ranking_metric(self) -> Metric:
         return ROC_AUC.resolved(self.classes)
 

@@ -135,10 +135,11 @@ class ErrorSizes(Accumulator[Tallied[ErrorTally]]):
 
 
 loss = partial(Metric, better="lower", range="0 and up", formula=SumTally.mean)
+loss_in_units = partial(loss, has_units=True)
 explained = partial(Metric, accumulator=Moments(), range="up to 1")
 
 METRICS = (
-    loss(
+    loss_in_units(
         name="mae",
         label="MAE",
         meaning="The average size of an error, in the target's units.",
@@ -146,7 +147,7 @@ METRICS = (
         synonyms=("mean_absolute_error",),
         also_called="mean absolute error",
     ),
-    loss(
+    loss_in_units(
         name="mse",
         label="MSE",
         meaning="The average squared error, in the target's units squared.",
@@ -155,7 +156,7 @@ METRICS = (
         synonyms=("mean_squared_error",),
         also_called="mean squared error",
     ),
-    loss(
+    loss_in_units(
         name="rmse",
         label="RMSE",
         meaning="A typical error in the target's units, with large errors counting for more.",
@@ -204,7 +205,7 @@ METRICS = (
         synonyms=("mean_absolute_percentage_error",),
         also_called="mean absolute percentage error",
     ),
-    loss(
+    loss_in_units(
         name="median_absolute_error",
         label="Median error",
         meaning="Half of the errors are smaller than this.",
@@ -213,7 +214,7 @@ METRICS = (
         interval="bootstrap",
         synonyms=("medae", "median_error"),
     ),
-    loss(
+    loss_in_units(
         name="max_error",
         label="Largest error",
         meaning="The worst single error.",

@@ -4,12 +4,13 @@ from dataclasses import replace
 
 from reportgen.evaluation.operating_point import Retuning
 from reportgen.evaluation.results import Sentence
+from reportgen.text import found_slices, test_sets
 from reportgen.text.decision import evidence
 from reportgen.text.decision.draft import Draft, IfRoom, Line, at_least_first
 from reportgen.text.decision.statements import Statements
-from reportgen.text.phrases import spoken
+from reportgen.text.phrases import spoken, where
 from reportgen.text.sentences import Part, say, with_pronoun
-from reportgen.words import counted, number, printable, quote
+from reportgen.words import counted, number, percent, printable, quote
 
 
 def better(s: Statements) -> Draft:
@@ -52,8 +53,8 @@ def _retune(s: Statements, retuning: Retuning | None, *reasons: Line) -> Draft:
     cautions: list[Line] = [loss, s.better_models(), IfRoom(s.price())]
     if after and loss:
         part = after.slice_losses[0].part
-        template = "Run {} at threshold {}, if you can accept a loss where {} is {}."
-        headline = say(template, model, threshold.text, printable(part.column), quote(part.value))
+        template = "Run {} at threshold {}, if you can accept a loss {}."
+        headline = say(template, model, threshold.text, where(part))
     if model is s.case.baseline:
         headline = say("Keep {}, and move its threshold to {}.", model, threshold.text)
     if model is not s.case.model:
@@ -109,8 +110,44 @@ def loses_in_a_slice(s: Statements) -> Draft:
         template = "The gain outweighs that, unless each of {} counts as over {} others."
         price = say(template, those, times)
     overall = "better overall" if case.facts.leads else f"better on {s.preferred}"
-    why = f"it is {overall}, but worse where {column} is {quote(part.value)}"
+    why = f"it is {overall}, but worse {where(part)}"
     return _weigh(s, why, *s.comparison(), s.slice_loss(), price)
+
+
+def loses_in_a_found_slice(s: Statements) -> Draft:
+    case = s.case
+    searched, found = case.found_losses[0]
+    within = f" on {quote(searched.test_set)}" if searched.test_set else ""
+    overall = "better overall" if case.facts.leads else f"better on {s.preferred}"
+    why = f"it is {overall}, but worse {found_slices.where(found.conditions)}{within}"
+    rows = counted(found.inside[0].rows, *s.wording.unit)
+    price = say("A search found those {}. Switch only if they can bear a loss.", rows)
+    return _weigh(s, why, *s.comparison(), price)
+
+
+def loses_on_a_test_set(s: Statements) -> Draft:
+    case, claims, losses = s.case, s.case.claims, s.case.losing_test_sets
+    assert claims
+    those = quote(losses[0]) if len(claims.losses) == 1 else "each losing set"
+    price = say("Switch only if you can bear that.")
+    if claims.break_even:
+        times = number(claims.break_even, 1 if claims.break_even < 10 else 0)
+        price = say(
+            "The gain outweighs that, unless {} should count over {} times as much.", those, times
+        )
+    overall = "better on average" if case.facts.leads else f"better on {s.preferred}"
+    sides = say("It is {}.", test_sets.describe_disagreement(claims, case.metric, losses))
+    why = f"it is {overall}, but worse on {test_sets.named(losses)}"
+    return _weigh(s, why, *s.comparison(), sides, price)
+
+
+def test_sets_disagree(s: Statements) -> Draft:
+    case, claims = s.case, s.case.claims
+    assert claims
+    sides = test_sets.describe_disagreement(claims, case.metric, claims.losses)
+    call = say("Choose by which test set is more like the use that you plan.")
+    lines = say("{} is {}.", case.model, sides), s.counts(), IfRoom(s.sureness()), call
+    return _weigh(s, "the test sets disagree", *lines)
 
 
 def depends_on_flags(s: Statements) -> Draft:
@@ -123,6 +160,8 @@ def depends_on_flags(s: Statements) -> Draft:
     even = few.flagged + (many.flagged - few.flagged) * near / (near + far)
     side = "fewer" if few.clear_gain > 0 else "more"
     flags = counted(float(f"{even:.2g}"), *s.wording.unit)
+    if case.claims:
+        flags = f"{percent(even / few.rows)} of {s.wording.unit[1]}"
     price = say("Switch if you will flag {} than roughly {}.", side, flags)
     return _weigh(s, "which is better depends on how many you flag", both, price)
 

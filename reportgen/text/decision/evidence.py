@@ -16,7 +16,7 @@ from reportgen.text.decision.draft import Line
 from reportgen.text.phrases import spoken
 from reportgen.text.sentences import Part, listed, say
 from reportgen.text.wording import Wording
-from reportgen.words import counted, level, printable, quote
+from reportgen.words import counted, level, printable, quote_all
 
 MOST_NAMED = 3
 NO_SKILL = "does not clearly beat a constant guess"
@@ -44,6 +44,7 @@ def span(metric: Metric, gain: Estimate, confidence: float, drop: float = 0) -> 
         return f"is better by {low} to {high}{unit} {interval}"
     if gain.high < 0:
         return f"is worse by {high} to {low}{unit} {interval}"
+    high += unit * metric.relative
     return f"could be anywhere from {low}{unit} worse to {high} better {interval}"
 
 
@@ -62,7 +63,11 @@ def thresholds(wording: Wording, models: Sequence[EvaluatedModel]) -> Sentence |
         return None
     tuned = [each.origin == "test" for each in used.values()]
     note = f" (tuned on these {wording.unit[1]})"
-    at = [_at(each) + note * (each.origin == "test" and not all(tuned)) for each in used.values()]
+    part = "seed" if models[0].runs else "test set"
+    at = [
+        _at(each, part) + note * (each.origin == "test" and not all(tuned))
+        for each in used.values()
+    ]
     (first, *others), ending = used, note * all(tuned)
     if others and at[0] == at[1]:
         return say("Both run at {}{}.", at[0], ending)
@@ -70,10 +75,10 @@ def thresholds(wording: Wording, models: Sequence[EvaluatedModel]) -> Sentence |
     return say("{} runs at {}{}{}.", first, at[0], second, ending)
 
 
-def _at(used: ThresholdInUse) -> str:
+def _at(used: ThresholdInUse, part: str) -> str:
     if used.threshold:
         return f"threshold {used.threshold.text}"
-    return "an unstated threshold" if used.origin == "labels" else "a threshold for each seed"
+    return "an unstated threshold" if used.origin == "labels" else f"a threshold for each {part}"
 
 
 def what_would_pass(wording: Wording, model: EvaluatedModel) -> tuple[list[Line], int | None]:
@@ -93,16 +98,22 @@ def requirement(wording: Wording, judged: Judgement, model: EvaluatedModel) -> S
     )
     relative = judged.requirement.max_drop is not None
     against = say(" than {}’s", ModelName(assessment.baseline)) if relative else ""
-    where = f" in every {printable(judged.requirement.slice)}" if judged.requirement.slice else ""
-    limit = requirements.limit(judged)
+    limit, where = requirements.limit(judged), printable(requirements.scope(judged, assessment))
     demand = say("{}’s {} must be {}{}{}", model, name, limit, against, where)
+    if judged.lacking or worst.untested:
+        who, sets = worst.untested or model.name, judged.lacking or [str(worst.test_set)]
+        return say(
+            "{}, but {} was not tested on {}.", demand, ModelName(who), quote_all(sets, most=3)
+        )
     if judged.unanswered:
         lacking = counted(judged.unanswered, *wording.unit)
         return say("{}, but it gives no answer for {}.", demand, lacking)
     if worst.only_reported:
         return say("{}, but {} has only reported figures.", demand, ModelName(worst.only_reported))
-    part = f"for {quote(worst.part.value)} " if worst.part else ""
     confidence, drop = assessment.config.confidence_level, judged.requirement.max_drop
+    part = f"{place} " if (place := requirements.place(judged)) else ""
+    if worst.gap:
+        return say("{}. {}", demand, requirements.describe_gap(judged, confidence))
     found = f"is {requirements.found(judged, confidence)}"
     if judged.metric and drop is not None and worst.estimate.width:
         found = span(judged.metric, worst.estimate, confidence, drop)

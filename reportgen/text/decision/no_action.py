@@ -60,7 +60,9 @@ def alone(wording: Wording, model: EvaluatedModel, suspects: Collection[str | No
             lines.append(say("Some are not settled, which is allowed."))
     else:
         headline = say("Judge {} by its own figures: there is nothing to test it against.", model)
-    if reported := [ModelName(m.name) for m in assessment.predictions.models if not m.runs]:
+    if reported := [
+        ModelName(m.name) for m in assessment.predictions.models if not board.named(m.name)
+    ]:
         have = agree(reported, "has", "have")
         lines.append(say("{} {} only reported figures.", evidence.several(reported), have))
     beats, others = board.comparator.beats, [m for m in board.eligible if m is not model]

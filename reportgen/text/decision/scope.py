@@ -4,6 +4,7 @@ from reportgen.evaluation.decision.case import Case
 from reportgen.evaluation.tracking.sweep import sweep
 from reportgen.text.decision.draft import Line
 from reportgen.text.sentences import say
+from reportgen.text.test_sets import describe_claims
 from reportgen.text.tracking import describe_settings
 from reportgen.text.wording import Wording
 from reportgen.words import counted
@@ -11,13 +12,15 @@ from reportgen.words import counted
 
 def scope(case: Case, wording: Wording) -> list[Line]:
     assessment, model = case.assessment, case.model
-    lines: list[Line] = []
+    lines: list[Line] = [*describe_claims(case.claims)] if case.claims else []
     if whole := assessment.whole:
         own = (m.test_set.rows for m in whole.models if m.name in (model.name, case.baseline.name))
         if (shared := model.test_set.rows) < max(own):
             lines.append(say("That is on the {} that they share.", counted(shared, *wording.unit)))
     # A table's runs have names such as `row 4`, which say nothing.
-    if not model.runs and (params := assessment.predictions.model(model.name).params):
+    if not (model.runs or case.claims) and (
+        params := assessment.predictions.model(model.name).params
+    ):
         lines.append(say("{} has {}.", model, describe_settings(params)))
     if assessment[sweep] and assessment.config.baseline is None:
         lines.append(say("No baseline was named, so the first run stands for it."))

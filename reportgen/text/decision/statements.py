@@ -23,7 +23,7 @@ from reportgen.text.decision.evidence import (
 from reportgen.text.phrases import spoken
 from reportgen.text.sentences import listed, say
 from reportgen.text.wording import Wording
-from reportgen.words import agree, counted, join, printable, quote, whole
+from reportgen.words import agree, counted, join, printable, whole
 
 # A measure that is worse by less than this share is not worth a sentence.
 NOTABLE_COST = 0.1
@@ -122,7 +122,7 @@ class Statements:
         rows = self.wording.disagreement(self.case.model)
         if rows is None:
             return None
-        total = counted(self.case.model.test_set.rows, *self.wording.unit)
+        total = counted(self.case.model.rows, *self.wording.unit)
         return say("They disagree on {} of {}.", whole(rows) if round(rows) else "none", total)
 
     def matters(self) -> str:
@@ -161,7 +161,7 @@ class Statements:
     def doubts(self) -> list[Sentence]:
         """What could change a call that rests on a clear gap, the weightiest first."""
         case, doubts = self.case, []
-        if not case.assessment.design.paired:
+        if not (case.assessment.design.paired or (case.claims and case.model.design.shared)):
             unit = self.wording.unit[1]
             doubts.append(say("They were tested on different {}, which must be alike.", unit))
         if case.retraining_may_reverse:
@@ -196,13 +196,12 @@ class Statements:
         largest, *others = case.slice_losses
         part, metric, gain = largest.part, largest.metric, largest.gain
         size = phrases.change(metric, -(gain.value or 0), gain) + phrases.unit(metric)
-        where = f"{printable(part.column)} is {quote(part.value)}"
         rows = counted(part.rows_by_model[case.model.name], *self.wording.unit)
         also = f", and it also loses in {counted(len(others), 'other slice')}" if others else ""
         return say(
-            "On the {} where {}, its {} is {} worse{}.",
+            "On the {} {}, its {} is {} worse{}.",
             rows,
-            where,
+            phrases.where(part),
             spoken(metric),
             size,
             also,

@@ -21,6 +21,7 @@ from reportgen.reading.columns.numbers import to_numbers
 from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.shapes.views import view
 from reportgen.reading.table import Table, Values
+from reportgen.reading.test_sets.signs import SeveralTestSets
 from reportgen.words import quote, quote_all
 
 _MLJAR_BINARY = re.compile(r"prediction_0_for_(.+)_1_for_(.+)")
@@ -79,6 +80,11 @@ def without_lists(file: ResultFile, role: str, config: Config) -> ResultFile:
         numbered = list(map(str, range(matrix.shape[1])))
         classes = listed if len(listed) == len(numbered) else numbered
         return _having(file, {column.name: _named(places, classes)})
+    amounts = (matrix % 1 > 0).any() or (config.task and not np.isin(matrix, (0, 1)).all())
+    if role == "actual" and amounts and not samples.sum_to_one(matrix):
+        cause = f"{file.name} has {matrix.shape[1]} actual values a row."
+        names = [f"target {place + 1}" for place in range(matrix.shape[1])]
+        raise SeveralTestSets(cause, "they are targets", {"test_sets": names}, places=len(names))
     if np.isin(matrix[others], (0, 1)).all():
         raise column.bad_value(int(others.argmax()), SEVERAL_LABELS)
     if stored:

@@ -5,6 +5,8 @@ A competition's submission has the same columns as its solution, and so has Auto
 
 from dataclasses import replace
 
+import numpy as np
+
 from reportgen.reading.columns import samples
 from reportgen.reading.columns.class_scores import holds_lists
 from reportgen.reading.columns.column_names import folded
@@ -12,7 +14,10 @@ from reportgen.reading.columns.guessing import encoded_classes
 from reportgen.reading.columns.guessing.marked import actuals_for, with_marked_actual
 from reportgen.reading.columns.guessing.own_ids import with_own_ids
 from reportgen.reading.columns.guessing.suggestions import no_actual
+from reportgen.reading.columns.numbers import to_numbers
 from reportgen.reading.columns.result_file import ResultFile
+from reportgen.reading.test_sets.signs import SeveralTestSets
+from reportgen.words import quote, quote_all
 
 
 def as_submissions(truth: ResultFile, models: list[ResultFile]) -> list[ResultFile]:
@@ -44,12 +49,27 @@ def _with_class_columns(model: ResultFile, names: list[str]) -> ResultFile:
 def _with_actual(truth: ResultFile, models: list[ResultFile]) -> ResultFile:
     outputs = [name for model in models for name in _outputs(model)]
     found = {name for name in truth.spare if folded(name) in map(folded, outputs)}
+    if len(targets := [n for n in truth.spare if n in found and _is_target(truth, models, n)]) > 1:
+        cause, first = f"{truth.name} has the targets {quote_all(targets)}.", targets[0]
+        settings = {"columns.actual": first, "columns.predicted": first}
+        raise SeveralTestSets(cause, f"you mean {quote(first)}", settings, targets=targets)
     found = found or {name for output in outputs for name in actuals_for(truth, output)}
     found = found if len(truth.spare) > 1 else set(truth.spare)
     truth = truth.guessing("actual", found.pop()) if len(found) == 1 else with_marked_actual(truth)
     if not truth.has("actual"):
         raise no_actual(truth)
     return truth
+
+
+def _is_target(truth: ResultFile, models: list[ResultFile], name: str) -> bool:
+    """Amounts that every model gives too, unlike a feature that was copied."""
+    if any(model.answers or name not in model.spare for model in models):
+        return False
+    if any(samples.numbers_in(file.table, name) is None for file in (truth, *models)):
+        return False
+    actual, *predicted = (np.sort(to_numbers(file.table.column(name))) for file in (truth, *models))
+    fractional = any((own % 1 > 0).any() for own in predicted)
+    return fractional and not all(np.isin(own[~np.isnan(own)], actual).all() for own in predicted)
 
 
 def _outputs(model: ResultFile) -> list[str]:

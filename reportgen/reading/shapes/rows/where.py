@@ -33,7 +33,8 @@ def with_rows_where(given: ModelTable, where: Where) -> ModelTable:
     if not given.kept.any():
         raise no_row_where(table, where)
     note = f"Only the rows where {_said(where)} are used: {given.kept.sum():,} of {table.rows:,}."
-    table = view(table, notes=[*table.notes, note], reserved=table.reserved | set(where))
+    notes = table.notes if given.kept.all() else [*table.notes, note]
+    table = view(table, notes=list(notes), reserved=table.reserved | set(where))
     return replace(given, table=table, where=given.where | where)
 
 

@@ -1,0 +1,1 @@
+"""Several test sets. Each is evaluated alone, and the decision rests on their weighted mean."""
