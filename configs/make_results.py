@@ -100,6 +100,26 @@ def digits() -> None:
             save(f"digits/{name}/seed{seed}", pd.DataFrame({"y_true": y_test, "y_pred": predicted}))
 
 
+def digit_conditions() -> None:
+    """Two networks, each tested on the images as they are, with noise, and with less ink."""
+    pixels, digit = load_digits(return_X_y=True, as_frame=True)
+    x, x_test, y, y_test = train_test_split(
+        pixels / 16, digit, train_size=797, stratify=digit, random_state=SEED
+    )
+    noise = np.random.default_rng(SEED)
+
+    def noisy(images: pd.DataFrame) -> pd.DataFrame:
+        return (images + noise.normal(0, 0.35, images.shape)).clip(0, 1)
+
+    tests = {"usual": x_test, "noisy": noisy(x_test), "faint": x_test / 2}
+    for name, images in {"plain": [x], "augmented": [noisy(x) for _ in range(8)]}.items():
+        model = MLPClassifier([64], max_iter=1000, random_state=SEED)
+        model.fit(pd.concat(images), pd.concat([y] * len(images)))
+        for condition, tested in tests.items():
+            table = pd.DataFrame({"y_true": y_test, "y_pred": model.predict(tested)})
+            save(f"robust/{name}/{condition}", table)
+
+
 def digit_versions() -> None:
     """Ten versions of one network. The test set grows at v5, and v6 reads too few pixel rows."""
     pixels, digit = load_digits(return_X_y=True, as_frame=True)
@@ -167,6 +187,7 @@ def diabetes() -> None:
 if __name__ == "__main__":
     visits()
     digits()
+    digit_conditions()
     digit_versions()
     digit_search()
     diabetes()

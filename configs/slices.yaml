@@ -4,6 +4,7 @@ dataset: RAND Health Insurance Experiment
 unit: [person, people]
 context: recall-first
 slices: [health, age]
+find_slices: true
 positive: 1
 labels: {1: high-use, 0: other}
 baseline: v1

@@ -187,6 +187,25 @@ def sweep():
     return payments(dict(zip(names, gaps, strict=True)), 8000, measures=measures, prefer="size_mb")
 
 
+def several_sets(count, rows=600):
+    """The new model gains on most sets, and loses on the second."""
+    random, names = np.random.default_rng(4), ["usual", "night shift", "new supplier"]
+    names += [f"plant {number}" for number in range(4, count + 1)]
+    gains = np.r_[0.9, -0.9, 0.8, random.normal(0.3, 0.3, count - 3)]
+    actual, frames = (np.arange(rows) % 4 == 0).astype(int), {"v1": [], "v2": []}
+    for name, gain in zip(names, gains, strict=True):
+        shared, shift = random.normal(size=rows), np.tile(["early", "late", "late"], rows // 3)
+        for own, gap in zip(frames.values(), (2, 2 + gain), strict=True):
+            signal = gap * (actual - 0.5) + 0.9 * shared + 0.45 * random.normal(size=rows)
+            score = expit(gap * signal - np.log(3))
+            own.append(
+                pd.DataFrame({"y_true": actual, "y_score": score, "set": name, "crew": shift})
+            )
+    models = {name: pd.concat(own, ignore_index=True) for name, own in frames.items()}
+    slices = ["crew"] * (count < 5)
+    return reportgen.compare(models, columns={"test_set": "set"}, slices=slices)
+
+
 # By the action that each ends in.
 DECISIONS = {
     "switch": switch,
@@ -218,6 +237,8 @@ CASES = {
     "huge-targets": partial(regression, 2e8, 1e9, rows=1_000_000, models=6),
     "heavy-tails": partial(regression, 1000, tail=2.0, rows=5000, models=4),
     "constant-target": partial(regression, 0.01, 0.1, spread=0, rows=40, models=2),
+    "3-test-sets": partial(several_sets, 3),
+    "100-test-sets": partial(several_sets, 100, 150),
     "scripts": scripts,
     "gate": gate,
     "folds": folds,

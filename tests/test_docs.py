@@ -158,7 +158,7 @@ def test_every_json_field_is_described():
     )
     regression = reportgen.compare([amounts(), amounts(2)], examples=1)
     for report in (binary.to_dict(), regression.to_dict()):
-        names = {*report["classes"], *report["trivial"]}
+        names = {*report["classes"], *report["trivial"], "selection_rate"}
         assert not absent(set(fields_in(report)) - names, "json.md")
 
 

@@ -31,6 +31,10 @@ TRIALS = {
     "history-changed-12": 60,
     "history-drop-12": 60,
     "sweep-equal": 25,
+    "sets-targets": 60,
+    "gaps-6": 60,
+    "search-groups": 40,
+    "search-planted": 15,
 }
 
 

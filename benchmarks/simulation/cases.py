@@ -9,6 +9,7 @@ from benchmarks.simulation.operating_points import OPERATING_POINT_CASES
 from benchmarks.simulation.populations import Binary, Multiclass, Regression
 from benchmarks.simulation.scoring import Trial
 from benchmarks.simulation.slices import SliceAlarms
+from benchmarks.simulation.test_sets import TEST_SET_CASES
 from benchmarks.simulation.thresholds import COSTS, SafeThresholds, TunedCoverage
 from benchmarks.simulation.tracking import TRACKING_CASES
 from benchmarks.simulation.verdicts import FoldWinners, Winners
@@ -87,4 +88,5 @@ CASES: dict[str, Trial] = {
     **OPERATING_POINT_CASES,
     **DECISION_CASES,
     **TRACKING_CASES,
+    **TEST_SET_CASES,
 }

@@ -53,6 +53,8 @@ def _measure(name: str, options: argparse.Namespace, scratch: Path) -> None:
         commands = [[REPORTGEN, "compare", *files, "-o", out, *scenario.flags]]
         if name == "binary":
             commands.append([sys.executable, str(options.against), out, *files])
+        if scenario.against_plain:
+            commands.append([REPORTGEN, "compare", *files, "-o", out])
         ours, *script = in_turn(commands, options.repeats)
         against = [_shown(script[0]), _ratios(ours, script[0])] if script else ["", ""]
         cells = [name, f"{rows:,}", _shown(ours), _ratios(ours, smaller) if smaller else ""]
@@ -73,7 +75,9 @@ def main() -> None:
     print(f"reportgen --help: {helping.seconds:.2f} s")
     print(f"4 models on 1,000 rows, from Python: {_seconds_from_python():.3f} s")
     print("\nRatios are of time, then of memory.\n")
-    print("| Scenario | Rows | reportgen | To the size before | Script | To the script |")
+    print(
+        "| Scenario | Rows | reportgen | To the size before | The script, or no flags | To that |"
+    )
     print("| --- | ---: | ---: | ---: | ---: | ---: |")
     for name in options.scenarios:
         with tempfile.TemporaryDirectory() as scratch:

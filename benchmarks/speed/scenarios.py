@@ -37,6 +37,15 @@ def sliced(rows: int, skill: float, noise: Generator) -> Columns:
     return binary(rows, skill, noise) | {"site": sites[np.arange(rows) % len(sites)]}
 
 
+def with_features(rows: int, skill: float, noise: Generator) -> Columns:
+    """Fifteen numbers and five categories. The better models are worse in one slice."""
+    columns, draws = binary(rows, skill, noise), np.random.default_rng(99)
+    columns |= {f"x{n}": draws.normal(size=rows).round(3) for n in range(15)}
+    columns |= {f"kind{n}": draws.choice(list("ABCDEF"), rows) for n in range(5)}
+    spoilt = (columns["x0"] > 0.7) & (columns["kind0"] == "B") & (noise.random(rows) < skill - 2)
+    return columns | {"y_pred": columns["y_pred"] ^ spoilt}
+
+
 def regression(rows: int, skill: float, noise: Generator) -> Columns:
     actual = _truth().lognormal(4, 0.3, rows)
     predicted = noise.normal(actual, 20 / skill)
@@ -57,6 +66,8 @@ class Scenario:
     sizes: tuple[int, ...]
     models: int = 3
     flags: tuple[str, ...] = ()
+    # Whether it is timed against the report with no flags.
+    against_plain: bool = False
 
     def files(self, rows: int, folder: Path) -> list[Path]:
         """Written unless they are already there."""
@@ -79,6 +90,7 @@ SCENARIOS = {
     "regression": Scenario(regression, MILLIONS),
     "100-classes": Scenario(classes, (50_000, 500_000)),
     "20-slices": Scenario(sliced, MILLIONS, flags=("--slice", "site")),
+    "find-slices": Scenario(with_features, (1_000_000,), 2, ("--find-slices",), against_plain=True),
     "24-models": Scenario(binary, (200_000, 2_000_000), models=24),
     "10-versions": Scenario(binary, (10_000,), models=10, flags=("--history",)),
     "100-versions": Scenario(binary, (10_000,), models=100, flags=("--history",)),

@@ -123,7 +123,8 @@ class FoundSlice:
     rows: int
     headline: str
     detail: str
-    # The deciding metric there; and the baseline's there or, for a weak slice, its own elsewhere.
+    # A metric there; and the baseline's there or, for a weak slice, its own elsewhere.
+    metric: str
     estimate: Estimate
     reference: Estimate
     test_set: str | None = None

@@ -73,6 +73,10 @@ class Scorer(ABC):
         """
         return None
 
+    def metric_of_row_loss(self, metric: Metric) -> Metric:
+        """The metric that shows a difference in that loss most plainly."""
+        return metric
+
     def strata(self, chunk: Chunk) -> Array:
         """A code for each row, such as its class. Losses are compared within each."""
         return np.zeros(chunk.size, np.int8)

@@ -65,7 +65,9 @@ def of_all_sets(by_test_set: Mapping[str, Sequence[Finding]]) -> list[Finding]:
     for by_name in alike.values():
         names = list(by_name)
         said = names if len(names) <= MOST_SETS_APART else names[:1]
-        also = f" The like holds on {named(names[1:])}." if said != names else ""
+        also = (
+            f" This kind of finding is also raised on {named(names[1:])}." if said != names else ""
+        )
         merged += [
             replace(own, headline=f"On {quote(name)}: {own.headline}", detail=own.detail + also)
             for name in said

@@ -17,6 +17,7 @@ from reportgen.evaluation.test_sets.assessment import MeanAssessment, MeanScorer
 from reportgen.evaluation.test_sets.mean import Averaging
 from reportgen.evaluation.tracking.by_fold import with_evidence
 from reportgen.pipeline import plan
+from reportgen.reading.notes import FIGURES_ONLY
 from reportgen.reading.structure.dates import in_order_of_date
 from reportgen.reading.test_sets.reader import naming_test_set
 from reportgen.tasks.keys import check_keys
@@ -171,7 +172,7 @@ def _design(designs: list[Design]) -> Design:
 def _notes(test_sets: Mapping[str, Predictions]) -> tuple[str, ...]:
     about = defaultdict(list)
     for name, predictions in test_sets.items():
-        for note in dict.fromkeys(predictions.notes):
+        for note in dict.fromkeys(n for n in predictions.notes if n != FIGURES_ONLY):
             about[note].append(name)
     of_all = [note for note, names in about.items() if len(names) == len(test_sets)]
     of_some = [f"In {quote_all(of, most=3)}: {n}" for n, of in about.items() if n not in of_all]

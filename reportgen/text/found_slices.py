@@ -36,7 +36,8 @@ def found_slices(wording: Wording) -> list[FoundSlice]:
 
 
 def _described(wording: Wording, searched: Search, found: Found) -> FoundSlice:
-    metric, model = wording.assessment.choice.deciding, found.inside[0]
+    assessment, model = wording.assessment, found.inside[0]
+    metric = assessment.scorer.metric_of_row_loss(assessment.choice.deciding)
     other = found.inside[1] if searched.kind == WORSE else found.outside[0]
     for each in (model, other):
         each.tally([metric, *wording.needs])
@@ -51,4 +52,4 @@ def _described(wording: Wording, searched: Search, found: Found) -> FoundSlice:
         counts, figures = str(wording.alone(model) or ""), f"{figures} elsewhere"
     detail = f"On those {rows} its {name} is {figures}. {counts}".strip()
     about = searched.kind, model.name, found.conditions, model.rows
-    return FoundSlice(*about, headline, f"{detail} {CAVEAT}", ours, theirs)
+    return FoundSlice(*about, headline, f"{detail} {CAVEAT}", metric.name, ours, theirs)

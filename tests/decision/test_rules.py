@@ -27,7 +27,9 @@ ROWS = [
     ("ranks worse", "keep", {"better": True, "matched": "loss", **SAVES}),
     ("rows are dependent", "undecided", {"better": True, "needs_independence": True}),
     ("lead may be threshold", "undecided", {"better": True, "matched": "unclear"}),
+    ("loses on a test set", "weigh", {"better": True, "loses_on_a_test_set": True}),
     ("loses in a slice", "weigh", {"better": True, "loses_in_a_slice": True}),
+    ("loses in a found slice", "weigh", {"better": True, "loses_in_a_found_slice": True}),
     ("depends on flags", "weigh", {"better": True, "matched": "mixed"}),
     ("trade-off", "weigh", {"better": True, "loses_on_guard": True}),
     ("better", "switch", {"better": True, "matched": "gain", "baseline_preferred": True}),
@@ -37,6 +39,7 @@ ROWS = [
     ("worse", "keep", {"worse": True, "loses_in_a_slice": True}),
     ("gains too little", "keep", {"better": True, "gains_less_than_matters": True}),
     ("ties and is not preferred", "keep", {"baseline_preferred": True}),
+    ("test sets disagree", "weigh", {"test_sets_disagree": True}),
     ("cannot tell", "undecided", {"worse": True, "preferred": True}),
 ]
 # Facts that end the search early are rare, so that most draws reach the rules that can switch.

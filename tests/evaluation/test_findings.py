@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from reportgen.findings import tracking
+from reportgen.findings import slices, test_sets, tracking
 from reportgen.findings.check import checks_in
 from tests.helpers import (
     ANIMAL_SCORES,
@@ -249,8 +249,8 @@ def test_a_finding_is_raised_only_where_it_applies(code, raises, text, quiet):
 
 
 def test_every_code_has_a_case():
-    # Those are raised, and kept quiet, in tests/cluster and tests/tracking.
-    elsewhere = {"scores-binned", *(kind.code for kind in checks_in(tracking))}
+    # Those are raised, and kept quiet, in tests/cluster, tests/tracking and tests/test_sets.
+    elsewhere = {"scores-binned", *(kind.code for kind in checks_in(tracking, slices, test_sets))}
     assert {own[0] for own in CASES} == set(every_check()) - elsewhere
 
 

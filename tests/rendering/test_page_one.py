@@ -153,7 +153,7 @@ def test_of_equal_months_a_loss_and_the_latest_are_shown_in_order(page):
     months = [f"{2024 + n // 12}-{n % 12 + 1:02d}" for n in range(31)]
     models = sliced([6.0 if n == 3 else 1.0 for n in range(31)], 60, months)
     text = plain(page(models, ["slices"], slices="site"))
-    assert re.findall(r"\d{4}-\d\d", text) == [months[3], *months[-11:]]
+    assert re.findall(r"\d{4}-\d\d", text.split("Largest gaps")[0]) == [months[3], *months[-11:]]
     assert "Shown: 12 of 31 values" in text
     assert "pooled" not in text
 

@@ -97,8 +97,9 @@ def test_a_feature_named_score_does_not_hide_the_models():
 
 def test_two_targets_are_not_two_models():
     table = frame(energy_true=PRICE, energy_pred=NEAR, temp_true=PRICE[::-1], temp_pred=FAR[::-1])
-    settings = {"columns.actual": "energy_true", "columns.predicted": "energy_pred"}
-    assert refusal(table).settings == settings
+    result = compare(table)
+    assert len(result["models"]) == 1
+    assert [own["name"] for own in result["test_sets"]] == ["energy", "temp"]
 
 
 def test_names_that_say_nothing_are_asked_about():

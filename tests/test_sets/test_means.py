@@ -117,6 +117,7 @@ def test_the_three_claims_are_told_apart(after, every, new):
         new,
     )
     assert ends(found["new_set_gain"]) == close(list(test.confidence_interval()), 1e-6)
+    assert not codes(result) & {"test-sets-disagree", "test-set-missing"}
     assert ("on every set" in result["decision"]["text"]) == bool(every)
 
 

@@ -57,8 +57,10 @@ def test_a_slice_of_two_conditions_is_found_once_with_its_counts():
     rows, b = rows_of(found), erring(np.where(planted, 0.45, 0.1), 2)
     assert (rows & planted).sum() / (rows | planted).sum() > 0.8
     assert (found["model"], found["rows"]) == ("b", rows.sum())
-    hits = (b.y_true & b.y_pred)[rows].sum()
-    assert found["value"] == close(2 * hits / (b.y_true + b.y_pred)[rows].sum())
+    assert (found["metric"], found["value"]) == (
+        "error_rate",
+        close((b.y_true != b.y_pred)[rows].mean()),
+    )
     assert "site is “B”" in found["text"]
     assert "looks worse than it is" in found["text"]
     assert "found-regression" in codes(result)
@@ -86,6 +88,7 @@ def test_a_weakness_that_both_share_is_no_regression():
     rate = np.where(FEATURES.site == "C", 0.3, 0.08)
     result = searched(rate, rate)
     assert of_kind(result) == []
+    assert codes(result) & {"weak-slice", "found-regression"} == {"weak-slice"}
     (weak,) = of_kind(result, "weak")
     assert weak["conditions"] == [{"column": "site", "op": "=", "value": "C"}]
 

@@ -11,6 +11,7 @@ from reportgen.reading.columns.column_names import ROW_NUMBERS, folded, usual_ro
 from reportgen.reading.reported import runs, tables
 from reportgen.reading.reported.figures import Reported, no_known_metric
 from reportgen.reading.reported.names import read_name
+from reportgen.reading.reported.run_columns import METRIC_NAMES
 from reportgen.reading.reported.tables import Sheet
 from reportgen.reading.test_sets.signs import SeveralTestSets
 from reportgen.words import quote
@@ -48,7 +49,9 @@ def check_one_test_set(sheet: Sheet, config: Config, known: Catalogue) -> None:
     if column is None or folded(column) in picked or not names_a_metric(sheet.header, known):
         return
     model = _model_column(sheet, config)
-    if runs.is_run_table(sheet):
+    # A benchmark names its metric too, and is no table of runs for that.
+    plain = [name for name in sheet.header if folded(name) not in METRIC_NAMES]
+    if runs.is_run_table(replace(sheet, header=plain)):
         return
     if model is None and sheet.header[0] != column:
         return

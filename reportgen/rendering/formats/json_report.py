@@ -213,7 +213,7 @@ def _gap(gap: Gap) -> Json:
 
 def _found_slice(found: FoundSlice) -> Json:
     return {
-        **{name: getattr(found, name) for name in ("kind", "model", "test_set", "rows")},
+        **{name: getattr(found, name) for name in ("kind", "model", "test_set", "rows", "metric")},
         "text": f"{found.headline} {found.detail}",
         "conditions": [
             {"column": c.column, "op": c.op, "value": c.value} for c in found.conditions

@@ -6,11 +6,14 @@ from collections.abc import Callable, Mapping
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from reportgen.config.columns import Columns
+from reportgen.config.requirements import Requirement
 from reportgen.config.schema import Config, ModelEntry
+from reportgen.config.test_sets import TestSetEntry
 from reportgen.rendering.page import Cell
 
 _ROLES = [f"columns.{role}" for role in Columns.model_fields]
-_KEYS = {*Config.model_fields, *ModelEntry.model_fields, *_ROLES}
+_SECTIONS = Config, ModelEntry, Requirement, TestSetEntry
+_KEYS = {*(key for section in _SECTIONS for key in section.model_fields), *_ROLES}
 _KEY_IN_BACKTICKS = re.compile(f"`({'|'.join(map(re.escape, sorted(_KEYS)))})`")
 _ANY_SENTENCE_HAS = re.compile(r"[\d.,]+|a|model")
 

@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
-from reportgen.evaluation.results import Evaluation
+from reportgen.evaluation.results import Estimates, Evaluation
 from reportgen.evaluation.test_sets.claims import Claims, claims
+from reportgen.metrics.metric import Metric
 from reportgen.plots import dots
 from reportgen.plots.ranked_gaps import ranked_gaps
 from reportgen.rendering import cells
 from reportgen.rendering.context import PageContext
-from reportgen.rendering.page import WIDTHS, Cell, Figure, Item, Row, Table, Together
+from reportgen.rendering.page import WIDTHS, Cell, Figure, Item, Mark, Row, Table, Together
 from reportgen.rendering.presenter import Presenter
 from reportgen.rendering.sections.differences import change_dots, direction, unit_note
 from reportgen.text import phrases
@@ -82,10 +83,9 @@ def table(context: PageContext) -> Table:
         own = evaluation.test_sets[name]
         figures = {model.name: model.metrics[metric.name] for model in own.models}
         compared = cells.against_baseline(own) if own.baseline == evaluation.baseline else {}
-        places = phrases.decimals(metric.in_units, figures.values())
         values = [
-            cells.estimate_cell(
-                figures.get(m.name), places, cells.mark_of(compared.get((m.name, metric.name)))
+            _cell(
+                metric.in_units, figures, m.name, cells.mark_of(compared.get((m.name, metric.name)))
             )
             for m in models
         ]
@@ -113,6 +113,13 @@ def table(context: PageContext) -> Table:
         )
     caption += f"{context.only(MOST_MODELS)} report.json has every set and metric."
     return Table([Cell("Test set"), *(context.name(model.name) for model in models)], rows, caption)
+
+
+def _cell(metric: Metric, figures: Estimates, model: str, mark: Mark | None) -> Cell:
+    """A failed run's huge error takes no decimals from its neighbours."""
+    own, places = figures.get(model), phrases.decimals(metric, figures.values())
+    huge = own and abs(own.value or 0) > 10.0 ** (5 - places)
+    return cells.estimate_cell(own, 0 if huge else places, mark)
 
 
 def in_detail(context: PageContext, presenters: Mapping[str, Presenter]) -> list[Item]:

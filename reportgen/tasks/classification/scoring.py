@@ -19,7 +19,7 @@ from reportgen.inference.intervals import interval
 from reportgen.metrics.metric import Metric
 from reportgen.tasks.classification import tallies
 from reportgen.tasks.classification.classes import Classes
-from reportgen.tasks.classification.metrics import BALANCED_ACCURACY, ROC_AUC
+from reportgen.tasks.classification.metrics import BALANCED_ACCURACY, METRIC, ROC_AUC
 from reportgen.tasks.classification.row_loss import row_loss
 
 BY_CONTEXT = {
@@ -75,6 +75,9 @@ class ClassScorer(Scorer):
 
     def row_loss(self, metric: Metric, chunk: Chunk) -> Array:
         return row_loss(metric, chunk)
+
+    def metric_of_row_loss(self, metric: Metric) -> Metric:
+        return metric if metric.uses_scores else METRIC["error_rate"]
 
     def strata(self, chunk: Chunk) -> Array:
         return chunk.actual

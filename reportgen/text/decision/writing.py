@@ -27,10 +27,9 @@ WORDS: dict[str, Callable[[Statements], Draft]] = {
     "ranks worse": keeping.ranks_worse,
     "rows are dependent": keeping.rows_are_dependent,
     "lead may be threshold": keeping.lead_may_be_threshold,
+    "loses on a test set": changing.loses_on_a_test_set,
     "loses in a slice": changing.loses_in_a_slice,
     "loses in a found slice": changing.loses_in_a_found_slice,
-    "loses on a test set": changing.loses_on_a_test_set,
-    "test sets disagree": changing.test_sets_disagree,
     "depends on flags": changing.depends_on_flags,
     "trade-off": changing.trade_off,
     "better": changing.better,
@@ -40,6 +39,7 @@ WORDS: dict[str, Callable[[Statements], Draft]] = {
     "worse": keeping.worse,
     "gains too little": keeping.gains_too_little,
     "ties and is not preferred": keeping.ties_and_is_not_preferred,
+    "test sets disagree": changing.test_sets_disagree,
     "cannot tell": keeping.cannot_tell,
 }
 
