@@ -22,7 +22,7 @@ class Flag(NamedTuple):
 
 
 FLAGS = {
-    "task": Flag("task", "T", "Such as binary, multiclass or regression."),
+    "task": Flag("task", "T", "Such as binary, regression, scores or ranking."),
     "context": Flag("context", "C", "precision-first, recall-first or balanced."),
     "positive": Flag("positive", "LABEL", "The class to detect."),
     "truth": Flag("truth", "FILE", "A file of the actual values."),
@@ -30,6 +30,7 @@ FLAGS = {
     "actual": Flag("columns.actual", "COL", "The column of actual values."),
     "predicted": Flag("columns.predicted", "COL", "A model's predictions, or a pattern.", True),
     "score": Flag("columns.score", "COL", "The positive class's score, or a pattern.", True),
+    "value": Flag("columns.value", "COL", "An item's score: a number, or pass or fail.", True),
     "model": Flag("columns.model", "COL", "The column that names each row's model."),
     "where": Flag("where", "COL=VALUE", "Use only the rows that hold this value.", True),
     "ignore": Flag("ignore", "VALUE", "An actual value that means: not labelled.", True),

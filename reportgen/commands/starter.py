@@ -97,13 +97,13 @@ def write_starter(request: Request, target: Path) -> None:
     else:
         predictions = next(iter(test_sets.values()))
         notes = list(predictions.notes)
-        if list(test_sets) == [ONLY]:
+        if list(test_sets) == [ONLY] and TASKS[predictions.task].parser.needs_actual:
             entries = _as_read(predictions)
             keys = _with_inferred(keys, entries, predictions.implied)
         else:
-            # What was inferred of one test set need not hold of the others.
+            # What was inferred of one test set or log need not hold of the others.
             entries = [{"file": file} for file in request.files]
-            keys["test_sets"] = list(test_sets)
+            keys["test_sets"] = list(test_sets) if len(test_sets) > 1 else None
     notes += ["The files are listed in the order of their numbers."] * (listed != request.files)
     template = text_template(
         "starter.yaml",

@@ -75,7 +75,7 @@ def _shapes_used(config: Config) -> dict[str, Key]:
         if section.where:
             used["where"] = (*key, "where")
         for role, given in section.columns.model_dump().items():
-            if isinstance(given, list):
+            if isinstance(given, list) and role != "value":
                 used[f"columns.{role}: [a, b]"] = (*key, "columns", role)
     return used
 

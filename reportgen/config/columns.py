@@ -40,6 +40,12 @@ class Columns(Section):
     """A map from each class to its score column, or one column that holds a list."""
     confidence: fields.Name | None = None
     """The probability of whichever class was predicted."""
+    value: OneOrSeveral | None = None
+    """An item's score: a number, or pass or fail. Each of a list is a metric."""
+    query: fields.Name | None = None
+    """In a ranking, the query or user that a list is for."""
+    item: fields.Name | None = None
+    """In a ranking, the document or product that is ranked."""
     count: fields.Name | None = None
     """The row stands for this many identical rows. Never guessed."""
     weight: fields.Name | None = None
@@ -62,6 +68,11 @@ class Columns(Section):
         for given in self.model_dump(exclude_none=True).values():
             names += given.values() if isinstance(given, dict) else listed(given)
         return names
+
+    @property
+    def are_of_rows(self) -> bool:
+        """Whether they say that a file has predictions, and not figures."""
+        return any((self.actual, self.predicted, self.score, self.scores, self.value, self.query))
 
     def over(self, shared: "Columns") -> "Columns":
         """These columns, with the shared ones for what they leave open."""

@@ -1,6 +1,8 @@
 """Validation, with messages that give the line and the nearest valid spelling."""
 
 import re
+from dataclasses import replace
+from os import PathLike
 from pathlib import Path
 from typing import Any, get_args
 
@@ -11,12 +13,13 @@ from reportgen.config.cluster import check_cluster
 from reportgen.config.design import check_design
 from reportgen.config.schema import MOST_MODELS, Config, Origin
 from reportgen.config.test_sets import once_each
-from reportgen.config.vocabulary import Vocabulary
+from reportgen.config.vocabulary import Vocabulary, as_written
 from reportgen.config.yaml_text import Key, read_yaml
 from reportgen.errors import ReportgenError
 from reportgen.words import did_you_mean, quote
 
 MOST_MISTAKES_SHOWN = 10
+TABLES = (".csv", ".tsv", ".parquet", ".xlsx", ".npy")
 EXPECTED = {
     "model_type": "a map of keys",
     "dict_type": "a map of keys",
@@ -41,6 +44,7 @@ def make_config(
     data: dict[str, Any], vocabulary: Vocabulary, origin: Origin | None = None
 ) -> Config:
     origin = origin or Origin()
+    vocabulary = replace(vocabulary, columns_are_metrics=_may_have_values(data))
     try:
         config = Config.model_validate(data, context=vocabulary)
     except ValidationError as error:
@@ -52,8 +56,23 @@ def make_config(
     required = [requirement.slice for requirement in config.require if requirement.slice]
     config = config.model_copy(update={"slices": once_each(config.slices + required)})
     config._origin = origin
-    _check_combinations(config)
+    _check_combinations(config, vocabulary)
     return config
+
+
+def _may_have_values(data: dict[str, Any]) -> bool:
+    """Whether it names values of items, or any path that may be a log of them."""
+    models = data.get("models")
+    entries = [
+        m if isinstance(m, dict) else {"file": m}
+        for m in (models if isinstance(models, list) else [models])
+    ]
+    columns = [own.get("columns") for own in (data, *entries)]
+    paths = [Path(file) for own in entries if isinstance(file := own.get("file"), str | PathLike)]
+    named = any(isinstance(own, dict) and own.get("value") for own in columns) or data.get(
+        "lower_is_better"
+    )
+    return bool(named) or any(path.suffix not in TABLES for path in paths)
 
 
 def json_schema(vocabulary: Vocabulary) -> dict[str, Any]:
@@ -71,7 +90,7 @@ def check_model_count(config: Config, count: int) -> None:
         )
 
 
-def _check_combinations(config: Config) -> None:
+def _check_combinations(config: Config, vocabulary: Vocabulary) -> None:
     check_model_count(config, len(config.models))
     check_cluster(config)
     check_design(config)
@@ -84,7 +103,8 @@ def _check_combinations(config: Config) -> None:
     required = [requirement.metric for requirement in config.require]
     named = {"metrics": config.metrics or (), "decide_by": (config.decide_by,), "require": required}
     for key, names in named.items():
-        if "expected_cost" in names and not config.costs:
+        written = (as_written(n) if vocabulary.columns_are_metrics else n for n in names if n)
+        if "expected_cost" in written and not config.costs:
             raise config.mistake(
                 (key,), "`expected_cost` needs `costs: {false_negative: ..., false_positive: ...}`."
             )

@@ -1,5 +1,6 @@
 """The config and its models. The descriptions of the keys are the JSON Schema's too."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path, PureWindowsPath
@@ -175,6 +176,8 @@ class Config(Section):
     """The metrics to show, or `all`. Default: the context's set."""
     decide_by: MetricName | None = None
     """The metric that the verdict rests on."""
+    lower_is_better: fields.Names = Field(default=[])
+    """The values of items, such as a cost, of which less is better."""
     matters: Annotated[float, Field(gt=0)] | None = None
     """The smallest gap in the deciding metric that is worth acting on."""
     prefer: Preference | None = None
@@ -244,6 +247,12 @@ class Config(Section):
     @property
     def folder(self) -> Path:
         return self._origin.folder
+
+    def implying(self, keys: Mapping[str, Any]) -> Self:
+        """With keys that the files imply. They do not count as set."""
+        copy = self.model_copy(update=dict(keys))
+        copy.__pydantic_fields_set__ = set(self.model_fields_set)
+        return copy
 
     def mistake(self, key: Key, message: str) -> ReportgenError:
         """An error that points at a key's line."""

@@ -19,6 +19,18 @@ class Vocabulary:
     sections: list[str]
     # A metric's name from any of its spellings. It raises for one that no task knows.
     metric_name: Callable[[str], str]
+    # Whether the files' own columns may be metrics, so that any name could be one.
+    columns_are_metrics: bool = False
+
+
+class Spelt(str):
+    """A metric's name, which keeps the spelling that the config gave it."""
+
+    written: str
+
+
+def as_written(name: str) -> str:
+    return name.written if isinstance(name, Spelt) else name
 
 
 def _one_of(kind: str, value: Any, info: ValidationInfo) -> Any:
@@ -31,9 +43,14 @@ def _one_of(kind: str, value: Any, info: ValidationInfo) -> Any:
 def _metric_name(written: str, info: ValidationInfo) -> str:
     assert isinstance(info.context, Vocabulary)
     try:
-        return written if written == "all" else info.context.metric_name(written)
+        name = Spelt(written if written == "all" else info.context.metric_name(written))
     except ReportgenError as error:
-        raise ValueError(str(error)) from None
+        # Any other name is looked for among the files' columns first.
+        if "Did you mean" in str(error) and not info.context.columns_are_metrics:
+            raise ValueError(str(error)) from None
+        return written
+    name.written = written
+    return name
 
 
 # `json_schema` fills in the choices.

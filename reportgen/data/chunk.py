@@ -16,6 +16,10 @@ def take_columns(columns: Columns, rows: Array | slice) -> dict[str, Array]:
     return {name: values[rows] for name, values in columns.items()}
 
 
+def _taken(values: pa.Array, rows: Array | slice) -> pa.Array:
+    return values[rows] if isinstance(rows, slice) else values.take(rows)
+
+
 def slice_column(name: str) -> str:
     """The attribute that holds a slice's codes."""
     return f"slice {name}"
@@ -39,6 +43,8 @@ class Outputs:
     # Whether its scores are probabilities, and whether they were stored as float32.
     probabilities: bool = False
     single_precision: bool = False
+    # Words to show beside a row, such as a question and its answer.
+    texts: Mapping[str, pa.Array] = field(default_factory=dict)
 
     def __getitem__(self, name: str) -> Array:
         return self.columns[name]
@@ -50,7 +56,8 @@ class Outputs:
         return replace(self, columns={**self.columns, **columns})
 
     def take(self, rows: Array | slice) -> Self:
-        return replace(self, columns=take_columns(self.columns, rows))
+        texts = {name: _taken(own, rows) for name, own in self.texts.items()}
+        return replace(self, columns=take_columns(self.columns, rows), texts=texts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,9 +103,6 @@ class Chunk:
         return self.attributes.get("group", self.attributes.get("row", self.keys))
 
     def take(self, rows: Array | slice) -> Self:
-        ids = self.ids
-        if ids is not None:
-            ids = ids[rows] if isinstance(rows, slice) else ids.take(rows)
         return replace(
             self,
             keys=self.keys[rows],
@@ -106,7 +110,7 @@ class Chunk:
             outputs=tuple(outputs.take(rows) for outputs in self.outputs),
             attributes=take_columns(self.attributes, rows),
             weight=take(self.weight, rows),
-            ids=ids,
+            ids=None if self.ids is None else _taken(self.ids, rows),
             block=take(self.block, rows),
         )
 

@@ -180,7 +180,7 @@ def _same_answers(model: EvaluatedModel, other: EvaluatedModel) -> bool:
     both = model.runs.values(), other.runs.values()
     labelled = model.runs and all("predicted" in run.schema for runs in both for run in runs)
     if not (labelled and same_rows(model, other)):
-        return False
+        return _same_outputs(model, other)
     ours, theirs = (sorted(int(run.reduce(ANSWERS)[0]) for run in runs) for runs in both)
     return ours == theirs
 

@@ -44,6 +44,10 @@ class Scorer(ABC):
         """The model as it is to be judged, such as at its threshold."""
         return EvaluatedModel(model.name, model.runs)
 
+    def own_metric(self, name: str) -> Metric | None:
+        """One that only these files have, such as a column. It comes before the task's."""
+        return None
+
     @abstractmethod
     def default_metrics(self) -> list[str]:
         """The names to show where the config lists none. Those that no model has are dropped."""

@@ -7,6 +7,7 @@ from pathlib import Path
 from reportgen.config.columns import listed
 from reportgen.config.schema import Config, ModelEntry
 from reportgen.config.test_sets import EACH
+from reportgen.config.vocabulary import Spelt, as_written
 from reportgen.config.yaml_text import Key
 from reportgen.data import Model, Predictions
 from reportgen.errors import ReportgenError
@@ -67,8 +68,17 @@ def _source_keys(model: Model) -> ModelEntry | None:
 
 def _metric(task: Task, scorer: Scorer, name: str, key: Key = ()) -> Metric:
     has_rows = any(model.runs for model in scorer.predictions.models)
-    if metric := task.metrics.lookup(name) or (None if has_rows else UNNAMED.lookup(name)):
+    known = scorer.own_metric(name) or task.metrics.lookup(name)
+    if metric := known or (None if has_rows else UNNAMED.lookup(name)):
         return metric.resolved(scorer.predictions.setting)
+    if not (task.metrics.by_name and isinstance(name, Spelt)):
+        hint = "`reportgen metrics` lists them."
+        hint = (
+            hint
+            if task.metrics.by_name
+            else did_you_mean(as_written(name), scorer.default_metrics())
+        )
+        raise scorer.config.mistake(key, f"{quote(as_written(name))} is not a metric. {hint}")
     problem = (
         f"The metric {quote(name)} is not for a {task.name} task. Remove it, or set "
         "`task` if the task is wrong. `reportgen metrics` lists each metric's task."
@@ -166,6 +176,7 @@ def choose_metrics(task: Task, scorer: Scorer, models: list[EvaluatedModel]) -> 
         for name, metric in task.metrics.by_name.items()
         if not metric.needs_key or getattr(config, metric.needs_key)
     ]
+    every = every or scorer.default_metrics()
     named = [
         _metric(task, scorer, name, ("metrics", index))
         for index, written in enumerate(config.metrics or [])
@@ -200,6 +211,8 @@ def choose_metrics(task: Task, scorer: Scorer, models: list[EvaluatedModel]) -> 
 
 def _usual_metrics(task: Task, scorer: Scorer, models: list[EvaluatedModel]) -> list[str]:
     reported = [name for model in scorer.predictions.models for name in model.reported]
+    # A file may also give another task's figures, such as a detector's `map`.
+    reported = [name for name in reported if task.metrics.lookup(name) or UNNAMED.lookup(name)]
     usual = [
         name
         for name in scorer.default_metrics()

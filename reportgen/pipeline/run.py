@@ -75,6 +75,7 @@ def evaluate(config: Config, test_sets: Mapping[str, Predictions]) -> Evaluation
     check_test_sets(config, list(test_sets))
     predictions, *others = test_sets.values()
     task = TASKS[predictions.task]
+    config = config if "unit" in config.model_fields_set else config.implying({"unit": task.unit})
     runs = (run for own in test_sets.values() for m in own.models for run in m.runs.values())
     large = any(run.test_set.joined and run.test_set.rows >= ROWS_WORTH_THREADS for run in runs)
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS) if large else 1)

@@ -5,6 +5,7 @@ import operator
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from reportgen.config.schema import Config
@@ -13,9 +14,12 @@ from reportgen.data import Design, Model, Predictions
 from reportgen.evaluation.assessment import Assessment
 from reportgen.evaluation.leaderboard import MetricChoice
 from reportgen.evaluation.model import EvaluatedModel
+from reportgen.evaluation.scorer import Scorer
 from reportgen.evaluation.test_sets.assessment import MeanAssessment, MeanScorer
 from reportgen.evaluation.test_sets.mean import Averaging
 from reportgen.evaluation.tracking.by_fold import with_evidence
+from reportgen.inference.estimate import LIMITS
+from reportgen.metrics.metric import Metric
 from reportgen.pipeline import plan
 from reportgen.reading.notes import FIGURES_ONLY
 from reportgen.reading.structure.dates import in_order_of_date
@@ -85,6 +89,11 @@ def _assess_each(
     fullest = max(test_sets, key=lambda name: (len(prepared[name]), len(test_sets[name].models)))
     choice = plan.choose_metrics(task, scorers[fullest], prepared[fullest])
     required = plan.required_metrics(task, scorers[fullest], baseline == candidate)
+    # A column may lie between 0 and 1 on one test set alone.
+    widest = partial(_widest, list(scorers.values()))
+    shown = tuple(map(widest, choice.shown))
+    choice = MetricChoice(shown[0], choice.guard, shown)
+    required = [metric and widest(metric) for metric in required]
     for name, scorer in scorers.items():
         plan.check_same_metrics(task, scorer, [*choice.shown, *filter(None, required)], name)
         names = [model.name for model in scorer.predictions.models]
@@ -97,6 +106,11 @@ def _assess_each(
         )
         given[name].tally(task.needs)
     return given
+
+
+def _widest(scorers: list[Scorer], metric: Metric) -> Metric:
+    each = (scorer.own_metric(metric.name) or metric for scorer in scorers)
+    return max(each, key=lambda own: (-LIMITS[own.range][0], LIMITS[own.range][1]))
 
 
 def _as_ratios(choice: MetricChoice) -> MetricChoice:

@@ -104,3 +104,22 @@ def reliability_diagram(curve: ReliabilityCurve, look: Look, width: float) -> Dr
     canvas.line(axes, curve.stated, curve.observed, look, drawstyle="steps-post")
     canvas.mark(axes, curve.stated[-1], curve.observed[-1], look)
     return figure
+
+
+def against_depth(
+    depths: list[int], lines: list[tuple[Array, Look]], title: str, width: float
+) -> Drawing:
+    """A metric of the first k answers, for each k."""
+    places = np.log(depths) if depths[-1] > 10 else np.array(depths, float)
+    named = [at for at, depth in enumerate(depths) if depths[-1] <= 30 or str(depth)[0] in "13"]
+    margin = 0.04 * (places[-1] - places[0]) or 1
+    ticks, labels = places[named].tolist(), [f"{depths[at]:,}" for at in named]
+    x = canvas.Scale(places[0] - margin, places[-1] + margin, ticks, labels, "k")
+    every = np.concatenate([values for values, _ in lines])
+    room = 0.08 * float(np.ptp(every))
+    y = canvas.linear_scale(every.min() - room, every.max() + room, title, width * 0.7)
+    figure, axes = canvas.panel(width, x, y, height=min(width * 0.5, 120))
+    for values, look in lines:
+        canvas.line(axes, places, values, look)
+        canvas.mark(axes, places, values, look, ms=3.5)
+    return figure

@@ -1,12 +1,15 @@
-"""The change on each of many test sets, in order of size, with the two ends named."""
+"""Changes in order of size: on each of many test sets, or on each item."""
 
 import math
 
+import numpy as np
+
+from reportgen.arrays import Array
 from reportgen.plots import canvas
 from reportgen.plots.canvas import Drawing
 from reportgen.plots.dots import Row
 from reportgen.plots.lettering import shortened
-from reportgen.plots.looks import MUTED
+from reportgen.plots.looks import MUTED, Look
 
 HEIGHT, LONGEST_NAME = 105, 170
 # In per cent. Halving and doubling are drawn equally far from no change.
@@ -48,4 +51,20 @@ def ranked_gaps(rows: list[Row], mean: Row, title: str, width: float, ratios: bo
     first, last = shortened([each[0][1], each[-1][1]], LONGEST_NAME, canvas.FONT_SIZE)
     for at, side, text in ((0, "left", f"← {first}"), (1, "right", f"{last} →")):
         axes.text(at, -0.04, text, transform=axes.transAxes, ha=side, va="top", color=MUTED)
+    return figure
+
+
+def sorted_differences(
+    differences: Array, ends: list[float], look: Look, titles: tuple[str, str], width: float
+) -> Drawing:
+    """They are in rising order. The axis holds all the `ends`, so that panels share it."""
+    low, high = min(0, *ends), max(0, *ends)
+    y = canvas.linear_scale(
+        low - (high - low) * 0.04, high + (high - low) * 0.04, titles[1], HEIGHT * 1.5
+    )
+    x = canvas.Scale(0, 1, [0, 0.25, 0.5, 0.75, 1], ["0", "25%", "50%", "75%", "100%"], titles[0])
+    figure, axes = canvas.panel(width, x, y, HEIGHT * 0.8)
+    edges = np.linspace(0, 1, len(differences) + 1)
+    axes.stairs(differences, edges, fill=True, color=look.colour, alpha=0.75, linewidth=0)
+    canvas.guide(axes, [0, 1], [0, 0])
     return figure

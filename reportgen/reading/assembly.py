@@ -19,7 +19,7 @@ from reportgen.reading.align.validation import align_validations, not_held_out, 
 from reportgen.reading.columns.guessing.own_ids import check_row_order
 from reportgen.reading.columns.ids import comparable
 from reportgen.reading.columns.result_file import ResultFile
-from reportgen.reading.gathering import Files, Part, gather
+from reportgen.reading.gathering import Files, Part, gather, with_task
 from reportgen.reading.loader import Loader
 from reportgen.reading.parser import Parser, Tasks, settle_task
 from reportgen.reading.parsing import ParsedFile, parse
@@ -40,7 +40,9 @@ class _Alignment(NamedTuple):
 
 
 def read_predictions(loader: Loader, listed: list[ModelSource]) -> Predictions:
-    config, files = loader.config, gather(loader, listed)
+    figures = {source: loader.figures(source) for source in listed}
+    loader = with_task(loader, figures)
+    config, files = loader.config, gather(loader, figures)
     models = {source: loader.model(source) for source in files.models}
     if files.tests:
         read = _from_rows(loader, models, files)
@@ -54,15 +56,14 @@ def read_predictions(loader: Loader, listed: list[ModelSource]) -> Predictions:
 
 
 def _from_reported_figures(config: Config, tasks: Tasks, models: tuple[Model, ...]) -> Predictions:
-    """By default, the task is the first that the figures fit, or else the first of all."""
+    """By default, the task is the first of those that know the most of the figures."""
     named = {name for model in models for name in model.reported} - UNNAMED.by_name.keys()
-    fitting = (
-        name
+    known = {
+        name: sum(bool(task.metrics.lookup(metric)) for metric in named)
         for name, task in tasks.items()
-        if all(map(task.metrics.lookup, named))
-        and all(len(model.reported_classes) <= task.parser.most_classes for model in models)
-    )
-    task = config.task or next(fitting, next(iter(tasks)))
+        if all(len(model.reported_classes) <= task.parser.most_classes for model in models)
+    }
+    task = config.task or max(known, key=known.__getitem__)
     setting = tasks[task].parser.setting_without_rows(config)
     design = _design_of_folds(models)
     return Predictions(task, setting, design, models, notes=notes.describe_figures(design))

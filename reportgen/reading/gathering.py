@@ -34,6 +34,8 @@ from reportgen.words import quote, quote_all
 
 # A model, and the name of one of its runs or folds.
 Part = tuple[ModelSource, str]
+# Those that each entry reports, if it has no predictions.
+Figures = dict[ModelSource, list[Reported]]
 GRID_COLUMNS = Columns(actual="actual", predicted="predicted", count="count")
 
 
@@ -70,9 +72,21 @@ def list_models(loader: Loader) -> list[ModelSource]:
     return loader.with_logged_runs(listed)
 
 
-def gather(loader: Loader, listed: list[ModelSource]) -> Files:
+def with_task(loader: Loader, figures: Figures) -> Loader:
+    """With the task named, if one recognises the first table of rows."""
+    config, first = loader.config, next((m for m, own in figures.items() if not own), None)
+    if config.task or first is None:
+        return loader
+    truth = None if config.truth is None else loader.truth_table()
+    table = loader.tested_table(first, next(iter(first.sources)))
+    own = (
+        name for name, task in loader.tasks.items() if task.parser.recognises(config, table, truth)
+    )
+    return loader.implying({"task": next(own, None)})
+
+
+def gather(loader: Loader, figures: Figures) -> Files:
     config = loader.config
-    figures = {source: loader.figures(source) for source in listed}
     has_rows = any(not own or own[0].counts for own in figures.values())
     truth_table, truth = _truth(loader) if has_rows else (None, None)
     found = [
@@ -86,6 +100,10 @@ def gather(loader: Loader, listed: list[ModelSource]) -> Files:
     tables = {(m, part): table for m in models for part, table in m.sources.items()}
     check_where(config, tables, truth_table)
     _check_model_column(loader, list(tables.values()))
+    with loader.blaming_columns():
+        items = tables and loader.parser.to_items(config, list(tables.values()), truth_table)
+    if items:
+        tables, truth_table, truth = dict(zip(tables, items, strict=True)), None, None
     elsewhere = {"actual", *truth.roles} if truth else set()
     files = [
         loader.with_roles(model, own.table, config.slice_columns, elsewhere, own.columns)
@@ -152,9 +170,11 @@ def _of_rows(loader: Loader, source: ModelSource, truth: ResultFile | None) -> l
     holds: dict[str, set[tuple[str, ...]]] = defaultdict(set)
     for part in source.sources:
         table = loader.tested_table(source, part)
-        columns, ignore = _columns(config, entry, table), tuple(config.ignore or ())
-        given = ModelTable(table, columns, tuple(config.slice_columns), ignore)
         with loader.blaming_columns(source):
+            columns = loader.parser.columns_in(config, table, _columns(config, entry, table))
+            given = ModelTable(
+                table, columns, tuple(config.slice_columns), tuple(config.ignore or ())
+            )
             tables = divide(given, _where(config, source), truth, seeds=not entry.folds)
         for own in tables:
             name = own.run if own.run and len(source.sources) == 1 else part

@@ -29,7 +29,7 @@ from reportgen.reading.logs.curves import training_log
 from reportgen.reading.logs.figures import figures_of
 from reportgen.reading.logs.files import is_log, read_logs
 from reportgen.reading.measures import to_measures
-from reportgen.reading.parser import Tasks, all_metrics
+from reportgen.reading.parser import Parser, Tasks, all_metrics
 from reportgen.reading.reported.figures import Reported
 from reportgen.reading.reported.files import (
     logged_figures,
@@ -79,11 +79,7 @@ class Loader:
 
     @property
     def reads_labels(self) -> bool:
-        return not self.config.task or self.tasks[self.config.task].parser.reads_labels
-
-    @property
-    def _needs_actual(self) -> bool:
-        return not self.config.task or self.tasks[self.config.task].parser.needs_actual
+        return not self.config.task or self.parser.reads_labels
 
     def within(
         self,
@@ -95,6 +91,16 @@ class Loader:
         own = copy.copy(self)
         own.config, own._select, own._figures, own._selected = config, select, figures, {}
         return own
+
+    def implying(self, keys: Mapping[str, Any]) -> "Loader":
+        own = copy.copy(self)
+        own.config = self.config.implying(keys)
+        return own
+
+    @property
+    def parser(self) -> type[Parser]:
+        """That of the task, where it is known."""
+        return self.tasks[self.config.task].parser if self.config.task else Parser
 
     def close(self) -> None:
         self._hasher.shutdown(wait=False, cancel_futures=True)
@@ -168,10 +174,11 @@ class Loader:
         columns: Columns | None = None,
     ) -> ResultFile:
         """`columns` are by default those that the config gives the model."""
-        columns = columns or model.entry.columns.over(self.config.columns)
         with self.blaming_columns(model):
+            given = model.entry.columns.over(self.config.columns)
+            columns = columns or self.parser.columns_in(self.config, table, given)
             file = roles.model_roles(table, columns, slices, elsewhere)
-        if self._needs_actual and "actual" not in elsewhere:
+        if self.parser.needs_actual and "actual" not in elsewhere:
             roles.require_actual(file)
         return self._loaded(replace(file, transform=model.entry.transform))
 
@@ -256,8 +263,13 @@ class Loader:
             file = self._file(getattr(entry, key), (*model.key, key), model.revision)
             self._figure_files.append(file)
             return read(file.location, file.name, own, self.metrics)
-        of_rows = columns.actual or columns.predicted or columns.score or columns.scores
-        if of_rows or config.scheduler or self._select or not isinstance(entry.file, Path):
+        if (
+            columns.are_of_rows
+            or not self.parser.needs_actual
+            or config.scheduler
+            or self._select
+            or not isinstance(entry.file, Path)
+        ):
             return []
         file = self._file(entry.file, (*model.key, "file"), model.revision)
         if (
@@ -293,6 +305,14 @@ class Loader:
                 "confusion grid. Pick one model with `where`, or remove `scheduler`.",
             )
         return found[0] if found else Reported(None)
+
+    def local_file(self, model: ModelSource, path: Path) -> LocalFile:
+        return self._file(path, (*model.key, model.entry.source_key), model.revision)
+
+    def list_input(self, file: LocalFile) -> None:
+        """One that another reader opened."""
+        self._files.setdefault((Path(file.name), None), file)
+        self._side_files.append(file)
 
     def _side_file(self, model: ModelSource, key: str) -> LocalFile:
         file = self._file(getattr(model.entry, key), (*model.key, key), model.revision)
@@ -353,6 +373,7 @@ class Loader:
         tables = [
             InputFile(names.get(table.name, table.name), hashes.get(source), table.rows)
             for source, table in self._tables.items()
+            if source != id(table)  # Its files are listed already.
         ]
         side_files = [
             InputFile(names[file.name], sha256(file.location), None)

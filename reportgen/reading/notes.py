@@ -29,13 +29,14 @@ def describe_files(
     config: Config, task: str, parser: Parser, files: list[ResultFile], names: dict[str, str]
 ) -> list[str]:
     """The task and the columns. `names` are the files' names as a report may show them."""
-    settled = f"Task: {task}{'' if config.task else ' (inferred)'}. {parser.describe(config)}"
+    stated = config.task and "task" in config.model_fields_set
+    settled = f"Task: {task}{'' if stated else ' (inferred)'}. {parser.describe(config)}"
     return [settled.strip(), *_describe_columns(files, names)]
 
 
 def _describe_columns(files: list[ResultFile], names: dict[str, str]) -> list[str]:
     by_file: dict[str, list[ResultFile]] = defaultdict(list)
-    for file in files:
+    for file in (file for file in files if not file.table.derived):
         by_file[file.table.whole.name].append(file)
     alike: dict[str, list[str]] = defaultdict(list)
     for name, own in by_file.items():
@@ -51,7 +52,7 @@ def _describe_roles(models: list[ResultFile]) -> str:
     for file in models:
         for role, name in file.roles.items():
             if not (role == "id" and file.only_row_numbers):
-                columns[ROLE_WORDS.get(role, role)][quote(name)] = None
+                columns[ROLE_WORDS.get(role, role.partition(" ")[0])][quote(name)] = None
         for label, name in file.class_columns.items():
             columns["class scores"][f"{quote(name)} for {label}"] = None
     roles = sorted(columns, key=lambda role: role not in ("id", ROLE_WORDS["actual"]))

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
+from reportgen.config.columns import Columns as ColumnKeys
 from reportgen.config.schema import Config
 from reportgen.data import Chunk, Columns, Outputs, Setting
 from reportgen.errors import ReportgenError
@@ -12,6 +13,8 @@ from reportgen.metrics.catalogue import Catalogue
 from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.columns.roles import side_by_side
 from reportgen.reading.columns.unused_columns import describe_unused_outputs
+from reportgen.reading.shapes.model_table import ModelTable
+from reportgen.reading.table import Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +30,33 @@ class Parser(ABC):
     takes_scores: ClassVar[bool] = False
     # For a file that reports figures class by class.
     most_classes: ClassVar[float] = float("inf")
+    # Why it cannot be read part by part on a cluster, if it cannot.
+    in_parts: ClassVar[str | None] = None
+
     setting: Setting
+
+    @classmethod
+    def recognises(cls, config: Config, table: Table, truth: Table | None) -> bool:
+        """Whether a model's table is plainly this task's, before its columns have roles.
+
+        Such a task is then read as if the config named it.
+        """
+        return False
+
+    @classmethod
+    def columns_in(cls, config: Config, table: Table, columns: ColumnKeys) -> ColumnKeys:
+        """Where the task is named: the config's columns, with those that it finds itself."""
+        return columns
+
+    @classmethod
+    def to_items(
+        cls, config: Config, tables: list[ModelTable], truth: ModelTable | None
+    ) -> list[ModelTable] | None:
+        """Where several rows make one item: tables with a row an item, which need no truth."""
+        return None
+
+    def has_target(self, file: ResultFile) -> bool:
+        return file.has("actual")
 
     @classmethod
     @abstractmethod
@@ -41,7 +70,7 @@ class Parser(ABC):
 
     @abstractmethod
     def target(self, file: ResultFile) -> Columns:
-        """The truth, from a file that has the role `actual`."""
+        """The truth, from a file that `has_target`."""
 
     @abstractmethod
     def outputs(self, file: ResultFile, probabilities: bool) -> Outputs:

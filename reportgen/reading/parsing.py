@@ -96,7 +96,7 @@ def parse(
     A file that is not `whole` has only some of a model's rows. `probabilities` is then false if
     the scores of some other rows are not probabilities.
     """
-    target = parser.target(file) if file.has("actual") else {}
+    target = parser.target(file) if parser.has_target(file) else {}
     readers = {"count": _counts, "weight": _weights}
     amounts = {role: read(file) for role, read in readers.items() if file.has(role)}
     attributes, outputs = _attributes(file), Outputs()
@@ -160,7 +160,8 @@ def _blank_rows(values: Array) -> Array:
 def _blanks(parsed: ParsedFile) -> Iterator[tuple[str, Array]]:
     """Each column that may have blanks, and the rows that do."""
     file, roles = parsed.source, parsed.source.roles
-    yield from ((roles["actual"], _blank_rows(values)) for values in parsed.target.values())
+    for values in parsed.target.values() if file.has("actual") else ():
+        yield roles["actual"], _blank_rows(values)
     yield from ((roles[role], _blank_rows(values)) for role, values in parsed.amounts.items())
     for role in filter(file.has, parsed.attributes):
         yield roles[role], is_blank(parsed.attributes[role])

@@ -63,6 +63,8 @@ class Table:
     # The table that this is a view of, and whether it has just the same rows.
     base: "Table | None" = None
     has_all_rows: bool = True
+    # Its columns were worked out from the file's, which its notes name.
+    derived: bool = False
     # Several test sets are read from it, so it is not released after each.
     stays_loaded: bool = False
     _loaded: Values = field(default_factory=dict)

@@ -19,6 +19,11 @@ def check_keys(task: Task, config: Config, predictions: Predictions) -> None:
                 "`task` if the task is wrong."
             )
             raise config.mistake((key,), task.refusals.get(key, usual))
+    if config.lower_is_better and "lower_is_better" not in task.keys:
+        problem = (
+            f"`lower_is_better` is for scores of items, and this task is {task.name}. Remove it."
+        )
+        raise config.mistake(("lower_is_better",), problem)
     for model in filter(lambda model: model.runs, predictions.models):
         for key, purpose in MODEL_KEYS.items():
             if getattr(model.entry, key) is not None and key not in task.keys:

@@ -36,8 +36,10 @@ class Task(ReadableTask):
     presenter: type[Presenter]
     # The columns of a made-up result file, with no ids, for the checks that every task must pass.
     # It takes the rows, a skill from 1 (fair) to 3 (good) and a source of noise. The actual
-    # values must depend on the number of rows alone.
+    # values must depend on the number of rows alone. Where several rows make one, it has an `id`.
     example: Callable[[int, float, Generator], Mapping[str, Array]]
+    # What a row is, where the config does not say.
+    unit: tuple[str, str] = ("row", "rows")
     # Which of the keys in `keys.py` it honours, and any refusal that it words itself.
     keys: frozenset[str] = frozenset()
     refusals: Mapping[str, str] = field(default_factory=dict)

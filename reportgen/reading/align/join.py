@@ -264,12 +264,15 @@ def _unanswered_rows(files: list[ParsedFile], by_id: bool) -> list[Array]:
     They are numbered alike for all the files.
     """
     models = [file for file in files if not file.source.is_truth]
+    # Where a task has no truth, every row is one to answer.
+    has_truth = any(file.target for file in files)
+    due = {file: file.has_actual | (not has_truth) for file in files}
     if not by_id:
-        known = np.logical_or.reduce([file.has_actual for file in files])
+        known = np.logical_or.reduce(list(due.values()))
         complete = np.logical_or.reduce([~file.blank for file in files])
         return [np.flatnonzero(known & ~_answers(file, complete)) for file in models]
     ids = dict(zip(files, comparable([file.ids for file in files]), strict=True))
-    labelled = [ids[file].filter(from_numpy(file.has_actual)) for file in files]
+    labelled = [ids[file].filter(from_numpy(due[file])) for file in files]
     known_ids = pc.unique(pa.concat_arrays(labelled)).drop_null()
     # Rows with a blank id cannot be told apart, only counted.
     blank_ids = max(file_ids.null_count for file_ids in labelled)

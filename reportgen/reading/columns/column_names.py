@@ -43,6 +43,14 @@ USUAL_NAMES: dict[str, tuple[str, ...]] = {
 # Row names from pandas and R, Hugging Face's index and Weka's inst#. They may only count rows.
 ROW_NUMBERS = ("", "unnamed0", "indexlevel0", "index", "idx", "inst")
 
+# Folded, and the plainest first: what an item with a score is called, and a test set.
+ITEM_IDS = (
+    *("id", "itemid", "questionid", "sampleid", "exampleid", "docid", "promptid", "problemid"),
+    *("instanceid", "taskid", "qid", "caseid", "rowid", "uid", "uuid", "item", "idx"),
+)
+TEST_SETS = ("testset", "taskname", "dataset", "datasetname", "task", "benchmark", "language")
+# Columns that the readers of logs make.
+ITEM_HASH, NO_ANSWER = "(hash)", "(no answer)"
 PANDAS_INDEX = "__index_level_0__"
 LIKE_AN_ID = re.compile(
     r"(?i:(^|[\W_])(u?u?id|key|idx|index|no|number|name|file|filename|path|url))$|[a-z]I[dD]$"
@@ -99,3 +107,8 @@ def _usual_roles() -> dict[str, str]:
 
 def tiers(role: str) -> list[set[str]]:
     return [set(map(folded, tier.split())) for tier in USUAL_NAMES[role]]
+
+
+def value_role(name: str) -> str:
+    """The role of a column that holds a value for each item, and the name of that output."""
+    return f"value {name}"

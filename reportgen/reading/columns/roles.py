@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from reportgen.config.columns import Columns
+from reportgen.config.columns import Columns, listed
 from reportgen.config.schema import Config
 from reportgen.errors import NeedsSettings, ReportgenError
 from reportgen.reading.columns import column_names, samples
 from reportgen.reading.columns.class_scores import add_up, holds_lists
-from reportgen.reading.columns.column_names import folded
+from reportgen.reading.columns.column_names import folded, value_role
 from reportgen.reading.columns.guessing import encoded_classes, evidence, marked, suggestions
 from reportgen.reading.columns.guessing.scores import with_evident_scores
 from reportgen.reading.columns.guessing.submissions import as_submissions
@@ -17,7 +17,7 @@ from reportgen.reading.columns.stray_rows import refuse_stray_rows
 from reportgen.reading.table import Table
 from reportgen.words import did_you_mean, quote
 
-FLAGS = ("id", "actual", "predicted", "score", "fold")
+FLAGS = ("id", "actual", "predicted", "score", "fold", "value")
 
 
 def setting_for(role: str) -> str:
@@ -79,12 +79,16 @@ def _fields_of(table: Table, name: str) -> dict[str, str]:
 
 def _as_named(table: Table, columns: Columns, slices: list[str], optional: set[str]) -> ResultFile:
     """With the roles that the config names, and an id."""
-    roles, class_columns = {}, {}
+    roles: dict[str, str] = {}
+    class_columns = {}
     for role, name in columns.model_dump(exclude_none=True).items():
         if isinstance(name, dict):
             class_columns = {
                 label: _required(table, role, column) for label, column in name.items()
             }
+        elif role == "value":
+            found = (_required(table, role, each) for each in listed(name))
+            roles |= {value_role(column): column for column in found}
         elif role == "scores" and (fields := _fields_of(table, name)):
             class_columns = fields
         elif role not in optional or find_column(table, name) is not None:
@@ -97,8 +101,8 @@ def _as_named(table: Table, columns: Columns, slices: list[str], optional: set[s
                 f"In {table.name}, {quote(roles[role])} is named as both `actual` and "
                 f"`{role}`. Correct one of them."
             )
-    found = {name: column for name in slices if (column := find_column(table, name)) is not None}
-    return _with_id(ResultFile(table, roles, class_columns=class_columns, slices=found))
+    sliced = {name: column for name in slices if (column := find_column(table, name)) is not None}
+    return _with_id(ResultFile(table, roles, class_columns=class_columns, slices=sliced))
 
 
 def _with_id(file: ResultFile) -> ResultFile:
@@ -114,7 +118,7 @@ def _with_id(file: ResultFile) -> ResultFile:
 
 def truth_roles(table: Table, columns: Columns, slices: list[str]) -> ResultFile:
     """It may lack the role `actual` until it is seen `side_by_side` with the models' files."""
-    outputs = dict.fromkeys(("predicted", *SCORE_ROLES))
+    outputs = dict.fromkeys(("predicted", "value", *SCORE_ROLES))
     optional = set(Columns.model_fields) - ({"actual"} if len(table.names) > 1 else set())
     file = _as_named(table, columns.model_copy(update=outputs), slices, optional - {"id"})
     file = _with_usual(file, "actual")
@@ -128,6 +132,8 @@ def model_roles(
 ) -> ResultFile:
     """The model's own file need not have the roles that are `elsewhere`, in a truth file."""
     file = _as_named(table, columns, slices, elsewhere - {"id"})
+    if columns.value:
+        return file
     scores_known, has_truth = file.scored or file.is_weka, "actual" in elsewhere
     if file.is_weka and not file.scored:
         file = encoded_classes.with_weka_distribution(file)
@@ -231,11 +237,11 @@ def beside_truth(files: list[ResultFile]) -> list[ResultFile]:
 
 def side_by_side(config: Config, files: list[ResultFile]) -> list[ResultFile]:
     """With classes that are written as a place or in a list decoded."""
-    listed = {spelling(label) for label in config.labels or ()}
+    labels = {spelling(label) for label in config.labels or ()}
     settled = beside_truth(files)
     for given, file in zip(files, settled, strict=True):
         if file is not given:
-            refuse_stray_rows(file, listed)
+            refuse_stray_rows(file, labels)
     settled = [encoded_classes.with_mljar_classes(file, config) for file in settled]
     settled = [encoded_classes.without_lists(file, "actual", config) for file in settled]
     labelled = next((file for file in settled if file.has("actual")), None)

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from reportgen.errors import ReportgenError
 from reportgen.reading.arrow import is_text, matches, text_scalar, to_mask
+from reportgen.reading.columns.column_names import value_role
 from reportgen.reading.columns.labels import BOOLEANS, is_number, looks_numeric, spelling
 from reportgen.reading.columns.numbers import MISSING, PLAIN_NUMBER, to_numbers
 from reportgen.reading.columns.result_file import ResultFile
@@ -30,6 +31,10 @@ def refuse_stray_rows(file: ResultFile, listed: Collection[str]) -> None:
     columns = [file.column(role) for role in ("actual", "predicted", "score") if file.has(role)]
     if columns:
         _check_repeated_header(columns)
+    values = [file.column(role) for role in file.roles if role.startswith(value_role(""))]
+    if values and not file.table.derived:
+        _check_repeated_header(values)
+        _check_unnamed_totals(values)
     naming = [file.roles[role] for role in ("id", "actual", "predicted") if file.has(role)]
     for name in dict.fromkeys([*file.table.first_column, *naming]):
         _check_named_totals(file.table.column(name), listed)

@@ -18,6 +18,8 @@ UNNAMED_INDEX = "__index_level_0__"
 
 
 def frame_table(given: Any, name: str) -> Table:
+    if isinstance(given, Table):
+        return given
     import pandas as pd
 
     if isinstance(given, pd.DataFrame):

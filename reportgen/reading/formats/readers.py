@@ -14,6 +14,7 @@ from reportgen.reading.formats.frames import frame_table as frame_table
 from reportgen.reading.formats.headers import Known
 from reportgen.reading.formats.json_tables import open_json
 from reportgen.reading.formats.streams import TextFile, uncompressed_name
+from reportgen.reading.formats.trec import open_trec
 from reportgen.reading.table import Table, unreadable
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -50,7 +51,9 @@ def open_table(path: Path, name: str, encoding: str, known: Known) -> Table:
     if suffix == ".npz":
         raise ReportgenError(f"{name} holds several arrays. Save each as .npy, or all as CSV.")
     text = TextFile(path, name, encoding)
-    return open_json(text, suffix != ".json") if suffix in JSON else open_delimited(text, known)
+    if suffix in JSON:
+        return open_json(text, suffix != ".json")
+    return open_trec(text) or open_delimited(text, known)
 
 
 def sha256(path: Path) -> str:

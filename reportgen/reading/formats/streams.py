@@ -5,7 +5,7 @@ import lzma
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePath
@@ -19,6 +19,7 @@ from reportgen.words import quote
 
 ARROW_CODECS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
 COMPRESSED = (*ARROW_CODECS, ".xz", ".zip")
+MOST_UNPACKED = 4 * 10**9
 # Bytes that do not decode are kept as surrogates, so that a message can show where they are.
 UNDECODED = re.compile("[\0\udc80-\udcff]")
 _DAMAGE = (OSError, EOFError, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
@@ -44,6 +45,14 @@ def open_bytes(path: Path, name: str) -> Iterator[IO[bytes]]:
         raise unreadable(name, error) from None
 
 
+def check_unpacked_size(size: int, name: str) -> None:
+    if size > MOST_UNPACKED:
+        raise ReportgenError(
+            f"{name} unpacks to {size / 1e9:,.1f} GB, more than the limit of "
+            f"{MOST_UNPACKED / 1e9:g} GB. Save the results in several files, or as Parquet."
+        )
+
+
 def _only_member(archive: zipfile.ZipFile, name: str) -> str:
     files = [member for member in archive.namelist() if not re.search("/$|^__MACOSX/", member)]
     if len(files) != 1:
@@ -57,7 +66,7 @@ class TextFile:
     name: str
     encoding: str
 
-    def lines(self) -> Iterator[str]:
+    def lines(self) -> Generator[str, None, None]:
         """Line ends stay as they are. Check what is read against UNDECODED."""
         codec = "utf-8-sig" if self.encoding == "utf-8" else self.encoding
         try:

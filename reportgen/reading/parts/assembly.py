@@ -26,6 +26,7 @@ from reportgen.reading.parts.reader import Reader, slicers
 from reportgen.reading.parts.scan import Scanned, difference, scan_dataset, shared_with
 from reportgen.reading.sources.models import ModelSource, check_validation_has_test, name_models
 from reportgen.reading.sources.paths import only_file, short_names
+from reportgen.reading.table import Table
 
 # A model, and the key that names the folder: `file` or `validation`.
 Use = tuple[ModelSource, str]
@@ -33,6 +34,12 @@ Use = tuple[ModelSource, str]
 
 def read_parts(cluster: Cluster, config: Config, tasks: Tasks) -> Predictions:
     sources, datasets = name_models(config), {}
+    named = Table(config.title, [], lambda names: {})
+    own = (name for name, task in tasks.items() if task.parser.recognises(config, named, None))
+    config = config.implying({"task": config.task or next(own, None)})
+    if config.task and (why := tasks[config.task].parser.in_parts):
+        problem = f"`task: {config.task}` cannot be combined with `scheduler`: {why}. Remove one."
+        raise config.mistake(("scheduler",), problem)
     with closing(Loader(config, tasks)) as loader:
         models = {source: loader.model(source) for source in sources}
         side_files = loader.inputs()

@@ -12,7 +12,7 @@ from reportgen.config.yaml_text import MOST_BYTES
 from reportgen.errors import ReportgenError
 from reportgen.inference.tracking.importance import FEWEST_IN_A_SWEEP
 from reportgen.metrics.catalogue import Catalogue
-from reportgen.reading.columns.column_names import folded, known_names
+from reportgen.reading.columns.column_names import ITEM_IDS, TEST_SETS, folded, known_names
 from reportgen.reading.formats.metrics_file import read_document
 from reportgen.reading.formats.readers import open_table
 from reportgen.reading.formats.streams import TextFile
@@ -23,7 +23,7 @@ from reportgen.reading.reported.nested import from_keys, leaves
 from reportgen.reading.reported.run_columns import STATES
 from reportgen.reading.reported.tables import Sheet
 from reportgen.reading.table import Table
-from reportgen.reading.test_sets.figures import USUAL_COLUMNS, check_one_test_set, has_predictions
+from reportgen.reading.test_sets.figures import check_one_test_set, has_predictions
 from reportgen.words import quote_all
 
 YAML = (".yaml", ".yml")
@@ -107,7 +107,7 @@ def _from_small_table(
     table: Table, of_rows: bool, config: Config, known: Catalogue
 ) -> list[Reported] | None:
     header = set(map(folded, table.names))
-    if header.intersection(USUAL_COLUMNS) and not has_predictions(table.names):
+    if header.intersection(TEST_SETS) and not has_predictions(table.names):
         check_one_test_set(Sheet.of(table), config, known)
     # A column such as `score` or `actual` may also head a table of metrics, or a grid's corner.
     if of_rows and "metric" not in header and len(header & known_names(()).keys()) > 1:
@@ -126,7 +126,14 @@ def _from_small_table(
         except NoKnownMetric:
             if sheet.find(*STATES) and runs.is_run_table(sheet) and not sheet.find("id"):
                 raise
-    few = len(sheet.rows) <= MOST_UNNAMED_ROWS and not sheet.find("id")
+    item, model = sheet.find(*ITEM_IDS[:-2]), sheet.find(*tables.MODEL_COLUMNS)
+    if (
+        item
+        and not sheet.find("metric")
+        and len(set(sheet.column(model or item))) < len(sheet.rows)
+    ):
+        return None  # Each row is an item's.
+    few = len(sheet.rows) <= MOST_UNNAMED_ROWS and not item
     if few or sheet.find(*tables.MODEL_COLUMNS, "metric", "epoch") or config.columns.model:
         return tables.from_table(sheet, config, known) or None
     return None

@@ -46,7 +46,7 @@ def by_columns(given: ModelTable, truth: ResultFile | None) -> list[ModelTable]:
         _is_pattern(given, written) for written in columns.scores.values()
     ):
         return _tables(given, _by_class_patterns(given, columns.scores))
-    stated = any(getattr(columns, role) is not None for role in OUTPUT_ROLES)
+    stated = any(getattr(columns, role) is not None for role in (*OUTPUT_ROLES, "value"))
     marked = _marked(given)
     if stated or _has_usual_outputs(given, marked):
         return [given]

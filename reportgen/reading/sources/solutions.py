@@ -8,6 +8,7 @@ from reportgen.config.schema import Config
 from reportgen.errors import NeedsSettings
 from reportgen.reading.columns.column_names import folded
 from reportgen.reading.columns.roles import model_roles
+from reportgen.reading.formats.trec import QRELS
 from reportgen.reading.sources.models import ModelSource
 from reportgen.reading.table import Table
 
@@ -29,8 +30,11 @@ def without_solution(
             named = isinstance(config.truth, Path) and (
                 (config.folder / path).resolve() == (config.folder / config.truth).resolve()
             )
-        if not named or len((table := open_table(model, model.name)).names) > 2:
+        if not (named or (config.truth is None and "qrel" in path.name.lower())):
             return False
+        table = open_table(model, model.name)
+        if table.names == list(QRELS) or not named or len(table.names) > 2:
+            return table.names == list(QRELS)
         return not model_roles(table, Columns(), [], set()).answers
 
     solution = next(filter(is_solution, models), None)

@@ -146,7 +146,7 @@ def _figures_by_set(loader: Loader, model: ModelSource, column: str) -> dict[str
         problem = f"{model.name} has no table in which to find {quote(column)}. Give it a `file`."
         raise config.mistake(model.key, problem)
     columns = entry.columns.over(config.columns)
-    of_rows = columns.actual or columns.predicted or columns.score or config.truth is not None
+    of_rows = columns.are_of_rows or config.truth is not None or not loader.parser.needs_actual
     if model.sources and (entry.file is None or of_rows):
         return {}
     table = loader.table_of(model)

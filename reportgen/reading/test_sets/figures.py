@@ -7,7 +7,13 @@ from reportgen.config.schema import Config
 from reportgen.errors import ReportgenError
 from reportgen.metrics.catalogue import Catalogue
 from reportgen.metrics.unnamed import SCORE, UNNAMED
-from reportgen.reading.columns.column_names import ROW_NUMBERS, folded, usual_role
+from reportgen.reading.columns.column_names import (
+    ITEM_IDS,
+    ROW_NUMBERS,
+    TEST_SETS,
+    folded,
+    usual_role,
+)
 from reportgen.reading.reported import runs, tables
 from reportgen.reading.reported.figures import Reported, no_known_metric
 from reportgen.reading.reported.names import read_name
@@ -16,8 +22,6 @@ from reportgen.reading.reported.tables import Sheet
 from reportgen.reading.test_sets.signs import SeveralTestSets
 from reportgen.words import quote
 
-# Folded, and the plainest first.
-USUAL_COLUMNS = ("testset", "taskname", "dataset", "datasetname", "task", "benchmark", "language")
 # The rows that published tables add under their test sets.
 SUMMARIES = ("average", "avg", "mean", "overall", "total", "macroavg", "macroaverage")
 
@@ -28,7 +32,8 @@ def _with_unnamed(known: Catalogue) -> Catalogue:
 
 def has_predictions(header: list[str]) -> bool:
     roles = set(map(usual_role, header))
-    return "id" in roles or "predicted" in roles or {"actual", "score"} <= roles
+    identified = "id" in roles or any(folded(name) in ITEM_IDS for name in header)
+    return identified or "predicted" in roles or {"actual", "score"} <= roles
 
 
 def names_a_metric(header: list[str], known: Catalogue) -> bool:
@@ -44,7 +49,7 @@ def _model_column(sheet: Sheet, config: Config) -> str | None:
 
 def check_one_test_set(sheet: Sheet, config: Config, known: Catalogue) -> None:
     """Where a model has a row for each value of a column such as `dataset`."""
-    column = sheet.find(*USUAL_COLUMNS)
+    column = sheet.find(*TEST_SETS)
     picked = map(folded, [*(config.where or ()), config.columns.model or ""])
     if column is None or folded(column) in picked or not names_a_metric(sheet.header, known):
         return

@@ -15,6 +15,7 @@ from reportgen.reading.loader import Loader
 from reportgen.reading.parser import Tasks
 from reportgen.reading.shapes.values import categories, coded
 from reportgen.reading.sources.models import ModelSource
+from reportgen.reading.suites import with_suites
 from reportgen.reading.test_sets import dividing
 from reportgen.reading.test_sets.dividing import Sources, TestSetSource
 from reportgen.reading.test_sets.signs import SeveralTestSets
@@ -26,7 +27,7 @@ ONLY = "test"
 
 def read_test_sets(config: Config, tasks: Tasks) -> dict[str, Predictions]:
     with closing(Loader(config, tasks)) as loader:
-        read = _read(loader, list_models(loader))
+        read = _read(*with_suites(loader, list_models(loader)))
         inputs = loader.inputs()
         return {name: replace(own, inputs=inputs) for name, own in read.items()}
 
@@ -116,7 +117,7 @@ def _read_one(loader: Loader, name: str, source: TestSetSource) -> Predictions:
     entry = (config.test_sets or {}).get(name, TestSetEntry())
     stated = {key: getattr(entry, key) for key in ("truth", "positive", "labels")}
     keys = {"columns": config.columns.model_copy(update={"test_set": None}), **source.keys}
-    own = config.model_copy(update=keys | {k: v for k, v in stated.items() if v is not None})
+    own = config.implying(keys | {k: v for k, v in stated.items() if v is not None})
     with naming_test_set(name):
         return read_predictions(loader.within(own, source.select, source.figures), source.models)
 

@@ -156,6 +156,8 @@ def no_actual(file: ResultFile) -> ReportgenError:
         f"{list_columns(file, *filter(None, [name]))}."
     )
     elsewhere = "" if file.is_truth else " A file of them can be given with `truth` (--truth)."
+    if not (file.is_truth or file.has("predicted")):
+        elsewhere += " If each row is an item with a score, name that with --value."
     if name is None:
         return ReportgenError(f"{cause} Name one with `columns.actual` (or --actual).{elsewhere}")
     return naming(cause + elsewhere, "actual", name)

@@ -1,0 +1,1 @@
+"""What the tasks share whose metrics are each the mean of a value for every item."""

@@ -1,0 +1,48 @@
+"""Findings about a mean of few items, or of skewed ones."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from reportgen.data import FromSample, Sample
+from reportgen.evaluation.assessment import Assessment
+from reportgen.findings.check import Found, check, check_test_size
+from reportgen.findings.data import FEW_ROWS, TOO_NARROW, least_tested
+from reportgen.tasks.items.changes import changes, skewness
+from reportgen.tasks.items.metrics import passes_or_fails, values_of
+from reportgen.text.phrases import spoken
+from reportgen.text.wording import Wording
+from reportgen.words import counted
+
+# So few graded items may well lack the rare large values that would show them to be skewed.
+FEW_GRADED = 50
+# Cochran's rule asks for 25 items for each unit of squared skewness. A sample understates that.
+ITEMS_FOR_SKEWNESS = 40
+
+
+@check_test_size()
+def few_items(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    model = least_tested(assessment)
+    graded = not passes_or_fails(model.first, assessment.choice.deciding)
+    if model.rows < (FEW_GRADED if graded else FEW_ROWS):
+        headline = f"The test has only {counted(model.rows, *wording.unit)}."
+        yield Found(None, headline, TOO_NARROW, wording.how_to_add_rows())
+
+
+def _skewness(name: str, sample: Sample) -> float:
+    return skewness(values_of(name, sample.rows))
+
+
+@check("values-skewed", priority=121)
+def values_skewed(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    metric, model = assessment.choice.deciding, assessment.under_review
+    if not (model and model.can(metric.accumulator)) or passes_or_fails(model.first, metric):
+        return
+    own = model.first.reduce(FromSample(partial(_skewness, metric.name))).value
+    gaps = assessment[changes].get(model.name)
+    if model.rows < ITEMS_FOR_SKEWNESS * max(own**2, gaps.skewness**2 if gaps else 0):
+        yield Found(
+            model.name,
+            f"A few {wording.unit[1]} weigh heavily in the {spoken(metric)} of {model.name}.",
+            "Its values, or their changes, are skewed, so the intervals may be too narrow.",
+            "Set `examples` to see those that changed most.",
+        )

@@ -1,0 +1,73 @@
+"""The mean of a value for each item. Where every value is 0 or 1, it is a share."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, ClassVar
+
+import numpy as np
+
+from reportgen.arrays import Array
+from reportgen.data import Accumulator, Chunk, Fill, Joined, Outputs, Run, Sample, piecewise
+from reportgen.inference.evidence import Evidence
+from reportgen.metrics.metric import Metric, Share
+from reportgen.metrics.sums import SumTally, tally_terms
+from reportgen.metrics.tally import Tallied
+from reportgen.reading.columns.column_names import value_role
+from reportgen.words import quote
+
+ITEMS_CHANGED = 3
+
+
+def values_of(name: str, chunk: Chunk) -> Array:
+    return chunk.output[value_role(name)]
+
+
+def _is_a_grade(name: str, chunk: Chunk) -> Array:
+    values = values_of(name, chunk)
+    return np.asarray((values != 0) & (values != 1), float)
+
+
+@dataclass(frozen=True)
+class ItemSums(Accumulator[Tallied[SumTally]]):
+    """The sum of a value, and how many items have one that is neither 0 nor 1."""
+
+    reads_sample: ClassVar[bool] = False
+
+    name: str
+
+    def lacks(self, outputs: Outputs) -> str | None:
+        return None if value_role(self.name) in outputs else f"it has no {quote(self.name)}"
+
+    def plan(self, sample: Sample) -> Fill[Tallied[SumTally]]:
+        terms: list[Any] = [partial(term, self.name) for term in (values_of, _is_a_grade)]
+        return piecewise(partial(tally_terms, terms))
+
+
+def _passes(tally: SumTally) -> tuple[Array, Array]:
+    return tally.sums[..., 0], tally.weight
+
+
+def passes_or_fails(run: Run, metric: Metric) -> bool:
+    return run.can(metric.accumulator) and not run.tally(metric.accumulator).total.sums[1]
+
+
+def _only_one_passes(name: str, chunk: Chunk) -> tuple[float, float]:
+    ours, theirs = (outputs[value_role(name)] for outputs in chunk.outputs)
+    return float(chunk.total(ours > theirs).sum()), float(chunk.total(ours < theirs).sum())
+
+
+class ItemMean(Metric):
+    def refined(self, run: Run, evidence: Evidence) -> Evidence:
+        if not passes_or_fails(run, self):
+            return replace(evidence, share=None)
+        units = run.test_set.blocks if run.test_set.design.grouped else run.test_set.rows
+        few = min(ITEMS_CHANGED / units, 1) * (-1 if evidence.value > 0.5 else 1)
+        return replace(evidence, rule_of_three=np.array([[few]]))
+
+    def discordant(self, run: Run, other: Run) -> tuple[float, float] | None:
+        count = Joined(partial(_only_one_passes, self.name))
+        return run.reduce(count, other) if run.can(count) else None
+
+
+def item_mean(name: str, **fields: Any) -> Metric:
+    return ItemMean(name=name, accumulator=ItemSums(name), formula=Share(_passes), **fields)

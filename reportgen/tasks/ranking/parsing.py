@@ -1,0 +1,138 @@
+"""Which files are rankings, and what each query is judged by."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+
+from reportgen.config.columns import Columns
+from reportgen.config.schema import Config
+from reportgen.data import Columns as Arrays
+from reportgen.data import Outputs, Setting
+from reportgen.reading.columns.column_names import value_role
+from reportgen.reading.columns.numbers import to_numbers
+from reportgen.reading.columns.result_file import ResultFile
+from reportgen.reading.columns.roles import MissingColumn, find_column
+from reportgen.reading.parser import Parser
+from reportgen.reading.shapes.model_table import ModelTable
+from reportgen.reading.shapes.values import coded
+from reportgen.reading.table import Table
+from reportgen.tasks.ranking.columns import grades_in, no_column, pairs_in, usual
+from reportgen.tasks.ranking.lists import Judgements
+from reportgen.tasks.ranking.metrics import CATALOGUE, family_and_depth
+from reportgen.tasks.ranking.queries import by_query
+
+DEPTHS = (1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 500, 1000)
+DECIDING = {"precision-first": "precision@10", "recall-first": "recall@100"}
+
+
+@dataclass(frozen=True, eq=False)
+class QueryValues(Setting):
+    # The metrics that each query has a value of.
+    names: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class RankingParser(Parser):
+    needs_actual = False
+    in_parts = "a query’s items may lie in several parts"
+
+    setting: QueryValues
+
+    @classmethod
+    def recognises(cls, config: Config, table: Table, truth: Table | None) -> bool:
+        """Users, items, labels and scores may as well be a classifier's rows."""
+        if (
+            config.columns.query
+            or config.columns.item
+            or table.names == ["query", "item", "score", "system"]
+        ):
+            return True
+        listed = all(usual(table, role, vague=False) for role in ("query", "item"))
+        judged = usual(truth or table, "actual", vague=False) or (
+            truth and usual(truth, "query", False)
+        )
+        return bool(listed and judged and not config.columns.actual and not config.positive)
+
+    @classmethod
+    def columns_in(cls, config: Config, table: Table, columns: Columns) -> Columns:
+        found = {}
+        for role in ("query", "item", "score") + ("actual",) * (config.truth is None):
+            written = getattr(columns, role)
+            if isinstance(written, str) and role != "score" and not find_column(table, written):
+                raise MissingColumn(table, role, written)
+            found[role] = written or usual(table, role) or no_column(table, role)
+        model = columns.model or usual(table, "model")
+        table.load(
+            [
+                name
+                for name in (*found.values(), model)
+                if isinstance(name, str) and name in table.names
+            ]
+        )
+        several = columns.model or (model and len(coded(table, model).labels) > 1)
+        return columns.model_copy(update=found | {"model": model if several else None})
+
+    @classmethod
+    def to_items(
+        cls, config: Config, tables: list[ModelTable], truth: ModelTable | None
+    ) -> list[ModelTable]:
+        tables = [
+            own if own.kept is None else own.taking(np.flatnonzero(own.kept)) for own in tables
+        ]
+        runs = [pairs_in(own) for own in tables]
+        if truth:
+            truth = truth if truth.kept is None else truth.taking(np.flatnonzero(truth.kept))
+            graded = [(pairs_in(truth), grades_in(truth))]
+        else:
+            graded = [(run, grades_in(own)) for run, own in zip(runs, tables, strict=True)]
+        # The judgements of other rows, such as another test set's, are not these runs' to answer.
+        picked = truth and any(
+            find_column(truth.table, name) is None for name in config.where or ()
+        )
+        only = pa.concat_arrays([run.queries for run in runs]) if picked else None
+        apart = any(model.folds for model in config.models) or not (truth or config.pairing is True)
+        shared = None if apart else Judgements.of(graded, only)
+        deepest = max(int(np.bincount(run.query).max()) for run in runs)
+        names, holders = _metric_names(config, deepest), [*(graded[0][:1] if truth else ()), *runs]
+        result = []
+        for place, (given, run) in enumerate(zip(tables, runs, strict=True)):
+            judged = shared or Judgements.of(graded if truth else [graded[place]], run.queries)
+            result.append(by_query(given, run, judged, names, holders))
+        return result
+
+    @classmethod
+    def settle(
+        cls, config: Config, files: list[ResultFile]
+    ) -> tuple[Self, list[ResultFile]] | None:
+        if not config.task:
+            return None
+        names = (name for role, name in files[0].roles.items() if role.startswith(value_role("")))
+        return cls(QueryValues(tuple(names))), files
+
+    @classmethod
+    def setting_without_rows(cls, config: Config) -> QueryValues:
+        return QueryValues()
+
+    def target(self, file: ResultFile) -> Arrays:
+        return {}
+
+    def outputs(self, file: ResultFile, probabilities: bool) -> Outputs:
+        roles = map(value_role, self.setting.names)
+        return Outputs({role: to_numbers(file.column(role)) for role in roles})
+
+    def describe_unused(self, files: list[ResultFile]) -> list[str]:
+        return []
+
+
+def _metric_names(config: Config, deepest: int) -> list[str]:
+    """All that the report may ask for: those of the config, and the deciding one at every depth."""
+    asked = [config.decide_by, *(config.metrics or ()), *(each.metric for each in config.require)]
+    named = [metric.name for name in asked if name and (metric := CATALOGUE.lookup(name))]
+    each = list(dict.fromkeys([*CATALOGUE.by_name, *named]))
+    families = {"ndcg", "precision", "recall", *(family_and_depth(name)[0] for name in named)}
+    depths = [depth for depth in DEPTHS if depth <= max(deepest, 10)]
+    judged = [f"judged@{depth}" for name in each if (depth := family_and_depth(name)[1])]
+    curves = [f"{family}@{depth}" for family in sorted(families) for depth in depths]
+    return list(dict.fromkeys([*each, *judged, *curves]))

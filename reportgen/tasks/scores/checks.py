@@ -1,0 +1,61 @@
+"""Findings about items with no answer, and a value that may point the other way."""
+
+import re
+from collections.abc import Iterator
+
+from reportgen.arrays import Array
+from reportgen.data import Chunk, Outputs
+from reportgen.evaluation.assessment import Assessment
+from reportgen.findings.check import Found, check
+from reportgen.metrics.sums import Mean
+from reportgen.reading.columns.column_names import NO_ANSWER
+from reportgen.reading.structure.other_columns import spaced
+from reportgen.text.wording import Wording
+from reportgen.words import counted, percent, quote
+
+USUALLY_LOWER = re.compile(
+    r"\b(cost|price|usd|latency|ms|seconds|time|duration|tokens|loss|error|errors|perplexity|ppl|nll|"
+    r"wer|cer|toxicity|hallucinat\w+|refus\w+|fail\w*)\b"
+)
+
+
+def _no_answer(chunk: Chunk) -> Array:
+    return chunk.output[NO_ANSWER]
+
+
+def _needs_answers(outputs: Outputs) -> str | None:
+    return None if NO_ANSWER in outputs else "the file does not say"
+
+
+UNANSWERED = Mean(_no_answer, _needs_answers)
+
+
+@check("no-answer", UNANSWERED, priority=83, about_any_model=True)
+def no_answer(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    for model in (model for model in assessment.ranked if model.can(UNANSWERED)):
+        share = (
+            sum(float(run.tally(UNANSWERED).total.mean()) for run in model.runs.values())
+            / model.seeds
+        )
+        if share:
+            count = counted(max(share * model.rows, 1), *wording.unit)
+            yield Found(
+                model.name,
+                f"{model.name} gave no usable answer for {count}.",
+                f"That is {percent(share)} of its attempts, and they count as the log scored them.",
+                "Check the limit on tokens, and how answers are extracted.",
+            )
+
+
+@check("direction-doubtful", priority=12, grave=True)
+def direction_doubtful(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    if "lower_is_better" in assessment.config.model_fields_set:
+        return
+    for metric in assessment.metrics:
+        if metric.better == "higher" and USUALLY_LOWER.search(spaced(metric.name)):
+            yield Found(
+                None,
+                f"A higher {quote(metric.name)} is taken to be better.",
+                "Its name suggests the opposite. If so, the report has it the wrong way round.",
+                "List it in `lower_is_better`, or set that to [] if higher is better.",
+            )
