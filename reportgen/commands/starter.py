@@ -19,7 +19,7 @@ from reportgen.reading.test_sets.reader import ONLY, read_test_sets
 from reportgen.rendering.formats.markup import text_template
 from reportgen.rendering.formats.terminal import new_console, say
 from reportgen.tasks.registry import TASKS, vocabulary
-from reportgen.words import printable
+from reportgen.words import printable, quote_all
 
 Keys = dict[str, Any]
 # The keys that the template has a place for. Any others follow them.
@@ -103,7 +103,8 @@ def write_starter(request: Request, target: Path) -> None:
         else:
             # What was inferred of one test set or log need not hold of the others.
             entries = [{"file": file} for file in request.files]
-            keys["test_sets"] = list(test_sets) if len(test_sets) > 1 else None
+            if len(test_sets) > 1:
+                notes = [f"The test sets are {quote_all(test_sets)}."]
     notes += ["The files are listed in the order of their numbers."] * (listed != request.files)
     template = text_template(
         "starter.yaml",

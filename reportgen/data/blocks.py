@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.inference.layout import Layout
+from reportgen.inference.layout import MOST_BLOCKS, Layout
 
-MOST_BLOCKS = 1000
 FEWEST_BLOCKS = 50
 
 
@@ -36,6 +35,13 @@ def assign_blocks(keys: Array, limit: int) -> tuple[Array, int]:
             return block.astype(np.int16), len(distinct)
     hashed %= np.uint64(limit)
     return without_empty(hashed.astype(np.int16))
+
+
+def places_of_blocks(keys: Array, block: Array, blocks: int, limit: int) -> Array:
+    """The block that each would be, were there too many keys for a block each."""
+    one_key = np.zeros(blocks, keys.dtype)
+    one_key[block] = keys
+    return (scramble(one_key) % np.uint64(limit)).astype(np.int16)
 
 
 def blocks_in_time(time: Array, groups: Array | None, limit: int) -> tuple[Array, Layout]:

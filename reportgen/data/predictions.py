@@ -59,6 +59,8 @@ class Predictions:
     dropped_rows: int = 0
     # The shared config keys that would say what was inferred. Each model's are in its `entry`.
     implied: Mapping[str, Any] = field(default_factory=dict)
+    # Those that the files hold, and the config's `test_sets` leaves out.
+    unlisted_test_sets: tuple[str, ...] = ()
 
     def model(self, name: str) -> Model:
         return next(model for model in self.models if model.name == name)

@@ -26,6 +26,7 @@ from reportgen.data.blocks import (
     assign_blocks,
     block_limit,
     blocks_in_time,
+    places_of_blocks,
     scramble,
     without_empty,
 )
@@ -146,7 +147,9 @@ def _same_rows(ours: Chunk, theirs: Chunk) -> tuple[Array, Array]:
 
 def _blocks(listed: Chunk, kept: Array | slice, limit: int) -> tuple[Array, int, Layout]:
     if "time" not in listed.attributes:
-        return *assign_blocks(listed.units[kept], limit), Layout()
+        units = listed.units[kept]
+        block, blocks = assign_blocks(units, limit)
+        return block, blocks, Layout(places=places_of_blocks(units, block, blocks, limit))
     groups = take(listed.attributes.get("group"), kept)
     block, layout = blocks_in_time(listed.attributes["time"][kept], groups, limit)
     return block, int(block.max()) + 1, layout

@@ -22,8 +22,12 @@ class Gap:
     gap: Estimate
     ratio: Estimate
     # The values that are left out, as too small to judge on this metric.
-    too_small: list[str]
+    left_out: dict[str, Estimate]
     test_set: str | None = None
+
+    @property
+    def too_small(self) -> list[str]:
+        return list(self.left_out)
 
 
 def gap_in(parts: Sequence[Slice], model: str, metric: Metric, level: float, tests: int = 1) -> Gap:
@@ -35,7 +39,8 @@ def gap_in(parts: Sequence[Slice], model: str, metric: Metric, level: float, tes
         if (estimate := part.metrics[model][metric.name]).width is not None
         and (model, metric.name) not in part.thin
     }
-    small, about = [p.value for p in own if p.value not in judged], (parts[0].column, metric, model)
+    small = {p.value: p.metrics[model][metric.name] for p in own if p.value not in judged}
+    about = parts[0].column, metric, model
     if len(judged) < 2:
         return Gap(*about, {}, TOO_FEW_GROUPS, TOO_FEW_GROUPS, small, parts[0].test_set)
     lowest, *_, highest = sorted(judged, key=lambda value: judged[value].value or 0)

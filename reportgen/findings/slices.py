@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from reportgen.evaluation.assessment import Assessment
 from reportgen.evaluation.gaps import Gap
-from reportgen.evaluation.search import WEAK, WORSE, Kind
+from reportgen.evaluation.search import WEAK, WORSE, Kind, search
 from reportgen.findings.check import Found, check
 from reportgen.text import phrases
 from reportgen.text.found_slices import found_slices
@@ -29,6 +29,14 @@ def found_regression(assessment: Assessment, wording: Wording) -> Iterator[Found
 @check("weak-slice", priority=128)
 def weak_slice(assessment: Assessment, wording: Wording) -> Iterator[Found]:
     return _of_kind(WEAK, wording)
+
+
+@check("search-skipped", priority=129)
+def search_skipped(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    searches = assessment[search]
+    if searches and not any(each.tried for each in searches):
+        detail = f"That takes other columns, and 200 {wording.unit[1]} or more."
+        yield Found(None, "No slice could be searched.", detail)
 
 
 @check("slice-gap", priority=99)

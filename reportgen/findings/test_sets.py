@@ -7,7 +7,7 @@ from dataclasses import replace
 from reportgen.evaluation.assessment import Assessment
 from reportgen.evaluation.results import Finding
 from reportgen.evaluation.test_sets.assessment import MeanAssessment
-from reportgen.evaluation.test_sets.claims import claims
+from reportgen.evaluation.test_sets.claims import claims, unaccepted_losses
 from reportgen.findings.check import Found, check
 from reportgen.text.phrases import spoken
 from reportgen.text.test_sets import describe_disagreement, named
@@ -27,12 +27,18 @@ def test_sets_disagree(assessment: Assessment, wording: Wording) -> Iterator[Fou
             f"The test sets disagree about {found.model}.",
             f"Against {assessment.baseline}, its {spoken(metric.in_units)} is {sides}. Their mean "
             "hides that.",
-            "Give each a `weight`, or `require` a `max_drop` in the one that may lose.",
+            "Give each a `weight`, or `require` a `max_drop` in the one that may lose."
+            * bool(assessment[unaccepted_losses]),
         )
 
 
 @check("test-set-missing", priority=81, grave=True, of_the_mean=True)
 def test_set_missing(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    if unlisted := assessment.predictions.unlisted_test_sets:
+        detail = (
+            f"The files hold {agree(unlisted, 'it', 'them')}, but `test_sets` lists only others."
+        )
+        yield Found(None, f"The report leaves out {named(unlisted)}.", detail)
     if not isinstance(assessment, MeanAssessment):
         return
     baseline, metric = assessment.averaging.baseline, assessment.choice.deciding

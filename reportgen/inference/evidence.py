@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.inference import variance
-from reportgen.inference.layout import Layout
+from reportgen.inference.layout import MOST_BLOCKS, Layout
 from reportgen.inference.variance import Variance
 from reportgen.words import quote
 
@@ -59,6 +59,14 @@ class Evidence:
         """By fold, resample or block: what shows how its error goes along with another's."""
         known = (self.folds, self.bootstrap, _times(self.jackknife, -1))
         return next((values for values in known if values is not None), None)
+
+    @property
+    def moves_by_id(self) -> Array | None:
+        """Lined up with those of a test set that has only some of the same rows."""
+        if self.folds is None and self.jackknife is not None and self.layout.places is not None:
+            moves = np.nan_to_num(self.jackknife)
+            return np.bincount(self.layout.places, moves.mean() - moves, MOST_BLOCKS)
+        return self.moves
 
     @property
     def known_within_sets(self) -> bool:
@@ -153,8 +161,9 @@ class Evidence:
             # Tuning can cancel noise in the resamples that the one threshold put to use will have.
             readings = (each.variance()[0] for each in (own, own.at_fixed_threshold()))
             wider = max(readings, key=lambda each: each.standard_error)
-            assert own.moves is not None
-            parts.append((Variance(wider.standard_error * weight, wider.freedom), own.moves))
+            moves = own.moves_by_id
+            assert moves is not None
+            parts.append((Variance(wider.standard_error * weight, wider.freedom), moves))
         return variance.of_sum(parts), "mean-of-test-sets"
 
     def variance_of_rows(self) -> tuple[Variance, str]:

@@ -11,6 +11,7 @@ from reportgen.inference import variance
 from reportgen.inference.resampling import times_drawn
 from reportgen.inference.variance import UNKNOWN, Variance
 
+MOST_BLOCKS = 1000
 # How many independent stretches of time an interval may count on.
 FEWEST_STRETCHES, MOST_STRETCHES = 4, 8
 
@@ -27,6 +28,8 @@ class Layout:
     group: Array | None = None
     # What each block weighs in some metric, where groups make that uneven.
     sizes: Array | None = None
+    # From each block's ids. Rows with one id have one place in every test set that holds them.
+    places: Array | None = None
 
     @property
     def plain(self) -> bool:

@@ -80,7 +80,8 @@ def of_sum(parts: Sequence[tuple[Variance, Array]]) -> Variance:
     for own, moves in parts:
         alike[len(moves)].append((own, moves))
     total = Variance(0)
-    for blocks, group in alike.items():
+    for group in alike.values():
+        blocks = max(int(np.count_nonzero(moves)) for _, moves in group) or 1
         apart = sum((own for own, _ in group), Variance(0))
         summed = sum((own.standard_error * _direction(moves) for own, moves in group), np.zeros(1))
         together, chance = math.hypot(*summed), min(1.645 * math.sqrt(2 / blocks), 0.15)

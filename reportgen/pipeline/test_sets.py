@@ -55,6 +55,7 @@ def assess_mean(
         raise config.mistake(("decide_by",), f"No model reports `{first.choice.deciding.name}`.")
     reference = baseline if baseline in parts else names[0]
     weights = {name: weights[name] for name in parts[reference]}
+    merged = _merged(config, test_sets, weights)
     level, every = config.confidence_level, tuple(test_sets)
     averaging = Averaging(weights, dict(parts), reference, merged.design, level, every)
     models: list[EvaluatedModel] = [averaging.model(name) for name in names]
@@ -147,7 +148,8 @@ def _merged(
     if config.pairing == "shared" and any(len(own) < len(test_sets) for own in by_name.values()):
         design = replace(design, paired=False, shared=True)
     first = next(iter(test_sets.values()))
-    return Predictions(first.task, None, design, tuple(models), first.inputs, _notes(test_sets))
+    merged = Predictions(first.task, None, design, tuple(models), first.inputs, _notes(test_sets))
+    return replace(merged, unlisted_test_sets=first.unlisted_test_sets)
 
 
 def _one_model(by_set: Mapping[str, Model], weights: Mapping[str, float]) -> Model:

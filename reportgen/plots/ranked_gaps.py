@@ -40,7 +40,7 @@ def ranked_gaps(rows: list[Row], mean: Row, title: str, width: float, ratios: bo
     for dot in mean.dots:
         if dot.interval:
             band = map(place, dot.interval)
-            axes.axhspan(*band, color=dot.look.colour, alpha=0.15, linewidth=0)
+            axes.axhspan(*band, color=dot.look.colour, alpha=0.25, linewidth=0)
         axes.axhline(place(dot.value), color=dot.look.colour, linewidth=0.7)
     size = min(max(width / len(each) * 0.75, 1.5), 4.5)
     for at, (dot, _) in enumerate(each):

@@ -45,7 +45,9 @@ class MeanPresenter(Presenter):
     def facts(self) -> list[str]:
         weights = self.evaluation.weights
         kind = "weighted means" if len(set(weights.values())) > 1 else "means"
-        return [f"{kind} over {counted(len(weights), 'test set')}"]
+        aim = self.evaluation.config.threshold_for
+        aims = [f"thresholds aim for {aim.described}"] if aim else []
+        return [f"{kind} over {counted(len(weights), 'test set')}", *aims]
 
     def terms(self) -> list[Point]:
         return [MEAN]

@@ -4,6 +4,7 @@ from reportgen.config.columns import listed
 from reportgen.data import CROSS
 from reportgen.evaluation.assessment import Assessment
 from reportgen.evaluation.decision.rows_needed import RowsNeeded, rows_for_requirement
+from reportgen.evaluation.gaps import Gap
 from reportgen.evaluation.requirements import Judgement, limits
 from reportgen.evaluation.results import RequirementResult
 from reportgen.evaluation.test_sets.assessment import MeanAssessment
@@ -14,7 +15,7 @@ from reportgen.words import agree, counted, level, quote, quote_all
 def worded(judged: Judgement, assessment: Assessment) -> RequirementResult:
     config, worst = assessment.config, judged.worst
     evidence, statuses = _evidence(judged, assessment), [each.status for each in judged.measured]
-    if len(statuses) > 1:
+    if len(statuses) > 1 and not worst.only_reported:
         evidence = f"It passes in {statuses.count('pass')} of {len(statuses)}. {evidence}"
     if worst.may_be_chance:
         parts = "slices" if worst.part else "test sets"
@@ -72,7 +73,10 @@ def scope(judged: Judgement, assessment: Assessment) -> str:
     first, *others = dict.fromkeys(each.test_set for each in judged.measured)
     if first is not None:
         return f"{text}{',' * bool(text)} on {'each test set' if others else quote(first)}"
-    return text + " on average" * bool(judged.metric and isinstance(assessment, MeanAssessment))
+    if not (judged.metric and isinstance(assessment, MeanAssessment)):
+        return text
+    as_ratio = any(own.relative and own.in_units == judged.metric for own in assessment.metrics)
+    return text + (" in the plain mean, not as a ratio" if as_ratio else " on average")
 
 
 def place(judged: Judgement) -> str:
@@ -82,11 +86,27 @@ def place(judged: Judgement) -> str:
     return f"{part} on {quote(worst.test_set)}".strip() if len(test_sets) > 1 else part
 
 
+def _left_out(gap: Gap) -> str:
+    """With the figure of the one that lies furthest from the others."""
+    undefined = {name: own.reason for name, own in gap.left_out.items() if own.value is None}
+    small, text = [name for name in gap.left_out if name not in undefined], ""
+    if small:
+        middle = sum(own.value or 0 for own in gap.between.values()) / 2
+        furthest = max(small, key=lambda name: abs((gap.left_out[name].value or 0) - middle))
+        text = (
+            f" {quote_all(small, most=4)} {agree(small, 'is', 'are')} too small to judge; for "
+            f"{quote(furthest)} it is {phrases.value(gap.metric, gap.left_out[furthest])}."
+        )
+    if undefined:
+        reason, *_ = undefined.values()
+        text += f" It is undefined for {quote_all(undefined, most=4)}: {reason}."
+    return text
+
+
 def describe_gap(judged: Judgement, confidence: float) -> str:
     gap, estimate, ends = judged.worst.gap, judged.worst.estimate, limits(judged.requirement)
     assert gap
-    small = quote_all(gap.too_small, most=4)
-    small = f" {small} {agree(gap.too_small, 'is', 'are')} too small to judge." if small else ""
+    small = _left_out(gap)
     opening = f"{place(judged)} it".strip()
     opening = opening[0].upper() + opening[1:]
     if estimate.value is None:

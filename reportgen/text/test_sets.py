@@ -84,48 +84,56 @@ def named(test_sets: Sequence[str]) -> str:
     return quote_all(test_sets, most=3)
 
 
-def describe_claims(claims: Claims) -> list[Sentence]:
+def describe_claims(claims: Claims, metric: Metric, losses_told: bool) -> list[Sentence]:
     """Beyond the mean: whether it holds on every test set, and on a new one."""
-    sign, each = claims.on_average.clear_gain, claims.by_test_set.values()
     model, lines = ModelName(claims.model), []
     if claims.lacking:
-        lines.append(
-            say("{} was not tested on {}, which counts as no change.", model, named(claims.lacking))
-        )
+        counts = ", which counts as no change" * bool(claims.by_test_set)
+        lines.append(say("{} was not tested on {}{}.", model, named(claims.lacking), counts))
+    if not claims.by_test_set or losses_told:
+        return lines
     if not claims.has_rows:
-        ahead = sum((own.gain.value or 0) > 0 for own in each)
-        spread = "so the interval rests on the spread between sets"
-        new = f": it is likely {WAY[sign]} on a new set of this kind" if sign else ""
-        count = f"{ahead:,} of {len(each):,}"
+        return [*lines, *_of_figures(claims, metric)]
+    sign = claims.on_average.clear_gain
+    if claims.disagree or (not sign and (claims.gains or claims.losses)):
         return [
             *lines,
-            say("It is ahead on {} sets. Only figures were given, {}{}.", count, spread, new),
+            say("{} is {}.", model, describe_disagreement(claims, metric, claims.losses)),
         ]
-    if claims.disagree:
-        return lines
-    if not sign:
-        alone = [
-            f"{WAY[way]} on {named(own)}"
-            for way, own in ((1, claims.gains), (-1, claims.losses))
-            if own
-        ]
-        return [*lines, *(say("It is clearly {}.", text) for text in alone)]
-    clear = sum(own.clear_gain == sign for own in each)
-    where = (
-        "every set"
-        if claims.every_set_sign == sign
-        else f"{clear:,} of the {len(each):,} sets alone"
-    )
-    new = "and likely" if claims.new_set_sign == sign else "but is not shown to be"
-    if not clear:
-        where, new = (
-            "no one set alone",
-            "but likely" if claims.new_set_sign == sign else "nor shown to be",
-        )
+    return [*lines, *(_of_a_clear_mean(claims, metric, sign) if sign else ())]
+
+
+def _furthest(claims: Claims, sign: int) -> str:
+    """The set with the largest gain, or loss."""
+    each = claims.by_test_set
+    return max(each, key=lambda name: sign * (each[name].gain.value or 0))
+
+
+def _of_figures(claims: Claims, metric: Metric) -> list[Sentence]:
+    gains = [own.gain.value or 0 for own in claims.by_test_set.values()]
+    count = f"{sum(gain > 0 for gain in gains):,} of {len(gains):,} sets"
+    worst = f"; at worst, {gain_on(claims, _furthest(claims, -1), metric)}" * (min(gains) < 0)
+    sign = claims.new_set_sign
+    new = f": it is likely {WAY[sign]} on a new set of this kind" if sign else ""
     return [
-        *lines,
-        say("It is clearly {} on {}, {} so on a new set of this kind.", WAY[sign], where, new),
+        say("{} is ahead on {}{}.", ModelName(claims.model), count, worst),
+        say("Only figures were given, so the interval rests on the spread between sets{}.", new),
     ]
+
+
+def _of_a_clear_mean(claims: Claims, metric: Metric, sign: int) -> list[Sentence]:
+    each, model, way = claims.by_test_set, ModelName(claims.model), WAY[sign]
+    clear = [name for name, own in each.items() if own.clear_gain == sign]
+    where = f"{len(clear):,} of the {len(each):,} sets" if clear[1:] else f"{named(clear)} only"
+    if claims.every_set_sign == sign or not clear:
+        where = "every set" if clear else "no single set"
+    lines = [say("{} is clearly {} on {}.", model, way, where)]
+    if any(own.clear_gain == -sign for own in each.values()):
+        sure = claims.losses if sign > 0 else claims.gains
+        chance = ", which among so many could be chance" * (not sure)
+        lines.append(say("It is {}{}.", gain_on(claims, _furthest(claims, -sign), metric), chance))
+    new = "is likely" if claims.new_set_sign == sign else "is not shown to be"
+    return [*lines, say("On a new set of this kind, it {} {}.", new, way)]
 
 
 def gain_on(claims: Claims, test_set: str, metric: Metric) -> str:
@@ -139,7 +147,7 @@ def describe_disagreement(claims: Claims, metric: Metric, losses: Sequence[str])
     """To follow “It is”: the largest clear gain and loss."""
 
     def side(test_sets: Sequence[str]) -> str:
-        others = f" (and on {counted(len(test_sets) - 1, 'other set')})" * bool(test_sets[1:])
-        return gain_on(claims, test_sets[0], metric) + others
+        others = f" (and less so on {counted(len(test_sets) - 1, 'other set')})"
+        return gain_on(claims, test_sets[0], metric) + others * bool(test_sets[1:])
 
     return ", but ".join(side(own) for own in (claims.gains, losses) if own)

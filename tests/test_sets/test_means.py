@@ -300,3 +300,44 @@ def test_the_forecasting_benchmark_gives_its_skill_scores():
         own = expected["pairwise"][f"{found['model']} over {found['against']}"]
         assert 1 - found["relative"] == close(own["skill_score"], 1e-8)
         assert 1 - found["relative_low"] == pytest.approx(own["skill_score_upper"], abs=0.03)
+
+
+def test_copies_of_a_set_that_lack_a_few_rows_add_no_evidence():
+    def copies(share, seed):
+        whole = answers(share, seed=seed)
+        return pd.concat(whole[at:].assign(set=f"copy {at}") for at in range(6))
+
+    alone = report({"a": answers(0.8, seed=1), "b": answers(0.84, seed=2)})
+    result = report({"a": copies(0.8, 1), "b": copies(0.84, 2)}, columns=SETS)
+    widths = [np.ptp(ends(comparison(own, "accuracy"))) for own in (alone, result)]
+    assert widths[1] == pytest.approx(widths[0], rel=0.15)
+
+
+@pytest.mark.parametrize(
+    ("bound", "action"), [({"min": 0.5}, "weigh"), ({"max_drop": 0.3}, "switch")]
+)
+def test_only_a_max_drop_accepts_a_loss_and_the_decision_still_names_it(bound, action):
+    require = [{"metric": "accuracy", "test_set": "each", **bound}]
+    result = versus({"x": 0.6, "y": 0.6, "z": 0.9}, {"x": 0.9, "y": 0.9, "z": 0.7}, require=require)
+    assert result["decision"]["action"] == action
+    assert "20.0 points worse on “z”" in json.dumps(result["decision"], ensure_ascii=False)
+
+
+def test_nothing_is_claimed_of_a_new_set_where_one_was_skipped():
+    result = versus({"x": 0.6, "y": 0.6, "z": 0.9}, {"x": 0.9, "y": 0.91})
+    assert "is likely better" not in json.dumps(result["decision"])
+
+
+def test_a_model_that_shares_no_set_with_the_baseline_has_no_mean():
+    result = versus({"x": 0.7}, {"y": 0.8, "z": 0.9})
+    assert figure(result, "accuracy", "b")["value"] is None
+    assert result["decision"]["action"] != "switch"
+
+
+def test_reported_figures_are_averaged_over_the_same_sets_as_rows(tmp_path):
+    (tmp_path / "paper.csv").write_text("set,accuracy\nx,0.5\ny,0.6\nz,0.99\n")
+    on_sets({"x": 0.7, "y": 0.8}).to_csv(tmp_path / "a.csv", index=False)
+    result = report(
+        [tmp_path / "a.csv", tmp_path / "paper.csv"], columns=SETS, metrics=["accuracy"]
+    )
+    assert figure(result, "accuracy", "paper")["value"] == close(0.55)

@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 import yaml
 
 import reportgen
-from tests.helpers import amounts, close, figure, report, scored
+from tests.helpers import amounts, close, figure, report, said, scored
 from tests.test_sets.test_means import SETS, answers, by_name, on_sets
 
 SHARES = {"v1": {"en": 0.8, "en_gb": 0.6}, "v2": {"en": 0.9, "en_gb": 0.7}}
@@ -149,3 +150,64 @@ def test_classes_are_not_averaged_with_amounts():
     save(amounts(), "a/y.csv")
     with pytest.raises(reportgen.ReportgenError, match="multiclass in “x” and regression in “y”"):
         report(["a/{test_set}.csv"])
+
+
+def test_a_set_that_the_config_does_not_list_is_named():
+    save_each("r/{model}/{name}.csv")
+    result = report(["r/*/{test_set}.csv"], test_sets={"en": {"weight": 2}})
+    assert accuracies(result) == close({"v1": 0.8, "v2": 0.9})
+    assert "leaves out “en_gb”" in said(result, "test-set-missing")
+
+
+def test_one_set_spelt_in_two_ways_is_refused():
+    save_each("r/{model}/{name}.csv")
+    Path("r/v2/en_gb.csv").rename("r/v2/en-GB.csv")
+    with pytest.raises(reportgen.ReportgenError, match="spell it alike"):
+        report(["r/*/{test_set}.csv"])
+
+
+def test_a_file_belongs_to_the_most_specific_pattern():
+    save_each("{model}_{name}.csv")
+    for name in SHARES["v2"]:
+        Path(f"v2_{name}.csv").rename(f"v1_tuned_{name}.csv")
+    result = report(["v1_{test_set}.csv", "v1_tuned_{test_set}.csv"])
+    assert list(by_name(result)) == ["en", "en_gb"]
+
+
+def test_where_picks_among_the_sets_of_a_column():
+    rows = on_sets({"x": 0.8, "y": 0.6, "z": 0.1})
+    result = report({"a": rows}, columns=SETS, where={"set": ["x", "y"]})
+    assert accuracies(result) == close({"a": 0.7})
+
+
+def test_training_figures_are_no_test_set():
+    Path("t.csv").write_text(
+        "model,dataset,accuracy\na,train,.99\na,test,.80\nb,train,.86\nb,test,.85\n"
+    )
+    result = report(["t.csv"])
+    assert accuracies(result) == close({"a": 0.8, "b": 0.85})
+    assert not result["test_sets"]
+
+
+@pytest.mark.parametrize("row", ["Weighted avg", "All", "Std", "Average (2 tasks)", "Avg."])
+def test_a_summary_row_is_no_test_set(row):
+    Path("t.csv").write_text(f"dataset,accuracy\nx,0.8\nmeanings,0.6\n{row},0.1\n")
+    assert list(accuracies(report(["t.csv"])).values()) == close([0.7])
+
+
+def test_a_one_hot_solution_is_not_several_targets():
+    hot = pd.DataFrame(np.eye(3, dtype=int)[np.arange(60) % 3], columns=list("pqr"))
+    save(hot.assign(id=range(60)), "truth.csv")
+    scores = hot * 0.4 + 0.2
+    scores.iloc[:15] = scores.iloc[:15, [1, 2, 0]].to_numpy()
+    save(scores.assign(id=range(60)), "a.csv")
+    assert accuracies(report(["a.csv"], truth="truth.csv")) == close({"a": 0.75})
+
+
+def test_a_target_whose_name_is_part_of_anothers_keeps_its_own_predictions():
+    sales = np.arange(50.0) + 0.5
+    columns = {"sales_true": sales, "sales_pred": sales + 1}
+    columns |= {"online_sales_true": sales / 3, "online_sales_pred": sales / 3 + 3}
+    result = report({"a": pd.DataFrame(columns)})
+    assert [own["name"] for own in result["models"]] == ["a"]
+    assert figure(result, "mae")["value"] == close(2)

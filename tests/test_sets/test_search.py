@@ -128,3 +128,25 @@ def test_a_regressor_is_searched_in_the_columns_of_the_truth():
 def test_a_column_that_no_file_has_is_refused():
     with pytest.raises(reportgen.ReportgenError, match="No file has a column “agee”"):
         searched(0.1, find_slices=["agee"])
+
+
+@pytest.mark.parametrize("name", ["uv_index", "citric acid", "covid"])
+def test_a_column_that_only_sounds_like_an_id_is_searched(name):
+    rate = np.where(FEATURES.age > 65, 0.4, 0.1)
+    models = {"a": erring(0.1, 1), "b": erring(rate, 2)}
+    result = report(
+        {k: v.rename(columns={"age": name}) for k, v in models.items()}, find_slices=True
+    )
+    assert of_kind(result)[0]["conditions"][0]["column"] == name
+
+
+def test_a_column_that_one_file_rounds_is_searched():
+    dose = np.random.default_rng(3).random(ROWS)
+    models = {"a": erring(0.1, 1), "b": erring(np.where(dose > 0.75, 0.4, 0.1), 2)}
+    models = {"a": models["a"].assign(dose=dose), "b": models["b"].assign(dose=dose.round(4))}
+    assert of_kind(report(models, find_slices=True))[0]["conditions"][0]["column"] == "dose"
+
+
+def test_a_search_that_could_not_run_says_so():
+    assert "search-skipped" in codes(report({"a": table(ACTUAL, ACTUAL)}, find_slices=True))
+    assert "search-skipped" not in codes(searched(0.1))

@@ -23,7 +23,7 @@ from reportgen.evaluation.operating_point import Matched, Retuning
 from reportgen.evaluation.requirements import Judgement, blocking, slack
 from reportgen.evaluation.search import WORSE, Found, Search, search
 from reportgen.evaluation.slices import Slice, SliceLoss, slice_losses
-from reportgen.evaluation.test_sets.claims import Claims, claims
+from reportgen.evaluation.test_sets.claims import Claims, claims, unaccepted_losses
 from reportgen.inference.estimate import Estimate
 from reportgen.inference.proportions import z_for
 from reportgen.metrics.metric import Metric
@@ -242,19 +242,9 @@ class Case:
     def claims(self) -> Claims | None:
         return self.assessment[claims]
 
-    @cached_property
+    @property
     def losing_test_sets(self) -> list[str]:
-        """Those with a clear loss that no requirement accepts, the largest first."""
-        accepted = [
-            each.test_set
-            for judged in self.assessment.judgements
-            for each in judged.measured
-            if judged.metric == self.metric.in_units and not judged.requirement.slice
-            if each.status == "pass"
-        ]
-        return [
-            name for name in (self.claims.losses if self.claims else ()) if name not in accepted
-        ]
+        return self.assessment[unaccepted_losses]
 
     @property
     def found_losses(self) -> list[tuple[Search, Found]]:

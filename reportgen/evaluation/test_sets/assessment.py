@@ -100,9 +100,9 @@ class MeanScorer(Scorer):
         parts = own_parts(model).items()
         used = {self.test_sets[name].scorer.threshold_in_use(part) for name, part in parts}
         known = sorted(filter(None, used), key=lambda each: each.origin)
-        if len(used) > 1 and known:
+        if known and len({own and own.threshold and own.threshold.value for own in used}) > 1:
             return ThresholdInUse(known[-1].origin)
-        return next(iter(known), None)
+        return known[-1] if known else None
 
     def matched(
         self, model: EvaluatedModel, baseline: EvaluatedModel, deciding: Metric

@@ -72,6 +72,8 @@ def claims(assessment: Assessment) -> Claims | None:
     gains = np.array([-math.log1p(-gain) if metric.relative else gain for gain in known.values()])
     weights = np.array([assessment.weights[name] for name in known])
     on_a_new_set = _between_sets(gains, weights, board.comparator.level)
+    if lacking := [name for name in theirs if name not in ours]:
+        on_a_new_set = Estimate(None, reason="it was not tested on every set")
     losing = np.array([signs[name] < 0 for name in known], bool)
     won, lost = (float(gains[side] @ weights[side]) for side in (~losing, losing))
     return Claims(
@@ -84,9 +86,23 @@ def claims(assessment: Assessment) -> Claims | None:
         if metric.relative
         else on_a_new_set,
         on_a_new_set.sign(alpha),
-        [name for name in theirs if name not in ours],
+        lacking,
         won / -lost if won > -lost > 0 else None,
     )
+
+
+@analysis()
+def unaccepted_losses(assessment: Assessment) -> list[str]:
+    """The sets with a clear loss that no `max_drop` allows there, the largest first."""
+    accepted = [
+        each.test_set
+        for judged in assessment.judgements
+        for each in judged.measured
+        if judged.metric == assessment.choice.deciding.in_units and not judged.requirement.slice
+        if judged.requirement.max_drop is not None and each.status == "pass"
+    ]
+    found = assessment[claims]
+    return [name for name in (found.losses if found else ()) if name not in accepted]
 
 
 def _as_ratio(compared: Comparison, of_baseline: float | None) -> Comparison:

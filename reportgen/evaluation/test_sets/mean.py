@@ -140,6 +140,8 @@ class MeanModel(EvaluatedModel):
 
     def of_each(self, metric: Metric, resampled: bool) -> dict[str, Evidence]:
         parts, counted = self.parts, self.averaging.counted(metric)
+        if not self.own:
+            return dict.fromkeys(counted, Evidence(math.nan, "it was not tested"))
         return {name: parts[name].evidence(metric.in_units, resampled) for name in counted}
 
     def in_logs(

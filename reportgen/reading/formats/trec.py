@@ -46,7 +46,9 @@ def _table(file: TextFile, places: dict[str, int]) -> Table:
             table = pyarrow.csv.read_csv(
                 stream,
                 pyarrow.csv.ReadOptions(column_names=["line"], encoding=file.encoding),
-                pyarrow.csv.ParseOptions("\x1f", quote_char=False, ignore_empty_lines=False),
+                pyarrow.csv.ParseOptions(
+                    delimiter="\x1f", quote_char=False, ignore_empty_lines=False
+                ),
                 pyarrow.csv.ConvertOptions(column_types={"line": pa.string()}),
             )
         return pc.ascii_trim_whitespace(table.column(0))

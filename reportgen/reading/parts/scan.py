@@ -10,10 +10,11 @@ import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.data import Chunk, Outputs, Sample
-from reportgen.data.blocks import MOST_BLOCKS, LowestHashes, block_limit, mixed, scramble
+from reportgen.data.blocks import LowestHashes, block_limit, mixed, scramble
 from reportgen.engine.cluster import Cluster, added, plus
 from reportgen.engine.partitioned import Partitions
 from reportgen.errors import ReportgenError
+from reportgen.inference.layout import MOST_BLOCKS
 from reportgen.reading.align.join import DIFFERENT_ROWS
 from reportgen.reading.parts.datasets import Dataset, check_same_types
 from reportgen.reading.parts.folder import Piece

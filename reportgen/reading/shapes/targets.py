@@ -37,7 +37,9 @@ def of_one_target(
     if actual is None and not targets:
         return given, outputs
     subject = read_name(actual or targets[0].column).words
-    ours = [output for output in outputs if subject and subject <= output.words]
+    # The prediction of `online_sales` is none of `sales`.
+    narrower = [output for t in targets if subject < t.words for output in claimed[t.column]]
+    ours = [o for o in outputs if subject and subject <= o.words and o not in narrower]
     others = [output for own in claimed.values() for output in own if actual is not None]
     return given, ours or [output for output in outputs if output not in others]
 

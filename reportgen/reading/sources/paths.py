@@ -81,7 +81,9 @@ def files_by_test_set(
     for name, own in found.items():
         if own[1:]:
             raise config.mistake(key, f"{pattern} matches {len(own)} files for {quote(name)}.")
-    return {name: file for name, (file,) in found.items()}
+    others = set(files).difference(*found.values())
+    unlisted = by_test_set(expand_home(pattern), sorted(others), ())
+    return {name: own[0] for name, own in (unlisted | found).items()}
 
 
 def only_file(config: Config, pattern: Path, key: Key, revision: Revision | None) -> Path:

@@ -21,7 +21,9 @@ from reportgen.reading.structure.other_columns import OUTPUT, names_resampling, 
 MOST_COLUMNS, MOST_CATEGORIES, LONGEST_CATEGORY = 50, 12, 60
 CUTS = (0.1, 0.25, 0.5, 0.75, 0.9)
 BLANK, OTHER = -1, -2
-_ID = re.compile(r"(.* )?(\w*[^aeiou\W]id|id|uuid|guid|key|index|idx)")
+_ID = re.compile(r"(.* )?(id|uuid|guid)")
+# Such as `userid` and `row index`, but also `covid` and `uv index`.
+_MAYBE_ID = re.compile(r".*(id|key|index|idx)")
 _COMPUTED = re.compile(r"\b(conf(idence)?|entropy|margin|output|label|target|true|truth)\b")
 
 
@@ -41,7 +43,8 @@ def read_features(files: list[ParsedFile], wanted: bool | list[str]) -> dict[str
         for name in names:
             values = _feature(file, name)
             if file is holders[name][0] and values is not None:
-                features[name] = values
+                if wanted is not True or not _counts_rows(name, values):
+                    features[name] = values
             elif name in features and not _same(features[name], values):
                 del features[name]  # What differs between two models is an output.
         file.source.table.release()
@@ -84,12 +87,22 @@ def _feature(file: ParsedFile, name: str) -> pa.Array | None:
     return values if file.source_rows is None else values.take(from_numpy(file.source_rows))
 
 
+def _counts_rows(name: str, values: pa.Array) -> bool:
+    if not (_MAYBE_ID.fullmatch(spaced(name)) and pa.types.is_floating(values.type)):
+        return False
+    numbers = preview(to_numpy(values))
+    return not (numbers % 1 > 0).any() and len(np.unique(numbers)) > len(numbers) / 10
+
+
 def _same(one: pa.Array, other: pa.Array | None) -> bool:
     if other is None or one.type != other.type:
         return False
     if pa.types.is_dictionary(one.type):
         return bool(one.dictionary_decode().equals(other.dictionary_decode()))
-    return bool(np.allclose(to_numpy(one), to_numpy(other), 1e-5, 0, equal_nan=True))
+    ours, theirs = to_numpy(one), to_numpy(other)
+    known = preview(ours[np.isfinite(ours)])
+    rounding = known.std() / 100 if len(known) else 0
+    return bool(np.allclose(ours, theirs, 1e-5, rounding, equal_nan=True))
 
 
 def conditions_on(name: str, values: pa.Array) -> tuple[list[Condition], Array]:

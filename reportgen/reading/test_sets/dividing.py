@@ -1,9 +1,10 @@
 """Which test sets a config stands for, and what each takes of the models' files."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from reportgen.config.test_sets import PLACEHOLDER
 from reportgen.errors import ReportgenError
 from reportgen.reading.arrow import from_numpy
 from reportgen.reading.columns.class_scores import holds_lists, to_matrix
-from reportgen.reading.columns.column_names import usual_role
+from reportgen.reading.columns.column_names import folded, usual_role
 from reportgen.reading.columns.labels import natural_order
 from reportgen.reading.columns.roles import MissingColumn, find_column
 from reportgen.reading.loader import Loader
@@ -30,7 +31,7 @@ from reportgen.reading.table import NO_HEADER, Table, Values
 from reportgen.reading.test_sets import figures
 from reportgen.reading.test_sets.patterns import is_pattern
 from reportgen.reading.test_sets.signs import SeveralTestSets
-from reportgen.words import quote
+from reportgen.words import quote, quote_all
 
 FILE_KEYS = ("file", "metrics_file", "table", "log", "validation")
 
@@ -59,23 +60,41 @@ def _own_files(model: ModelSource) -> list[Any]:
 
 
 def by_pattern(config: Config, models: list[ModelSource]) -> Sources:
-    found: dict[str, list[ModelSource]] = {}
-    for model in models:
-        key = *model.key, model.entry.source_key
-        if not all(map(is_pattern, _own_files(model))):
-            problem = (
-                f"The path of {model.name} lacks {PLACEHOLDER}, which the others have. Add it."
-            )
-            raise config.mistake(key, problem)
-        given = [*_own_files(model), *(getattr(model.entry, key) for key in FILE_KEYS)]
-        files = {
-            pattern: files_by_test_set(config, pattern, key, model.revision)
-            for pattern in filter(is_pattern, given)
-        }
-        for name in {name for pattern in _own_files(model) for name in files[pattern]}:
-            found.setdefault(name, []).append(_with_files_of(config, name, model, files))
-    names = sorted(found, key=natural_order)
-    return {name: TestSetSource(found[name], _truth_of(config, name)) for name in names}
+    """A set that `test_sets` does not list has no models."""
+    files = {model: _files_by_pattern(config, model) for model in models}
+    tested = [
+        (model, name, file)
+        for model in models
+        for pattern in _own_files(model)
+        for name, file in files[model][pattern].items()
+    ]
+    # v1_tuned_usual.csv is of v1_tuned_{test_set}.csv, and no set `tuned_usual` of v1's.
+    shortest = {file: name for _, name, file in sorted(tested, key=lambda own: -len(own[1]))}
+    having: dict[str, dict[ModelSource, None]] = defaultdict(dict)
+    for model, name, file in tested:
+        if shortest[file] == name:
+            having[name][model] = None
+    return {
+        name: TestSetSource(
+            [_with_files_of(config, name, model, files[model]) for model in having[name]],
+            _truth_of(config, name),
+        )
+        if name in (config.test_sets or having)
+        else TestSetSource([])
+        for name in sorted(having, key=natural_order)
+    }
+
+
+def _files_by_pattern(config: Config, model: ModelSource) -> dict[Any, dict[str, Path]]:
+    key = *model.key, model.entry.source_key
+    if not all(map(is_pattern, _own_files(model))):
+        problem = f"The path of {model.name} lacks {PLACEHOLDER}, which the others have. Add it."
+        raise config.mistake(key, problem)
+    given = [*_own_files(model), *(getattr(model.entry, key) for key in FILE_KEYS)]
+    return {
+        pattern: files_by_test_set(config, pattern, key, model.revision)
+        for pattern in filter(is_pattern, given)
+    }
 
 
 def _with_files_of(
@@ -118,6 +137,14 @@ def by_column(loader: Loader, models: list[ModelSource], column: str) -> Sources
             raise MissingColumn(tables[0], "test_set", column)
     holders: list[Iterable[str]] = [*rows.values(), *reported.values()]
     names = dict.fromkeys(name for own in holders for name in own)
+    where = {key: own for key, own in (config.where or {}).items() if folded(key) != folded(column)}
+    for key in (config.where or {}).keys() - where.keys():
+        wanted = {str(value).casefold() for value in (config.where or {})[key]}
+        names = {name: None for name in names if name.casefold() in wanted}
+        if not names:
+            raise config.mistake(
+                ("where", key), f"No test set is one of {quote_all(sorted(wanted))}."
+            )
     # A file that lacks the column is matched with the others, which then need all their rows.
     select = partial(_rows_of, rows) if all(rows.values()) else None
 
@@ -131,7 +158,7 @@ def by_column(loader: Loader, models: list[ModelSource], column: str) -> Sources
     return {
         name: TestSetSource(
             list(having(name)),
-            {"where": (config.where or {}) | {column: [name]}, **_truth_of(config, name)},
+            {"where": where | {column: [name]}, **_truth_of(config, name)},
             select and partial(select, name),
             {model: own[name] for model, own in reported.items() if name in own},
         )

@@ -1,5 +1,6 @@
 """A table of reported figures with a row a test set."""
 
+import re
 from collections import defaultdict
 from dataclasses import replace
 
@@ -19,11 +20,15 @@ from reportgen.reading.reported.figures import Reported, no_known_metric
 from reportgen.reading.reported.names import read_name
 from reportgen.reading.reported.run_columns import METRIC_NAMES
 from reportgen.reading.reported.tables import Sheet
+from reportgen.reading.shapes.rows.splits import splits_of
 from reportgen.reading.test_sets.signs import SeveralTestSets
 from reportgen.words import quote
 
 # The rows that published tables add under their test sets.
-SUMMARIES = ("average", "avg", "mean", "overall", "total", "macroavg", "macroaverage")
+SUMMARY = re.compile(
+    r"(weighted|macro|micro|geo(metric)?|grand|overall)?"
+    r"(average|avg|mean|median|overall|total|all|std|stdev|stddev)(score|tasks|(of|over|across).*)?"
+)
 
 
 def _with_unnamed(known: Catalogue) -> Catalogue:
@@ -53,6 +58,8 @@ def check_one_test_set(sheet: Sheet, config: Config, known: Catalogue) -> None:
     picked = map(folded, [*(config.where or ()), config.columns.model or ""])
     if column is None or folded(column) in picked or not names_a_metric(sheet.header, known):
         return
+    if _are_splits(column, sheet):
+        return
     model = _model_column(sheet, config)
     # A benchmark names its metric too, and is no table of runs for that.
     plain = [name for name in sheet.header if folded(name) not in METRIC_NAMES]
@@ -72,12 +79,21 @@ def check_one_test_set(sheet: Sheet, config: Config, known: Catalogue) -> None:
         )
 
 
+def _are_splits(column: str, sheet: Sheet) -> bool:
+    splits = set(splits_of(column, (row[column] for row in sheet.rows)).values())
+    return len(splits - {None}) > 1 and ("training" in splits or None not in splits)
+
+
+def _is_summary(name: str) -> bool:
+    return bool(SUMMARY.fullmatch(folded(name.partition("(")[0])))
+
+
 def by_test_set(
     sheet: Sheet, column: str, config: Config, known: Catalogue
 ) -> dict[str, list[Reported]]:
     """The whole table is read at once, so that a metric has one scale in all of its rows."""
     sheet = tables.only_where(sheet, config)
-    rows = [row for row in sheet.rows if folded(row[column]) not in SUMMARIES]
+    rows = [row for row in sheet.rows if not _is_summary(row[column])]
     if not all(row[column] for row in rows):
         raise ReportgenError(f"{sheet.name} has a row with no {quote(column)}. Fill it in.")
     sheet, model = replace(sheet, rows=rows), _model_column(sheet, config)

@@ -95,6 +95,8 @@ def _read_each(loader: Loader, found: Sources) -> dict[str, Predictions]:
         for name in (name for name, own in read.items() if own.task != widest):
             again = replace(sources[name], keys={**sources[name].keys, "task": widest})
             read[name] = _read_one(loader, name, again)
+    unlisted = tuple(name for name in found if name not in (config.test_sets or found))
+    read = {name: replace(own, unlisted_test_sets=unlisted) for name, own in read.items()}
     return _with_lone_models_named(loader, sources, read)
 
 
@@ -104,6 +106,15 @@ def _as_listed(config: Config, found: Sources) -> Sources:
             problem = f"No model has the test set {quote(name)}. {did_you_mean(name, found)}"
             raise config.mistake(("test_sets",), problem)
     listed = {name: found[name] for name in config.test_sets or found if found[name].models}
+    spellings: dict[str, str] = {}
+    for name, source in listed.items():
+        other = spellings.setdefault(name.casefold().replace("-", "_"), name)
+        ours, theirs = ({model.name for model in own.models} for own in (source, listed[other]))
+        if ours.isdisjoint(theirs):
+            raise ReportgenError(
+                f"Some models have the test set {quote(other)}, and others {quote(name)}. If that "
+                "is one set, spell it alike."
+            )
     if len(listed) > MOST_TEST_SETS:
         raise ReportgenError(
             f"{len(listed):,} test sets are more than the limit of {MOST_TEST_SETS:,}. Pick some "

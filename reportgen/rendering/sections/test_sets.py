@@ -42,7 +42,7 @@ def gap_figure(context: PageContext) -> list[Item]:
     else:
         draw = partial(dots.dot_rows, [*rows, mean], direction(metric), WIDTHS["full"], True)
         caption = ""
-    caption += f" Lines are {context.confidence} intervals."
+    caption += f" Lines are {context.confidence} intervals." * (found.has_rows or not many)
     if any(dot.hollow for row in (*rows, mean) for dot in row.dots):
         caption += " A hollow marker means that the change could be chance."
     title = Cell(f"{found.model}, change in {spoken} from {baseline}", unit_note(metric))
@@ -108,9 +108,8 @@ def table(context: PageContext) -> Table:
     caption += cells.intervals_caption(evaluation, shown)
     caption += " – means not tested, or undefined." * (cells.NOTHING in shown)
     if len(names) < len(evaluation.test_sets):
-        caption += (
-            f" Shown: {len(names)} of {len(evaluation.test_sets):,} sets, with the largest changes."
-        )
+        caption += f" Shown: {len(names)} of {len(evaluation.test_sets):,} sets: the largest"
+        caption += " changes either way, from worst to best."
     caption += f"{context.only(MOST_MODELS)} report.json has every set and metric."
     return Table([Cell("Test set"), *(context.name(model.name) for model in models)], rows, caption)
 

@@ -251,12 +251,10 @@ def _averaged(given: ModelTable) -> ModelTable:
 
     note = f"{counted(len(item), 'attempt')} are averaged by item, into {len(first):,}."
     reserved = items.reserved | set(filter(None, [given.columns.repeat]))
-    items = (
-        view(items, read=read, notes=[*items.notes, note], reserved=reserved, first_column=[])
-        if means
-        else items
+    averaged = view(
+        items, read=read, notes=[*items.notes, note], reserved=reserved, first_column=[]
     )
-    return replace(given, table=items, columns=columns, kept=None)
+    return replace(given, table=averaged, columns=columns, kept=None)
 
 
 def _mean(values: Array, item: Array) -> Array:

@@ -9,10 +9,15 @@ from reportgen.text.tracking import describe_settings
 from reportgen.text.wording import Wording
 from reportgen.words import counted
 
+# The rules whose own words give the gains and losses by test set.
+ABOUT_LOSSES = ("loses on a test set", "test sets disagree")
 
-def scope(case: Case, wording: Wording) -> list[Line]:
+
+def scope(case: Case, wording: Wording, reason: str) -> list[Line]:
     assessment, model = case.assessment, case.model
-    lines: list[Line] = [*describe_claims(case.claims)] if case.claims else []
+    lines: list[Line] = (
+        [*describe_claims(case.claims, case.metric, reason in ABOUT_LOSSES)] if case.claims else []
+    )
     if whole := assessment.whole:
         own = (m.test_set.rows for m in whole.models if m.name in (model.name, case.baseline.name))
         if (shared := model.test_set.rows) < max(own):

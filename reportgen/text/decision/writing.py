@@ -58,7 +58,7 @@ def write_decision(
         case = Case(assessment, model, board.baseline, suspects)
         rule = decide(case.facts)
         draft = WORDS[rule.reason](Statements(case, wording))
-        draft = replace(draft, lines=[*draft.lines, *scope(case, wording)])
+        draft = replace(draft, lines=[*draft.lines, *scope(case, wording, rule.reason)])
         # Those of a model at a threshold that it is to give up are beside the point.
         losses = [] if rule.action == "retune" else case.slice_losses
         # The set goes by the figures as measured, which a threshold may have flattered.

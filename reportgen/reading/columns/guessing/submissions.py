@@ -49,7 +49,8 @@ def _with_class_columns(model: ResultFile, names: list[str]) -> ResultFile:
 def _with_actual(truth: ResultFile, models: list[ResultFile]) -> ResultFile:
     outputs = [name for model in models for name in _outputs(model)]
     found = {name for name in truth.spare if folded(name) in map(folded, outputs)}
-    if len(targets := [n for n in truth.spare if n in found and _is_target(truth, models, n)]) > 1:
+    targets = [name for name in truth.spare if name in found and _is_target(truth, models, name)]
+    if len(targets) > 1 and not encoded_classes.are_indicators(truth.table, targets):
         cause, first = f"{truth.name} has the targets {quote_all(targets)}.", targets[0]
         settings = {"columns.actual": first, "columns.predicted": first}
         raise SeveralTestSets(cause, f"you mean {quote(first)}", settings, targets=targets)
