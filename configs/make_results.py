@@ -10,8 +10,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.spatial.distance import cdist
 from scipy.stats import loguniform
 from sklearn.datasets import load_diabetes, load_digits
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.metrics import log_loss
@@ -170,6 +172,40 @@ def digit_search() -> None:
     kept.to_csv(RESULTS / "search.csv", index=False, float_format="%.5g", lineterminator="\n")
 
 
+def digit_retrieval() -> None:
+    """For each of 100 images, the 20 nearest of 300 others, as TREC runs."""
+    pixels, digit = load_digits(return_X_y=True)
+    train, queries, items = np.split(np.random.default_rng(SEED).permutation(1797), [1397, 1497])
+    learned = LinearDiscriminantAnalysis().fit(pixels[train], digit[train]).transform(pixels)
+    (folder := RESULTS / "retrieval").mkdir(exist_ok=True)
+    judged = {(q, i) for q in queries for i in items if digit[q] == digit[i]}
+    for name, points in {"pixels": pixels, "learned": learned}.items():
+        lines = []
+        for query, distances in zip(queries, cdist(points[queries], points[items]), strict=True):
+            for rank, at in enumerate(np.argsort(distances, kind="stable")[:20], 1):
+                lines.append(f"{query} Q0 {items[at]} {rank} {-distances[at]:.3f} {name}\n")
+                judged.add((query, items[at]))
+        (folder / f"{name}.run").write_text("".join(lines))
+    grades = (f"{q} 0 {i} {int(digit[q] == digit[i])}\n" for q, i in sorted(judged))
+    (folder / "qrels.txt").write_text("".join(grades))
+
+
+def sums() -> None:
+    """Made up: two simulated assistants, which slip more often on longer numbers."""
+    noise = np.random.default_rng(SEED)
+    length, product = noise.integers(2, 6, 300), noise.random(300) < 0.5
+    a, b = noise.integers(10 ** (length - 1), 10**length, (2, 300))
+    right, hardness = np.where(product, a * b, a + b), length + 2 * product + noise.normal(size=300)
+    signs = np.where(product, "times", "plus")
+    questions = [f"What is {x} {sign} {y}?" for x, sign, y in zip(a, signs, b, strict=True)]
+    for name, skill, tokens in [("direct", 5.2, 12), ("step-by-step", 6.0, 90)]:
+        correct = hardness + noise.normal(0, 0.7, 300) < skill
+        answer = np.where(correct, right, right + 10 * noise.integers(1, 10, 300))
+        table = pd.DataFrame({"question": questions, "answer": answer, "correct": 1 * correct})
+        table["tokens"] = noise.poisson(tokens * length / 3)
+        save(f"sums/{name}", table.assign(operation=np.where(product, "product", "sum")))
+
+
 def diabetes() -> None:
     measures, progression = load_diabetes(return_X_y=True, as_frame=True)
     train, test = train_test_split(measures.index, test_size=0.5, random_state=SEED)
@@ -190,4 +226,6 @@ if __name__ == "__main__":
     digit_conditions()
     digit_versions()
     digit_search()
+    digit_retrieval()
+    sums()
     diabetes()

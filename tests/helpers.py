@@ -111,7 +111,9 @@ def every_metric(task):
     """All but `expected_cost`, which needs `costs` and so moves the threshold."""
     metrics = [m for m in registry.TASKS[task].metrics.by_name.values() if not m.needs_key]
     averaged = [f"{m.name}_{average}" for m in metrics if m.per_class for average in AVERAGES]
-    return [*(metric.name for metric in metrics), *averaged]
+    # Where a task has no metrics of its own, they are its example's columns.
+    columns = registry.TASKS[task].example(1, 1, np.random.default_rng(0))
+    return [*(metric.name for metric in metrics), *averaged] or list(columns)
 
 
 def report(models, **config):

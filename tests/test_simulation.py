@@ -35,6 +35,7 @@ TRIALS = {
     "gaps-6": 60,
     "search-groups": 40,
     "search-planted": 15,
+    "items-30": 40,
 }
 
 

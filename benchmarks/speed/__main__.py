@@ -12,10 +12,8 @@ import numpy as np
 import pandas as pd
 
 import reportgen
-from benchmarks.speed.measuring import Cost, in_turn
+from benchmarks.speed.measuring import REPORTGEN, in_turn
 from benchmarks.speed.scenarios import SCENARIOS, binary
-
-REPORTGEN = str(Path(sys.executable).with_name("reportgen"))
 
 
 def _options() -> argparse.Namespace:
@@ -38,14 +36,6 @@ def _options() -> argparse.Namespace:
     return options
 
 
-def _shown(cost: Cost) -> str:
-    return f"{cost.seconds:.2f} s, {cost.megabytes:,.0f} MB"
-
-
-def _ratios(cost: Cost, other: Cost) -> str:
-    return f"{cost.seconds / other.seconds:.2f}, {cost.megabytes / other.megabytes:.2f}"
-
-
 def _measure(name: str, options: argparse.Namespace, scratch: Path) -> None:
     scenario, smaller, out = SCENARIOS[name], None, str(scratch / "report")
     for rows in options.rows or scenario.sizes:
@@ -56,8 +46,8 @@ def _measure(name: str, options: argparse.Namespace, scratch: Path) -> None:
         if scenario.against_plain:
             commands.append([REPORTGEN, "compare", *files, "-o", out])
         ours, *script = in_turn(commands, options.repeats)
-        against = [_shown(script[0]), _ratios(ours, script[0])] if script else ["", ""]
-        cells = [name, f"{rows:,}", _shown(ours), _ratios(ours, smaller) if smaller else ""]
+        against = [str(script[0]), ours.against(script[0])] if script else ["", ""]
+        cells = [name, f"{rows:,}", str(ours), ours.against(smaller) if smaller else ""]
         print(f"| {' | '.join([*cells, *against])} |", flush=True)
         smaller = ours
 

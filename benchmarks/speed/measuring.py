@@ -2,18 +2,28 @@
 
 import contextlib
 import subprocess
+import sys
 import threading
 import time
 from dataclasses import dataclass
+from pathlib import Path
 from statistics import median
 
 import psutil
+
+REPORTGEN = str(Path(sys.executable).with_name("reportgen"))
 
 
 @dataclass(frozen=True)
 class Cost:
     seconds: float
     megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB"
+
+    def against(self, other: "Cost") -> str:
+        return f"{self.seconds / other.seconds:.2f}, {self.megabytes / other.megabytes:.2f}"
 
 
 def _memory(process: psutil.Process) -> int:

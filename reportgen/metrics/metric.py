@@ -58,6 +58,8 @@ class Metric:
     undefined: str = "there are no rows"
     synonyms: tuple[str, ...] = ()
     also_called: str = ""
+    # Where its label would not read as a name in the middle of a sentence.
+    spoken: str = ""
     interval: Literal["smooth", "bootstrap", "none"] = "smooth"
     # The metric that would show how a gain in this one was bought.
     guard: str | None = None

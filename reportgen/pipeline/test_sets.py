@@ -46,9 +46,10 @@ def assess_mean(
     judged = {name: own[with_evidence] for name, own in given.items()}
     first = next(iter(given.values()))
     parts: dict[str, dict[str, EvaluatedModel]] = defaultdict(dict)
-    for name, own in judged.items():
+    with_rows = any(own.models for own in given.values())
+    for name, own in (given if with_rows else judged).items():
         for model in own.models:
-            if model.rows or model.evidence_alone(first.choice.deciding).defined:
+            if with_rows or model.evidence_alone(first.choice.deciding).defined:
                 parts[model.name][name] = model
     names = [model.name for model in merged.models if model.name in parts]
     if not names:

@@ -23,7 +23,7 @@ def names(models: Iterable[EvaluatedModel], last: str = "and") -> str:
 
 def spoken(metric: Metric) -> str:
     """The metric's name in the middle of a sentence."""
-    label = metric.label
+    label = metric.spoken or metric.label
     keeps_case = not label[1:2].islower() or label.startswith("Brier")
     return label if keeps_case else label[0].lower() + label[1:]
 

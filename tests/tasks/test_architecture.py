@@ -1,6 +1,7 @@
 """The rules of docs/architecture.md that import-linter cannot see."""
 
 import ast
+import re
 import subprocess
 import sys
 from collections import Counter
@@ -20,12 +21,18 @@ def nodes(paths):
         yield from ((name, node) for node in ast.walk(ast.parse(SOURCES[name].read_text("utf-8"))))
 
 
+def line_of(name, node):
+    return SOURCES[name].read_text("utf-8").splitlines()[node.lineno - 1]
+
+
 def test_no_code_names_a_task_outside_its_folder():
     packages = (name for name in SOURCES if name.parts[0] != "tasks" or name.parts[2:])
     named = [
         f"{name}, line {node.lineno}"
         for name, node in nodes(packages)
         if isinstance(node, ast.Constant) and node.value in TASKS and node.value not in name.parts
+        # Those also name a role of columns, and a plot.
+        if node.value not in ("scores", "ranking") or re.search(r"\btask\b", line_of(name, node))
     ]
     # There it is the kind of a slice that got worse.
     assert [place for place in named if not place.startswith("evaluation/search.py")] == []

@@ -28,6 +28,8 @@ def task(request):
 @pytest.fixture(params=["memory", pytest.param("cluster", marks=SHARES_THE_CLUSTER)])
 def compare(request, task, tmp_path):
     """Compares tables on one engine, on every metric of the task."""
+    if request.param == "cluster":
+        skip_unless_in_parts(task)
     scheduler = request.param == "cluster" and request.getfixturevalue("cluster").scheduler_address
     folders = (tmp_path / str(number) for number in count())
 
@@ -40,8 +42,14 @@ def compare(request, task, tmp_path):
     return run
 
 
+def skip_unless_in_parts(task):
+    if why := TASKS[task].parser.in_parts:
+        pytest.skip(f"a cluster refuses the task: {why}")
+
+
 def example(task, skill, seed=0, rows=ROWS):
     columns = TASKS[task].example(rows, skill, np.random.default_rng((seed, round(10 * skill))))
+    # A task may have several lines for an id.
     return pd.DataFrame({"id": range(rows), **columns})
 
 
@@ -82,9 +90,9 @@ def test_a_model_compared_with_itself_gives_no_winner(task, compare):
 
 def test_a_row_of_weight_2_is_that_row_written_twice(task, compare):
     tables, weight = rivals(task, 300), np.random.default_rng(0).integers(1, 3, 300)
-    weighted = {name: table.assign(w=weight) for name, table in tables.items()}
+    weighted = {name: table.assign(w=weight[table.id]) for name, table in tables.items()}
     twice = {
-        name: table.loc[table.index.repeat(weight)].assign(id=range(weight.sum()))
+        name: pd.concat([table, table[weight[table.id] == 2].eval("id = id + 300")])
         for name, table in tables.items()
     }
     ours, expected = (
@@ -131,6 +139,7 @@ def test_a_report_survives_pickling_and_copying(task, compare):
 
 @SHARES_THE_CLUSTER
 def test_the_engines_agree(task, on):
+    skip_unless_in_parts(task)
     tables = {name: table.assign(site=table.id % 2) for name, table in rivals(task).items()}
     keys = {"task": task, "metrics": every_metric(task), "slices": "site"}
     assert_same_report(*on.both(on.written(tables), **keys))
@@ -139,6 +148,7 @@ def test_the_engines_agree(task, on):
 @SHARES_THE_CLUSTER
 def test_a_cluster_reads_a_model_only_a_few_times(task, on, monkeypatch):
     """Once for all that is declared, and once for each round that depends on a result."""
+    skip_unless_in_parts(task)
     statuses, total = [], Cluster.total
     monkeypatch.setattr(
         Cluster, "total", lambda *given: statuses.append(given[-1]) or total(*given)

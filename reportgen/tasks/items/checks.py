@@ -37,7 +37,8 @@ def values_skewed(assessment: Assessment, wording: Wording) -> Iterator[Found]:
     metric, model = assessment.choice.deciding, assessment.under_review
     if not (model and model.can(metric.accumulator)) or passes_or_fails(model.first, metric):
         return
-    own = model.first.reduce(FromSample(partial(_skewness, metric.name))).value
+    of_run = FromSample(partial(_skewness, metric.name))
+    own = max(abs(run.reduce(of_run).value) for run in model.runs.values())
     gaps = assessment[changes].get(model.name)
     if model.rows < ITEMS_FOR_SKEWNESS * max(own**2, gaps.skewness**2 if gaps else 0):
         yield Found(

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
+from itertools import takewhile
 
 import numpy as np
 
@@ -25,13 +26,17 @@ def _sums(names: list[str], chunk: Chunk) -> Array:
     return np.array([chunk.total().sum(), *(chunk.total(values_of(n, chunk)).sum() for n in names)])
 
 
+def _known(names: tuple[str, ...], family: str, depth: int) -> bool:
+    return f"{family}@{depth}" in names
+
+
 @analysis()
 def by_depth(assessment: Assessment) -> list[ByDepth]:
     """The deciding metric's family, and recall or else nDCG."""
     family = family_and_depth(assessment.choice.deciding.name)[0]
     curves = []
     for each in (family, "ndcg" if family == "recall" else "recall") if assessment.models else ():
-        depths = [depth for depth in DEPTHS if f"{each}@{depth}" in assessment.setting.names]
+        depths = list(takewhile(partial(_known, assessment.setting.names, each), DEPTHS))
         sums, values = Additive(partial(_sums, [f"{each}@{depth}" for depth in depths])), {}
         for model in assessment.featured:
             total = sum(run.reduce(sums) for run in model.runs.values())

@@ -28,7 +28,8 @@ class ScoresScorer(ItemScorer):
             name.casefold(): item_mean(
                 name,
                 label=name,
-                meaning=f"The mean of {quote(name)} over the {unit}.",
+                spoken=quote(name),
+                meaning=f"The mean over all {unit}.",
                 better="lower" if name in setting.lower_is_better else "higher",
                 range=self._range(name),
             )

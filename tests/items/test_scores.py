@@ -1,0 +1,183 @@
+"""Tables with a score for each item."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from statsmodels.stats.proportion import proportion_confint
+
+import reportgen
+from tests.helpers import close, codes, comparison, ends, figure, report, said, values
+
+
+def graded(mean, seed, rows=120, **others):
+    grade = np.random.default_rng(seed).normal(mean, 1, rows)
+    return pd.DataFrame({"id": range(rows), "grade": grade, **others})
+
+
+def passing(first, rows=100, name="correct", words=(1, 0)):
+    return pd.DataFrame({"id": range(rows), name: np.where(np.arange(rows) < first, *words)})
+
+
+def refusal(models, **keys):
+    with pytest.raises(reportgen.ReportgenError) as refused:
+        report(models, **keys)
+    return str(refused.value)
+
+
+def test_graded_items_get_a_paired_t_interval():
+    a, b = graded(0, 1), graded(0.4, 2)
+    result = report({"a": a, "b": b})
+    assert (result["task"], result["rows"]) == ("scores", 120)
+    assert figure(result, "grade")["value"] == close(a.grade.mean())
+    assert ends(figure(result, "grade")) == close(
+        list(stats.ttest_1samp(a.grade, 0).confidence_interval())
+    )
+    expected, gap = stats.ttest_rel(b.grade, a.grade), comparison(result, "grade")
+    assert ends(gap) == close(list(expected.confidence_interval()))
+    assert gap["p_value"] == close(expected.pvalue, 1e-6)
+
+
+def test_passes_get_wilson_and_tango():
+    result = report({"a": passing(60), "b": passing(75)})
+    wilson = proportion_confint(60, 100, method="wilson")
+    assert ends(figure(result, "correct")) == close(list(wilson))
+    assert comparison(result, "correct")["method"] == "tango"
+    assert result["decision"]["action"] == "switch"
+
+
+@pytest.mark.parametrize(
+    "words", [("pass", "fail"), ("PASSED", "FAILED"), (True, False), ("C", "I"), ("yes", "no")]
+)
+def test_pass_and_fail_in_their_usual_spellings(words, tmp_path):
+    passing(37, words=words).to_csv(tmp_path / "a.csv", index=False)
+    assert values(report([tmp_path / "a.csv"])) == {"correct": 0.37}
+
+
+def test_a_word_that_is_neither_is_refused():
+    frame = passing(37, words=("pass", "fail"))
+    frame.loc[5, "correct"] = "timeout"
+    assert "“timeout”" in refusal(frame)
+
+
+def test_items_won_lost_and_tied_and_the_spread():
+    a, b = graded(3, 1).round(), graded(3.4, 2).round()
+    (changed,) = report({"a": a, "b": b.sample(frac=1, random_state=0)})["changes"]
+    gaps = b.grade - a.grade
+    counts = [(gaps > 0).sum(), (gaps < 0).sum(), (gaps == 0).sum()]
+    assert [changed[key] for key in ("won", "lost", "tied")] == counts
+    assert changed["spread"]["sd"] == close(gaps.std())
+    assert changed["spread"]["p90"] == close(gaps.quantile(0.9))
+
+
+def costing():
+    return {
+        name: graded(3, seed, cost=np.arange(120) % 5 + seed)
+        for name, seed in zip("ab", (1, 2), strict=True)
+    }
+
+
+def test_the_first_value_decides_unless_the_config_says_otherwise():
+    keys = {"columns": {"value": ["grade", "cost"]}, "lower_is_better": ["cost"]}
+    assert report(costing(), **keys)["deciding_metric"] == "grade"
+    verdict = report(costing(), decide_by="cost", **keys)["verdict"]
+    assert (verdict["outcome"], verdict["leader"]) == ("winner", "a")
+
+
+def test_a_cost_that_is_not_turned_round_is_doubted():
+    keys = {"columns": {"value": "cost"}}
+    assert "“cost”" in said(report(costing(), **keys), "direction-doubtful")
+    assert "direction-doubtful" not in codes(report(costing(), lower_is_better=[], **keys))
+
+
+def test_a_misspelt_lower_is_better_is_refused():
+    assert "cost" in refusal(costing(), columns={"value": "cost"}, lower_is_better=["cots"])
+
+
+def test_a_columns_name_outranks_a_metrics_synonym():
+    assert values(report(passing(37, name="acc"), metrics=["acc"])) == {"acc": 0.37}
+
+
+def test_attempts_are_averaged_by_item_before_pairing():
+    attempts = {
+        name: pd.concat(graded(3, seed + epoch, 40, epoch=epoch) for epoch in range(3))
+        for name, seed in (("a", 0), ("b", 10))
+    }
+    result = report(attempts)
+    a, b = (own.groupby("id").grade.mean() for own in attempts.values())
+    assert result["rows"] == 40
+    expected = stats.ttest_rel(b, a).confidence_interval()
+    assert ends(comparison(result, "grade")) == close(list(expected))
+
+
+def test_rows_of_one_id_under_two_prompts_are_not_averaged():
+    both = pd.concat(graded(3, seed, 40, style=style) for seed, style in enumerate(["x", "y"]))
+    assert "“style”" in refusal(both)
+
+
+def test_a_blank_score_is_not_dropped_in_silence():
+    a, b = graded(3, 1), graded(3, 2)
+    b.loc[:9, "grade"] = np.nan
+    assert "missing" in refusal({"a": a, "b": b})
+    result = report({"a": a, "b": b}, missing="drop")
+    assert figure(result, "grade")["value"] == close(a.grade[10:].mean())
+    assert "10" in said(result, "rows-dropped")
+
+
+def test_examples_are_the_largest_changes_with_their_text_as_text(tmp_path):
+    questions = [f"<script>alert({n})</script> {{{{ 7 * 7 }}}} | *a*" for n in range(120)]
+    a, b = graded(3, 1, question=questions), graded(3, 2, question=questions)
+    result = reportgen.compare({"a": a, "b": b}, examples=3)
+    (changed,) = result.to_dict()["changes"]
+    worst = (b.grade - a.grade).nsmallest(3).index
+    assert [(own["id"], own["text"]) for own in changed["broken_examples"]] == [
+        (str(row), questions[row]) for row in worst
+    ]
+    html = result.save(tmp_path / "report.html").read_text("utf-8")
+    assert f"&lt;script&gt;alert({worst[0]})" in html
+    assert "<script>alert" not in html
+
+
+def test_few_or_skewed_items_are_warned_of():
+    skewed = graded(0, 1, 80).assign(grade=lambda own: np.exp(1.5 * own.grade))
+    assert "values-skewed" in codes(report(skewed))
+    assert not {"values-skewed", "few-examples"} & codes(report(graded(3, 1, 80)))
+    assert "30 items" in said(report(graded(3, 1, 30)), "few-examples")
+
+
+def test_slices_and_the_gate():
+    topics = np.repeat(["law", "maths"], 60)
+    a, b = graded(3, 1, topic=topics), graded(3, 2, topic=topics)
+    b.loc[60:, "grade"] -= 2
+    rule = {"metric": "grade", "slice": "topic", "max_drop": 0.5}
+    result = report({"a": a, "b": b}, slices="topic", require=[rule])
+    by_topic = {own["value"]: figure(own, "grade", "b")["value"] for own in result["slices"]}
+    assert by_topic == close(b.groupby("topic").grade.mean().to_dict())
+    assert result["requirements"][0]["status"] == "fail"
+
+
+def test_items_of_a_group_are_resampled_together():
+    passage = np.arange(120) // 6
+    a = graded(0, 1, passage=passage).assign(grade=lambda own: own.grade + passage % 4)
+    result = report(a, columns={"group": "passage"})
+    means = a.groupby("passage").grade.mean()
+    expected = stats.ttest_1samp(means, 0).confidence_interval()
+    assert ends(figure(result, "grade")) == close(list(expected))
+
+
+def test_ids_that_start_again_in_each_task_are_test_sets():
+    suite = pd.concat([passing(10, 20).assign(task="x"), passing(90).assign(task="y")])
+    assert values(report(suite)) == {"correct": close(0.7)}
+
+
+def test_a_history_finds_the_version_that_got_worse():
+    versions = {f"v{n}": graded(3 if n < 4 else 2, n) for n in range(1, 7)}
+    assert "v4" in said(report(versions, history=True), "version-regression")
+
+
+def test_a_wide_table_and_the_flag(cli, tmp_path):
+    passing(60).rename(columns={"correct": "x"}).to_csv(tmp_path / "a.csv", index=False)
+    passing(75).rename(columns={"correct": "x"}).to_csv(tmp_path / "b.csv", index=False)
+    finished = cli("compare", "a.csv", "b.csv", "--value", "x", "-f", "md")
+    assert finished.code == 0, finished.err
+    assert "Switch to b" in finished.out
