@@ -1,7 +1,7 @@
 """Differences between two models, and whether they have any."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -108,6 +108,14 @@ class Comparator:
         if paired and first.share and second.share and model.design.independent and not resampled:
             discordant = metric.discordant(model.first, against.first)
         gap = difference(first, second, metric.range, self.level, paired, discordant)
+        if (
+            paired
+            and gap.method == "jackknife"
+            and gap.p_value
+            and model.seeds == against.seeds == 1
+        ):
+            least = metric.least_p_value(model.first, against.first) if model.runs else 0
+            gap = replace(gap, p_value=max(gap.p_value, least))
         if metric.better == "neither":
             return gap, Estimate(None, reason="neither higher nor lower is better")
         if metric.better == "zero":

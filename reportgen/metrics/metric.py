@@ -144,6 +144,10 @@ class Metric:
         """The rows that it rests on in each block, if those are only some of the rows."""
         return None
 
+    def least_p_value(self, run: Run, other: Run) -> float:
+        """What no paired test of these two runs may go below."""
+        return 0
+
     def discordant(self, run: Run, other: Run) -> tuple[float, float] | None:
         """For a share: the rows on which only the one run succeeds, and only the other."""
         return None

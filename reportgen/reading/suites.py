@@ -23,11 +23,10 @@ class _Run:
     source: ModelSource
     logs: list[Log] = field(default_factory=list)
 
-    def takes(self, source: ModelSource, log: Log) -> bool:
+    def is_like(self, source: ModelSource, log: Log) -> bool:
         first = self.logs[0]
         alike = log.model == first.model and log.files[0].parent == first.files[0].parent
-        named_apart = source.entry.name != self.source.entry.name
-        return alike and not named_apart and all(log.task != own.task for own in self.logs)
+        return alike and source.entry.name == self.source.entry.name
 
 
 def with_suites(loader: Loader, listed: list[ModelSource]) -> tuple[Loader, list[ModelSource]]:
@@ -52,6 +51,9 @@ def with_suites(loader: Loader, listed: list[ModelSource]) -> tuple[Loader, list
         if model not in found:
             models.append(model)
         elif model.entry.file is None:  # Each file is a seed or a fold.
+            for part in (p for p, own in found[model].items() if own and _repeats_a_task(own)):
+                problem = f"{part} holds several runs of one task. Keep one in each folder."
+                raise config.mistake((*model.key, model.entry.source_key), problem)
             parts = {
                 p: tables.table_of(p, own, layout, wanted) for p, own in found[model].items() if own
             }
@@ -106,13 +108,24 @@ def _logs_in(
 
 
 def _runs(found: dict[ModelSource, list[Log]]) -> list[_Run]:
+    """Logs of one moment stay together, and join the model's last run unless they repeat it."""
     runs: list[_Run] = []
+    moments: dict[Any, tuple[ModelSource, list[Log]]] = {}
     for source, logs in found.items():
         for log in logs:
-            if (run := next((run for run in runs if run.takes(source, log)), None)) is None:
+            key = log.time or log.files, log.model, log.files[0].parent, source.entry.name
+            moments.setdefault(key, (source, []))[1].append(log)
+    for source, logs in moments.values():
+        for together in [[log] for log in logs] if _repeats_a_task(logs) else [logs]:
+            run = next((run for run in reversed(runs) if run.is_like(source, logs[0])), None)
+            if run is None or _repeats_a_task([*run.logs, *together]):
                 runs.append(run := _Run(source))
-            run.logs.append(log)
+            run.logs += together
     return runs
+
+
+def _repeats_a_task(logs: list[Log]) -> bool:
+    return len({log.task for log in logs}) < len(logs)
 
 
 def _names(runs: list[_Run]) -> dict[_Run, str]:

@@ -251,7 +251,13 @@ def test_a_finding_is_raised_only_where_it_applies(code, raises, text, quiet):
 def test_every_code_has_a_case():
     # Those are raised, and kept quiet, in tests/cluster, tracking, test_sets and items.
     elsewhere = {"scores-binned", *(kind.code for kind in checks_in(tracking, slices, test_sets))}
-    elsewhere |= {"values-skewed", "direction-doubtful", "judgements-uneven", "no-answer"}
+    elsewhere |= {
+        "values-skewed",
+        "direction-doubtful",
+        "judgements-uneven",
+        "no-answer",
+        "few-changes",
+    }
     assert {own[0] for own in CASES} == set(every_check()) - elsewhere
 
 

@@ -138,7 +138,9 @@ def test_real_runs_of_robust03_query_by_query(metric):
     folder = reference_folder("field/ranking_robust03")
     expected = pd.read_csv(folder / "expected_per_query.csv").set_index(["run", "query"])
     runs = {name: folder / f"input.{name}" for name in expected.index.unique("run")}
-    nothing = pd.DataFrame({"query": ["601"], "item": ["none"], "score": [1.0]})
+    lines = map(str.split, (folder / "robust03_qrels.txt").read_text().splitlines())
+    not_relevant = next(item for query, _, item, grade in lines if (query, grade) == ("601", "0"))
+    nothing = pd.DataFrame({"query": ["601"], "item": [not_relevant], "score": [1.0]})
     keys = {"truth": folder / "robust03_qrels.txt", "metrics": [metric], "examples": 50}
     changes = report({"nothing": nothing, **runs}, **keys)["changes"]
     assert len(changes) == 4
@@ -163,12 +165,51 @@ def top_four(*items):
 
 
 def test_a_model_whose_results_were_not_judged_is_warned_of():
-    qrels = top_four(*"abcd").rename(columns={"score": "relevance"}).assign(relevance=1)
+    qrels = top_four(*"abcd").drop(columns="score").assign(relevance=[1, 1, 1, 0] * 60)
     result = report({"a": top_four(*"abcd"), "b": top_four(*"axyz")}, truth=qrels)
     assert figure(result, "judged@10", "b")["value"] == 0.25
     assert "results of b were judged" in said(result, "judgements-uneven")
     alike = report({"a": top_four(*"abcd"), "b": top_four(*"dcba")}, truth=qrels)
-    assert "judgements-uneven" not in codes(alike)
+    incomplete = report({"a": top_four(*"abcd"), "b": top_four(*"dcba")[:120]}, truth=qrels)
+    held_out = report(
+        {"a": top_four(*"abcd"), "b": top_four(*"axyz")}, truth=qrels[qrels.relevance > 0]
+    )
+    assert "judgements-uneven" not in codes(alike) | codes(incomplete) | codes(held_out)
+
+
+def test_items_that_are_written_otherwise_are_refused():
+    run = awkward_run(0).assign(item=lambda own: "D" + own["item"])
+    assert "Write the ids alike" in refusal(run, truth=judgements())
+
+
+@pytest.mark.parametrize("name", ["rank", "distance"])
+def test_the_lowest_rank_or_distance_comes_first(name):
+    run = awkward_run(0)
+    rising = run.assign(score=-run.score).rename(columns={"score": name})
+    expected = trec_eval(run, judgements())["map"].mean()
+    assert values(report(rising, truth=judgements(), metrics=["map"])) == {"map": close(expected)}
+
+
+def test_recommendations_beside_held_out_ratings_are_a_ranking():
+    names = {"query": "user_id", "item": "item_id", "relevance": "rating"}
+    run, qrels = awkward_run(0), judgements()
+    result = report(run.rename(columns=names), truth=qrels.rename(columns=names), metrics=["map"])
+    assert values(result) == {"map": close(trec_eval(run, qrels)["map"].mean())}
+
+
+def test_judged_queries_that_fall_in_no_test_set_or_fold_are_not_passed_over():
+    run, qrels = of_kind(top_four(*"0123")[:80]), judgements()
+    assert "20 queries that no run has" in refusal(run, truth=qrels, columns={"test_set": "kind"})
+    folds = {"a": {"folds": [run[:40], run[40:]]}}
+    assert "20 queries that no run has" in refusal(folds, truth=qrels)
+
+
+@pytest.mark.parametrize("keys", [{}, {"history": True}, {"paired": "shared"}])
+def test_models_with_their_own_relevance_share_one_ideal_ranking(keys):
+    qrels = top_four(*"abcx").drop(columns="score").assign(relevance=[1, 1, 1, 0] * 60)
+    runs = {"a": top_four(*"abc"), "b": top_four(*"ax")}
+    result = report({name: run.merge(qrels) for name, run in runs.items()}, metrics=["map"], **keys)
+    assert values(result, "b") == {"map": close(1 / 3)}
 
 
 def test_a_cluster_refuses_a_ranking_by_name(tmp_path):

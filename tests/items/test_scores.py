@@ -38,6 +38,14 @@ def test_graded_items_get_a_paired_t_interval():
     assert gap["p_value"] == close(expected.pvalue, 1e-6)
 
 
+@pytest.mark.parametrize(("wins", "action"), [(4, "undecided"), (6, "switch")])
+def test_a_gap_is_no_clearer_than_a_sign_test_could_make_it(wins, action):
+    a = graded(3, 1, 16)
+    result = report({"a": a, "b": a.assign(grade=a.grade + (a.id < wins))})
+    assert comparison(result, "grade")["p_value"] == close(stats.binomtest(wins, wins).pvalue)
+    assert (result["decision"]["action"], "few-changes" in codes(result)) == (action, wins == 4)
+
+
 def test_passes_get_wilson_and_tango():
     result = report({"a": passing(60), "b": passing(75)})
     wilson = proportion_confint(60, 100, method="wilson")
@@ -115,6 +123,79 @@ def test_rows_of_one_id_under_two_prompts_are_not_averaged():
     assert "“style”" in refusal(both)
 
 
+def test_trials_of_two_agents_are_not_averaged():
+    rows = [graded(3, 1, 40, trial=trial, agent=name) for trial in (1, 2) for name in ("x", "y")]
+    assert "“agent”" in refusal(pd.concat(rows))
+
+
+def test_one_id_with_two_questions_is_not_averaged():
+    rows = [graded(3, 1, 40, question=[f"{n} {sign} 1" for n in range(40)]) for sign in "+-"]
+    assert "“question”" in refusal(pd.concat(rows))
+
+
+def test_a_row_for_each_metric_is_never_averaged_or_pooled():
+    tidy = pd.concat(graded(3, 1, 40, metric=name) for name in ("quality", "latency"))
+    assert "“metric”" in refusal(tidy)
+    assert "`where: {metric: [" in refusal(tidy, slices="metric")
+
+
+def test_blank_attempts_are_refused_or_counted():
+    attempts = pd.concat([graded(3, epoch, 40, epoch=epoch) for epoch in (1, 2)], ignore_index=True)
+    attempts.loc[:6, "grade"] = np.nan
+    assert "missing: drop" in refusal(attempts)
+    result = report(attempts, missing="drop")
+    assert "leaving out 7 with a blank" in " ".join(result["inferred"])
+    assert values(result) == {"grade": close(attempts.groupby("id").grade.mean().mean())}
+
+
+def test_attempts_are_averaged_beside_a_time():
+    attempts = pd.concat(graded(3, epoch, 40, epoch=epoch, day=range(40)) for epoch in (1, 2))
+    assert report(attempts, columns={"time": "day"})["rows"] == 40
+
+
+def test_a_sample_id_beside_a_task_id_counts_attempts():
+    rows = [
+        passing(10 * n, 40).rename(columns={"id": "task_id"}).assign(sample_id=n) for n in (1, 2)
+    ]
+    result = report(pd.concat(rows))
+    assert (result["rows"], values(result)) == (40, {"correct": 15 / 40})
+
+
+def test_an_error_beside_a_score_and_a_grade_of_minus_1_are_counted():
+    errored = passing(50).assign(error=[None] * 84 + ["RateLimitError"] * 16)
+    assert "16 items" in said(report(errored), "no-answer")
+    ungraded = graded(6, 1).round().assign(grade=lambda own: own.grade.where(own.id >= 12, -1))
+    assert "12 items" in said(report(ungraded), "no-answer")
+    preferred = graded(0, 1).assign(grade=lambda own: own.id % 3 - 1)
+    assert "no-answer" not in codes(report(preferred)) | codes(report(passing(50).assign(error="")))
+
+
+def test_the_order_of_the_columns_picks_the_deciding_value():
+    assert report(passing(50).assign(score=np.arange(100) % 5))["deciding_metric"] == "correct"
+
+
+def test_the_spread_follows_the_weights():
+    a = graded(0, 1, 100, w=[99] * 10 + [1] * 90).assign(grade=0.5)
+    b = a.assign(grade=[2.5] * 10 + [0] * 90)
+    (changed,) = report({"a": a, "b": b}, columns={"weight": "w"})["changes"]
+    assert changed["spread"]["median"] == 2
+
+
+def test_a_small_cost_is_not_stated_in_points():
+    costs = {
+        name: graded(mean, mean).eval("cost = grade / 1000") for name, mean in (("a", 9), ("b", 8))
+    }
+    result = report(costs, columns={"value": "cost"}, lower_is_better=["cost"])
+    assert result["decision"]["action"] == "switch"
+    assert "points" not in result["decision"]["text"]
+
+
+def test_a_column_for_each_model():
+    wide = passing(60, name="old").assign(new=passing(75).correct)
+    result = report([wide], task="scores", columns={"predicted": ["old", "new"]})
+    assert [values(result, name) for name in ("old", "new")] == [{"score": 0.6}, {"score": 0.75}]
+
+
 def test_a_blank_score_is_not_dropped_in_silence():
     a, b = graded(3, 1), graded(3, 2)
     b.loc[:9, "grade"] = np.nan
@@ -175,7 +256,7 @@ def test_a_history_finds_the_version_that_got_worse():
     assert "v4" in said(report(versions, history=True), "version-regression")
 
 
-def test_a_wide_table_and_the_flag(cli, tmp_path):
+def test_the_flag_names_a_value(cli, tmp_path):
     passing(60).rename(columns={"correct": "x"}).to_csv(tmp_path / "a.csv", index=False)
     passing(75).rename(columns={"correct": "x"}).to_csv(tmp_path / "b.csv", index=False)
     finished = cli("compare", "a.csv", "b.csv", "--value", "x", "-f", "md")

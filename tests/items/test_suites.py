@@ -153,6 +153,22 @@ def test_a_field_of_the_items_can_be_sliced_by(tmp_path):
     assert [values(own)["acc"] for own in result["slices"]] == [0, 1]
 
 
+def test_a_later_run_of_more_tasks_is_not_mixed_with_an_earlier_one(tmp_path):
+    folder = harness(tmp_path / "a", {"t1": first(10)})
+    for file in list(folder.iterdir()):
+        file.rename(str(file).replace("2026-01-02", "2026-01-01"))
+    folder.rename(tmp_path / "earlier")
+    harness(folder, {"t0": first(20), "t1": first(30)})
+    for file in (tmp_path / "earlier").iterdir():
+        file.rename(folder / file.name)
+    names = [own["name"] for own in report([folder])["models"]]
+    result = report([folder], baseline=names[1])
+    assert values(result, names[1]) == {"acc": close(25 / 40)}
+    assert "several runs" in refusal(
+        {"a": {"runs": [folder, harness(tmp_path / "b", {"t1": first(9)})]}}
+    )
+
+
 def test_a_run_without_samples_says_how_to_log_them(tmp_path):
     assert "--log_samples" in refusal([harness(tmp_path / "a", {})])
 

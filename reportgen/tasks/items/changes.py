@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
+from numpy.typing import ArrayLike
 
 from reportgen.arrays import Array
 from reportgen.data import Chunk, Joined
@@ -68,6 +70,11 @@ def skewness(values: Array) -> float:
     return float((((values - values.mean()) / deviation) ** 3).mean()) if deviation else 0.0
 
 
+def _quantiles(values: Array, weight: Array | None, shares: ArrayLike) -> Array:
+    method: Any = "linear" if weight is None else "inverted_cdf"
+    return np.asarray(np.quantile(values, np.asarray(shares), weights=weight, method=method))
+
+
 def _changes(metric: Metric, seeds: int, examples: int, chunk: Chunk) -> ItemChanges:
     each = [outputs[value_role(metric.name)] for outputs in chunk.outputs]
     after, before = np.mean(each[:seeds], axis=0), np.mean(each[seeds:], axis=0)
@@ -77,12 +84,10 @@ def _changes(metric: Metric, seeds: int, examples: int, chunk: Chunk) -> ItemCha
     won, lost, tied = (
         float(chunk.total(side).sum()) for side in (gains > 0, gains < 0, gains == 0)
     )
-    ordered = np.sort(gaps)
-    spread = {"sd": float(gaps.std(ddof=min(len(gaps) - 1, 1)))}
-    spread |= dict(
-        zip(SPREAD_AT, np.quantile(ordered, list(SPREAD_AT.values())).tolist(), strict=True)
-    )
-    drawn = ordered[np.linspace(0, len(gaps) - 1, min(len(gaps), MOST_DRAWN)).round().astype(int)]
+    spread = {"sd": float(np.sqrt(np.cov(gaps, ddof=min(len(gaps) - 1, 1), aweights=chunk.weight)))}
+    shares = np.linspace(0, 1, min(len(gaps), MOST_DRAWN))
+    at, drawn = (_quantiles(gaps, chunk.weight, own) for own in ([*SPREAD_AT.values()], shares))
+    spread |= dict(zip(SPREAD_AT, at.tolist(), strict=True))
 
     def largest(sizes: Array) -> list[ChangedItem]:
         """Ties go by id, so that the list does not depend on the order of rows."""

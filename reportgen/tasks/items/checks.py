@@ -28,6 +28,22 @@ def few_items(assessment: Assessment, wording: Wording) -> Iterator[Found]:
         yield Found(None, headline, TOO_NARROW, wording.how_to_add_rows())
 
 
+@check("few-changes", priority=92, grave=True)
+def few_changes(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    model, board = assessment.under_review, assessment.leaderboard
+    if not (model and board.baseline and (own := assessment[changes].get(model.name))):
+        return
+    gain = board.comparator.gain(model, board.baseline, assessment.choice.deciding)
+    excludes_zero = (gain.low or 0) * (gain.high or 0) > 0
+    if gain.method == "jackknife" and excludes_zero and not gain.sign(board.comparator.alpha):
+        yield Found(
+            model.name,
+            f"The models differ on only {counted(own.won + own.lost, *wording.unit)}.",
+            "So few may all fall one way by chance, and the interval of the gap is too narrow.",
+            wording.how_to_add_rows(),
+        )
+
+
 def _skewness(name: str, sample: Sample) -> float:
     return skewness(values_of(name, sample.rows))
 

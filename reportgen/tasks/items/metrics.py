@@ -13,7 +13,6 @@ from reportgen.metrics.metric import Metric, Share
 from reportgen.metrics.sums import SumTally, tally_terms
 from reportgen.metrics.tally import Tallied
 from reportgen.reading.columns.column_names import value_role
-from reportgen.words import quote
 
 ITEMS_CHANGED = 3
 
@@ -36,7 +35,7 @@ class ItemSums(Accumulator[Tallied[SumTally]]):
     name: str
 
     def lacks(self, outputs: Outputs) -> str | None:
-        return None if value_role(self.name) in outputs else f"it has no {quote(self.name)}"
+        return None if value_role(self.name) in outputs else "its file lacks that column"
 
     def plan(self, sample: Sample) -> Fill[Tallied[SumTally]]:
         terms: list[Any] = [partial(term, self.name) for term in (values_of, _is_a_grade)]
@@ -67,6 +66,11 @@ class ItemMean(Metric):
     def discordant(self, run: Run, other: Run) -> tuple[float, float] | None:
         count = Joined(partial(_only_one_passes, self.name))
         return run.reduce(count, other) if run.can(count) else None
+
+    def least_p_value(self, run: Run, other: Run) -> float:
+        """Student's t finds four equal wins clear, though a coin gives them one time in eight."""
+        counts = self.discordant(run, other) if run.test_set.design.independent else None
+        return min(2.0 ** (1 - sum(counts)), 1) if counts else 0
 
 
 def item_mean(name: str, **fields: Any) -> Metric:

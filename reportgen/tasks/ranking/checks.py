@@ -1,6 +1,7 @@
 """Findings about results that nobody judged, and queries with no results."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from reportgen.findings.check import Found, check
 from reportgen.metrics.sums import Mean
 from reportgen.tasks.items.metrics import values_of
 from reportgen.tasks.ranking.metrics import CATALOGUE, family_and_depth
-from reportgen.tasks.ranking.queries import RESULTS
+from reportgen.tasks.ranking.queries import NOT_RELEVANT, RESULTS
 from reportgen.text.wording import Wording
 from reportgen.words import counted, percent
 
@@ -22,10 +23,10 @@ def _has_no_results(chunk: Chunk) -> Array:
     return np.asarray(values_of(RESULTS, chunk) == 0, float)
 
 
-NO_RESULTS = Mean(_has_no_results)
+NO_RESULTS, JUDGED_NOT_RELEVANT = Mean(_has_no_results), Mean(partial(values_of, NOT_RELEVANT))
 
 
-@check("no-answer", NO_RESULTS, priority=83, about_any_model=True)
+@check("no-answer", NO_RESULTS, priority=83, grave=True, about_any_model=True)
 def no_results(assessment: Assessment, wording: Wording) -> Iterator[Found]:
     for model in assessment.ranked:
         if share := max(float(run.tally(NO_RESULTS).total.mean()) for run in model.runs.values()):
@@ -38,16 +39,20 @@ def no_results(assessment: Assessment, wording: Wording) -> Iterator[Found]:
             )
 
 
-@check("judgements-uneven", priority=33, grave=True)
+@check("judgements-uneven", NO_RESULTS, JUDGED_NOT_RELEVANT, priority=33, grave=True)
 def judgements_uneven(assessment: Assessment, wording: Wording) -> Iterator[Found]:
     model, baseline = assessment.under_review, assessment.leaderboard.baseline
     if not (model and baseline) or model is baseline:
+        return
+    # Where only relevant items are listed, a worse model has fewer of them, and that is all.
+    if not model.first.tally(JUDGED_NOT_RELEVANT).total.mean():
         return
     depth = family_and_depth(assessment.choice.deciding.name)[1] or 10
     metric, shares = CATALOGUE.find(f"judged@{depth}"), {}
     for each in (model, baseline):
         each.tally([metric])
-        shares[each.name] = each.estimate(metric).value or 0
+        answered = 1 - np.mean([run.tally(NO_RESULTS).total.mean() for run in each.runs.values()])
+        shares[each.name] = (each.estimate(metric).value or 0) / float(answered or 1)
     less, more = sorted(shares, key=shares.__getitem__)
     if shares[more] - shares[less] >= NOTABLE_GAP:
         yield Found(

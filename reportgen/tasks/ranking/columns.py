@@ -1,5 +1,7 @@
 """Which columns hold the query, the item, the score and the relevance."""
 
+from typing import NoReturn
+
 import numpy as np
 
 from reportgen.arrays import Array
@@ -8,6 +10,7 @@ from reportgen.errors import NeedsSettings, ReportgenError
 from reportgen.reading.columns.column_names import folded
 from reportgen.reading.columns.roles import find_column
 from reportgen.reading.shapes.model_table import ModelTable
+from reportgen.reading.structure.other_columns import spaced
 from reportgen.reading.table import Table
 from reportgen.tasks.items.values import to_values
 from reportgen.tasks.ranking.lists import Pairs
@@ -37,6 +40,7 @@ USUAL = {
         "similarity",
         "prob",
         "probability",
+        *("distance", "dist", "rank", "position"),
     ],
     "actual": ["relevance", "rel", "relevant", "qrel", "grade"],
     "model": ["system", "model"],
@@ -45,6 +49,11 @@ VAGUE = {
     "query": ["userid", "user", "id"],
     "actual": ["label", "ytrue", "target", "rating", "clicked"],
 }
+
+
+def rises(score: str) -> bool:
+    """Whether a column of this name grows down the list."""
+    return bool({"rank", "position", "distance", "dist"} & set(spaced(score).split()))
 
 
 def usual(table: Table, role: str, vague: bool = True) -> str | None:
@@ -58,7 +67,7 @@ def _column(table: Table, columns: Columns, role: str) -> str | None:
     return (isinstance(written, str) and find_column(table, written)) or usual(table, role)
 
 
-def no_column(table: Table, role: str) -> str:
+def no_column(table: Table, role: str) -> NoReturn:
     cause = (
         f"{table.name} has no column that is plainly the {role}; it has {quote_all(table.names)}."
     )
@@ -69,8 +78,7 @@ def no_column(table: Table, role: str) -> str:
         )
     if role == "score" and usual(table, "actual"):
         raise NeedsSettings(cause, "it holds the judgements", {"truth": table.name})
-    rank = " For ranks, save minus the rank as a score." * (role == "score")
-    raise ReportgenError(f"{cause} Name one with `columns.{role}`.{rank}")
+    raise ReportgenError(f"{cause} Name one with `columns.{role}`.")
 
 
 def pairs_in(given: ModelTable) -> Pairs:
@@ -86,7 +94,7 @@ def grades_in(given: ModelTable) -> Array:
     table = given.table
     name = _column(table, given.columns, "actual") or usual(table, "score")
     if name is None and len(table.names) > 2:
-        no_column(table, "relevance")
+        no_column(table, "actual")
     if name is None:
         return np.ones(table.rows or 0)
     return to_values(table.column(name))

@@ -64,9 +64,12 @@ class Judgements:
     keys: Array
     grades: Array
     ideal: Hits
+    items: pa.ChunkedArray
 
     @staticmethod
-    def of(graded: list[tuple[Pairs, Array]], only: pa.Array | None) -> "Judgements":
+    def of(
+        graded: list[tuple[Pairs, Array]], only: pa.Array | None, first_wins: bool = False
+    ) -> "Judgements":
         """A grade of NaN is no judgement. `only` limits the queries."""
         rows = [np.flatnonzero(~np.isnan(grades)) for _, grades in graded]
         judged = (
@@ -83,7 +86,7 @@ class Judgements:
         ]
         keys, grades, query = map(np.concatenate, zip(*columns, strict=True))
         distinct, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
-        if (differs := grades != grades[first][inverse]).any():
+        if (differs := grades != grades[first][inverse]).any() and not first_wins:
             at, ends = int(differs.argmax()), np.cumsum([0, *map(len, rows)])
             which = int(ends.searchsorted(at, "right")) - 1
             raise ReportgenError(
@@ -92,9 +95,9 @@ class Judgements:
             )
         grades, query = grades[first], query[first]
         order = np.lexsort((-grades, query))[np.count_nonzero(query < 0) :]
-        return Judgements(
-            queries, distinct, grades, _hits(query[order], grades[order], len(queries))
-        )
+        ideal = _hits(query[order], grades[order], len(queries))
+        items = pa.chunked_array([pairs.items for pairs, _ in graded])
+        return Judgements(queries, distinct, grades, ideal, items)
 
     def hits_of(self, run: Pairs, scores: Array) -> Hits:
         ordered = np.sort(run.keys)

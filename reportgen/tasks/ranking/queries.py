@@ -15,23 +15,30 @@ from reportgen.reading.columns.numbers import to_numbers
 from reportgen.reading.columns.roles import MissingColumn, find_column
 from reportgen.reading.shapes.model_table import ModelTable
 from reportgen.reading.table import Table, Values
-from reportgen.tasks.ranking.columns import USUAL
+from reportgen.tasks.ranking.columns import USUAL, rises
 from reportgen.tasks.ranking.lists import Judgements, Pairs
 from reportgen.tasks.ranking.metrics import Hits, per_query
 from reportgen.words import counted, quote, quote_all
 
-RESULTS = "(results)"
+# Of each query: how many items the model lists, and how many were judged not to be relevant.
+RESULTS, NOT_RELEVANT = "(results)", "(not relevant)"
 DESIGN_ROLES = ("group", "weight", "time", "fold")
 
 
 def by_query(
-    given: ModelTable, run: Pairs, judged: Judgements, metrics: list[str], holders: list[Pairs]
+    given: ModelTable,
+    run: Pairs,
+    judged: Judgements,
+    metrics: list[str],
+    holders: list[Pairs],
+    notes: list[str],
 ) -> ModelTable:
     """With each metric's value, and the columns of `holders` that describe a whole query."""
     table, columns = given.table, given.columns
     hits = _hits(given, run, judged)
     values = {name: from_numpy(per_query(name, hits, judged.ideal)) for name in metrics}
     values |= {"query": judged.queries, RESULTS: from_numpy(hits.lengths.astype(float))}
+    values[NOT_RELEVANT] = from_numpy(judged.ideal.total(~judged.ideal.relevant, np.inf) + 0.0)
     values |= _attributes(given, judged.queries, holders, set(values))
 
     def read(wanted: Sequence[str]) -> Values:
@@ -41,7 +48,8 @@ def by_query(
         return f"query {quote(judged.queries[row].as_py())}"
 
     used = (f"{role} {quote(getattr(columns, role))}" for role in ("query", "item", "score"))
-    notes = [*table.notes, f"Columns: {', '.join(used)}."]
+    notes = [*table.notes, f"Columns: {', '.join(used)}.", *notes]
+    notes += [f"The lowest {quote(columns.score)} comes first."] * rises(str(columns.score))
     if unjudged := len(run.queries) - int(np.count_nonzero(hits.lengths)):
         notes.append(f"Left out, as nobody judged them: {counted(unjudged, 'query', 'queries')}.")
     table.release()
@@ -51,7 +59,7 @@ def by_query(
         table=Table(
             table.name, list(values), read, place, notes=notes, categories=[], derived=True
         ),
-        columns=Columns(id="query", value=[*metrics, RESULTS], **design),
+        columns=Columns(id="query", value=[*metrics, RESULTS, NOT_RELEVANT], **design),
         kept=None,
     )
 
@@ -65,12 +73,18 @@ def _hits(given: ModelTable, run: Pairs, judged: Judgements) -> Hits:
         raise table.column(name).fault(
             int(missing.argmax()), "the score is missing. Remove the row."
         )
-    hits = judged.hits_of(run, scores)
+    hits = judged.hits_of(run, -scores if rises(name) else scores)
     if not hits.lengths.any():
         ours, theirs = (quote_all(own.queries[:3].to_pylist()) for own in (run, judged))
         raise ReportgenError(
             f"{table.name} has no query that is judged: it has {ours}, and the judgements "
             f"{theirs}. Write the ids alike."
+        )
+    if not (len(hits.rank) or pc.any(pc.is_in(run.items, judged.items)).as_py()):
+        ours, theirs = (quote_all(own.items[:3].to_pylist()) for own in (run, judged))
+        raise ReportgenError(
+            f"{table.name} has no item that is judged for any query: it has {ours}, and the "
+            f"judgements {theirs}. Write the ids alike."
         )
     return hits
 

@@ -10,12 +10,13 @@ from reportgen.findings.check import Found, check
 from reportgen.metrics.sums import Mean
 from reportgen.reading.columns.column_names import NO_ANSWER
 from reportgen.reading.structure.other_columns import spaced
+from reportgen.tasks.scores.values import AMOUNTS
 from reportgen.text.wording import Wording
 from reportgen.words import counted, percent, quote
 
 USUALLY_LOWER = re.compile(
-    r"\b(cost|price|usd|latency|ms|seconds|time|duration|tokens|loss|error|errors|perplexity|ppl|nll|"
-    r"wer|cer|toxicity|hallucinat\w+|refus\w+|fail\w*)\b"
+    rf"{AMOUNTS.pattern}|\b(loss|errors?|perplexity|ppl|nll|wer|cer|toxicity|hallucinat\w+|"
+    r"refus\w+|fail\w*)\b"
 )
 
 
@@ -30,7 +31,7 @@ def _needs_answers(outputs: Outputs) -> str | None:
 UNANSWERED = Mean(_no_answer, _needs_answers)
 
 
-@check("no-answer", UNANSWERED, priority=83, about_any_model=True)
+@check("no-answer", UNANSWERED, priority=83, grave=True, about_any_model=True)
 def no_answer(assessment: Assessment, wording: Wording) -> Iterator[Found]:
     for model in (model for model in assessment.ranked if model.can(UNANSWERED)):
         share = (
@@ -41,9 +42,11 @@ def no_answer(assessment: Assessment, wording: Wording) -> Iterator[Found]:
             count = counted(max(share * model.rows, 1), *wording.unit)
             yield Found(
                 model.name,
-                f"{model.name} gave no usable answer for {count}.",
-                f"That is {percent(share)} of its attempts, and they count as the log scored them.",
-                "Check the limit on tokens, and how answers are extracted.",
+                f"{model.name} has no usable answer for {count}.",
+                f"In {percent(share)} of its attempts there is an error, an empty answer or a "
+                "grade such as −1. They count as they were scored.",
+                "Where the test was at fault, run them again, or leave their scores blank and set "
+                "`missing: drop`.",
             )
 
 

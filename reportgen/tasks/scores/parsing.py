@@ -8,13 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.arrays import Array, ratio
-from reportgen.config.columns import Columns, listed
+from reportgen.config.columns import Columns
 from reportgen.config.schema import Config
 from reportgen.data import Columns as Arrays
 from reportgen.data import Outputs, Setting
-from reportgen.errors import NeedsSettings, ReportgenError
-from reportgen.reading.arrow import from_numpy, to_numpy, whole
+from reportgen.errors import ReportgenError
+from reportgen.reading.arrow import whole
 from reportgen.reading.columns import column_names
 from reportgen.reading.columns.column_names import (
     ITEM_HASH,
@@ -23,45 +22,25 @@ from reportgen.reading.columns.column_names import (
     usual_role,
     value_role,
 )
-from reportgen.reading.columns.ids import integer_keys, to_ids
+from reportgen.reading.columns.ids import integer_keys
 from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.columns.roles import find_column
 from reportgen.reading.parser import Parser
 from reportgen.reading.shapes.model_table import ModelTable
 from reportgen.reading.shapes.output_names import read_name
-from reportgen.reading.shapes.values import categories, coded
-from reportgen.reading.shapes.views import view, with_rows
-from reportgen.reading.structure.recurring_ids import recur
-from reportgen.reading.table import NO_HEADER, Table, Values
+from reportgen.reading.shapes.values import coded
+from reportgen.reading.table import NO_HEADER, Table
 from reportgen.reading.test_sets.signs import SeveralTestSets
 from reportgen.tasks.items.values import to_values
-from reportgen.tasks.scores.values import plainly_values, readable
-from reportgen.words import counted, did_you_mean, quote, quote_all
-
-# These are folded.
-REPEATS = ("epoch", "repeat", "rep", "repetition", "attempt", "trial", "rollout", "sampleidx")
-TEXTS = {
-    "text": ("text", "question", "prompt", "input", "problem", "instruction", "query", "source"),
-    "answer": (
-        "response",
-        "completion",
-        "output",
-        "generation",
-        "modelanswer",
-        "prediction",
-        "answer",
-    ),
-}
+from reportgen.tasks.scores.attempts import by_item, ids_in
+from reportgen.tasks.scores.values import REPEATS, TEXTS, first_named, plainly_values, readable
+from reportgen.words import did_you_mean, quote, quote_all
 
 
 @dataclass(frozen=True, eq=False)
 class ItemValues(Setting):
     names: tuple[str, ...] = ()
     lower_is_better: frozenset[str] = frozenset()
-
-
-def _find(names: Sequence[str], usual: Sequence[str]) -> str | None:
-    return next((name for each in usual for name in names if folded(name) == each), None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +60,7 @@ class ScoresParser(Parser):
         roles = {
             usual_role(n) or (not read_name(n).vague and read_name(n).role) for n in table.names
         }
-        has_id = columns.id or _find(table.names, column_names.ITEM_IDS)
+        has_id = columns.id or first_named(table.names, column_names.ITEM_IDS)
         return bool(
             has_id and not roles & {"actual", "predicted"} and plainly_values(table, table.names)
         )
@@ -90,18 +69,18 @@ class ScoresParser(Parser):
     def columns_in(cls, config: Config, table: Table, columns: Columns) -> Columns:
         if config.truth is not None:
             raise config.mistake(("truth",), "Scores of items need no `truth`. Remove it.")
-        for role in ("actual", "predicted", "score", "scores", "confidence"):
+        for role in ("actual", "scores", "confidence"):
             if getattr(columns, role):
                 problem = f"Scores of items have no use for `columns.{role}`. Use `columns.value`."
                 raise config.mistake(("columns", role), problem)
         free = ModelTable(table, columns, tuple(config.slice_columns)).free
         free = [name for name in free if name not in (config.where or ())]
-        found: dict[str, Any] = {"id": columns.id or _find(free, column_names.ITEM_IDS)}
-        found["repeat"] = columns.repeat or (found["id"] and _find(free, REPEATS))
+        found: dict[str, Any] = {"id": columns.id or _id_column(table, free)}
+        found["repeat"] = columns.repeat or (found["id"] and first_named(free, REPEATS))
         free = [name for name in free if name not in found.values()]
-        columns = columns.model_copy(
-            update=found | {"value": columns.value or _values(config, table, free)}
-        )
+        if not (columns.value or columns.predicted or columns.score):
+            found["value"] = _values(config, table, free)
+        columns = columns.model_copy(update=found)
         _check_one_test_set(table, columns, free)
         return columns
 
@@ -109,7 +88,7 @@ class ScoresParser(Parser):
     def to_items(
         cls, config: Config, tables: list[ModelTable], truth: ModelTable | None
     ) -> list[ModelTable]:
-        return list(map(_averaged, tables))
+        return [by_item(config, table) for table in tables]
 
     @classmethod
     def settle(
@@ -153,7 +132,9 @@ class ScoresParser(Parser):
         if NO_ANSWER in table.names:
             columns[NO_ANSWER] = to_values(table.column(NO_ANSWER))
         found = {
-            kind: _find(file.unused, usual) for kind, usual in TEXTS.items() if self.with_texts
+            kind: first_named(file.unused, usual)
+            for kind, usual in TEXTS.items()
+            if self.with_texts
         }
         texts = {kind: whole(table.column(name).values) for kind, name in found.items() if name}
         plain = {
@@ -176,6 +157,15 @@ class ScoresParser(Parser):
         )
 
 
+def _id_column(table: Table, free: list[str]) -> str | None:
+    """Beside `task_id`, a `sample_id` of few values only counts the attempts."""
+    usual = filter(None, (first_named(free, [each]) for each in column_names.ITEM_IDS))
+    names = list(usual)
+    if not names[1:]:
+        return next(iter(names), None)
+    return max(names, key=lambda name: len(pc.unique(table.column(name).values)))
+
+
 def _values(config: Config, table: Table, free: list[str]) -> list[str]:
     """Those that are plainly values or that the config judges by, or else all that could be."""
     judged = [config.decide_by, *(config.metrics or ()), *(each.metric for each in config.require)]
@@ -184,31 +174,22 @@ def _values(config: Config, table: Table, free: list[str]) -> list[str]:
         for n in (*judged, *config.lower_is_better)
         if n
     ]
-    found = list(dict.fromkeys([*plainly_values(table, free), *(n for n in named if n in free)]))
-    scores = [name for name in free if folded(name) in ("score", "value") or name == NO_HEADER]
+    chosen = {*plainly_values(table, free), *named, NO_HEADER}
     others = (name for name in free if folded(name) not in column_names.ROW_NUMBERS)
-    found = [*(n for n in scores if n not in found), *found] or [
-        n for n in others if readable(table, n) is not None
-    ]
+    found = [name for name in free if name in chosen or folded(name) in ("score", "value")]
+    found = found or [name for name in others if readable(table, name) is not None]
     if not found:
         raise ReportgenError(
             f"{table.name} has no column of numbers, or of pass and fail; it has "
             f"{quote_all(table.names)}. Name one with `columns.value` (or --value)."
         )
-    return [name for name in found if name]
-
-
-def _ids(table: Table, columns: Columns) -> pa.Array | None:
-    if not isinstance(columns.id, str) or (name := find_column(table, columns.id)) is None:
-        return None
-    table.keep_as_written([name])
-    return to_ids(table.column(name))
+    return found
 
 
 def _check_one_test_set(table: Table, columns: Columns, free: list[str]) -> None:
     """Ids start again in each task of a suite."""
-    column = _find(free, (*column_names.TEST_SETS, "subset", "subject"))
-    if column is None or columns.test_set or (ids := _ids(table, columns)) is None:
+    column = first_named(free, (*column_names.TEST_SETS, "subset", "subject"))
+    if column is None or columns.test_set or (ids := ids_in(table, columns)) is None:
         return
     tasks, keys = coded(table, column), integer_keys(ids)
     order = np.argsort(keys, kind="stable")
@@ -217,67 +198,6 @@ def _check_one_test_set(table: Table, columns: Columns, free: list[str]) -> None
         raise SeveralTestSets(
             cause, f"you mean {quote(first)}", {"where": {column: [first]}}, column=column
         )
-
-
-def _averaged(given: ModelTable) -> ModelTable:
-    """An item's attempts become one row. An attempt that errored is left out of its mean."""
-    columns = given.columns.model_copy(update={"repeat": None})
-    given = given if given.kept is None else given.taking(np.flatnonzero(given.kept))
-    table, ids = given.table, _ids(given.table, columns)
-    if (
-        ids is None
-        or ids.null_count
-        or not recur(integer_keys(ids))
-        or columns.time
-        or columns.fold
-    ):
-        return replace(given, columns=columns, kept=None)
-    item = to_numpy(pc.dictionary_encode(ids).indices)
-    first = np.unique(item, return_index=True)[1]
-    _check_only_attempts_differ(given, item, first)
-    names = [*listed(columns.value), NO_ANSWER]
-    means = {
-        n: _mean(to_values(table.column(n)), item)
-        for name in names
-        if (n := find_column(table, name))
-    }
-    items = with_rows(table, first)
-
-    def read(names: Sequence[str]) -> Values:
-        return {
-            n: pa.chunked_array([from_numpy(means[n])]) if n in means else items.column(n).values
-            for n in names
-        }
-
-    note = f"{counted(len(item), 'attempt')} are averaged by item, into {len(first):,}."
-    reserved = items.reserved | set(filter(None, [given.columns.repeat]))
-    averaged = view(
-        items, read=read, notes=[*items.notes, note], reserved=reserved, first_column=[]
-    )
-    return replace(given, table=averaged, columns=columns, kept=None)
-
-
-def _mean(values: Array, item: Array) -> Array:
-    known = ~np.isnan(values)
-    return ratio(np.bincount(item, np.where(known, values, 0)), np.bincount(item, known))
-
-
-def _check_only_attempts_differ(given: ModelTable, item: Array, first: Array) -> None:
-    """Rows with one id in two slices, or under two prompts, are no repeats of each other."""
-    table, columns = given.table, given.columns
-    declared = [*given.slices, *filter(None, [columns.group, columns.weight])]
-    names = [own for name in declared if (own := find_column(table, name))]
-    names += [] if columns.repeat else categories(table, given.free)
-    for name in names:
-        codes = coded(table, name).codes
-        pairs = item.astype(np.int64) * (int(codes.max()) + 1) + codes
-        if (codes != codes[first][item]).any() and (name not in given.free or not recur(pairs)):
-            raise NeedsSettings(
-                f"In {table.name}, rows with the same id differ in {quote(name)}. If that only "
-                "counts an item's attempts, name it with `columns.repeat` (or --repeat).",
-                "it is part of the id",
-                {"columns.id": [*listed(columns.id), name]},
-            )
 
 
 def _own_names(file: ResultFile) -> list[str]:

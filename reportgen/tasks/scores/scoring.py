@@ -7,8 +7,10 @@ from reportgen.inference.estimate import Range
 from reportgen.metrics.distributions import extent_of
 from reportgen.metrics.metric import Metric
 from reportgen.reading.columns.column_names import value_role
+from reportgen.reading.structure.other_columns import spaced
 from reportgen.tasks.items.metrics import item_mean, values_of
 from reportgen.tasks.items.scoring import ItemScorer
+from reportgen.tasks.scores.values import AMOUNTS
 from reportgen.words import quote
 
 
@@ -42,4 +44,5 @@ class ScoresScorer(ItemScorer):
         ends = [run.reduce(extent) for run in runs if value_role(name) in run.schema]
         if min(own.low for own in ends) < 0:
             return "any"
-        return "0 to 1" if max(own.high for own in ends) <= 1 else "0 and up"
+        share = max(own.high for own in ends) <= 1 and not AMOUNTS.search(spaced(name))
+        return "0 to 1" if share else "0 and up"

@@ -1,12 +1,14 @@
-"""Which columns are plainly an item's scores."""
+"""Which columns are plainly an item's scores, its attempt, its text or its error."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.errors import ReportgenError
+from reportgen.reading.columns.column_names import folded
 from reportgen.reading.columns.labels import to_labels
 from reportgen.reading.columns.numbers import MISSING
 from reportgen.reading.structure.other_columns import spaced
@@ -19,6 +21,24 @@ TELLING = re.compile(
     r"rating|reward|bleu|chrf|rouge\w*|meteor|comet|bertscore|faithfulness|helpfulness|relevancy|"
     r"(judge|quality) score)( (\d+|norm|l|score))?"
 )
+
+
+# Names of values that are no shares, however small they are.
+AMOUNTS = re.compile(r"\b(cost|price|usd|latency|ms|seconds|time|duration|tokens)\b")
+# These are folded.
+REPEATS = ("epoch", "repeat", "rep", "repetition", "attempt", "trial", "rollout", "sampleidx")
+ERRORS = ("error", "errored", "errormessage", "errormsg", "exception")
+TEXTS = {
+    "text": ("text", "question", "prompt", "input", "problem", "instruction", "query", "source"),
+    "answer": (
+        *("response", "completion", "output", "generation"),
+        *("modelanswer", "prediction", "answer"),
+    ),
+}
+
+
+def first_named(names: Sequence[str], usual: Sequence[str]) -> str | None:
+    return next((name for each in usual for name in names if folded(name) == each), None)
 
 
 def readable(table: Table, name: str) -> Array | None:
