@@ -1,8 +1,8 @@
 """The keys that say which column is which."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, WithJsonSchema, model_validator
 
 from reportgen.config import fields
 from reportgen.config.fields import Section
@@ -23,6 +23,28 @@ OneOrSeveral = Annotated[
 ]
 
 
+def _by_level(value: Any) -> dict[float, str]:
+    problem = "Give a map from each level, between 0 and 1, to its column: {0.1: p10, 0.9: p90}."
+    if not (isinstance(value, dict) and value):
+        raise ValueError(problem)
+    try:
+        levels = [round(float(level), 6) for level in value]
+    except (TypeError, ValueError):
+        raise ValueError(problem) from None
+    named = all(isinstance(name, str | int | float) and name != "" for name in value.values())
+    if not (named and all(0 < level < 1 for level in levels)):
+        raise ValueError(problem)
+    columns = dict(zip(levels, map(str, value.values()), strict=True))
+    if len(set(columns.values())) < len(value):
+        raise ValueError("A level, or a column, is given twice. Keep one.")
+    return columns
+
+
+QuantileColumns = Annotated[
+    dict[float, str], BeforeValidator(_by_level), WithJsonSchema({"type": "object"})
+]
+
+
 def listed(given: str | list[str] | None) -> list[str]:
     return [given] if isinstance(given, str) else given or []
 
@@ -40,6 +62,8 @@ class Columns(Section):
     """A map from each class to its score column, or one column that holds a list."""
     confidence: fields.Name | None = None
     """The probability of whichever class was predicted."""
+    quantiles: QuantileColumns | None = None
+    """In a forecast, a map from each quantile's level, such as 0.1, to its column."""
     value: OneOrSeveral | None = None
     """An item's score: a number, or pass or fail. Each of a list is a metric."""
     query: fields.Name | None = None
@@ -63,6 +87,15 @@ class Columns(Section):
     test_set: fields.Name | None = None
     """The column that names each row's test set. Figures are then means over the sets."""
 
+    @model_validator(mode="after")
+    def _quantiles_of_one_model(self) -> Self:
+        if self.quantiles and (isinstance(self.predicted, list) or "*" in (self.predicted or "")):
+            raise ValueError(
+                "`quantiles` are one model’s, and `predicted` names several. Give each model an "
+                "entry with its own `columns`."
+            )
+        return self
+
     def names(self) -> list[str]:
         names: list[str] = []
         for given in self.model_dump(exclude_none=True).values():
@@ -72,7 +105,8 @@ class Columns(Section):
     @property
     def are_of_rows(self) -> bool:
         """Whether they say that a file has predictions, and not figures."""
-        return any((self.actual, self.predicted, self.score, self.scores, self.value, self.query))
+        outputs = self.predicted, self.score, self.scores, self.quantiles, self.value
+        return any((self.actual, self.query, *outputs))
 
     def over(self, shared: "Columns") -> "Columns":
         """These columns, with the shared ones for what they leave open."""

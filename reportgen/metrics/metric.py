@@ -15,7 +15,7 @@ from reportgen.metrics.tally import Tallied
 
 Average = Literal["macro", "weighted", "micro"]
 AVERAGES: tuple[Average, ...] = get_args(Average)
-Better = Literal["higher", "lower", "zero", "neither"]
+Better = Literal["higher", "lower", "zero", "target", "neither"]
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,8 @@ class Metric:
     formula: Callable[[Any], Array]
     # One that is best at "neither" end describes a model, and never judges it.
     better: Better = "higher"
+    # The best value, where that is "zero" or a "target".
+    target: float = 0
     range: Range = "0 to 1"
     undefined: str = "there are no rows"
     synonyms: tuple[str, ...] = ()
@@ -64,6 +66,7 @@ class Metric:
     # A config key without which it has no meaning.
     needs_key: str | None = None
     uses_scores: bool = False
+    uses_quantiles: bool = False
     # What a model with no skill scores, where that does not depend on the rows.
     chance: float | None = None
     # Whether it is the same at any mix of the classes, so that `prevalence` leaves it alone.
@@ -96,6 +99,20 @@ class Metric:
     def averaged(self, average: Average) -> Self:
         label, ignores = f"{self.label} ({average})", self.ignores_prevalence and average == "macro"
         return replace(self, label=label, average=average, ignores_prevalence=ignores)
+
+    @property
+    def has_target(self) -> bool:
+        """Whether only the distance from `target` counts, on either side."""
+        return self.better in ("zero", "target")
+
+    def from_target(self, evidence: Evidence) -> Evidence:
+        return evidence.scaled(1, evidence.value - self.target) if self.target else evidence
+
+    def merit(self, value: float) -> float:
+        """The value, turned so that more is better."""
+        if self.has_target:
+            return -abs(value - self.target)
+        return {"higher": value, "lower": -value, "neither": 0}[self.better]
 
     @property
     def has_ratios(self) -> bool:

@@ -72,6 +72,11 @@ def _axis(runs: list[Run], columns: list[PerRow], symmetric: bool) -> Axis:
     if symmetric:
         high = max(high, -low)
         low = -high
+    return axis_for(low, high, sizes)
+
+
+def axis_for(low: float, high: float, sizes: Array) -> Axis:
+    """For values in this range, whose sizes are like these."""
     bulk = float(np.quantile(sizes, 0.75))
     if bulk and max(high, -low) > HEAVY_TAIL * bulk:
         linear = 10.0 ** np.floor(np.log10(float(np.median(sizes[sizes > 0]))))

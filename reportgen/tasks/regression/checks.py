@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.data import Accumulator, Chunk, Fill, FromSample, Sample, piecewise, preview
+from reportgen.data import Accumulator, Chunk, Fill, FromSample, Outputs, Sample, piecewise, preview
 from reportgen.evaluation.assessment import Assessment
 from reportgen.evaluation.model import EvaluatedModel, PerMetric
 from reportgen.findings import check as shared
@@ -99,6 +100,11 @@ class LossBySize(Accumulator[Array]):
     """Rows, and their total loss, at each size of loss from the smallest up."""
 
     loss: PerRow
+    # The accumulator of the loss's metric, where some models may lack what it reads.
+    of: Accumulator[Any] | None = None
+
+    def lacks(self, outputs: Outputs) -> str | None:
+        return self.of.lacks(outputs) if self.of else None
 
     def plan(self, sample: Sample) -> Fill[Array]:
         if sample.complete:
@@ -156,7 +162,9 @@ def _is_heavy(by_size: Array) -> bool:
 def _own_losses(metric: Metric) -> LossBySize | None:
     """Absolute errors are tallied only if their squares are heavy. RMSLE has a standing caveat."""
     loss = mean_loss(metric)
-    return LossBySize(loss) if loss and loss is not absolute_error and metric != RMSLE else None
+    if loss is None or loss is absolute_error or metric == RMSLE:
+        return None
+    return LossBySize(loss, metric.accumulator if metric.uses_quantiles else None)
 
 
 def _has_heavy_tail(model: EvaluatedModel, metric: Metric) -> bool:
@@ -173,12 +181,14 @@ def _has_heavy_tail(model: EvaluatedModel, metric: Metric) -> bool:
 def heavy_tails(assessment: Assessment, wording: Wording) -> Iterator[Found]:
     for model in _with_enough_rows(assessment):
         if heavy := [phrases.spoken(m) for m in assessment.metrics if _has_heavy_tail(model, m)]:
+            # A forecast has intervals of its own.
+            kind = "confidence " * bool(assessment.setting.levels)
             yield Found(
                 model.name,
                 f"The errors of {model.name} have heavy tails.",
                 f"The worst tenth of the {assessment.config.unit[1]} makes over half of its loss, "
-                f"so the {agree(heavy, 'interval', 'intervals')} of {join(heavy)} may be too "
-                "narrow.",
+                f"so the {kind}{agree(heavy, 'interval', 'intervals')} of {join(heavy)} may be "
+                "too narrow.",
                 "List the worst rows with `examples`.",
             )
 

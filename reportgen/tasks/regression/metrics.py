@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
+from typing import Literal
 
 import numpy as np
 
@@ -13,15 +14,21 @@ from reportgen.metrics.distributions import around, weight_in_bins
 from reportgen.metrics.metric import Metric
 from reportgen.metrics.sums import Mean, PerRow, SumTally, tally_terms
 from reportgen.metrics.tally import Tallied, Tally
+from reportgen.tasks.regression.quantile_metrics import QUANTILE_METRICS, at_any_level
 
 SMALLEST_TO_SQUARE = 1e-150
 
 
 @dataclass(frozen=True, eq=False)
 class Amounts(Setting):
-    """A regressor's Setting: how many predictors it has, if that is known."""
+    """A regressor's Setting: how many predictors it has, if that is known, and its quantiles."""
 
     features: int | None = None
+    # Those of the quantiles that every model with quantiles has, so that their losses compare.
+    levels: tuple[float, ...] = ()
+    # What decides by default, and whether some model's point forecast had to be made up.
+    judged_on: Literal["points", "quantiles"] = "points"
+    interpolated: bool = False
 
     def ranged(self, chunk: Chunk) -> list[Array]:
         return [*super().ranged(chunk), error(chunk)]
@@ -80,6 +87,24 @@ class Moments(Accumulator[Tallied[SumTally]]):
         centre = values[np.abs(values - values.mean()).argmin()]
         moments = [partial(_power, centre, power) for power in (1, 2)]
         return piecewise(partial(tally_terms, [squared_error, *moments]))
+
+
+@dataclass(frozen=True)
+class Totals(Accumulator[Tallied[SumTally]]):
+    """The sizes of the errors, and of the actual values."""
+
+    reads_sample = False
+
+    def plan(self, sample: Sample) -> Fill[Tallied[SumTally]]:
+        return piecewise(partial(tally_terms, [absolute_error, _size_of_actual]))
+
+
+def _size_of_actual(chunk: Chunk) -> Array:
+    return np.asarray(np.abs(chunk.actual))
+
+
+def _wape(tally: SumTally) -> Array:
+    return ratio(tally.sums[..., 0], tally.sums[..., 1])
 
 
 def _r2(tally: SumTally) -> Array:
@@ -205,6 +230,16 @@ METRICS = (
         synonyms=("mean_absolute_percentage_error",),
         also_called="mean absolute percentage error",
     ),
+    loss(
+        name="wape",
+        label="WAPE",
+        meaning="The total error as a fraction of the total of the actual values: 0.1 is 10%.",
+        accumulator=Totals(),
+        formula=_wape,
+        undefined="every actual value is zero",
+        synonyms=("wmape", "weighted_absolute_percentage_error"),
+        also_called="weighted absolute percentage error",
+    ),
     loss_in_units(
         name="median_absolute_error",
         label="Median error",
@@ -232,8 +267,9 @@ METRICS = (
         range="any",
         synonyms=("mean_error",),
     ),
+    *QUANTILE_METRICS,
 )
-CATALOGUE = Catalogue.of("regression", METRICS)
+CATALOGUE = Catalogue.of("regression", METRICS, at_any_level)
 MAE, MSE, RMSE, R2, BIAS = map(CATALOGUE.find, ("mae", "mse", "rmse", "r2", "bias"))
 RMSLE = CATALOGUE.find("rmsle")
 
@@ -242,6 +278,8 @@ def mean_loss(metric: Metric) -> PerRow | None:
     """The loss on each row, where the metric rests on the mean of one."""
     if metric.accumulator in (Moments(), MSE.accumulator):
         return squared_error
+    if metric.accumulator == Totals():
+        return absolute_error
     if isinstance(metric.accumulator, Mean) and metric.better == "lower":
         return metric.accumulator.per_row
     return None

@@ -13,6 +13,7 @@ from reportgen.rendering.page import WIDTHS, Cell, Figure, Item, Size
 from reportgen.rendering.presenter import Presenter, SectionBuilder
 from reportgen.rendering.sections.changes import changes_table, example_tables
 from reportgen.rendering.sections.slices import slice_figure
+from reportgen.tasks.regression import forecast_page
 from reportgen.tasks.regression.analyses import changes, fits, target_ranges
 from reportgen.tasks.regression.metrics import MAE
 from reportgen.words import percent, whole
@@ -74,12 +75,14 @@ def _rows_changed(change: Change) -> list[Cell]:
 
 class RegressionPresenter(Presenter):
     sections = (
+        SectionBuilder("forecast", "Forecast intervals", forecast_page.build),
         SectionBuilder("fit", "Predicted against actual", _fit),
         SectionBuilder("residuals", "Errors", _residuals),
     )
 
     def trivial_name(self) -> str:
-        return "always the mean"
+        of_quantiles = any(metric.uses_quantiles for metric in self.evaluation.choice.shown)
+        return "always the same" if of_quantiles else "always the mean"
 
     def changes(self, context: PageContext) -> list[Item]:
         changed, baseline = self.evaluation[changes], self.evaluation.baseline

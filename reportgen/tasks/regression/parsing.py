@@ -1,6 +1,7 @@
 """Whether files hold amounts, which is inferred only where that is plain; and their values."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from reportgen.arrays import Array
 from reportgen.config.schema import Config
 from reportgen.data import Columns, Outputs
+from reportgen.data.quantiles import levels_in, quantile_role
 from reportgen.errors import ReportgenError
 from reportgen.reading.align.consistency import differ
 from reportgen.reading.columns.class_scores import named_for_classes
@@ -15,8 +17,10 @@ from reportgen.reading.columns.guessing.suggestions import no_predictions
 from reportgen.reading.columns.numbers import to_numbers
 from reportgen.reading.columns.result_file import FEW, MANY, SCORE_ROLES, ResultFile
 from reportgen.reading.parser import Parser
+from reportgen.reading.table import Table
 from reportgen.tasks.ambiguity import classes_or_amounts, scores_or_amounts
 from reportgen.tasks.regression.metrics import CATALOGUE, Amounts
+from reportgen.words import join
 
 TO_ORIGINAL_UNITS: dict[str, Callable[[Array], Array]] = {
     "log": np.exp,
@@ -26,20 +30,41 @@ TO_ORIGINAL_UNITS: dict[str, Callable[[Array], Array]] = {
 }
 
 
+@dataclass(frozen=True, eq=False)
 class RegressionParser(Parser):
+    reads_quantiles = True
+
+    setting: Amounts
+
+    @classmethod
+    def recognises(cls, config: Config, table: Table, truth: Table | None) -> bool:
+        return any(own.quantiles for own in (config.columns, *(m.columns for m in config.models)))
+
     @classmethod
     def settle(
         cls, config: Config, files: list[ResultFile]
     ) -> tuple[Self, list[ResultFile]] | None:
         if not (config.task or _hold_amounts(config, files)):
             return None
-        return cls(Amounts()), [file if file.is_truth else _without_scores(file) for file in files]
+        files = [file if file.is_truth else _without_scores(file) for file in files]
+        return cls(_setting([file for file in files if not file.is_truth])), files
+
+    @classmethod
+    def setting_without_rows(cls, config: Config) -> Amounts:
+        return Amounts()
 
     def target(self, file: ResultFile) -> Columns:
         return {"actual": _amounts(file, "actual")}
 
     def outputs(self, file: ResultFile, probabilities: bool) -> Outputs:
-        return Outputs({"predicted": _amounts(file, "predicted")})
+        quantiles = {level: _amounts(file, quantile_role(level)) for level in levels_in(file.roles)}
+        point = _amounts(file, "predicted") if file.has("predicted") else _median(quantiles)
+        columns = {quantile_role(level): values for level, values in quantiles.items()}
+        # Quantiles come first, so that a blank median is blamed on its own column.
+        return Outputs(columns | {"predicted": point})
+
+    def describe_unused(self, files: list[ResultFile]) -> list[str]:
+        return [*super().describe_unused(files), *_describe_quantiles(self.setting, files)]
 
     def explain_mismatch(self, targets: Sequence[tuple[str, Columns]]) -> str | None:
         guesses = []
@@ -70,6 +95,9 @@ def _hold_amounts(config: Config, files: list[ResultFile]) -> bool:
         return False
     if actual.fractional or any(file.transform for file in files):
         return True
+    for file in (file for file in models if levels_in(file.roles) and not file.scored):
+        if len(actual.distinct) > 2 or not file.has("predicted"):
+            return True
     if fractions:
         two_classes = len(actual.distinct) <= 2 and set(actual.distinct) <= {-1, 0, 1}
         for file, numbers in fractions.items():
@@ -90,12 +118,58 @@ def _hold_amounts(config: Config, files: list[ResultFile]) -> bool:
 
 
 def _without_scores(file: ResultFile) -> ResultFile:
-    if not file.has("predicted"):
+    if not (file.has("predicted") or levels_in(file.roles)):
         raise no_predictions(file)
     for role in SCORE_ROLES:
         if file.has(role) and role not in file.guessed:
             raise ReportgenError(f"Regression has no use for `columns.{role}`. Remove it.")
     return file.without(*SCORE_ROLES)
+
+
+def _setting(models: list[ResultFile]) -> Amounts:
+    """Quantiles that merely stand beside every model's prediction do not take the decision over."""
+    given = [set(levels) for file in models if (levels := levels_in(file.roles))]
+    if not given:
+        return Amounts()
+    shared = tuple(sorted(set.intersection(*given)))
+    pointless = [file for file in models if not file.has("predicted")]
+    roles = {quantile_role(level) for level in shared}
+    stated = any(roles - file.guessed for file in models)
+    decide = shared and len(given) == len(models) and (stated or pointless)
+    return Amounts(
+        levels=shared,
+        judged_on="quantiles" if decide else "points",
+        interpolated=any(0.5 not in levels_in(file.roles) for file in pointless),
+    )
+
+
+def _median(quantiles: dict[float, Array]) -> Array:
+    """Or the line between its neighbours, or else the nearest quantile."""
+    low = max((level for level in quantiles if level <= 0.5), default=min(quantiles))
+    high = min((level for level in quantiles if level >= 0.5), default=max(quantiles))
+    if low == high:
+        return quantiles[low]
+    return np.asarray(
+        quantiles[low] + (quantiles[high] - quantiles[low]) * (0.5 - low) / (high - low)
+    )
+
+
+def _describe_quantiles(setting: Amounts, files: list[ResultFile]) -> list[str]:
+    every = {level for file in files for level in levels_in(file.roles)}
+    notes = []
+    if setting.interpolated:
+        notes.append(
+            "With no prediction and no median, point errors are those of a median that is "
+            "interpolated from the nearest quantiles."
+        )
+    elif every and not all(file.has("predicted") for file in files):
+        notes.append("The median serves as the prediction.")
+    if setting.levels and setting.judged_on == "points":
+        notes.append("To decide by the quantiles, set `decide_by` to `pinball` or `wis`.")
+    if left := sorted(every - set(setting.levels)):
+        levels = join(f"{level:g}" for level in left)
+        notes.append(f"Pinball loss and WIS leave out the levels that some model lacks: {levels}.")
+    return notes
 
 
 def _amounts(file: ResultFile, role: str) -> Array:

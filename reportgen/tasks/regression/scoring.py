@@ -19,6 +19,7 @@ from reportgen.data import (
     gather,
     preview,
 )
+from reportgen.data.quantiles import central_intervals, ends_of, levels_in, quantile_role
 from reportgen.evaluation.comparisons import Comparator
 from reportgen.evaluation.measuring import mean_value, value_of
 from reportgen.evaluation.model import EvaluatedModel, tally_needs
@@ -30,34 +31,57 @@ from reportgen.metrics.distributions import extent_of, weight_in_bins
 from reportgen.metrics.metric import Metric
 from reportgen.metrics.sums import Mean
 from reportgen.tasks.regression import metrics as regression
+from reportgen.tasks.regression.forecasts import most_telling
 from reportgen.tasks.regression.metrics import MAE, MSE, RMSE, Amounts, ErrorTally
+from reportgen.tasks.regression.quantile_metrics import PINBALL, coverage, has_wis, pinball_at
 
-ABSOLUTE_ERRORS = ("mae", "median_absolute_error", "mape")
+ABSOLUTE_ERRORS = ("mae", "median_absolute_error", "mape", "wape")
 ACTUAL_RANGE, PREDICTED_RANGE = extent_of(regression.actual), extent_of(regression.predicted)
 MEAN_ACTUAL = Mean(regression.actual)
 
 
 @dataclass(frozen=True, eq=False)
 class RegressionScorer(Scorer):
-    needs = (MSE, MAE, ACTUAL_RANGE, PREDICTED_RANGE, MEAN_ACTUAL)
+    needs = (MSE, MAE, PINBALL, ACTUAL_RANGE, PREDICTED_RANGE, MEAN_ACTUAL)
     _constants: dict[tuple[TestSet, Metric], EvaluatedModel] = field(default_factory=dict)
 
+    @property
+    def setting(self) -> Amounts:
+        setting: Amounts = self.predictions.setting
+        return setting
+
     def prepare(self, model: Model) -> EvaluatedModel:
-        setting = Amounts(model.entry.features)
+        setting = replace(self.setting, features=model.entry.features)
         runs = {name: run.with_setting(setting) for name, run in model.runs.items()}
         return EvaluatedModel(model.name, runs)
 
     def default_metrics(self) -> list[str]:
         has_features = any(model.entry.features is not None for model in self.predictions.models)
-        return ["rmse", "mae", "bias", "r2", *(["adjusted_r2"] if has_features else [])]
+        points = ["rmse", "mae", "bias", "r2", *(["adjusted_r2"] if has_features else [])]
+        if not (levels := self.setting.levels):
+            return points
+        shares = sorted(most_telling(central_intervals(levels), 2))
+        quantiles = [self._quantile_loss, *(coverage(share).name for share in shares)]
+        if self.setting.judged_on == "points":
+            return [*points, *quantiles]
+        return quantiles if self.setting.interpolated else [*quantiles, "mae", "wape", "bias"]
+
+    @property
+    def _quantile_loss(self) -> str:
+        return "wis" if has_wis(self.setting.levels) else "pinball"
 
     def deciding_metric(self, models: Sequence[EvaluatedModel], listed: str | None) -> str:
-        return listed or "rmse"
+        return listed or (self._quantile_loss if self.setting.judged_on == "quantiles" else "rmse")
 
     def skill(self, model: EvaluatedModel, deciding: Metric, comparator: Comparator) -> Skill:
         def gain(loss: Metric) -> Estimate:
             return comparator.gain(model, self._constant(model, loss), loss)
 
+        # A median of zero throughout is no fault, where the upper quantiles tell rows apart.
+        if deciding.uses_quantiles and model.can(PINBALL.accumulator):
+            by_period = partial(self._beats_constant_by_period, model, PINBALL, comparator)
+            if gain(PINBALL).sign(comparator.alpha) > 0 or (model.design.time and by_period()):
+                return "yes"
         if all(run.tally(PREDICTED_RANGE).constant for run in model.runs.values()):
             return "constant"
         usual, other = _losses(deciding)
@@ -67,6 +91,7 @@ class RegressionScorer(Scorer):
             return "yes"
         # A model fitted to another loss may do badly on these two, and well on its own.
         another_loss = deciding.better == "lower" and deciding not in (MSE, RMSE, MAE)
+        another_loss = another_loss and not deciding.uses_quantiles
         if another_loss and gain(deciding).sign(comparator.alpha) > 0:
             return "yes"
         # A few huge errors blur squared error, where absolute error is still plain.
@@ -89,6 +114,9 @@ class RegressionScorer(Scorer):
         return gain.sign(comparator.alpha) > 0
 
     def row_loss(self, metric: Metric, chunk: Chunk) -> Array:
+        if metric.better == "target":
+            # A miss is no fault in itself: the interval's own loss weighs it against the width.
+            return pinball_at(ends_of(metric.target), chunk)
         return (regression.mean_loss(metric) or regression.absolute_error)(chunk)
 
     def actual_and_predicted(self, chunk: Chunk) -> tuple[Array, Array]:
@@ -110,7 +138,8 @@ class RegressionScorer(Scorer):
         key, run = (like.test_set, loss), like.first
         if key not in self._constants:
             best = _median if loss == MAE else partial(_best_percentile, loss)
-            value = _mean(run) if loss == MSE else run.reduce(FromSample(best)).value
+            of_mean = loss in (MSE, PINBALL)
+            value = _mean(run) if of_mean else run.reduce(FromSample(best)).value
             constant = EvaluatedModel("constant", {"": _always(value, run)}, trained=False)
             tally_needs([constant], [loss])
             self._constants[key] = constant
@@ -119,7 +148,8 @@ class RegressionScorer(Scorer):
     def trivial(
         self, models: Sequence[EvaluatedModel], metrics: Sequence[Metric]
     ) -> dict[str, Estimate]:
-        like = models[0]
+        like = max(models, key=lambda model: len(model.first.schema.columns))
+        like = like if like.test_set is models[0].test_set else models[0]
         runs = [_always(_mean(like.first), run) for run in like.folds.values() or [like.first]]
         gather(runs, (metric.accumulator for metric in metrics))
         return {m.name: mean_value([value_of(run, m) for run in runs]) for m in metrics}
@@ -127,15 +157,31 @@ class RegressionScorer(Scorer):
 
 def _losses(deciding: Metric) -> tuple[Metric, Metric]:
     """The loss that skill is judged on first, and the other one."""
-    return (MAE, MSE) if deciding.name in ABSOLUTE_ERRORS else (MSE, MAE)
-
-
-def _predict(constant: float, outputs: Outputs) -> Outputs:
-    return outputs.having(predicted=np.broadcast_to(constant, outputs["predicted"].shape))
+    absolute = deciding.name in ABSOLUTE_ERRORS or deciding.uses_quantiles
+    return (MAE, MSE) if absolute else (MSE, MAE)
 
 
 def _always(constant: float, run: Run) -> Run:
-    return run.with_setting(Amounts(features=0)).predicting(partial(_predict, constant))
+    """Its quantiles, if the run has any, are those of the actual values."""
+    levels = levels_in(run.schema.columns)
+    quantiles = run.reduce(FromSample(_quantiles_of_actual)).value if levels else {}
+    rule = partial(_forecast, {"predicted": constant, **quantiles})
+    return run.with_setting(replace(run.setting, features=0)).predicting(rule)
+
+
+def _forecast(constants: dict[str, float], outputs: Outputs) -> Outputs:
+    shape = outputs["predicted"].shape
+    return outputs.having(**{name: np.broadcast_to(x, shape) for name, x in constants.items()})
+
+
+def _quantiles_of_actual(sample: Sample) -> dict[str, float]:
+    rows = sample.rows
+    distinct = np.unique(rows.actual)
+    below = np.cumsum(weight_in_bins(rows.actual, rows.weight, distinct[1:]))
+    return {
+        quantile_role(level): float(distinct[below.searchsorted(level * below[-1] * (1 - 1e-12))])
+        for level in levels_in(rows.output.columns)
+    }
 
 
 def _mean(run: Run) -> float:
@@ -159,7 +205,7 @@ def _best_percentile(loss: Metric, sample: Sample) -> float:
         rows = rows.take(np.lexsort([*ties, rows.actual])[preview(np.arange(rows.size))])
 
     def cost(constant: float) -> float:
-        answers = replace(rows, outputs=(_predict(constant, rows.output),))
+        answers = replace(rows, outputs=(_forecast({"predicted": constant}, rows.output),))
         value = float(loss.compute(loss.accumulator.over(answers).total))
         return np.inf if np.isnan(value) else value
 

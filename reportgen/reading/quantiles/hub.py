@@ -1,0 +1,244 @@
+"""Files with a row for each quantile, joined with their truth, as tables like any other."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from reportgen.arrays import Array
+from reportgen.config.columns import Columns
+from reportgen.config.schema import Config
+from reportgen.errors import ReportgenError
+from reportgen.reading.arrow import from_numpy, null_where, whole
+from reportgen.reading.columns.ids import comparable, to_ids
+from reportgen.reading.columns.numbers import to_numbers
+from reportgen.reading.columns.roles import MissingColumn, find_column
+from reportgen.reading.formats.folders import hub_model
+from reportgen.reading.gathering import Figures
+from reportgen.reading.loader import Loader
+from reportgen.reading.quantiles.rows import (
+    ACTUALS,
+    Forecasts,
+    by_forecast,
+    first_named,
+    joint_codes,
+    quantile_rows,
+    table_of,
+)
+from reportgen.reading.shapes.model_table import ModelTable, Where
+from reportgen.reading.shapes.rows.where import in_columns_of, with_rows_where
+from reportgen.reading.shapes.values import coded
+from reportgen.reading.shapes.views import with_rows
+from reportgen.reading.sources.models import ModelSource
+from reportgen.reading.table import Table
+from reportgen.words import quote, quote_all
+
+# The name of the actual values, once they are beside the forecasts.
+ACTUAL = "(actual)"
+INDEPENDENT = (
+    "Forecasts are taken as independent, which those of one date or place seldom are: name them "
+    "with `columns.time` and `columns.group`."
+)
+
+
+def with_quantile_rows(loader: Loader, figures: Figures) -> tuple[Loader, Figures]:
+    """Where any file has such rows, every model gets a table that needs no truth file.
+
+    Several forecasts are for one date, so the truth cannot be matched with them by id.
+    """
+    config, models = loader.config, [model for model, own in figures.items() if not own]
+    if not loader.parser.reads_quantiles and config.task:
+        return loader, figures
+    given = {(m, part): _given(loader, m, part) for m in models for part in m.sources}
+    found = {}
+    for (model, part), own in given.items():
+        with loader.blaming_columns(model):
+            found[model, part] = by_forecast(own)
+    if not (long := list(filter(None, found.values()))):
+        return loader, figures
+    _check_whole_models(config, models)
+    forecasts = {part: own or _as_forecasts(given[part], long[0]) for part, own in found.items()}
+    keys = [key for key in long[0].keys if all(key in own.keys for own in forecasts.values())]
+    truth = None if config.truth is None else loader.truth_table()
+    with loader.blaming_columns():
+        tables = {part: _scored(config, own, truth, given[part]) for part, own in forecasts.items()}
+    if not keys:
+        raise ReportgenError(
+            "The files name their forecasts by different columns. Give them the same names in all."
+        )
+    notes = [f"A forecast is told by {quote_all(keys)}."]
+    if keys[1:] and not (config.columns.time or config.columns.group):
+        notes.append(INDEPENDENT)
+    for table in tables.values():
+        table.notes += notes
+    roles = {"id": keys if keys[1:] else keys[0], "actual": ACTUAL, "predicted": None}
+    implied = config.implying({"truth": None, "columns": config.columns.model_copy(update=roles)})
+
+    def with_tables(model: ModelSource) -> ModelSource:
+        cleared = dict.fromkeys(
+            roles if any(found[model, p] for p in model.sources) else ["actual"]
+        )
+        columns = model.entry.columns.model_copy(update=cleared)
+        entry = model.entry.model_copy(update={"columns": columns})
+        return replace(model, entry=entry, sources={p: tables[model, p] for p in model.sources})
+
+    changed = {model if own else with_tables(model): own for model, own in figures.items()}
+    return loader.within(implied, None, {}), changed
+
+
+def _given(loader: Loader, model: ModelSource, part: str) -> ModelTable:
+    config, table = loader.config, loader.tested_table(model, part)
+    where = in_columns_of(table, (config.where or {}) | (model.entry.where or {}))
+    columns = model.entry.columns.over(config.columns)
+    return ModelTable(table, columns, tuple(config.slice_columns), where=where)
+
+
+def _check_whole_models(config: Config, models: list[ModelSource]) -> None:
+    files = {m: m.entry.file for m in models if isinstance(m.entry.file, Path) and not m.revision}
+    teams = {model: hub_model(file.as_posix()) for model, file in files.items()}
+    dates = Counter(team for team, _ in {(teams[model], files[model]) for model in files})
+    for model, team in teams.items():
+        if team and dates[team] > 1 and not model.entry.name:
+            raise config.mistake(
+                model.key,
+                f"{files[model]} is one of several dates of {quote(team)}, and each file would be "
+                f"a model. Name the folder, {files[model].parent}, in place of its files.",
+            )
+
+
+def _as_forecasts(given: ModelTable, like: Forecasts) -> Forecasts:
+    """A rival that has a row for each forecast already."""
+    table = given.table
+    if not (keys := [key for key in like.keys if key in table.names]):
+        raise ReportgenError(
+            f"{table.name} has none of the columns that tell the forecasts of {like.table.name} "
+            f"apart: {quote_all(like.keys)}. Add them."
+        )
+    table.keep_as_written(keys)
+    stated = given.columns.actual and find_column(table, given.columns.actual)
+    return Forecasts(table, keys, stated or first_named(table, ACTUALS))
+
+
+def _picked(table: Table, where: Where) -> Table:
+    given = with_rows_where(ModelTable(table, Columns()), in_columns_of(table, where))
+    return table if given.kept is None else with_rows(table, np.flatnonzero(given.kept))
+
+
+def _scored(config: Config, own: Forecasts, truth: Table | None, given: ModelTable) -> Table:
+    """The forecasts with their actual values."""
+    table = own.table
+    table.load(table.names)
+    values = {name: whole(table.column(name).values) for name in table.names}
+    if truth is not None:
+        _check_one_target(_picked(table, given.where), truth)
+        joined, note = _from_truth(config, own, truth)
+        if own.actual:
+            _check_agree(table, own.actual, joined[ACTUAL], truth)
+        values = joined | {name: column for name, column in values.items() if name != own.actual}
+    elif own.actual:
+        values[ACTUAL], note = values.pop(own.actual), f"The actual value is {quote(own.actual)}."
+    else:
+        raise ReportgenError(
+            f"{table.name} has forecasts, but no actual values. Name their file with `truth` (or "
+            "--truth), or their column with `columns.actual` (or --actual)."
+        )
+    result = table_of(table, values, table.place)
+    result.notes.append(note)
+    return result
+
+
+def _check_agree(table: Table, actual: str, joined: pa.Array, truth: Table) -> None:
+    ours = to_numbers(table.column(actual))
+    theirs = to_numbers(table_of(truth, {actual: joined}, table.place).column(actual))
+    if (wrong := np.abs(ours - theirs) > 1e-6 * np.abs(theirs)).any():
+        problem = f"is not the actual value in {truth.name}. Correct it, or remove the column."
+        raise table.column(actual).bad_value(int(wrong.argmax()), problem)
+
+
+def _check_one_target(table: Table, truth: Table) -> None:
+    """Or deaths would be scored against cases."""
+    name = first_named(table, ["target"])
+    if name is None or first_named(truth, ["target"]):
+        return
+    labels = coded(table, name).counts()
+    if len(targets := {re.sub(r"^\d+ \w+ ahead ", "", label) for label in labels}) > 1:
+        raise ReportgenError(
+            f"{table.name} has the targets {quote_all(sorted(targets))}, and {truth.name} does not "
+            f"say which it is for. Give it a column {quote(name)}, or pick one with `where`."
+        )
+
+
+def _from_truth(config: Config, own: Forecasts, truth: Table) -> tuple[dict[str, pa.Array], str]:
+    """Each forecast's actual value, with any other column of the truth that the config uses."""
+    table, stated = own.table, config.columns.actual
+    actual = find_column(truth, stated) if stated else first_named(truth, (*ACTUALS, "value"))
+    if stated and actual is None:
+        raise MissingColumn(truth, "actual", stated)
+    if actual is None:
+        raise ReportgenError(
+            f"{truth.name} has no column that is plainly the actual value; it has "
+            f"{quote_all(truth.names)}. Name it with `columns.actual` (or --actual)."
+        )
+    pairs = _shared_keys(own, truth, actual)
+    truth.keep_as_written(pairs.values())
+    if (marked := quantile_rows(truth)) is not None:
+        truth = with_rows(truth, marked)
+    truth = _picked(truth, {n: v for n, v in (config.where or {}).items() if n not in table.names})
+    known, rows = len(truth.column(actual).values), table.rows or 0
+    both = (
+        comparable([to_ids(truth.column(t)), to_ids(table.column(f))]) for f, t in pairs.items()
+    )
+    codes = joint_codes([pa.concat_arrays(ids) for ids in both], known + rows)
+    places = np.full(int(codes.max()) + 1, -1)
+    places[codes[:known][::-1]] = np.arange(known)[::-1]
+    _check_one_value(truth, actual, places[codes[:known]], list(pairs.values()))
+    found = places[codes[known:]]
+    if (found < 0).all():
+        ours = quote_all(table.column(name).values[0].as_py() for name in pairs)
+        theirs = quote_all(truth.column(name).values[0].as_py() for name in pairs.values())
+        raise ReportgenError(
+            f"No forecast in {table.name} has an actual value in {truth.name}: by "
+            f"{quote_all(pairs)}, one has {ours}, and the other {theirs}. Write them alike."
+        )
+    used = (*config.columns.names(), *config.slice_columns, *(config.where or ()))
+    carried = {n: n for name in used if (n := find_column(truth, name)) and n != actual}
+    taken = null_where(from_numpy(found < 0), from_numpy(found))
+    values = {n: whole(truth.column(c).values).take(taken) for n, c in carried.items()}
+    values[ACTUAL] = from_numpy(
+        np.where(found < 0, np.nan, to_numbers(truth.column(actual))[found])
+    )
+    matching = f"The actual value is the truth’s {quote(actual)}, matched by {quote_all(pairs)}."
+    return values, matching
+
+
+def _shared_keys(own: Forecasts, truth: Table, actual: str) -> dict[str, str]:
+    """The truth's column for each of the forecasts' that it has."""
+    found = {key: find_column(truth, key) for key in own.keys}
+    pairs = {key: name for key, name in found.items() if name and name != actual}
+    # Hubs call a forecast's date `target_end_date`, and an observation's just `date`.
+    end, date = first_named(own.table, ["targetenddate"]), first_named(truth, ["date"])
+    if end and date and not find_column(truth, end):
+        pairs = {key: name for key, name in pairs.items() if name != date} | {end: date}
+    elif end and (name := find_column(truth, end)):
+        pairs[end] = name
+    if not pairs:
+        raise ReportgenError(
+            f"{truth.name} has none of the columns that tell the forecasts of {own.table.name} "
+            f"apart: {quote_all(own.keys)}. Give the dates, and any places, the same names in both."
+        )
+    return pairs
+
+
+def _check_one_value(truth: Table, actual: str, firsts: Array, keys: list[str]) -> None:
+    numbers = to_numbers(truth.column(actual))
+    if (differs := ~np.isclose(numbers, numbers[firsts], 0, 0, equal_nan=True)).any():
+        row = int(differs.argmax())
+        raise truth.column(actual).bad_value(
+            row,
+            f"differs from {truth.place(int(firsts[row]))}, which has the same {quote_all(keys)}. "
+            "Give the column that tells them apart the same name as in the forecasts, or pick one "
+            "version with `where`.",
+        )
