@@ -70,7 +70,7 @@ def test_lookalikes_are_not_quantiles():
     draw = np.random.default_rng(0)
     survey = amounts().assign(q10=draw.integers(1, 6, 300), q90=draw.integers(1, 6, 300))
     features = amounts().assign(income_p10=1.0, income_p90=draw.uniform(2, 3, 300))
-    deciles = amounts().assign(quantile=np.arange(300) % 10 / 10)
+    deciles = amounts().assign(quantile=np.arange(300) % 10 / 10, site=np.arange(300) // 10)
     for frame in (survey, features, deciles):
         assert values(report(frame)) == values(report(amounts()))
     classes = animals().replace({"bird": 10, "cat": 50, "dog": 90})
@@ -119,6 +119,25 @@ def test_a_hubs_folders(tmp_path):
         report([tmp_path / "hub/*/*.csv"], **keys)
 
 
+def test_the_truth_may_be_called_value_as_the_forecasts_are():
+    truth = TRUTH.rename(columns={"observation": "value"})
+    for columns in ({}, {"actual": "value"}):
+        result = report({"a": ROWS}, truth=truth, columns=columns)
+        assert values(result)["wis"] == close(2 * pinball(KEYED))
+
+
+def test_a_spreadsheet_may_have_rewritten_the_truths_dates():
+    dates = pd.to_datetime(TRUTH.target_end_date).dt.strftime("%d/%m/%Y")
+    truth = TRUTH.assign(target_end_date=dates).rename(columns=lambda n: n.replace("_", " "))
+    assert values(report({"a": ROWS}, truth=truth))["wis"] == close(2 * pinball(KEYED))
+
+
+def test_the_models_of_a_long_file_may_have_different_levels():
+    more = forecasts(seed=1, rows=60).assign(model="x")
+    result = report([pd.concat([more, OTHER.assign(model="z")])], metrics="pinball")
+    assert values(result, "x") == close({"pinball": pinball(more)})
+
+
 def test_rows_with_their_own_truth_and_models_and_levels_in_per_cent():
     def melted(frame, name):
         rows = frame.melt(["id", "y_true"], USUAL, "quantile", "predicted").assign(model=name)
@@ -148,7 +167,7 @@ def test_each_target_may_be_a_test_set():
 
 def test_a_forecast_with_no_actual_value_yet_is_dropped_only_on_request():
     early = TRUTH[TRUTH.target_end_date < "2023-03-01"]
-    with pytest.raises(ReportgenError, match="missing"):
+    with pytest.raises(ReportgenError, match="no actual value for 12 forecasts"):
         report({"a": ROWS}, truth=early)
     result = report({"a": ROWS}, truth=early, missing="drop")
     assert values(result)["wis"] == close(2 * pinball(KEYED[KEYED.target_end_date < "2023-03-01"]))

@@ -2,17 +2,20 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from reportgen.arrays import Array
 from reportgen.config.columns import Columns
 from reportgen.config.schema import Config
-from reportgen.errors import ReportgenError
+from reportgen.errors import NeedsSettings, ReportgenError
 from reportgen.reading.arrow import from_numpy, null_where, whole
+from reportgen.reading.columns.column_names import folded
 from reportgen.reading.columns.ids import comparable, to_ids
 from reportgen.reading.columns.numbers import to_numbers
 from reportgen.reading.columns.roles import MissingColumn, find_column
@@ -33,11 +36,10 @@ from reportgen.reading.shapes.rows.where import in_columns_of, with_rows_where
 from reportgen.reading.shapes.values import coded
 from reportgen.reading.shapes.views import with_rows
 from reportgen.reading.sources.models import ModelSource
-from reportgen.reading.table import Table
-from reportgen.words import quote, quote_all
+from reportgen.reading.structure.times import as_numbers, to_times
+from reportgen.reading.table import Column, Table
+from reportgen.words import counted, quote, quote_all
 
-# The name of the actual values, once they are beside the forecasts.
-ACTUAL = "(actual)"
 INDEPENDENT = (
     "Forecasts are taken as independent, which those of one date or place seldom are: name them "
     "with `columns.time` and `columns.group`."
@@ -62,28 +64,29 @@ def with_quantile_rows(loader: Loader, figures: Figures) -> tuple[Loader, Figure
     _check_whole_models(config, models)
     forecasts = {part: own or _as_forecasts(given[part], long[0]) for part, own in found.items()}
     keys = [key for key in long[0].keys if all(key in own.keys for own in forecasts.values())]
-    truth = None if config.truth is None else loader.truth_table()
-    with loader.blaming_columns():
-        tables = {part: _scored(config, own, truth, given[part]) for part, own in forecasts.items()}
     if not keys:
         raise ReportgenError(
             "The files name their forecasts by different columns. Give them the same names in all."
         )
-    notes = [f"A forecast is told by {quote_all(keys)}."]
-    if keys[1:] and not (config.columns.time or config.columns.group):
-        notes.append(INDEPENDENT)
-    for table in tables.values():
-        table.notes += notes
-    roles = {"id": keys if keys[1:] else keys[0], "actual": ACTUAL, "predicted": None}
+    truth = None if config.truth is None else loader.truth_table()
+    with loader.blaming_columns():
+        scored = {part: _scored(config, own, truth, given[part]) for part, own in forecasts.items()}
+    for each in scored.values():
+        each.table.notes.append(f"A forecast is told by {quote_all(keys)}.")
+        if keys[1:] and not (config.columns.time or config.columns.group):
+            each.table.notes.append(INDEPENDENT)
+    roles = {"id": keys if keys[1:] else keys[0], "predicted": None}
     implied = config.implying({"truth": None, "columns": config.columns.model_copy(update=roles)})
 
     def with_tables(model: ModelSource) -> ModelSource:
-        cleared = dict.fromkeys(
-            roles if any(found[model, p] for p in model.sources) else ["actual"]
+        first = model, next(iter(model.sources))
+        own = {"id": None, "actual": scored[first].actual}
+        columns = model.entry.columns.model_copy(update=own)
+        columns = columns.model_copy(update={"predicted": None}) if found[first] else columns
+        tables = {part: scored[model, part].table for part in model.sources}
+        return replace(
+            model, entry=model.entry.model_copy(update={"columns": columns}), sources=tables
         )
-        columns = model.entry.columns.model_copy(update=cleared)
-        entry = model.entry.model_copy(update={"columns": columns})
-        return replace(model, entry=entry, sources={p: tables[model, p] for p in model.sources})
 
     changed = {model if own else with_tables(model): own for model, own in figures.items()}
     return loader.within(implied, None, {}), changed
@@ -127,19 +130,23 @@ def _picked(table: Table, where: Where) -> Table:
     return table if given.kept is None else with_rows(table, np.flatnonzero(given.kept))
 
 
-def _scored(config: Config, own: Forecasts, truth: Table | None, given: ModelTable) -> Table:
+def _scored(config: Config, own: Forecasts, truth: Table | None, given: ModelTable) -> Forecasts:
     """The forecasts with their actual values."""
-    table = own.table
+    table, actual = own.table, own.actual
     table.load(table.names)
     values = {name: whole(table.column(name).values) for name in table.names}
     if truth is not None:
         _check_one_target(_picked(table, given.where), truth)
-        joined, note = _from_truth(config, own, truth)
-        if own.actual:
-            _check_agree(table, own.actual, joined[ACTUAL], truth)
-        values = joined | {name: column for name, column in values.items() if name != own.actual}
-    elif own.actual:
-        values[ACTUAL], note = values.pop(own.actual), f"The actual value is {quote(own.actual)}."
+        written = _actual_in(config, truth)
+        joined, keys = _from_truth(config, own, truth, written)
+        if actual:
+            _check_agree(table, actual, joined[written], truth)
+        actual = actual or (f"actual {written}" if written in values else written)
+        observed = joined.pop(written)
+        values = joined | values | {actual: observed}
+        note = f"The actual value is the truth’s {quote(written)}, matched by {quote_all(keys)}."
+    elif actual:
+        note = f"The actual value is {quote(actual)}."
     else:
         raise ReportgenError(
             f"{table.name} has forecasts, but no actual values. Name their file with `truth` (or "
@@ -147,7 +154,19 @@ def _scored(config: Config, own: Forecasts, truth: Table | None, given: ModelTab
         )
     result = table_of(table, values, table.place)
     result.notes.append(note)
-    return result
+    if truth is not None and config.missing != "drop":
+        _check_observed(_picked(result, given.where), actual, truth)
+    return Forecasts(result, own.keys, actual)
+
+
+def _check_observed(table: Table, actual: str, truth: Table) -> None:
+    if (unknown := np.isnan(to_numbers(table.column(actual)))).any():
+        raise NeedsSettings(
+            f"{truth.name} has no actual value for {counted(unknown.sum(), 'forecast')} of "
+            f"{table.name}, such as {table.place(int(unknown.argmax()))}.",
+            "those can be left out for every model",
+            {"missing": "drop"},
+        )
 
 
 def _check_agree(table: Table, actual: str, joined: pa.Array, truth: Table) -> None:
@@ -171,9 +190,8 @@ def _check_one_target(table: Table, truth: Table) -> None:
         )
 
 
-def _from_truth(config: Config, own: Forecasts, truth: Table) -> tuple[dict[str, pa.Array], str]:
-    """Each forecast's actual value, with any other column of the truth that the config uses."""
-    table, stated = own.table, config.columns.actual
+def _actual_in(config: Config, truth: Table) -> str:
+    stated = config.columns.actual
     actual = find_column(truth, stated) if stated else first_named(truth, (*ACTUALS, "value"))
     if stated and actual is None:
         raise MissingColumn(truth, "actual", stated)
@@ -182,16 +200,21 @@ def _from_truth(config: Config, own: Forecasts, truth: Table) -> tuple[dict[str,
             f"{truth.name} has no column that is plainly the actual value; it has "
             f"{quote_all(truth.names)}. Name it with `columns.actual` (or --actual)."
         )
-    pairs = _shared_keys(own, truth, actual)
+    return actual
+
+
+def _from_truth(
+    config: Config, own: Forecasts, truth: Table, actual: str
+) -> tuple[dict[str, pa.Array], list[str]]:
+    """Each forecast's actual value and what else the config uses of the truth; and the keys."""
+    table, pairs = own.table, _shared_keys(own, truth, actual)
     truth.keep_as_written(pairs.values())
     if (marked := quantile_rows(truth)) is not None:
         truth = with_rows(truth, marked)
     truth = _picked(truth, {n: v for n, v in (config.where or {}).items() if n not in table.names})
     known, rows = len(truth.column(actual).values), table.rows or 0
-    both = (
-        comparable([to_ids(truth.column(t)), to_ids(table.column(f))]) for f, t in pairs.items()
-    )
-    codes = joint_codes([pa.concat_arrays(ids) for ids in both], known + rows)
+    both = (_stacked(truth.column(theirs), table.column(ours)) for ours, theirs in pairs.items())
+    codes = joint_codes(list(both), known + rows)
     places = np.full(int(codes.max()) + 1, -1)
     places[codes[:known][::-1]] = np.arange(known)[::-1]
     _check_one_value(truth, actual, places[codes[:known]], list(pairs.values()))
@@ -204,26 +227,33 @@ def _from_truth(config: Config, own: Forecasts, truth: Table) -> tuple[dict[str,
             f"{quote_all(pairs)}, one has {ours}, and the other {theirs}. Write them alike."
         )
     used = (*config.columns.names(), *config.slice_columns, *(config.where or ()))
-    carried = {n: n for name in used if (n := find_column(truth, name)) and n != actual}
+    carried = filter(None, (find_column(truth, name) for name in used))
     taken = null_where(from_numpy(found < 0), from_numpy(found))
-    values = {n: whole(truth.column(c).values).take(taken) for n, c in carried.items()}
-    values[ACTUAL] = from_numpy(
-        np.where(found < 0, np.nan, to_numbers(truth.column(actual))[found])
-    )
-    matching = f"The actual value is the truth’s {quote(actual)}, matched by {quote_all(pairs)}."
-    return values, matching
+    values = {name: whole(truth.column(name).values).take(taken) for name in carried}
+    observed = np.where(found < 0, np.nan, to_numbers(truth.column(actual))[found])
+    return values | {actual: from_numpy(observed)}, list(pairs)
+
+
+def _stacked(known: Column, forecast: Column) -> pa.Array:
+    """One key of both tables, in one spelling. A spreadsheet may have rewritten one's dates."""
+    ids = comparable([to_ids(known), to_ids(forecast)])
+    if "date" in folded(forecast.name) and not pc.any(pc.is_in(ids[1], ids[0])).as_py():
+        with suppress(ReportgenError):
+            ids = [from_numpy(as_numbers(to_times(column))) for column in (known, forecast)]
+    return pa.concat_arrays(ids)
 
 
 def _shared_keys(own: Forecasts, truth: Table, actual: str) -> dict[str, str]:
     """The truth's column for each of the forecasts' that it has."""
-    found = {key: find_column(truth, key) for key in own.keys}
+    found = {key: first_named(truth, [folded(key)]) for key in own.keys}
     pairs = {key: name for key, name in found.items() if name and name != actual}
     # Hubs call a forecast's date `target_end_date`, and an observation's just `date`.
-    end, date = first_named(own.table, ["targetenddate"]), first_named(truth, ["date"])
-    if end and date and not find_column(truth, end):
+    end, date = (
+        first_named(own.table, ["targetenddate"]),
+        first_named(truth, ["targetenddate", "date"]),
+    )
+    if end and date:
         pairs = {key: name for key, name in pairs.items() if name != date} | {end: date}
-    elif end and (name := find_column(truth, end)):
-        pairs[end] = name
     if not pairs:
         raise ReportgenError(
             f"{truth.name} has none of the columns that tell the forecasts of {own.table.name} "

@@ -87,8 +87,9 @@ def _family(table: Table, members: list[_Named], names: list[str]) -> Family | N
     if not (plain or central_intervals(member.level for member in members)):
         return None
     table.load(member.column for member in members)
-    # In a long file, a model leaves blank the levels that only others give.
-    members = [m for m in members if not _is_blank(table, m.column)]
+    if table.origin is not table.whole:
+        # In a long file, a model leaves blank the levels that only others give.
+        members = [m for m in members if not _is_blank(table, m.column)]
     columns = {m.level: m.column for m in sorted(members, key=lambda member: member.level)}
     if not columns or len(columns) < len(members) or not (plain or _rise(table, columns)):
         return None

@@ -96,12 +96,13 @@ def by_forecast(given: ModelTable) -> Forecasts | None:
     if level is None or value is None or level in given.declared or given.columns.quantiles:
         return None
     marked, actual = quantile_rows(table), _named(given, "actual", ACTUALS)
+    actual = None if actual == value else actual  # The truth's column may be `value` too.
     plain = marked is not None or folded(level) in PLAIN_LEVELS
     if marked is None and first_named(table, KINDS[:1]):
         raise ReportgenError(
             f"{table.name} has no rows of the output type “quantile”, and only those are scored."
         )
-    if not plain and samples.numbers_in(table, level) is None:
+    if not (plain or _could_be_levels(table, level)):
         return None
     outputs = {level, value, actual}
     others = [
@@ -117,8 +118,7 @@ def by_forecast(given: ModelTable) -> Forecasts | None:
     keys = _keys(given, own, others)
     apart = [name for name in others if name in keys or _divides(given, name)]
     forecast = joint_codes([to_ids(own.column(name)) for name in apart], len(column))
-    cells = len(np.unique(forecast * len(levels) + column))
-    if not plain and (len(levels) > MOST_LEVELS or not _is_grid(forecast, cells, len(levels))):
+    if not (plain or _is_grid(own, forecast, column, actual)):
         return None
     if not keys:
         raise ReportgenError(
@@ -141,8 +141,18 @@ def by_forecast(given: ModelTable) -> Forecasts | None:
     return Forecasts(result, keys, actual)
 
 
-def _is_grid(forecast: Array, cells: int, levels: int) -> bool:
+def _could_be_levels(table: Table, name: str) -> bool:
+    numbers = samples.numbers_in(table, name)
+    return numbers is not None and len(np.unique(numbers)) <= MOST_LEVELS
+
+
+def _is_grid(table: Table, forecast: Array, level: Array, actual: str | None) -> bool:
     """Most forecasts have most levels, once each. A column of deciles is no such thing."""
+    if actual:
+        values = whole(table.column(actual).values).cast(pa.string())
+        forecast = joint_codes([from_numpy(forecast), values], len(level))
+    levels = int(level.max()) + 1
+    cells = len(np.unique(forecast * levels + level))
     full = (int(forecast.max()) + 1) * levels
     return levels > 1 and cells > len(forecast) / 2 and cells > full / 2
 
