@@ -110,6 +110,7 @@ def rivals(task, rows=120):
 def every_metric(task):
     """All but `expected_cost`, which needs `costs` and so moves the threshold."""
     metrics = [m for m in registry.TASKS[task].metrics.by_name.values() if not m.needs_key]
+    metrics = [metric for metric in metrics if not metric.uses_quantiles]
     averaged = [f"{m.name}_{average}" for m in metrics if m.per_class for average in AVERAGES]
     return [*(metric.name for metric in metrics), *averaged]
 

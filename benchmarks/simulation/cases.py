@@ -5,6 +5,7 @@ from dataclasses import replace
 from benchmarks.simulation.coverage import Coverage
 from benchmarks.simulation.decisions import DECISION_CASES
 from benchmarks.simulation.designs import DESIGN_CASES
+from benchmarks.simulation.forecasts import FORECAST_CASES
 from benchmarks.simulation.operating_points import OPERATING_POINT_CASES
 from benchmarks.simulation.populations import Binary, Multiclass, Regression
 from benchmarks.simulation.scoring import Trial
@@ -89,4 +90,5 @@ CASES: dict[str, Trial] = {
     **DECISION_CASES,
     **TRACKING_CASES,
     **TEST_SET_CASES,
+    **FORECAST_CASES,
 }

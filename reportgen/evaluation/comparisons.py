@@ -110,7 +110,8 @@ class Comparator:
         gap = difference(first, second, metric.range, self.level, paired, discordant)
         if metric.better == "neither":
             return gap, Estimate(None, reason="neither higher nor lower is better")
-        if metric.better == "zero":
+        if metric.has_target:
+            first, second = metric.from_target(first), metric.from_target(second)
             return gap, -difference_in_size(first, second, self.level, paired)
         return gap, gap if metric.better == "higher" else -gap
 
@@ -132,7 +133,8 @@ def _in_every_test_set(
 
 def oriented(evidence: Evidence, metric: Metric) -> Evidence:
     """Turned so that more is better."""
-    turned = metric.better == "lower" or (metric.better == "zero" and evidence.value > 0)
+    evidence = metric.from_target(evidence)
+    turned = metric.better == "lower" or (metric.has_target and evidence.value > 0)
     return -evidence if turned else evidence
 
 

@@ -28,9 +28,7 @@ class MetricChoice:
 
 def merit(metric: Metric, value: float | None) -> float:
     """The value, turned so that more is better."""
-    if value is None:
-        return -math.inf
-    return {"higher": value, "lower": -value, "zero": -abs(value), "neither": 0}[metric.better]
+    return -math.inf if value is None else metric.merit(value)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +72,8 @@ class Leaderboard:
     def merit(self, model: EvaluatedModel) -> float:
         """Test sets that differ are levelled by each model's gap to the baseline."""
         deciding, baseline = self.choice.deciding, self.baseline
-        if model.design.shared and baseline and model is not baseline:
+        # In a mean over test sets, misses on either side of a target would cancel.
+        if (model.design.shared or deciding.has_target) and baseline and model is not baseline:
             gain = self.comparator.gain(model, baseline, deciding).value
             if gain is not None and math.isfinite(level := self.merit(baseline)):
                 return level + gain

@@ -175,6 +175,7 @@ def choose_metrics(task: Task, scorer: Scorer, models: list[EvaluatedModel]) -> 
         name
         for name, metric in task.metrics.by_name.items()
         if not metric.needs_key or getattr(config, metric.needs_key)
+        if not metric.uses_quantiles or any(model.can(metric.accumulator) for model in models)
     ]
     every = every or scorer.default_metrics()
     named = [

@@ -23,6 +23,7 @@ from reportgen.reading.gathering import Files, Part, gather, with_task
 from reportgen.reading.loader import Loader
 from reportgen.reading.parser import Parser, Tasks, settle_task
 from reportgen.reading.parsing import ParsedFile, parse
+from reportgen.reading.quantiles.hub import with_quantile_rows
 from reportgen.reading.sources.models import ModelSource
 from reportgen.reading.structure.dates import in_order_of_date
 from reportgen.reading.structure.repeats import MOST_USUAL_FOLDS
@@ -41,6 +42,7 @@ class _Alignment(NamedTuple):
 
 def read_predictions(loader: Loader, listed: list[ModelSource]) -> Predictions:
     figures = {source: loader.figures(source) for source in listed}
+    loader, figures = with_quantile_rows(loader, figures)
     loader = with_task(loader, figures)
     config, files = loader.config, gather(loader, figures)
     models = {source: loader.model(source) for source in files.models}

@@ -13,6 +13,7 @@ from reportgen.metrics.catalogue import Catalogue
 from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.columns.roles import side_by_side
 from reportgen.reading.columns.unused_columns import describe_unused_outputs
+from reportgen.reading.quantiles.roles import without_quantiles
 from reportgen.reading.shapes.model_table import ModelTable
 from reportgen.reading.table import Table
 
@@ -28,6 +29,7 @@ class Parser(ABC):
     needs_actual: ClassVar[bool] = True
     reads_labels: ClassVar[bool] = False
     takes_scores: ClassVar[bool] = False
+    reads_quantiles: ClassVar[bool] = False
     # For a file that reports figures class by class.
     most_classes: ClassVar[float] = float("inf")
     # Why it cannot be read part by part on a cluster, if it cannot.
@@ -128,6 +130,8 @@ def settle_task(
     """A file of the actual values comes first."""
     files = side_by_side(config, files)
     for name in [config.task] if config.task else reversed(list(tasks)):
-        if settled := tasks[name].parser.settle(config, files):
+        parser = tasks[name].parser
+        own = files if parser.reads_quantiles else [without_quantiles(config, f) for f in files]
+        if settled := parser.settle(config, own):
             return name, *settled
     raise ReportgenError("The task of these files is not plain. Set `task` (or --task).")

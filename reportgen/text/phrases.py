@@ -159,9 +159,10 @@ def compared(metric: Metric, gain: Estimate, confidence: float, limits: Limits =
     # A figure beside zero gets its digits anyway.
     shown = partial(change, metric, gap=gain, limits=limits if limits[0] else NO_LIMITS)
     gap = -gain if metric.better == "lower" else gain
-    # Where zero is best, only the distance from it counts.
-    distance = "closer to zero", "further from zero"
-    up, down = distance if metric.better == "zero" else ("higher", "lower")
+    # Where there is a target, only the distance from it counts.
+    target = level(metric.target) if metric.target else "zero"
+    distance = f"closer to {target}", f"further from {target}"
+    up, down = distance if metric.has_target else ("higher", "lower")
     text, size = "the same", -gap if (gap.value or 0) < 0 else gap
     if gap.value and not is_nil(gap):
         text = f"{shown(abs(gap.value))}{unit(metric)} "

@@ -5,6 +5,7 @@ import pytest
 
 from reportgen.findings import slices, test_sets, tracking
 from reportgen.findings.check import checks_in
+from reportgen.tasks.regression import forecast_checks
 from tests.helpers import (
     ANIMAL_SCORES,
     TASKS,
@@ -251,6 +252,7 @@ def test_a_finding_is_raised_only_where_it_applies(code, raises, text, quiet):
 def test_every_code_has_a_case():
     # Those are raised, and kept quiet, in tests/cluster, tests/tracking and tests/test_sets.
     elsewhere = {"scores-binned", *(kind.code for kind in checks_in(tracking, slices, test_sets))}
+    elsewhere |= {kind.code for kind in checks_in(forecast_checks)}  # In tests/forecasts.
     assert {own[0] for own in CASES} == set(every_check()) - elsewhere
 
 

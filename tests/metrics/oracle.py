@@ -101,6 +101,7 @@ def of_amounts(actual, predicted, features=None, weight=None):
         "r2": r2,
         "adjusted_r2": 1 - (1 - r2) * (rows - 1) / spare if spare > 0 else None,
         "mape": None if 0 in actual else sk.mean_absolute_percentage_error(*pair, **weighted),
+        "wape": sk.mean_absolute_error(*pair, **weighted) / np.average(abs(actual), weights=weight),
         "median_absolute_error": sk.median_absolute_error(*pair, **weighted),
         "max_error": sk.max_error(*pair),
         "bias": np.average(predicted - actual, weights=weight),

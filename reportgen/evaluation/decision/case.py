@@ -96,7 +96,8 @@ class Case:
     @cached_property
     def identical(self) -> bool:
         """In all that the deciding metric reads."""
-        same = same_outputs if self.metric.uses_scores else same_answers
+        more_than_answers = self.metric.uses_scores or self.metric.uses_quantiles
+        same = same_outputs if more_than_answers else same_answers
         return self.gain.value == 0 and same(self.model, self.baseline)
 
     @property

@@ -161,9 +161,9 @@ class MeanModel(EvaluatedModel):
         return self._mean(each, metric, factors)
 
     def in_size(self, metric: Metric, resampled: bool) -> Evidence:
-        """Minus the mean distance from zero, so that biases of opposite signs do not cancel."""
+        """Minus the mean distance from the target, so that misses on either side do not cancel."""
         each = self.of_each(metric, resampled)
-        signs = {name: -1.0 if own.value > 0 else 1.0 for name, own in each.items()}
+        signs = {name: -1.0 if own.value > metric.target else 1.0 for name, own in each.items()}
         return self._mean({n: oriented(own, metric) for n, own in each.items()}, metric, signs)
 
     def _mean(
@@ -229,7 +229,7 @@ class MeanComparator(Comparator):
     def _gap_and_gain(
         self, model: EvaluatedModel, against: EvaluatedModel, metric: Metric
     ) -> tuple[Estimate, Estimate]:
-        if not (metric.relative or metric.better == "zero"):
+        if not (metric.relative or metric.has_target):
             return super()._gap_and_gain(model, against, metric)
         pair = (
             self.on_same_rows(model, against, metric) if model.design.shared else (model, against)

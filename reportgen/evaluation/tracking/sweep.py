@@ -63,7 +63,7 @@ def sweep(given: Assessment) -> Sweep | None:
     unfit = {model.name for model in board.disqualified}
     eligible = [name for name in values if name not in unfit] or list(values)
     expected = Estimate(None, reason=NO_EVIDENCE)
-    if paired and metric.better != "zero":
+    if paired and not metric.has_target:
         rivals, lower = [evidence[name] for name in eligible], metric.better == "lower"
         level = config.confidence_level
         expected = expected_of_leader(rivals, lower, metric.range, level, config.seed)

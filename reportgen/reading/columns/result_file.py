@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from reportgen.arrays import Array
 from reportgen.config.schema import Transform
+from reportgen.data.quantiles import levels_in
 from reportgen.errors import ReportgenError
 from reportgen.reading.columns.column_names import WEKA_HEADERS, folded
 from reportgen.reading.columns.labels import LabelColumn, looks_numeric, to_labels
@@ -104,7 +105,7 @@ class ResultFile:
 
     @property
     def answers(self) -> bool:
-        return self.has("predicted") or self.scored
+        return self.has("predicted") or self.scored or bool(levels_in(self.roles))
 
     @property
     def identified(self) -> bool:

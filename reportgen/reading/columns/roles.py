@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from reportgen.config.columns import Columns, listed
 from reportgen.config.schema import Config
+from reportgen.data.quantiles import levels_in, quantile_role
 from reportgen.errors import NeedsSettings, ReportgenError
 from reportgen.reading.columns import column_names, samples
 from reportgen.reading.columns.class_scores import add_up, holds_lists
@@ -14,6 +15,7 @@ from reportgen.reading.columns.guessing.submissions import as_submissions
 from reportgen.reading.columns.labels import spelling
 from reportgen.reading.columns.result_file import FEW, SCORE_ROLES, ResultFile
 from reportgen.reading.columns.stray_rows import refuse_stray_rows
+from reportgen.reading.quantiles.roles import with_usual_quantiles
 from reportgen.reading.table import Table
 from reportgen.words import did_you_mean, quote
 
@@ -82,7 +84,9 @@ def _as_named(table: Table, columns: Columns, slices: list[str], optional: set[s
     roles: dict[str, str] = {}
     class_columns = {}
     for role, name in columns.model_dump(exclude_none=True).items():
-        if isinstance(name, dict):
+        if role == "quantiles":
+            roles |= {quantile_role(at): _required(table, role, own) for at, own in name.items()}
+        elif isinstance(name, dict):
             class_columns = {
                 label: _required(table, role, column) for label, column in name.items()
             }
@@ -118,7 +122,7 @@ def _with_id(file: ResultFile) -> ResultFile:
 
 def truth_roles(table: Table, columns: Columns, slices: list[str]) -> ResultFile:
     """It may lack the role `actual` until it is seen `side_by_side` with the models' files."""
-    outputs = dict.fromkeys(("predicted", "value", *SCORE_ROLES))
+    outputs = dict.fromkeys(("predicted", "quantiles", "value", *SCORE_ROLES))
     optional = set(Columns.model_fields) - ({"actual"} if len(table.names) > 1 else set())
     file = _as_named(table, columns.model_copy(update=outputs), slices, optional - {"id"})
     file = _with_usual(file, "actual")
@@ -135,6 +139,7 @@ def model_roles(
     if columns.value:
         return file
     scores_known, has_truth = file.scored or file.is_weka, "actual" in elsewhere
+    file = with_usual_quantiles(file, has_truth)
     if file.is_weka and not file.scored:
         file = encoded_classes.with_weka_distribution(file)
     file = _with_labels(file, has_truth)
@@ -145,7 +150,8 @@ def model_roles(
         file = marked.with_marked_prediction(file)
     if not (file.has("actual") or has_truth):
         file = _with_other_actual(file)
-    return file if file.has("predicted") else _with_prediction(file, has_truth)
+    predicts = file.has("predicted") or levels_in(file.roles)
+    return file if predicts else _with_prediction(file, has_truth)
 
 
 def _with_labels(file: ResultFile, has_truth: bool) -> ResultFile:

@@ -50,8 +50,16 @@ def part_names(folder: str, names: list[str], read: Callable[[str], bytes]) -> l
     return sorted((name for name in names if not re.search(r"(^|/)[._]", name)), key=natural_order)
 
 
+def hub_model(path: str) -> str | None:
+    """The model in a forecast hub's path, such as team-model/2023-01-14-team-model.csv."""
+    found = re.search(r"(?:^|/)([^/]+)/\d{4}-\d\d-\d\d-\1\.csv$", path)
+    return found[1] if found else None
+
+
 def constants_in(part: str) -> dict[str, str | None]:
     """Columns that are written in the path, as in site=A/part-0.parquet."""
+    if model := hub_model(part):
+        return {"model_id": model}
     pairs = (name.split("=", 1) for name in PurePosixPath(part).parent.parts if "=" in name)
     return {unquote(key): None if value == HIVE_BLANK else unquote(value) for key, value in pairs}
 
@@ -59,6 +67,9 @@ def constants_in(part: str) -> dict[str, str | None]:
 def open_folder(path: Path, name: str, open_part: Callable[[Path, str], Table]) -> Table:
     names = [file.relative_to(path).as_posix() for file in files_under(path)]
     parts = part_names(name, names, lambda part: (path / part).read_bytes())
+    dated = [part for part in parts if hub_model(f"{path.resolve().name}/{part}")]
+    if dated and all(part in dated or part.endswith(".md") for part in parts):
+        return _text_parts(path, name, dated, open_part)
     if parts and all(map(TEXT_PART.fullmatch, parts)):
         return _text_parts(path, name, parts, open_part)
     others = [part for part in parts if not _is_parquet(path / part)]

@@ -20,6 +20,7 @@ from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.columns.roles import setting_for
 from reportgen.reading.loader import Loader
 from reportgen.reading.parts.folder import Folder, Piece, list_parts, pieces_of
+from reportgen.reading.quantiles.rows import refuse_in_parts
 from reportgen.reading.shapes.rows.in_parts import check_unmixed, columns_to_count
 from reportgen.reading.sources.models import ModelSource
 from reportgen.reading.table import Table, Values, no_rows
@@ -124,6 +125,7 @@ def open_dataset(
         read=lambda names: cluster.one(partial(_read_first_rows, names), first, status),
         place=first.place,
     )
+    refuse_in_parts(first_rows)
     file = loader.with_roles(model, first_rows, slices, set())
     _check_roles(loader.config, file, slices)
     roles, types = file.roles, dict(first.types)

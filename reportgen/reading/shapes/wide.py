@@ -16,6 +16,7 @@ from reportgen.reading.columns.labels import spelling
 from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.columns.roles import MissingColumn, find_column
 from reportgen.reading.columns.samples import could_be_probabilities
+from reportgen.reading.quantiles.roles import models_by_quantiles
 from reportgen.reading.shapes.class_scores import apart_from_class_scores
 from reportgen.reading.shapes.lookalikes import Sample, add_up_to_one, role_by_values
 from reportgen.reading.shapes.model_table import ModelTable
@@ -48,8 +49,10 @@ def by_columns(given: ModelTable, truth: ResultFile | None) -> list[ModelTable]:
         return _tables(given, _by_class_patterns(given, columns.scores))
     stated = any(getattr(columns, role) is not None for role in (*OUTPUT_ROLES, "value"))
     marked = _marked(given)
-    if stated or _has_usual_outputs(given, marked):
+    if stated or columns.quantiles or _has_usual_outputs(given, marked):
         return [given]
+    if (forecasters := models_by_quantiles(given.table, given.free)) is not None:
+        return _tables(given, forecasters)
     if len({folded(output.stem) for output in marked}) < 2:
         return _tables(given, _by_bare_names(given, marked, truth))
     given, outputs = of_one_target(given, marked, truth.table if truth else None)

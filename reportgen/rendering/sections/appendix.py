@@ -22,6 +22,7 @@ BETTER = {
     "higher": "Higher is better.",
     "lower": "Lower is better.",
     "zero": "Zero is best.",
+    "target": "Closest to that is best.",
     "neither": "Neither higher nor lower is better.",
 }
 AVERAGES = {

@@ -103,9 +103,10 @@ def _metric_lines(evaluation: Evaluation, models: list[ModelResult]) -> list[Lin
             cells.estimate_cell(estimate, places, cells.mark_of(compared.get((name, metric.name))))
             for name, estimate in estimates.items()
         ]
-        values = _best_in_bold(
-            values, [estimate.value for estimate in estimates.values()], metric.better
-        )
+        figures = [
+            e.value if e.value is None else e.value - metric.target for e in estimates.values()
+        ]
+        values = _best_in_bold(values, figures, "zero" if metric.has_target else metric.better)
         if evaluation.trivial:
             # With no more places than the models have: its bias is 0 but for rounding error.
             trivial = evaluation.trivial[metric.name].value
