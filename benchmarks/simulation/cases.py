@@ -6,6 +6,7 @@ from benchmarks.simulation.coverage import Coverage
 from benchmarks.simulation.decisions import DECISION_CASES
 from benchmarks.simulation.designs import DESIGN_CASES
 from benchmarks.simulation.items import ITEM_CASES
+from benchmarks.simulation.forecasts import FORECAST_CASES
 from benchmarks.simulation.operating_points import OPERATING_POINT_CASES
 from benchmarks.simulation.populations import Binary, Multiclass, Regression
 from benchmarks.simulation.scoring import Trial
@@ -91,4 +92,5 @@ CASES: dict[str, Trial] = {
     **TRACKING_CASES,
     **TEST_SET_CASES,
     **ITEM_CASES,
+    **FORECAST_CASES,
 }
