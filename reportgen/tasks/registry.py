@@ -4,11 +4,11 @@ from reportgen.config.vocabulary import Vocabulary
 from reportgen.metrics.unnamed import UNNAMED
 from reportgen.reading.parser import all_metrics
 from reportgen.rendering.layout import section_keys
-from reportgen.tasks import binary, multiclass, ranking, regression, scores
+from reportgen.tasks import binary, multiclass, multilabel, ranking, regression, scores
 from reportgen.tasks.task import Task
 
 TASKS: dict[str, Task] = {
-    own.TASK.name: own.TASK for own in (binary, multiclass, regression, ranking, scores)
+    own.TASK.name: own.TASK for own in (binary, multiclass, regression, multilabel, ranking, scores)
 }
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from itertools import pairwise
 
+from reportgen.reading.columns.guessing.encoded_classes import targets_or_labels
 from reportgen.reading.columns.labels import (
     SEVERAL_LABELS,
     LabelColumn,
@@ -15,18 +16,29 @@ from reportgen.reading.columns.numbers import MISSING
 _BRACKETED = re.compile(r"\[(.*)\]|\{(.*)\}|\((.*)\)", re.DOTALL)
 _ITEM = re.compile(r"""'[^']*'|"[^"]*"|[^\s,]+""")
 # Each separator, and how many labels must be made of other labels. A name may well have spaces.
-_SEPARATORS = {r"\s*[,;|]\s*": 2, r"\s+": 3}
+_SEPARATORS = {r"\s*[,;|]\s*": 2}
+_SPACES = {r"\s+": 3}
 
 
 def refuse_label_lists(columns: list[LabelColumn], listed: Collection[str]) -> None:
     """`listed` are the config's labels, which are classes whatever they look like."""
     seen = {label for column in columns for label in column.labels if label.lower() not in MISSING}
-    anywhere = _printed_lists(seen) or _joined_labels(seen)
+    anywhere = _printed_lists(seen) or joined_labels(seen)
     for column in columns:
         several = (anywhere or _printed_lists(seen & set(column.labels))) - set(listed)
         for label in filter(several.__contains__, column.labels):
+            if _could_be_targets(several):
+                raise targets_or_labels(column.column, column.first_row(label))
             problem = f"{SEVERAL_LABELS} If it is one class, list the classes in `labels`."
             raise column.column.bad_value(column.first_row(label), problem)
+
+
+def _could_be_targets(lists: set[str]) -> bool:
+    """Whether all hold as many numbers, which are not just 0 and 1."""
+    rows = [_ITEM.findall(own[1:-1]) if _BRACKETED.fullmatch(own) else [own] for own in lists]
+    items = {item for row in rows for item in row}
+    even = len(set(map(len, rows))) == 1 and len(rows[0]) > 1
+    return even and all(map(is_number, items)) and not set(map(float, items)) <= {0, 1}
 
 
 def _printed_lists(labels: set[str]) -> set[str]:
@@ -51,10 +63,11 @@ def _are_ranges(lists: list[list[str]]) -> bool:
     return rising and all(one[1] <= other[0] for one, other in pairwise(ranges))
 
 
-def _joined_labels(labels: set[str]) -> set[str]:
+def joined_labels(labels: set[str], by_spaces: bool = True) -> set[str]:
+    """Those that are made of other labels."""
     if all(map(looks_numeric, labels)) and not all(re.fullmatch(r"[\d ]+", x) for x in labels):
         return set()  # The commas are decimal marks.
-    for separator, fewest in _SEPARATORS.items():
+    for separator, fewest in (_SEPARATORS | (_SPACES if by_spaces else {})).items():
         parts = {label: set(re.split(separator, label)) for label in labels}
         joined = {label for label, some in parts.items() if len(some) > 1 and some <= labels}
         if len(joined) >= fewest:

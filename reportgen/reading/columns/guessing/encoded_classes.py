@@ -20,7 +20,7 @@ from reportgen.reading.columns.labels import SEVERAL_LABELS, spelling
 from reportgen.reading.columns.numbers import to_numbers
 from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.shapes.views import view
-from reportgen.reading.table import Table, Values
+from reportgen.reading.table import Column, Table, Values
 from reportgen.reading.test_sets.signs import SeveralTestSets
 from reportgen.words import quote, quote_all
 
@@ -88,9 +88,21 @@ def without_lists(file: ResultFile, role: str, config: Config) -> ResultFile:
     if np.isin(matrix[others], (0, 1)).all():
         raise column.bad_value(int(others.argmax()), SEVERAL_LABELS)
     if stored:
-        problem = "is neither one value nor one-hot. Multilabel results are not supported."
-        raise column.bad_value(int(others.argmax()), f"{problem} Save one value a row.")
+        if role == "actual" and not (config.task or (matrix % 1 > 0).any()):
+            raise targets_or_labels(column, int(others.argmax()))
+        problem = "is neither one value nor one-hot. Save one value a row."
+        raise column.bad_value(int(others.argmax()), problem)
     return file
+
+
+def targets_or_labels(column: Column, row: int) -> NeedsSettings:
+    """For a column in which every row has as many whole numbers."""
+    problem = (
+        "could be several amounts, or a list of labels. For labels, set `task: multilabel` (or "
+        "--task multilabel)."
+    )
+    cause = str(column.bad_value(row, problem))
+    return NeedsSettings(cause, "each place is a target to predict", {"task": "regression"})
 
 
 def with_lone_value_as_prediction(file: ResultFile) -> ResultFile:
@@ -128,8 +140,8 @@ def with_one_hot_columns(file: ResultFile, names: Sequence[str]) -> ResultFile:
         row = int(others.argmax())
         raise NeedsSettings(
             f"{file.name}, {file.table.place(row)}: {matrix[row].sum():g} of the columns "
-            f"{quote_all(names)} are 1. Multilabel results are not supported: give each row one "
-            "class, or judge one label at a time.",
+            f"{quote_all(names)} are 1. Set `task: multilabel` (or --task multilabel), or judge "
+            "one label at a time.",
             f"that is {quote(names[0])}",
             {"columns.actual": names[0]},
         )

@@ -1,0 +1,279 @@
+"""Sets of actual and predicted labels, and a score for each label."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+
+from reportgen.arrays import Array
+from reportgen.config.columns import Columns as ColumnKeys
+from reportgen.config.schema import Config
+from reportgen.data import Columns, Outputs
+from reportgen.errors import ReportgenError
+from reportgen.reading.columns import samples
+from reportgen.reading.columns.class_scores import to_matrix
+from reportgen.reading.columns.column_names import usual_role
+from reportgen.reading.columns.labels import BLANK, spelling
+from reportgen.reading.columns.numbers import to_numbers
+from reportgen.reading.columns.result_file import ResultFile
+from reportgen.reading.parser import Parser
+from reportgen.reading.table import Column, Table
+from reportgen.tasks.multilabel import cells, columns
+from reportgen.tasks.multilabel.cells import Cells, Survey, fields_of, is_spread, read_cells
+from reportgen.tasks.multilabel.label_list import LabelList, Surveyed, list_labels, unbound
+from reportgen.tasks.multilabel.sets import Labels, Lists, to_bits
+from reportgen.words import counted, quote, quote_all
+
+ROLES = ("actual", "predicted")
+
+
+@dataclass(frozen=True, eq=False)
+class MultilabelParser(Parser):
+    takes_scores = True
+    reads_lists = True
+
+    setting: Labels
+    labels: LabelList
+    # The columns whose lists have a place for every label, by the names of the table and column.
+    positional: frozenset[tuple[str, str]]
+    # In memory: the sets of each file and role, as places in the Setting's.
+    coded: dict[tuple[Table, str], Array] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def recognises(cls, config: Config, table: Table, truth: Table | None) -> bool:
+        return columns.is_multilabel(config, table, truth)
+
+    @classmethod
+    def reshape_truth(cls, config: Config, truth: Table, model: Table) -> Table:
+        return columns.gathered_truth(config, truth, model)
+
+    @classmethod
+    def reshape(cls, config: Config, table: Table, keys: ColumnKeys, truth: Column | None) -> Table:
+        return columns.gathered_outputs(config, table, keys, truth)
+
+    @classmethod
+    def survey(cls, column: Column) -> Survey:
+        return read_cells(column).survey
+
+    @classmethod
+    def setting_without_rows(cls, config: Config) -> Labels:
+        return Labels()
+
+    @classmethod
+    def settle(
+        cls, config: Config, files: list[ResultFile]
+    ) -> tuple[Self, list[ResultFile]] | None:
+        if not config.task:
+            return None
+        files = [file if file.is_truth else _with_outputs(file) for file in files]
+        used = [(file, role) for role in ROLES for file in files if file.has(role)]
+        read = {} if config.scheduler else _read_all(config, used)
+        surveyed = [
+            Surveyed(file.column(role), _survey_of(file, role, read), role == "actual")
+            for file, role in used
+        ]
+        scored = [label for file in files for label in _score_columns(file)]
+        width = next(filter(None, map(_scores_a_row, files)), 0)
+        labels = list_labels(config, surveyed, scored, width)
+        files, notes = zip(*(_with_bound_scores(file, labels) for file in files), strict=True)
+        shown = config.labels if isinstance(config.labels, dict) else {}
+        renamed = {spelling(label): name for label, name in shown.items()}
+        names = tuple(renamed.get(label, label) for label in labels.every)
+        positional = frozenset(_key(own.column) for own in surveyed if own.positional)
+        said = tuple(dict.fromkeys(filter(None, [*notes, *map(_on_empty_cells, read.values())])))
+        parser = cls(Labels(names, len(labels.unknown)), labels, positional, notes=said)
+        return parser._coding(read, any(file.scored for file in files)), list(files)
+
+    def _coding(self, read: dict[tuple[ResultFile, str], Cells], scored: bool) -> Self:
+        """Labels made from scores cannot be listed beforehand, so all predictions are then bits."""
+        listed = {key: own for key, own in read.items() if key[1] == "actual" or not scored}
+        if not listed:
+            return self
+        sets, places = Lists.stacked(list(map(self._sets, listed.values()))).distinct()
+        split = np.split(places, np.cumsum([len(own.blank) for own in listed.values()]))
+        coded = {
+            (file.table, role): np.where(own.blank, BLANK, codes)
+            for ((file, role), own), codes in zip(listed.items(), split, strict=False)
+        }
+        coded |= {
+            (f.table, r): self._bits(own) for (f, r), own in read.items() if (f, r) not in listed
+        }
+        return replace(self, setting=replace(self.setting, sets=sets), coded=coded)
+
+    def _sets(self, own: Cells) -> Lists:
+        if _key(own.column) in self.positional:
+            own = own.flagged(self.labels.by_place)
+        places = {label: place for place, label in enumerate(self.labels.every)}
+        values = np.array([places[item] for item in own.items], np.int32)[own.lists.values]
+        return Lists(own.lists.sizes, values).as_sets()
+
+    def _bits(self, own: Cells) -> Array:
+        return to_bits(self._sets(own).to_matrix(self.setting.width), own.blank)
+
+    def _column(self, file: ResultFile, role: str) -> Array:
+        known = self.coded.get((file.table, role))
+        return self._bits(read_cells(file.column(role))) if known is None else known
+
+    def target(self, file: ResultFile) -> Columns:
+        return {"actual": self._column(file, "actual")}
+
+    def outputs(self, file: ResultFile, probabilities: bool) -> Outputs:
+        labels = {"predicted": self._column(file, "predicted")} if file.has("predicted") else {}
+        if not file.scored:
+            return Outputs(labels)
+        known = self.labels.known
+        if by_label := _score_columns(file):
+            stored = [by_label[label].values.type for label in known]
+            scores = np.column_stack([to_numbers(by_label[label]) for label in known])
+        else:
+            column = file.column("scores")
+            stored, scores = [getattr(column.values.type, "value_type", None)], to_matrix(column)
+            if scores.shape[1] != len(known):
+                raise column.bad_value(0, f"does not have a score for each of {len(known)} labels.")
+            places = {label: place for place, label in enumerate(self.labels.by_place)}
+            if self.labels.by_place != known:
+                scores = scores[:, [places[label] for label in known]]
+        probabilities = probabilities and samples.in_unit_range(scores)
+        return Outputs(labels | {"scores": scores}, probabilities, pa.float32() in stored)
+
+    def describe(self, config: Config) -> str:
+        names = self.setting.names
+        listed = f"{counted(len(names), 'label').capitalize()}: {quote_all(names)}."
+        return " ".join([listed, *self.notes])
+
+    def show(self, value: Any) -> str:
+        return quote(self.setting.shown(value))
+
+
+def _key(column: Column) -> tuple[str, str]:
+    return column.table.name, column.name
+
+
+def _survey_of(file: ResultFile, role: str, read: dict[tuple[ResultFile, str], Cells]) -> Survey:
+    if read:
+        return read[file, role].survey
+    if not isinstance(survey := file.surveys.get(file.roles[role]), Survey):
+        raise ReportgenError(
+            f"In {file.name}, {quote(file.roles[role])} is not a column of lists, which multilabel "
+            "results must be with `scheduler`. Save the labels as lists, or remove `scheduler`."
+        )
+    return survey
+
+
+def _read_all(
+    config: Config, used: list[tuple[ResultFile, str]]
+) -> dict[tuple[ResultFile, str], Cells]:
+    """The plainest columns go first, since their labels show what is no separator in the rest."""
+    for file, role in used:
+        file.table.keep_as_written([file.roles[role]])
+    joined = {key: key[0].column(key[1]) for key in used if cells.is_joined(key[0].column(key[1]))}
+    order = {
+        key: f"{cells.SEPARATORS}-".index(cells.separator_of(c) or "-") for key, c in joined.items()
+    }
+    known, read = set(map(spelling, config.labels or ())), {}
+    for file, role in sorted(used, key=lambda key: order.get(key, -1)):
+        read[file, role] = read_cells(file.column(role), known)
+        known |= set(read[file, role].items) if role == "actual" or joined else set()
+    lone = all(own.survey.longest < 2 for own in read.values())
+    if lone and not config.labels and len(joined) == len(used):
+        column = next(iter(joined.values()))
+        raise ReportgenError(
+            f"No cell of {quote(column.name)} in {column.table.name} has more than one label. Put "
+            "“|”, “;”, “,” or a space between labels or, if that is as it should be, list them in "
+            "`labels`."
+        )
+    return read
+
+
+def _on_empty_cells(own: Cells) -> str | None:
+    empty = 0 in own.survey.lengths and cells.is_joined(own.column)
+    return "An empty cell is a row with no label." if empty else None
+
+
+def _first_rows(column: Column) -> Column:
+    return replace(column, values=column.values[: cells.FIRST_ROWS])
+
+
+def _holds_scores(column: Column) -> bool:
+    """Whether every row has as many numbers, and some are fractions."""
+    try:
+        if is_spread(column):
+            matrix = np.column_stack(list(map(to_numbers, fields_of(column).values())))
+        elif cells.is_joined(column):
+            return False
+        else:
+            matrix = to_matrix(_first_rows(column))
+    except ReportgenError:
+        return False
+    return matrix.shape[1] > 1 and bool((matrix % 1 > 0).any())
+
+
+def _with_outputs(file: ResultFile) -> ResultFile:
+    """Lists may be labels or scores, whatever role their column was given before they were read."""
+    for role in filter(file.has, ("confidence", "score")):
+        if role == "confidence" or cells.is_joined(file.column(role)):
+            if role not in file.guessed:
+                raise ReportgenError(
+                    f"In {file.name}, {quote(file.roles[role])} has one number a row, and each "
+                    "label needs its own. Give a list or a column a label with `columns.scores`."
+                )
+            file = file.without(role)
+    if "scores" in file.guessed and file.class_columns:
+        file = replace(file, class_columns={})
+    if "scores" in file.guessed and file.has("scores") and not file.has("predicted"):
+        named_so = usual_role(file.roles["scores"]) == "score"
+        if file.has("score") or not (named_so or _holds_scores(file.column("scores"))):
+            file = file.recast("scores", "predicted")
+    if file.has("score"):
+        file = file.recast("score", "scores")
+    if file.has("predicted") and _holds_scores(file.column("predicted")):
+        file = file.recast("predicted", "scores")
+    if not file.answers:
+        raise ReportgenError(
+            f"{file.name} has no column that is plainly the predicted labels or their scores; it "
+            f"has {quote_all(file.table.names)}. Name one with `columns.predicted` (or "
+            "--predicted), or name a column for each label as in the actual values."
+        )
+    return file
+
+
+def _score_columns(file: ResultFile) -> dict[str, Column]:
+    """By label, unless its scores are lists."""
+    if file.has("scores"):
+        return fields_of(file.column("scores")) if is_spread(file.column("scores")) else {}
+    return {spelling(label): file.table.column(n) for label, n in file.class_columns.items()}
+
+
+def _scores_a_row(file: ResultFile) -> int:
+    """Where its scores are lists, all of one length; else 0."""
+    if not file.has("scores") or _score_columns(file):
+        return 0
+    try:
+        return int(to_matrix(_first_rows(file.column("scores"))).shape[1])
+    except ReportgenError:
+        if _can_spare_scores(file):
+            return 0
+        raise
+
+
+def _can_spare_scores(file: ResultFile) -> bool:
+    return file.has("predicted") and "scores" in file.guessed
+
+
+def _with_bound_scores(file: ResultFile, labels: LabelList) -> tuple[ResultFile, str | None]:
+    """The file, and a note if it is now without scores whose labels are not plain."""
+    if by_label := _score_columns(file):
+        if lacking := [label for label in labels.known if label not in by_label]:
+            raise ReportgenError(
+                f"{file.name} has scores for some labels, but not for {quote_all(lacking)}. Give "
+                "a column for every label with `columns.scores`."
+            )
+    elif file.scored and not _scores_a_row(file) == len(labels.by_place) == len(labels.known):
+        name = quote(file.roles["scores"])
+        if not _can_spare_scores(file):
+            raise unbound(f"{name} in {file.name}", _scores_a_row(file), labels.known)
+        note = f"Not used: {name}. It needs a score for every label, in the order of `labels`."
+        return file.without("scores"), note
+    return file, None
