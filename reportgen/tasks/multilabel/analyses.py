@@ -48,7 +48,7 @@ class LabelChanges:
 
     metric: Metric
     differences: dict[int, Estimate]
-    # The clear ones, corrected for the number of labels, with the largest first.
+    # The clear ones, corrected for the number of labels, with the surest first.
     gained: list[int]
     lost: list[int]
 
@@ -119,7 +119,7 @@ def _changes(model: EvaluatedModel, baseline: EvaluatedModel, metric: Metric) ->
     p_values = [1 if own.p_value is None else own.p_value for own in differences.values()]
     passed = zip(differences.items(), benjamini_hochberg(p_values, 1 - level), strict=True)
     clear = {label: own.value or 0 for (label, own), is_clear in passed if is_clear}
-    ordered = sorted(clear, key=lambda label: -abs(clear[label]))
+    ordered = sorted(clear, key=lambda label: (differences[label].p_value, -abs(clear[label])))
     gained, lost = ([label for label in ordered if clear[label] * sign > 0] for sign in (1, -1))
     return LabelChanges(metric, differences, gained, lost)
 

@@ -8,7 +8,11 @@ from reportgen.evaluation.assessment import Assessment
 from reportgen.findings import check as shared
 from reportgen.findings.check import Found, check
 from reportgen.findings.data import LEAK, TOO_GOOD, least_tested
-from reportgen.tasks.classification.checks import ROWS_TO_SUSPECT_PERFECTION, scores_binned
+from reportgen.tasks.classification.checks import (
+    NOTABLE_SHARE,
+    ROWS_TO_SUSPECT_PERFECTION,
+    scores_binned,
+)
 from reportgen.tasks.multilabel.analyses import label_changes, label_details
 from reportgen.tasks.multilabel.metrics import BALANCED_ACCURACY, HAMMING_LOSS, ROC_AUC, unit_sizes
 from reportgen.tasks.multilabel.scoring import above_chance
@@ -91,6 +95,7 @@ def unknown_label(assessment: Assessment, wording: MultilabelWording) -> Iterato
                 f"It does so {counted(predicted.sum(), 'time')}. Micro averages count that as "
                 "wrong, and macro averages leave it out.",
                 "Correct the spelling or, if it is a real label, list it in `labels`.",
+                aside=predicted.sum() < NOTABLE_SHARE * sets_of(model).predicted.sum(),
             )
 
 
@@ -101,7 +106,7 @@ def rare_labels(assessment: Assessment, wording: MultilabelWording) -> Iterator[
     rare = np.flatnonzero((rows > 0) & (rows < FEW_ROWS - 1e-9)).tolist()
     aside = assessment.choice.deciding.average not in ("macro", "weighted")
     if (1 / rows[rows > 0]).sum() > MOST_RARITY:
-        typical, labels = np.median(rows[rows > 0]), counted(np.count_nonzero(rows), "label")
+        typical, labels = np.median(rows[rows > 0]), counted((rows > 0).sum(), "label")
         yield Found(
             None,
             f"Many labels are rare: half of the {labels} have at most {whole(typical)} {units}.",

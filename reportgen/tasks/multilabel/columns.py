@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from reportgen.config.columns import Columns
 from reportgen.config.schema import Config
-from reportgen.errors import ReportgenError
+from reportgen.errors import NeedsSettings, ReportgenError
 from reportgen.reading.arrow import from_numpy, is_text, whole
 from reportgen.reading.columns import samples
 from reportgen.reading.columns.column_names import ROW_NUMBERS, folded
@@ -76,6 +76,12 @@ def _flags_among(table: Table, family: Family) -> Family:
     return {label: name for label, name in family.items() if holds_flags(name)}
 
 
+def _holds_one_value(table: Table, family: Family) -> bool:
+    table.load(family.values())
+    numeric = (samples.numbers_in(table, name) is not None for name in family.values())
+    return any(numeric) or bool(_flags_among(table, family))
+
+
 def _answered(model: ModelTable, bare: bool) -> set[str]:
     """The labels that it has a column for. Names may be `bare` unless another is an output's."""
     spare, scores = _spare(model), model.columns.scores
@@ -130,16 +136,32 @@ def _gathered(table: Table, role: str, family: Family) -> Table:
 
 
 def gathered_truth(config: Config, truth: Table, model: Table) -> Table:
-    family = _actual_family(config, _given(config, truth, config.columns), model)
-    return _gathered(truth, "actual", family) if family else truth
+    return _with_actual(config, _given(config, truth, config.columns), model)
+
+
+def _with_actual(config: Config, given: ModelTable, model: Table | None) -> Table:
+    if not (family := _actual_family(config, given, model)):
+        return given.table
+    spare = _spare(given)
+    like = _marked(spare).get("actual") or ({name: name for name in spare} if model else {})
+    others = {label: name for label, name in like.items() if name not in family.values()}
+    if not config.labels and (unanswered := _flags_among(given.table, others)):
+        raise NeedsSettings(
+            f"{given.table.name} has 0 and 1 in {quote_all(unanswered.values())} too, for which "
+            f"{(model or given.table).name} has no predictions. Give some for every label.",
+            "the labels are only the others",
+            {"labels": list(family)},
+        )
+    return _gathered(given.table, "actual", family)
 
 
 def gathered_outputs(config: Config, table: Table, columns: Columns, truth: Column | None) -> Table:
-    if truth is None and (family := _actual_family(config, _given(config, table, columns), None)):
-        table = _gathered(table, "actual", family)
+    if truth is None:
+        table = _with_actual(config, _given(config, table, columns), None)
     given = _given(config, table, columns)
     spare = _spare(given)
-    families = _marked(spare)
+    # Columns of lists, such as rf_pred and svm_pred, are for a model each.
+    families = {role: own for role, own in _marked(spare).items() if _holds_one_value(table, own)}
     taken = {
         "predicted": given.usual("predicted"),
         "score": columns.scores or given.usual("score"),

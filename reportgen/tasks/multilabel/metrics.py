@@ -112,8 +112,8 @@ class SubsetAccuracy(Metric):
 
 def _for_labels(kind: type[M], metric: Metric, accumulator: Accumulator[Any]) -> M:
     declared = {field.name: getattr(metric, field.name) for field in fields(ClassMetric)}
-    words = {key: _of_labels(declared[key]) for key in ("meaning", "undefined")}
-    return kind(**declared | words | {"accumulator": accumulator})
+    meaning, undefined = _of_labels(metric.meaning), _of_labels(metric.undefined)
+    return replace(kind(**declared), meaning=meaning, undefined=undefined, accumulator=accumulator)
 
 
 def _of_labels(text: str) -> str:
@@ -148,7 +148,7 @@ def _hamming_loss(counts: Counts) -> Array:
 
 def _balanced_accuracy(counts: Counts) -> Array:
     rates = ratio(counts.tp, counts.support) + ratio(counts.tn, counts.tn + counts.fp)
-    return np.nan_to_num(rates / 2, nan=0.5)
+    return np.asarray(np.nan_to_num(rates / 2, nan=0.5))
 
 
 SUBSET_ACCURACY = SubsetAccuracy(

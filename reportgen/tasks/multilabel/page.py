@@ -24,15 +24,11 @@ from reportgen.text import phrases
 from reportgen.words import counted, number, percent, whole
 
 MOST_DRAWN, MOST_LISTED, FEW_LISTED, MOST_ROWS = 24, 20, 12, 48
+COLUMNS: tuple[str, ...] = ("precision", "recall", "f1", "average_precision")
 CELLS = ("tp", "fp", "fn", "tn")
 TERMS = [
     Point("Missed label.", "One that a row has and is not given: a false negative."),
     Point("Wrong label.", "One that a row is given and does not have: a false positive."),
-    Point(
-        "Macro, weighted and micro.",
-        "The mean over the labels that occur; that mean, weighted by each label’s rows; and the "
-        "figure for all labels’ decisions pooled.",
-    ),
 ]
 
 
@@ -105,8 +101,7 @@ def _label_table(context: PageContext) -> list[Item]:
     most = max(MOST_ROWS // len(shown), 2)
     featured = context.featured_in(details, most)
     had = {name for own in featured.values() for name in own.estimates}
-    metrics = [name for name in ("precision", "recall", "f1", "average_precision") if name in had]
-    metrics += ["roc_auc"] * ("f1" not in had)
+    metrics = [name for name in COLUMNS if name in had] + ["roc_auc"] * ("f1" not in had)
     rows = []
     for label in shown:
         for place, (name, own) in enumerate(featured.items()):

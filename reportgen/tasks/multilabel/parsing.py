@@ -77,14 +77,14 @@ class MultilabelParser(Parser):
         scored = [label for file in files for label in _score_columns(file)]
         width = next(filter(None, map(_scores_a_row, files)), 0)
         labels = list_labels(config, surveyed, scored, width)
-        files, notes = zip(*(_with_bound_scores(file, labels) for file in files), strict=True)
+        bound, notes = zip(*(_with_bound_scores(file, labels) for file in files), strict=True)
         shown = config.labels if isinstance(config.labels, dict) else {}
         renamed = {spelling(label): name for label, name in shown.items()}
         names = tuple(renamed.get(label, label) for label in labels.every)
         positional = frozenset(_key(own.column) for own in surveyed if own.positional)
         said = tuple(dict.fromkeys(filter(None, [*notes, *map(_on_empty_cells, read.values())])))
         parser = cls(Labels(names, len(labels.unknown)), labels, positional, notes=said)
-        return parser._coding(read, any(file.scored for file in files)), list(files)
+        return parser._coding(read, any(file.scored for file in bound)), list(bound)
 
     def _coding(self, read: dict[tuple[ResultFile, str], Cells], scored: bool) -> Self:
         """Labels made from scores cannot be listed beforehand, so all predictions are then bits."""
@@ -196,15 +196,21 @@ def _first_rows(column: Column) -> Column:
     return replace(column, values=column.values[: cells.FIRST_ROWS])
 
 
+def _has_fractions(column: Column) -> bool:
+    try:
+        return bool((to_numbers(column) % 1 > 0).any())
+    except ReportgenError:
+        return False
+
+
 def _holds_scores(column: Column) -> bool:
     """Whether every row has as many numbers, and some are fractions."""
+    if is_spread(column):
+        return any(map(_has_fractions, fields_of(column).values()))
+    if cells.is_joined(column):
+        return False
     try:
-        if is_spread(column):
-            matrix = np.column_stack(list(map(to_numbers, fields_of(column).values())))
-        elif cells.is_joined(column):
-            return False
-        else:
-            matrix = to_matrix(_first_rows(column))
+        matrix = to_matrix(_first_rows(column))
     except ReportgenError:
         return False
     return matrix.shape[1] > 1 and bool((matrix % 1 > 0).any())
