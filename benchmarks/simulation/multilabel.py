@@ -44,6 +44,7 @@ class Multilabel:
     commonest: float
     rarest: float
     metrics: tuple[str, ...] = (*OF_LABELS, *OF_ROWS)
+    by_label: bool = False
 
     @property
     def shares(self) -> Array:
@@ -102,14 +103,15 @@ class Multilabel:
             yield Question(name, "covers", FOR_THE_RECORD), covers
             yield Question(name, "covers or warns", COVERS), covers or excused
             yield Question(name, "false winner", SELDOM), gap.differs
-        if self.labels <= 20:
+        if self.by_label:
             changed = assessment[label_changes]["b"]
             yield Question("any label", "false winner", SELDOM), bool(changed.gained + changed.lost)
 
 
 MULTILABEL_CASES: dict[str, Trial] = {
     "multilabel": Multilabel(300, 6, 0.4, 0.05, (*OF_LABELS, *OF_ROWS, *OF_SCORES)),
-    # Just short of the warning.
+    # About where the warning starts.
     "multilabel-uncommon": Multilabel(1000, 20, 0.1, 0.01, (*OF_LABELS, *OF_ROWS, *OF_SCORES)),
     "multilabel-rare": Multilabel(300, 100, 0.2, 0.003),
+    "multilabel-by-label": Multilabel(1000, 20, 0.1, 0.01, ("f1_macro",), by_label=True),
 }

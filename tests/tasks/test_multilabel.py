@@ -260,6 +260,12 @@ def test_several_whole_numbers_a_row_may_be_targets(file):
     assert values(report([file], task="regression"))["mae"] == close(1)
 
 
+def test_padding_is_no_label():
+    padded = [[3, 5], [4, -100], [5, -100]] * 9
+    with pytest.raises(ReportgenError, match="“-100” is among the labels"):
+        report(frame(y_true=padded, y_pred=padded), task="multilabel")
+
+
 def test_the_tags_of_a_sequence_are_not_taken_for_a_set():
     tags = [["O", "O", "PER"], ["LOC", "O"]] * 9
     with pytest.raises(ReportgenError, match="is a list of labels"):

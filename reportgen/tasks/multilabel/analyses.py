@@ -117,7 +117,8 @@ def _changes(model: EvaluatedModel, baseline: EvaluatedModel, metric: Metric) ->
         both = Comparator.with_luck_of_one_seed(model, baseline, *pairs[label])
         differences[label] = difference(*both, metric.range, level, paired)
     p_values = [1 if own.p_value is None else own.p_value for own in differences.values()]
-    passed = zip(differences.items(), benjamini_hochberg(p_values, 1 - level), strict=True)
+    # At half the error rate, since the smallest p-values of scarce labels are too small.
+    passed = zip(differences.items(), benjamini_hochberg(p_values, (1 - level) / 2), strict=True)
     clear = {label: own.value or 0 for (label, own), is_clear in passed if is_clear}
     ordered = sorted(clear, key=lambda label: (differences[label].p_value, -abs(clear[label])))
     gained, lost = ([label for label in ordered if clear[label] * sign > 0] for sign in (1, -1))

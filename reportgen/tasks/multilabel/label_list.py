@@ -11,6 +11,7 @@ from reportgen.tasks.multilabel.cells import Survey, fields_of, is_spread
 from reportgen.words import quote, quote_all
 
 MOST_LABELS = 100_000
+PADDING = frozenset({"-1", "-100"})
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +66,7 @@ def list_labels(
         if own.positional and len(by_place) != own.survey.longest:
             raise unbound(own.title, own.survey.longest, listed or by_place or named)
     named = list(dict.fromkeys([*(by_place if width else ()), *named]))
-    if listed and (unlisted := [name for name in named if name not in set(listed)]):
+    if listed and (unlisted := sorted(set(named) - set(listed), key=natural_order)):
         problem = f"`labels` lacks {quote_all(unlisted)}, which the actual values have. Add them."
         raise config.mistake(("labels",), problem)
     closed = spread or any(own.positional for own in actuals)
@@ -125,6 +126,12 @@ def _check_spellings(labels: list[str], listed: list[str]) -> None:
         raise ReportgenError(
             f"{len(labels):,} labels are more than the limit of {MOST_LABELS:,}. Check that the "
             "right columns are named."
+        )
+    if padding := sorted(PADDING.intersection(labels) - set(listed)):
+        raise ReportgenError(
+            f"{quote(padding[0])} is among the labels, and usually means that there is none. "
+            "Remove it from lists of ids, write it as 0 in lists of flags or, if it is a label, "
+            "list all the labels in `labels`."
         )
     alike = defaultdict(list)
     for label in labels:
