@@ -16,6 +16,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassif
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.metrics import log_loss
 from sklearn.model_selection import RandomizedSearchCV, StratifiedKFold, train_test_split
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -155,6 +156,31 @@ def digit_versions() -> None:
             curves.to_csv(RESULTS / f"{name}.log", index=False, lineterminator="\n")
 
 
+def overlaid_digits() -> None:
+    pixels, digit = load_digits(return_X_y=True)
+    generator = np.random.default_rng(SEED)
+    words = np.array(
+        ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
+    )
+
+    def overlay(sources: np.ndarray, rows: int) -> tuple[np.ndarray, np.ndarray]:
+        picked = generator.choice(sources, (rows, 3))
+        kept = generator.random((rows, 3, 1)) < 0.55
+        images = (pixels[picked] * kept).max(axis=1) / 16 + generator.normal(0, 0.1, (rows, 64))
+        return images, (np.eye(10)[digit[picked]] * kept).any(axis=1)
+
+    train, test = train_test_split(np.arange(len(digit)), train_size=597, random_state=SEED)
+    (seen, taught), (images, actual) = overlay(train, 4000), overlay(test, 600)
+    for name, model in {
+        "logistic": OneVsRestClassifier(LogisticRegression(C=10, max_iter=1000)),
+        "network": MLPClassifier(64, alpha=0.1, max_iter=1000, tol=1e-3, random_state=SEED),
+    }.items():
+        scores = model.fit(seen, taught).predict_proba(images).round(3)
+        table = pd.DataFrame(scores, columns=[f"p_{word}" for word in words])
+        table.insert(0, "y_true", [words[row].tolist() for row in actual])
+        save(f"overlaid/{name}", table)
+
+
 def digit_search() -> None:
     pixels, digit = load_digits(return_X_y=True)
     tried = {
@@ -189,5 +215,6 @@ if __name__ == "__main__":
     digits()
     digit_conditions()
     digit_versions()
+    overlaid_digits()
     digit_search()
     diabetes()

@@ -5,6 +5,7 @@ from dataclasses import replace
 from benchmarks.simulation.coverage import Coverage
 from benchmarks.simulation.decisions import DECISION_CASES
 from benchmarks.simulation.designs import DESIGN_CASES
+from benchmarks.simulation.multilabel import MULTILABEL_CASES
 from benchmarks.simulation.operating_points import OPERATING_POINT_CASES
 from benchmarks.simulation.populations import Binary, Multiclass, Regression
 from benchmarks.simulation.scoring import Trial
@@ -85,6 +86,7 @@ CASES: dict[str, Trial] = {
     "slices-one-gains": SliceAlarms(Binary(rows=2000, prevalence=0.3), 1.5, 4, 1.5),
     "slices-one-loses": SliceAlarms(Binary(rows=2000, prevalence=0.3), 1.5, 0.5, 2),
     **DESIGN_CASES,
+    **MULTILABEL_CASES,
     **OPERATING_POINT_CASES,
     **DECISION_CASES,
     **TRACKING_CASES,

@@ -22,6 +22,6 @@ def print_metrics() -> None:
     rows = [Row(words(m.name, heading, m.better, m.meaning)) for heading, m in listed]
     out = new_console()
     print_table(out, Table(words("Name", "Task", "Best", "Meaning"), rows, "", 4))
-    per_class = ", ".join(metric.name for _, metric in listed if metric.per_class)
+    per_class = ", ".join(dict.fromkeys(m.name for _, m in listed if m.per_class))
     say(out, "A ranking metric takes any @k. With scores of items, each column is a metric.")
     say(out, f"Any f<beta> works. These take _macro, _weighted or _micro: {per_class}.")

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -66,6 +67,8 @@ def without_empty(block: Array) -> tuple[Array, int]:
 
 def mixed(hashes: Array, values: Array) -> Array:
     """Each row's hash, with its value folded in."""
+    if values.ndim > 1:
+        return reduce(mixed, values.T, hashes)
     if values.dtype.kind == "f":
         # Adding zero makes −0 and 0 the same bits.
         values = (values + 0).view(f"u{values.itemsize}")

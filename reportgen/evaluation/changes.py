@@ -94,7 +94,8 @@ class RowLoss:
             for rows in sides
         ]
         ours, theirs = (outputs["predicted"] for outputs in chunk.outputs)
-        return float(chunk.total(ours != theirs).sum()), np.array(totals, float), examples
+        differ = (ours != theirs).reshape(chunk.size, -1).any(axis=1)
+        return float(chunk.total(differ).sum()), np.array(totals, float), examples
 
     def _worst(self, most: int, chunk: Chunk) -> list[Example]:
         wrong = chunk.where(self.loss(chunk) > 0)

@@ -88,7 +88,7 @@ def with_task(loader: Loader, figures: Figures) -> Loader:
 def gather(loader: Loader, figures: Figures) -> Files:
     config = loader.config
     has_rows = any(not own or own[0].counts for own in figures.values())
-    truth_table, truth = _truth(loader) if has_rows else (None, None)
+    truth_table, truth = _truth(loader, figures) if has_rows else (None, None)
     found = [
         model
         for source, own in figures.items()
@@ -126,11 +126,15 @@ def gather(loader: Loader, figures: Figures) -> Files:
     return Files(list(models), truth, tests, validations, matched, implied, notes)
 
 
-def _truth(loader: Loader) -> tuple[ModelTable, ResultFile] | tuple[None, None]:
+def _truth(loader: Loader, figures: Figures) -> tuple[ModelTable, ResultFile] | tuple[None, None]:
     config = loader.config
     if config.truth is None:
         return None, None
-    given = ModelTable(loader.truth_table(), config.columns, tuple(config.slice_columns))
+    table = loader.truth_table()
+    if first := next((model for model, own in figures.items() if not own), None):
+        tested = loader.tested_table(first, next(iter(first.sources)))
+        table = loader.parser.reshape_truth(config, table, tested)
+    given = ModelTable(table, config.columns, tuple(config.slice_columns))
     with loader.blaming_columns():
         given = with_rows_that_count(given, config.where or {})
     return given, loader.with_truth_roles(given.table, given.columns)
@@ -171,6 +175,8 @@ def _of_rows(loader: Loader, source: ModelSource, truth: ResultFile | None) -> l
     for part in source.sources:
         table = loader.tested_table(source, part)
         with loader.blaming_columns(source):
+            actual = truth.column("actual") if truth and truth.has("actual") else None
+            table = loader.parser.reshape(config, table, _columns(config, entry, table), actual)
             columns = loader.parser.columns_in(config, table, _columns(config, entry, table))
             given = ModelTable(
                 table, columns, tuple(config.slice_columns), tuple(config.ignore or ())

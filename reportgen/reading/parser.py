@@ -14,7 +14,7 @@ from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.columns.roles import side_by_side
 from reportgen.reading.columns.unused_columns import describe_unused_outputs
 from reportgen.reading.shapes.model_table import ModelTable
-from reportgen.reading.table import Table
+from reportgen.reading.table import Column, Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +28,8 @@ class Parser(ABC):
     needs_actual: ClassVar[bool] = True
     reads_labels: ClassVar[bool] = False
     takes_scores: ClassVar[bool] = False
+    # Whether a list in a cell is its to read, and not a class or several targets.
+    reads_lists: ClassVar[bool] = False
     # For a file that reports figures class by class.
     most_classes: ClassVar[float] = float("inf")
     # Why it cannot be read part by part on a cluster, if it cannot.
@@ -42,6 +44,21 @@ class Parser(ABC):
         Such a task is then read as if the config named it.
         """
         return False
+
+    @classmethod
+    def reshape_truth(cls, config: Config, truth: Table, model: Table) -> Table:
+        """Where several columns play one role: the truth's table, with one in their place."""
+        return truth
+
+    @classmethod
+    def reshape(cls, config: Config, table: Table, keys: ColumnKeys, truth: Column | None) -> Table:
+        """The same for a model's table, beside any actual values from another file."""
+        return table
+
+    @classmethod
+    def survey(cls, column: Column) -> Any:
+        """On a cluster, if it `reads_lists`: what `settle` must know of some lists. These add."""
+        raise NotImplementedError
 
     @classmethod
     def columns_in(cls, config: Config, table: Table, columns: ColumnKeys) -> ColumnKeys:
@@ -126,7 +143,8 @@ def settle_task(
     config: Config, tasks: Tasks, files: list[ResultFile]
 ) -> tuple[str, Parser, list[ResultFile]]:
     """A file of the actual values comes first."""
-    files = side_by_side(config, files)
+    if not (config.task and tasks[config.task].parser.reads_lists):
+        files = side_by_side(config, files)
     for name in [config.task] if config.task else reversed(list(tasks)):
         if settled := tasks[name].parser.settle(config, files):
             return name, *settled

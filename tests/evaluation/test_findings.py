@@ -251,6 +251,7 @@ def test_a_finding_is_raised_only_where_it_applies(code, raises, text, quiet):
 def test_every_code_has_a_case():
     # Those are raised, and kept quiet, in tests/cluster, tests/tracking and tests/test_sets.
     elsewhere = {"scores-binned", *(kind.code for kind in checks_in(tracking, slices, test_sets))}
+    elsewhere |= {"label-regression"}  # In tests/tasks.
     assert {own[0] for own in CASES} == set(every_check()) - elsewhere
 
 

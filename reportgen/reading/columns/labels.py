@@ -22,8 +22,8 @@ MOST_LABELS, MOST_LABELS_IN_PARTS = 50_000, 1000
 COULD_BE_A_WORD = {"na", "none", "null", "n/a"}
 BOOLEANS = {"true": "True", "false": "False"}
 SEVERAL_LABELS = (
-    "is a list of labels, not one class. Multilabel results are not supported: give each row one "
-    "class, or save a column of 0 and 1 for one label at a time."
+    "is a list of labels, not one class. If rows can have several labels, set `task: multilabel` "
+    "(or --task multilabel)."
 )
 # No-break spaces read as spaces, and characters without width as nothing.
 _SPACES = str.maketrans("\xa0\u2007\u202f", "   ", "\u200b\u2060\ufeff")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -79,6 +79,8 @@ class ResultFile:
     is_truth: bool = False
     # Where the table only stands in for a folder of parts: the columns with too many values for it.
     overflowing: frozenset[str] = frozenset()
+    # There too: the task's survey of each column of lists, over all the parts.
+    surveys: dict[str, Any] = field(default_factory=dict)
     # By column. Copies share them.
     _labels: dict[str, LabelColumn] = field(default_factory=dict)
     _numbers: dict[str, NumberSummary | None] = field(default_factory=dict)

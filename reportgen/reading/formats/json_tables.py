@@ -1,6 +1,7 @@
 """JSON and JSON Lines. Numbers keep their written text, so that ids and labels stay exact."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -14,6 +15,7 @@ from reportgen.reading.table import NO_HEADER, Table, Values, no_rows
 from reportgen.words import quote, quote_all
 
 Row = dict[str, Any]
+_PUNCTUATION = re.compile(r"""[\s,:'"\[\]{}]|\.\.\.""")
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> Row:
@@ -118,8 +120,15 @@ def _flat(row: Row, prefix: str = "") -> Row:
 
 def _text(value: Any) -> str:
     if isinstance(value, list):
-        return f"[{', '.join(_text(item) or 'nan' for item in value)}]"
+        return f"[{', '.join(map(_item, value))}]"
     return "" if value is None else str(value)
+
+
+def _item(value: Any) -> str:
+    """In quotes where it would not otherwise read as one item of a list."""
+    if isinstance(value, str) and _PUNCTUATION.search(value):
+        return json.dumps(value, ensure_ascii=False)
+    return _text(value) or "nan"
 
 
 def _table(name: str, items: list[Any], place: Callable[[int], str]) -> Table:

@@ -19,6 +19,7 @@ from reportgen.reading.columns.labels import MOST_LABELS_IN_PARTS
 from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.columns.roles import setting_for
 from reportgen.reading.loader import Loader
+from reportgen.reading.parser import Parser
 from reportgen.reading.parts.folder import Folder, Piece, list_parts, pieces_of
 from reportgen.reading.shapes.rows.in_parts import check_unmixed, columns_to_count
 from reportgen.reading.sources.models import ModelSource
@@ -134,7 +135,10 @@ def open_dataset(
     counted = list(dict.fromkeys([*labels, *file.slices.values(), *mixing]))
     for name in counted:
         if pa.types.is_nested(types[name]):
-            problem = "is a list, not one value. Name another column."
+            problem = "is a list, not one value. Name another column"
+            problem += (
+                " or, for lists of labels, set `task: multilabel`." if name in labels else "."
+            )
             raise first_rows.column(name).bad_value(0, problem)
     naming = [roles[role] for role in ("id", "group") if role in roles]
     naming = [name for name in naming if _plain_type(types[name]) != pa.int64()]
@@ -148,7 +152,27 @@ def open_dataset(
     text_roles = frozenset(role for role in ("id", "group") if has_text.get(roles.get(role, "")))
     overflowing = frozenset(n for n in labels if value_counts[n].exceeds(MOST_LABELS_IN_PARTS))
     file = replace(file, table=table, overflowing=overflowing)
+    if loader.parser.reads_lists:
+        # Until the task has settled them, predicted lists have the role of scores.
+        lists = [name for name in roles.values() if _holds_labels(first_rows, name)]
+        survey = partial(_survey, loader.parser, lists)
+        surveys = cluster.total(survey, pieces, status) if lists else {}
+        file = replace(file, table=first_rows, surveys=surveys)
     return Dataset(folder.name, pieces, first_rows, file, value_counts, text_roles)
+
+
+def _holds_labels(first_rows: Table, name: str) -> bool:
+    """Whether it is of lists, and not of fractions."""
+    values = first_rows.column(name).values
+    if not (pa.types.is_nested(values.type) and hasattr(values.type, "value_type")):
+        return False
+    flat = pc.list_flatten(values)
+    return not (pa.types.is_floating(flat.type) and (to_numpy(flat) % 1 > 0).any())
+
+
+def _survey(parser: type[Parser], names: Sequence[str], piece: Piece) -> Any:
+    tables = piece.tables(names)
+    return added({name: parser.survey(table.column(name)) for name in names} for table in tables)
 
 
 def _read_first_rows(names: Sequence[str], piece: Piece) -> Values:

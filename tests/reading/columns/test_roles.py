@@ -212,14 +212,16 @@ SETS = [["a"], ["b"], ["a", "b"], ["c"], ["a", "c"], ["b", "c"]]
 def test_lists_of_labels_are_refused_by_name(written, columns):
     lists = [written(SETS[row % 6]) for row in ROW]
     file = save({"y_true": named(ROW % 3, *"abc")} | dict.fromkeys(columns, lists))
-    with pytest.raises(ReportgenError, match=r"line 4, .* is a list of labels.* Multilabel"):
-        report(file)
+    with pytest.raises(
+        ReportgenError, match=r"line 4, .* is a list of labels.* `task: multilabel`"
+    ):
+        report(file, task="multiclass")
 
 
 def test_stored_lists_of_labels_are_refused_by_name():
     pq.write_table(pa.table({"y_true": SETS, "y_pred": SETS}), "a.parquet")
     with pytest.raises(ReportgenError, match="is a list of labels"):
-        report("a.parquet")
+        report("a.parquet", task="multiclass")
 
 
 @pytest.mark.parametrize(

@@ -144,12 +144,12 @@ def test_a_one_hot_array():
     assert_figures(report("a.npy", truth="truth.npy"), M)
 
 
-def test_columns_of_labels_that_overlap_are_judged_one_at_a_time():
+def test_columns_of_labels_that_overlap_can_be_judged_one_at_a_time():
     submission = {"id": ROW, "toxic": A.scores, "rude": 1 - A.scores}
     solution = {"id": ROW, "toxic": A.actual, "rude": ROW % 2}
-    with pytest.raises(NeedsSettings, match="Multilabel results are not supported"):
-        beside(submission, solution)
-    assert_figures(report_as_suggested("a.csv", truth="truth.csv")[0], A)
+    with pytest.raises(NeedsSettings, match="Set `task: multilabel`"):
+        beside(submission, solution, task="binary")
+    assert_figures(report_as_suggested("a.csv", truth="truth.csv", task="binary")[0], A)
 
 
 @pytest.mark.parametrize(
