@@ -6,12 +6,13 @@ over it, so one function gives the estimate, the jackknife and the bootstrap.
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
 
 from reportgen.arrays import Array
+
+WORTH_PACKING = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,12 +41,33 @@ class Tally:
 T = TypeVar("T", bound=Tally)
 
 
-@dataclass(frozen=True, eq=False)
+class _Sparse(NamedTuple):
+    shape: tuple[int, ...]
+    places: Array
+    values: Array
+
+
+def _packed(sums: Array) -> Any:
+    """A block of one row fills one of its hundreds of bins."""
+    if sums.size < WORTH_PACKING or np.count_nonzero(sums) > sums.size // 8:
+        return sums
+    flat = sums.ravel()
+    return _Sparse(sums.shape, places := np.flatnonzero(flat), flat[places])
+
+
+def _unpacked(sums: Any) -> Any:
+    if not isinstance(sums, _Sparse):
+        return sums
+    dense = np.zeros(sums.shape, sums.values.dtype)
+    dense.ravel()[sums.places] = sums.values
+    return dense
+
+
 class Tallied(Generic[T]):
     """The tally of all rows, and one a block. Only the blocks' may use coarse bins."""
 
-    total: T
-    blocks: T
+    def __init__(self, total: T, blocks: T) -> None:
+        self.total, self._blocks = total, blocks.map(_packed)
 
     @staticmethod
     def from_blocks(blocks: T) -> "Tallied[T]":
@@ -54,7 +76,11 @@ class Tallied(Generic[T]):
     def __add__(self, other: "Tallied[T]") -> "Tallied[T]":
         return Tallied(self.total + other.total, self.blocks + other.blocks)
 
-    @cached_property
+    @property
+    def blocks(self) -> T:
+        return self._blocks.map(_unpacked)
+
+    @property
     def left_out(self) -> T:
         """The tally with each block left out in turn."""
         return self.blocks.map(lambda sums: sums.sum(axis=0) - sums)
