@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Mapping
+from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
 from reportgen.config.columns import Columns
 from reportgen.config.requirements import Requirement
@@ -11,6 +12,9 @@ from reportgen.config.schema import Config, ModelEntry
 from reportgen.config.test_sets import TestSetEntry
 from reportgen.rendering.page import Cell
 
+# A wheel has them within the package, and a clone beside it.
+_PLACES = [Path(__file__).parents[up] / "templates" for up in (2, 3)]
+BUILTIN = FileSystemLoader(next(filter(Path.is_dir, _PLACES)))
 _ROLES = [f"columns.{role}" for role in Columns.model_fields]
 _SECTIONS = Config, ModelEntry, Requirement, TestSetEntry
 _KEYS = {*(key for section in _SECTIONS for key in section.model_fields), *_ROLES}
@@ -41,9 +45,8 @@ def with_models(text: str, models: Mapping[str, str]) -> list[Cell]:
 
 def text_template(name: str, **filters: Callable[..., str]) -> Template:
     """A built-in template that is not HTML, which escapes with filters of its own."""
-    loader = PackageLoader("reportgen")
     environment = Environment(
-        loader=loader, undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True
+        loader=BUILTIN, undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True
     )
     environment.filters |= filters
     return environment.get_template(name)
