@@ -3,24 +3,18 @@
 import atexit
 import gc
 import os
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Exit, Option, Typer
 
+from reportgen.commands.exits import NotCleared, run
 from reportgen.commands.flags import Request, with_config_flags
 from reportgen.commands.ordering import order_warning
 from reportgen.commands.pdf_worker import pdf_worker
+from reportgen.commands.streams import output_failure
 from reportgen.errors import NeedsSettings, ReportgenError
-from reportgen.words import FORMATS, did_you_mean, printable, quote
-
-NOT_CLEARED, STOPPED, INTERRUPTED = 1, 2, 130
-
-
-class NotCleared(Exception):
-    """Holds the text of each requirement that did not pass."""
-
+from reportgen.words import FORMATS, did_you_mean, quote
 
 app = Typer(
     help="Compare machine-learning models, and say which to choose.",
@@ -43,11 +37,18 @@ Quiet = Annotated[bool, Option("--quiet", "-q", help="Print only errors.")]
 ALL_FORMATS = ",".join(FORMATS)
 
 
+def _check_printed() -> None:
+    """For a command whose result is what it prints."""
+    if failure := output_failure():
+        raise ReportgenError(f"Cannot write to standard output: {failure.strerror}.")
+
+
 def _print_version(asked: bool) -> None:
     if asked:
         from importlib.metadata import version
 
         print(f"reportgen {version('reportgen')}")
+        _check_printed()
         raise Exit
 
 
@@ -139,6 +140,7 @@ def metrics() -> None:
     from reportgen.commands.listing import print_metrics
 
     print_metrics()
+    _check_printed()
 
 
 @app.command()
@@ -150,6 +152,7 @@ def schema() -> None:
     from reportgen.tasks.registry import vocabulary
 
     print(json.dumps(json_schema(vocabulary()), indent=2))
+    _check_printed()
 
 
 def _tune_process() -> None:
@@ -160,29 +163,10 @@ def _tune_process() -> None:
     atexit.register(gc.freeze)
 
 
-def main() -> None:
+def command() -> None:
     _tune_process()
-    for stream in (sys.stdout, sys.stderr):
-        if reconfigure := getattr(stream, "reconfigure", None):
-            reconfigure(errors="replace")
-    try:
-        app()
-    except NotCleared as unmet:
-        print(*(f"Not met: {printable(text)}" for text in unmet.args), sep="\n", file=sys.stderr)
-        sys.exit(NOT_CLEARED)
-    except ReportgenError as error:
-        lines = map(printable, str(error).split("\n"))
-        print("Error:", "\n".join(lines), file=sys.stderr)
-        sys.exit(STOPPED)
-    except SystemExit as stop:
-        if stop.code == INTERRUPTED:
-            print("Interrupted.", file=sys.stderr, flush=True)
-            os._exit(INTERRUPTED)  # A usual exit would wait for the threads that are still at work.
-        # Typer and rich exit with 1 on a closed pipe, and 1 must have one meaning.
-        sys.exit(STOPPED if stop.code == 1 else stop.code)
-    except Exception:
-        import traceback
+    app()
 
-        traceback.print_exc()
-        print("Error: this is a fault in reportgen. Please report the text above.", file=sys.stderr)
-        sys.exit(STOPPED)
+
+def main() -> None:
+    run(command)

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from reportgen.errors import ReportgenError
+from reportgen.processes import Worker, inbox, send, worker
 from reportgen.rendering.formats.pdf import to_pdf
 
 # From the HTML and the JSON to the PDF.
@@ -24,18 +25,16 @@ def pdf_worker(formats: list[str]) -> Iterator[PdfMaker]:
     if "pdf" not in formats:
         yield to_pdf
         return
-    # -P keeps the user's folder off the import path, and a session of its own keeps Ctrl-C away.
-    command, pipe = [sys.executable, "-P", "-m", __name__], subprocess.PIPE
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, start_new_session=True) as process:
-        try:
-            yield partial(_print_in, process)
-        finally:
-            process.kill()
+    # A session of its own keeps Ctrl-C away.
+    with worker(__name__, stdout=subprocess.PIPE, start_new_session=True) as process:
+        yield partial(_print_in, process)
 
 
-def _print_in(process: subprocess.Popen[bytes], html: str, report_json: bytes) -> bytes:
-    answer, _ = process.communicate(pickle.dumps((html, report_json)))
-    if process.returncode:
+def _print_in(process: Worker, html: str, report_json: bytes) -> bytes:
+    assert process.stdout
+    send(process, (html, report_json))
+    answer = process.stdout.read()
+    if process.wait():
         raise RuntimeError(f"the process that makes the PDF ended with code {process.returncode}")
     pdf, warned = pickle.loads(answer)
     if isinstance(pdf, ReportgenError):
@@ -46,18 +45,17 @@ def _print_in(process: subprocess.Popen[bytes], html: str, report_json: bytes) -
 
 
 def _serve() -> None:
+    jobs = inbox()
     gc.disable()
     with contextlib.suppress(ReportgenError):
         to_pdf(PROOF, b"")
-    # Nothing comes if the command was killed.
-    if job := sys.stdin.buffer.read():
-        pdf: bytes | ReportgenError
-        with warnings.catch_warnings(record=True) as warned:
-            try:
-                pdf = to_pdf(*pickle.loads(job))
-            except ReportgenError as error:
-                pdf = error
-        pickle.dump((pdf, [warning.message for warning in warned]), sys.stdout.buffer)
+    pdf: bytes | ReportgenError
+    with warnings.catch_warnings(record=True) as warned:
+        try:
+            pdf = to_pdf(*jobs.get())
+        except ReportgenError as error:
+            pdf = error
+    pickle.dump((pdf, [warning.message for warning in warned]), sys.stdout.buffer)
     gc.freeze()  # Or the interpreter would search every object for garbage as it exits.
 
 

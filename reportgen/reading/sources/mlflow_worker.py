@@ -1,4 +1,4 @@
-"""A script that fetches MLflow runs: a request on standard input, an answer in a file.
+"""A worker that fetches MLflow runs. It is sent a request, and answers in a file.
 
 MLflow is steered by environment variables, and its logs and errors quote addresses with their
 passwords. In a process of its own, neither reaches the user. No text of MLflow's is passed on.
@@ -9,7 +9,6 @@ import os
 import re
 import shutil
 import sqlite3
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import closing, suppress
@@ -18,6 +17,7 @@ from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
 
+from reportgen.processes import inbox
 from reportgen.reading.sources.mlflow_client import Refusal, pages
 from reportgen.reading.sources.mlflow_experiments import experiment_runs
 from reportgen.reading.sources.mlflow_values import logged_values
@@ -256,7 +256,7 @@ def record_statuses(statuses: list[int]) -> None:
 
 
 def main() -> None:
-    job = json.load(sys.stdin)
+    job = inbox().get()
     runs: list[dict[str, Any]] = []
 
     def finish(*refusal: str) -> None:
