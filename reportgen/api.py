@@ -15,10 +15,11 @@ from reportgen.errors import ReportgenError
 from reportgen.evaluation.results import Decision, Verdict
 from reportgen.pipeline.run import present, run_study
 from reportgen.reading.formats.frames import check_indexes, from_list
-from reportgen.rendering.document import Document, write_all
+from reportgen.rendering.document import Document
 from reportgen.rendering.exports.figures import figures_of
 from reportgen.rendering.exports.frames import as_frame, tables_of
 from reportgen.rendering.formats.json_report import to_dict
+from reportgen.rendering.saving import save_file
 from reportgen.tasks.registry import vocabulary
 from reportgen.words import FORMATS, join, quote, quote_all
 
@@ -75,7 +76,7 @@ class Report:
         if suffix not in FORMATS:
             suffixes = join((f".{known}" for known in FORMATS), "or")
             raise ReportgenError(f"Cannot tell the format of {target}. End it with {suffixes}.")
-        write_all({target: self._document.render(suffix)})
+        save_file(self._document, target, self._document.render(suffix))
         return target
 
     def _repr_html_(self) -> str:

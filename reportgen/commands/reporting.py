@@ -8,8 +8,9 @@ from reportgen.config.schema import Config
 from reportgen.errors import MissingFont, NoPdfLibrary
 from reportgen.evaluation.results import Evaluation
 from reportgen.pipeline.run import present, run_study
-from reportgen.rendering.document import Document, write_all
+from reportgen.rendering.document import Document
 from reportgen.rendering.formats.terminal import new_console, print_findings, print_summary, say
+from reportgen.rendering.saving import save_report
 
 
 def warn(text: str) -> None:
@@ -32,15 +33,15 @@ def write_report(
                 contents[folder / f"report.{suffix}"] = document.render(suffix)
             except NoPdfLibrary as error:
                 no_pdf = error
-    write_all(contents)
+    unknown = save_report(document, folder, contents)
     print_summary(out, document.presenter)
     print_findings(errors, evaluation)
     for warning in warned:
         warn(str(warning.message))
     for path in contents:
         say(out, f"Wrote {path}")
+    for path in unknown:
+        say(errors, f"Note: {path} is not of this report, and is left as it was.", "yellow")
     if no_pdf:
-        stale = folder / "report.pdf"
-        note = f"\n{stale} is from an earlier run." if stale.exists() else ""
-        raise NoPdfLibrary(f"{no_pdf}{note}")
+        raise no_pdf
     return evaluation

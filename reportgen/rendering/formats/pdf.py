@@ -14,6 +14,8 @@ from typing import Any
 
 from reportgen.errors import MissingFont, NoPdfLibrary, ReportgenError
 from reportgen.plots import font
+from reportgen.processes import GLOBAL_SETTINGS
+from reportgen.rendering.formats.stamp import stamp
 from reportgen.words import quote
 
 LINKED = (
@@ -28,6 +30,8 @@ INSTALL_PANGO = {
     "arch": "sudo pacman -S pango",
     "alpine": "apk add pango harfbuzz-subset",
 }
+# From Hebrew and Arabic to the scripts of South and South-East Asia.
+NEEDS_SHAPING = "[\u0590-\u1cff\ufb1d-\ufdff\ufe70-\ufefc]"
 
 
 def _install_command() -> str:
@@ -71,6 +75,32 @@ def _logged() -> Iterator[list[str]]:
         logger.removeFilter(keep)
 
 
+class _Unsplit(str):
+    def __iter__(self) -> Iterator[str]:
+        yield str(self)
+
+
+@contextlib.contextmanager
+def _plot_labels_set_whole() -> Iterator[None]:
+    """WeasyPrint sets SVG text letter by letter, which reverses Hebrew and leaves Arabic unjoined.
+
+    It has no setting for this: https://github.com/Kozea/WeasyPrint/issues/2249
+    """
+    from unittest.mock import patch
+
+    from weasyprint.svg import Node
+
+    read = Node.text.fget
+
+    def text(node: Any) -> Any:
+        # A team's logo may give each letter a place of its own.
+        in_plot = node.get("font-family") == font.CSS_FAMILIES
+        return _Unsplit(read(node)) if in_plot and read(node) else read(node)
+
+    with patch.object(Node, "text", property(text)):
+        yield
+
+
 def _font_faces() -> str:
     return "".join(
         f'@font-face {{ font-family: "{font.FAMILY}"; font-weight: {weight}; '
@@ -80,7 +110,14 @@ def _font_faces() -> str:
 
 
 def to_pdf(html: str, report_json: bytes) -> bytes:
-    weasyprint = _load_weasyprint()
+    with GLOBAL_SETTINGS:
+        weasyprint = _load_weasyprint()
+        shaped = re.search(NEEDS_SHAPING, html)
+        with _plot_labels_set_whole() if shaped else contextlib.nullcontext():
+            return _printed(weasyprint, html, report_json)
+
+
+def _printed(weasyprint: Any, html: str, report_json: bytes) -> bytes:
     epoch = os.environ.get("SOURCE_DATE_EPOCH", "")
     moment = datetime.fromtimestamp(int(epoch) if epoch.isdecimal() else 0, UTC)
     attachment = weasyprint.Attachment(
@@ -98,7 +135,9 @@ def to_pdf(html: str, report_json: bytes) -> bytes:
             faces = weasyprint.CSS(string=_font_faces(), url_fetcher=fetcher, font_config=fonts)
             page = weasyprint.HTML(string=html, url_fetcher=fetcher)
             document = page.render(fonts, stylesheets=[faces], pdf_tags=True)
-            pdf: bytes = document.write_pdf(attachments=[attachment], pdf_tags=True)
+            pdf: bytes = document.write_pdf(
+                attachments=[attachment], pdf_tags=True, pdf_identifier=stamp(report_json)
+            )
     except weasyprint.urls.FatalURLFetchingError:
         raise ReportgenError(LINKED) from None
     for message in messages:
