@@ -28,7 +28,8 @@ def text_width(text: str, size: float) -> float:
 def _elided(text: str, room: float, size: float) -> str:
     """Cut from the middle, since labels tend to differ at their ends."""
     shown, kept = text, len(text)
-    while kept > 1 and text_width(shown, size) > room:
+    # No letter is as narrow as a point, but accents have no width at all.
+    while kept > 1 and (len(shown) > room or text_width(shown, size) > room):
         kept = min(kept - 1, int(room))
         shown = f"{text[: kept // 2]}…{text[kept // 2 - kept :]}"
     return shown
@@ -58,7 +59,8 @@ def wrapped(labels: Sequence[str], room: float, size: float) -> list[str]:
     """On two lines where the end of a word allows it, and otherwise shortened."""
     lines = []
     for label, short in zip(map(printable, labels), shortened(labels, room, size), strict=True):
-        ends = (at for at, letter in enumerate(label[:-1], 1) if letter in " -_/")
+        first_line = label[:-1] if len(label) <= 2 * room else ""
+        ends = (at for at, letter in enumerate(first_line, 1) if letter in " -_/")
         splits = ((label[:at].rstrip(), label[at:]) for at in ends)
         fitting = [pair for pair in splits if all(text_width(half, size) <= room for half in pair)]
         lines.append("\n".join(fitting[-1]) if fitting and short != label else short)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
+from reportgen.plots.direction import as_label
 from reportgen.plots.font import CSS_FAMILIES
 
 # All of the report's fonts share these widths.
@@ -29,6 +30,7 @@ def _children(parent: Element) -> Iterator[Element]:
         element.attrib = _attributes(element)
         if element.tag == "text":
             _anchor_at_start(element)
+            element.text = as_label(element.text or "")
         else:
             element[:], element.text = list(_children(element)), None
         unseen = element.get("fill") == "none" and "stroke" not in element.attrib

@@ -2,6 +2,7 @@
 
 import mimetypes
 import traceback
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,8 @@ from reportgen.config.fields import expand_home
 from reportgen.errors import ReportgenError
 from reportgen.plots.lettering import shortened
 from reportgen.rendering.formats.json_report import to_dict
-from reportgen.rendering.formats.markup import prose_and_keys, with_models
+from reportgen.rendering.formats.markup import BUILTIN, prose_and_keys, with_models
+from reportgen.rendering.formats.users_text import Names, abridged
 from reportgen.rendering.layout import data_uri, lay_out
 from reportgen.rendering.presenter import Presenter
 from reportgen.words import printable, quote
@@ -25,6 +27,7 @@ FILTERS = {
     "with_models": with_models,
     "svg_uri": lambda svg: data_uri(svg.encode()),
     "one_line": lambda text: shortened([text], 400, 8)[0],
+    "unmarked": lambda text: Markup.escape(printable(text)),
 }
 
 
@@ -63,18 +66,22 @@ class HouseStyle:
         return ReportgenError(f"{place}: {kind}{str(error).splitlines()[0].rstrip('.')}.")
 
 
-def _as_printed(value: Any) -> Any:
-    return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+def _template(
+    name: str,
+    isolate: Callable[[str], str] = str,
+    *team_loaders: jinja2.BaseLoader,
+    **functions: Any,
+) -> jinja2.Template:
+    def as_printed(value: Any) -> Any:
+        is_text = isinstance(value, str) and not isinstance(value, Markup)
+        return isolate(printable(value)) if is_text else value
 
-
-def _template(name: str, *team_loaders: jinja2.BaseLoader, **functions: Any) -> jinja2.Template:
-    builtin = jinja2.PackageLoader("reportgen")
-    loaders = [jinja2.PrefixLoader({"builtin": builtin}), *team_loaders, builtin]
+    loaders = [jinja2.PrefixLoader({"builtin": BUILTIN}), *team_loaders, BUILTIN]
     environment = ImmutableSandboxedEnvironment(
         loader=jinja2.ChoiceLoader(loaders),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
-        finalize=_as_printed,
+        finalize=as_printed,
         trim_blocks=True,
         lstrip_blocks=True,
     )
@@ -84,15 +91,15 @@ def _template(name: str, *team_loaders: jinja2.BaseLoader, **functions: Any) -> 
 
 
 def to_html(presenter: Presenter) -> str:
-    config = presenter.evaluation.config
+    config, isolate = presenter.evaluation.config, Names(presenter).isolated_in
     if config.templates is None:
-        return _template("report.html").render(page=lay_out(presenter))
+        return _template("report.html", isolate).render(page=abridged(lay_out(presenter)))
     house = HouseStyle((config.folder / expand_home(config.templates)).resolve())
     if not house.folder.is_dir():
         raise config.mistake(("templates",), f"There is no folder {config.templates}.")
-    page, loader = lay_out(presenter), jinja2.FunctionLoader(house.source)
+    page, loader = abridged(lay_out(presenter)), jinja2.FunctionLoader(house.source)
     try:
-        template = _template("report.html", loader, asset=lambda name: house.asset(name))
+        template = _template("report.html", isolate, loader, asset=lambda name: house.asset(name))
         return template.render(page=page, report=to_dict(presenter))
     except Exception as error:
         raise house.blamed(error) from None

@@ -1,11 +1,13 @@
 """The summary as GitHub Markdown that fits a pull-request comment."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from reportgen.rendering import cells
 from reportgen.rendering.context import PageContext
 from reportgen.rendering.formats.markup import prose_and_keys, text_template
+from reportgen.rendering.formats.users_text import Names
 from reportgen.rendering.page import Cell, Figure, Item, Points
 from reportgen.rendering.parameters import parameters_table
 from reportgen.rendering.presenter import Presenter
@@ -25,24 +27,24 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|~&$#!]|^[-+=]|(?<=^\d)[.)](?= )|(?<=^\d\d)[.
 _LINKED = re.compile(r"@|#|:(?=[\w+/-])|\bwww(?=\.)|\bGH(?=-\d)", re.IGNORECASE)
 
 
-def as_text(text: str) -> str:
+def as_text(text: str, isolate: Callable[[str], str] = str) -> str:
     shown = printable(text if len(text) <= LONGEST_TEXT else f"{text[:LONGEST_TEXT]}…").strip(" ")
-    return _MARKUP.sub(r"\\\g<0>", _LINKED.sub(rf"\g<0>{WORD_JOINER}", shown))
+    return _MARKUP.sub(r"\\\g<0>", _LINKED.sub(rf"\g<0>{WORD_JOINER}", isolate(shown)))
 
 
-def as_prose(sentence: str) -> str:
+def as_prose(sentence: str, isolate: Callable[[str], str] = str) -> str:
     text = ""
     for place, piece in enumerate(prose_and_keys(sentence)):
         before, after = " " * piece.startswith(" "), " " * piece.endswith(" ")
-        text += f"`{piece}`" if place % 2 else f"{before}{as_text(piece)}{after}"
+        text += f"`{piece}`" if place % 2 else f"{before}{as_text(piece, isolate)}{after}"
     return text.strip(" ")
 
 
-def as_sentence(words: list[Cell]) -> str:
+def as_sentence(words: list[Cell], isolate: Callable[[str], str] = str) -> str:
     text = ""
     for word in words:
         before, after = " " * word.text.startswith(" "), " " * word.text[1:].endswith(" ")
-        shown = as_text(word.text)
+        shown = as_text(word.text, isolate)
         text += f"**{shown}**" if word.model else f"{before}{shown}{after}"
     return text
 
@@ -68,7 +70,13 @@ def to_markdown(presenter: Presenter) -> str:
         "Parameters": list(filter(None, [parameters_table(evaluation)])),
         "How the files were read": [cells.listed(evaluation.notes)],
     }
-    template = text_template("comment.md", text=as_text, prose=as_prose, sentence=as_sentence)
+    isolate = Names(presenter).isolated_in
+    template = text_template(
+        "comment.md",
+        text=partial(as_text, isolate=isolate),
+        prose=partial(as_prose, isolate=isolate),
+        sentence=partial(as_sentence, isolate=isolate),
+    )
     fixed = {"title": evaluation.config.title, "summary": summary}
     kept = [(title, parts) for title, parts in folded.items() if parts]
     rows, cut = MOST_ROWS, False

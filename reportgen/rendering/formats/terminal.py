@@ -7,6 +7,7 @@ from rich.text import Text
 
 from reportgen.evaluation.results import Evaluation
 from reportgen.rendering.context import PageContext
+from reportgen.rendering.formats.users_text import for_a_cell
 from reportgen.rendering.page import Cell, Table
 from reportgen.rendering.presenter import Presenter
 from reportgen.rendering.sections import gaps, test_sets
@@ -31,10 +32,14 @@ def say(console: Console, text: str, style: str = "") -> None:
 
 
 def _cell(cell: Cell, stacked: bool) -> Text:
-    note = (("\n" if stacked else " ") + printable(cell.note), "dim") if cell.note else ""
+    note = (
+        (("\n" if stacked else " ") + printable(for_a_cell(cell.note)), "dim") if cell.note else ""
+    )
     mark = (f"{cell.symbol} ", COLOURS.get(cell.mark, "yellow")) if cell.mark else ""
     return Text.assemble(
-        mark, (printable(cell.text), "bold" if cell.strong else "dim" * cell.muted), note
+        mark,
+        (printable(for_a_cell(cell.text)), "bold" if cell.strong else "dim" * cell.muted),
+        note,
     )
 
 
