@@ -2,6 +2,8 @@
 
 import contextlib
 import io
+import os
+import sys
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -17,6 +19,7 @@ from reportgen.plots import font
 from reportgen.plots.lettering import text_width, tick_text
 from reportgen.plots.looks import INK, MUTED, RULE, Look
 from reportgen.plots.svg import compacted
+from reportgen.processes import GLOBAL_SETTINGS
 
 if TYPE_CHECKING:
     import matplotlib.axes
@@ -31,6 +34,24 @@ TICK_ROOM = 5.0
 LABEL_ROOM = 12.0
 # So that all markers look the same size. Any other is drawn at 1.1.
 MARKER_SCALES = {"o": 1, "s": 0.88, "D": 0.88}
+
+
+def load_matplotlib() -> None:
+    """Its import fails if MPLBACKEND names a backend that is not installed. A report needs none.
+
+    Jupyter sets that variable for every command that it starts, in whichever environment.
+    """
+    with GLOBAL_SETTINGS:
+        if "matplotlib" in sys.modules or "MPLBACKEND" not in os.environ:
+            return
+        backend = os.environ.pop("MPLBACKEND")
+        try:
+            import matplotlib
+        finally:
+            os.environ["MPLBACKEND"] = backend
+        # For the caller's own plots.
+        with contextlib.suppress(ValueError):
+            matplotlib.rcParams["backend"] = backend
 
 
 @cache
@@ -65,10 +86,12 @@ def _settings() -> dict[str, Any]:
 @contextlib.contextmanager
 def report_style() -> Iterator[None]:
     """The report's own style, which leaves a notebook's style as it was."""
-    import matplotlib.style
+    load_matplotlib()
+    with GLOBAL_SETTINGS:
+        import matplotlib.style
 
-    with matplotlib.style.context(_settings(), after_reset=True):
-        yield
+        with matplotlib.style.context(_settings(), after_reset=True):
+            yield
 
 
 def to_svg(draw: Callable[[], Drawing]) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import count
 
-from reportgen.plots.canvas import Drawing
+from reportgen.plots.canvas import Drawing, load_matplotlib
 from reportgen.rendering.context import PageContext, Plot
 from reportgen.rendering.layout import section_builders
 from reportgen.rendering.page import Cell, Figure, Item, Together
@@ -35,6 +35,7 @@ def _figures_in(parts: Iterable[Item]) -> Iterator[Figure]:
 
 
 def _draw(context: PageContext, plot: Plot, legend: list[Cell]) -> Drawing:
+    load_matplotlib()
     from reportgen.plots.slide import standing_alone
 
     short = context.short_names.applied

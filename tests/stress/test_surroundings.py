@@ -1,0 +1,75 @@
+"""The caller's threads, settings and checkout."""
+
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import matplotlib
+import pytest
+
+import reportgen
+from reportgen.plots.canvas import report_style
+
+ROOT = Path(reportgen.__file__).parents[1]
+DRAW = """
+import os, reportgen
+report = reportgen.compare([0.5, 2.5, 2.0], truth=[1.5, 2.25, 3.5])
+{}
+import matplotlib
+print(os.environ["MPLBACKEND"], matplotlib.get_backend(auto_select=False))
+"""
+
+
+def test_threads_that_draw_leave_the_callers_style():
+    first_in, second_in, first_out = (threading.Event() for _ in range(3))
+
+    def first():
+        with report_style():
+            first_in.set()
+            second_in.wait(0.3)
+        first_out.set()
+
+    def second():
+        first_in.wait()
+        with report_style():
+            second_in.set()
+            first_out.wait()
+            return matplotlib.rcParams["font.size"]
+
+    with matplotlib.rc_context({"font.size": 30}), ThreadPoolExecutor(2) as pool:
+        drawn = [pool.submit(first), pool.submit(second)]
+        assert [each.result() for each in drawn] == [None, 7.5]
+        assert matplotlib.rcParams["font.size"] == 30
+
+
+@pytest.mark.parametrize(
+    ("backend", "in_use", "step"),
+    [
+        ("module://matplotlib_inline.backend_inline", None, "report.save('report.html')"),
+        pytest.param("absent", None, "report.figure(report.figures[0])", marks=pytest.mark.slow),
+        pytest.param("pdf", "pdf", "report.save('report.html')", marks=pytest.mark.slow),
+    ],
+)
+def test_any_mplbackend_draws_and_is_kept_for_the_caller(tmp_path, backend, in_use, step):
+    command, environment = [sys.executable, "-c", DRAW.format(step)], {"MPLBACKEND": backend}
+    shown = subprocess.check_output(command, cwd=tmp_path, env=os.environ | environment, text=True)
+    # Where Jupyter's backend is installed, it is in use.
+    assert shown.split() in ([backend, str(in_use)], [backend, backend])
+
+
+def test_a_clone_without_symbolic_links_runs_its_own_code(tmp_path):
+    def without_links(folder, names):
+        return [name for name in names if Path(folder, name).is_symlink()]
+
+    for name in ("reportgen", "templates"):
+        shutil.copytree(ROOT / name, tmp_path / name, ignore=without_links)
+    with open(tmp_path / "reportgen/rendering/formats/pdf.py", "a") as source:
+        source.write("to_pdf = lambda html, report_json: b'from the clone'")
+    (tmp_path / "a.csv").write_text("y_true,y_pred\n1,1\n0,1\n")
+    command = [sys.executable, "-m", "reportgen", "compare", "a.csv", "-qo", "out"]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    assert (tmp_path / "out/report.pdf").read_bytes() == b"from the clone"
