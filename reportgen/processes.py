@@ -6,8 +6,7 @@ import pickle
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
-from queue import SimpleQueue
+from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
 # Held while a library's global settings are changed. Two threads that each put back what they
@@ -48,11 +47,13 @@ def send(process: Worker, job: Any) -> None:
             unsent = unsent[os.write(process.stdin.fileno(), unsent) :]
 
 
-def inbox() -> SimpleQueue[Any]:
-    """In a worker: the jobs that are sent to it.
+def inbox() -> Callable[[], Any]:
+    """In a worker: a function that waits for the next job.
 
     The system closes the pipe when the parent ends, even by SIGKILL, and the worker then ends too.
     """
+    from queue import SimpleQueue
+
     jobs: SimpleQueue[Any] = SimpleQueue()
     # On Windows, libraries hang as they load while a thread reads standard input itself.
     pipe = os.fdopen(os.dup(0), "rb")
@@ -66,4 +67,4 @@ def inbox() -> SimpleQueue[Any]:
             os._exit(ORPHANED)
 
     threading.Thread(target=listen, daemon=True).start()
-    return jobs
+    return jobs.get

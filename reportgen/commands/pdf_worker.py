@@ -45,14 +45,14 @@ def _print_in(process: Worker, html: str, report_json: bytes) -> bytes:
 
 
 def _serve() -> None:
-    jobs = inbox()
+    next_job = inbox()
     gc.disable()
     with contextlib.suppress(ReportgenError):
         to_pdf(PROOF, b"")
     pdf: bytes | ReportgenError
     with warnings.catch_warnings(record=True) as warned:
         try:
-            pdf = to_pdf(*jobs.get())
+            pdf = to_pdf(*next_job())
         except ReportgenError as error:
             pdf = error
     pickle.dump((pdf, [warning.message for warning in warned]), sys.stdout.buffer)

@@ -256,7 +256,8 @@ def record_statuses(statuses: list[int]) -> None:
 
 
 def main() -> None:
-    job = inbox().get()
+    next_job = inbox()
+    job = next_job()
     runs: list[dict[str, Any]] = []
 
     def finish(*refusal: str) -> None:

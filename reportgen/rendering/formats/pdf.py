@@ -15,7 +15,6 @@ from typing import Any
 from reportgen.errors import MissingFont, NoPdfLibrary, ReportgenError
 from reportgen.plots import font
 from reportgen.processes import GLOBAL_SETTINGS
-from reportgen.rendering.formats.stamp import stamp
 from reportgen.words import quote
 
 LINKED = (
@@ -118,6 +117,8 @@ def to_pdf(html: str, report_json: bytes) -> bytes:
 
 
 def _printed(weasyprint: Any, html: str, report_json: bytes) -> bytes:
+    from reportgen.rendering.formats.stamp import stamp  # --help need not wait for hashlib.
+
     epoch = os.environ.get("SOURCE_DATE_EPOCH", "")
     moment = datetime.fromtimestamp(int(epoch) if epoch.isdecimal() else 0, UTC)
     attachment = weasyprint.Attachment(
