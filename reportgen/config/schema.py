@@ -248,6 +248,10 @@ class Config(Section):
     def folder(self) -> Path:
         return self._origin.folder
 
+    @property
+    def file(self) -> Path | None:
+        return Path(self._origin.name) if self._origin.name else None
+
     def implying(self, keys: Mapping[str, Any]) -> Self:
         """With keys that the files imply. They do not count as set."""
         copy = self.model_copy(update=dict(keys))

@@ -4,7 +4,6 @@ import json
 import os
 import re
 import subprocess
-import sys
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -15,6 +14,7 @@ from typing import Any
 
 from reportgen.config.schema import MOST_MODELS, Config, MlflowRun
 from reportgen.config.yaml_text import Key
+from reportgen.processes import send, worker
 from reportgen.reading.columns.column_names import known_names
 from reportgen.reading.formats.readers import open_table
 from reportgen.reading.sources.mlflow_metrics import named_apart
@@ -22,7 +22,7 @@ from reportgen.reading.sources.mlflow_tables import is_about_features
 from reportgen.reading.sources.paths import LocalFile
 from reportgen.words import counted, did_you_mean, join, quote, quote_all
 
-WORKER = Path(__file__).with_name("mlflow_worker.py")
+WORKER = "reportgen.reading.sources.mlflow_worker"
 SECONDS_TO_CONNECT = 10
 FILTER = "params.kind = 'gbm' AND metrics.val_loss < 1"
 FORCED = {
@@ -116,17 +116,17 @@ def _ask_worker(uri: str, folder: Path, runs: list[MlflowRun], scratch: Path) ->
         for run in runs
     ]
     job = {"uri": uri, "requests": requests, "answer": str(answer), "seconds": SECONDS_TO_CONNECT}
-    worker = subprocess.run(
-        # Without -P, a module beside the script could hide one of the standard library's.
-        [sys.executable, "-P", WORKER],
-        input=json.dumps(job).encode(),
+    with worker(
+        WORKER,
         cwd=folder,
         env=DEFAULTS | dict(os.environ) | FORCED | {"MLFLOW_TRACKING_URI": uri},
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
-    )
-    if worker.returncode:
-        return {"runs": [], "refusal": ["failed", f"exit status {worker.returncode}"]}
+    ) as process:
+        send(process, job)
+        status = process.wait()
+    if status:
+        return {"runs": [], "refusal": ["failed", f"exit status {status}"]}
     return json.loads(answer.read_bytes())
 
 
