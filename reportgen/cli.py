@@ -11,7 +11,7 @@ from typer import Argument, Exit, Option, Typer
 from reportgen.commands.exits import NotCleared, run
 from reportgen.commands.flags import Request, with_config_flags
 from reportgen.commands.ordering import order_warning
-from reportgen.commands.pdf_worker import pdf_worker
+from reportgen.commands.render_worker import render_worker
 from reportgen.commands.streams import output_failure
 from reportgen.errors import NeedsSettings, ReportgenError
 from reportgen.words import FORMATS, did_you_mean, quote
@@ -80,7 +80,7 @@ def build(
 ) -> None:
     """Write the report that a config describes."""
     wanted = _formats(formats)
-    with pdf_worker(wanted) as make_pdf:
+    with render_worker(wanted) as start:
         from reportgen.commands.reporting import write_report
         from reportgen.config.fields import expand_home
         from reportgen.config.loading import load_config
@@ -91,7 +91,7 @@ def build(
         if check and not settings.require:
             raise ReportgenError(f"--check has nothing to check. Add `require` to {config}.")
         folder = output or configured or Path("reports", config.stem)
-        judged = write_report(settings, folder, wanted, make_pdf, quiet).requirements
+        judged = write_report(settings, folder, wanted, start, quiet).requirements
     if check and (blocking := [result.text for result in judged if result.blocks]):
         raise NotCleared(*blocking)
 
@@ -110,7 +110,7 @@ def compare(
     others = ["-o", str(output)] if output else []
     others += ["-f", formats] * (formats != ALL_FORMATS) + ["-q"] * quiet
     request = Request.from_flags(files, flags, *others)
-    with pdf_worker(wanted) as make_pdf:
+    with render_worker(wanted) as start:
         from reportgen.commands.remedies import with_command
         from reportgen.commands.reporting import warn, write_report
         from reportgen.config.loading import make_config
@@ -118,7 +118,7 @@ def compare(
 
         settings = make_config(request.config_keys(), vocabulary())
         try:
-            write_report(settings, output or Path("reports", "compare"), wanted, make_pdf, quiet)
+            write_report(settings, output or Path("reports", "compare"), wanted, start, quiet)
         except NeedsSettings as error:
             raise with_command(error, request, "compare") from None
         if warning := order_warning(files):

@@ -23,6 +23,9 @@ runpy.run_module(sys.argv[2], run_name="__main__", alter_sys=True)
 """
 
 Worker: TypeAlias = "subprocess.Popen[bytes]"
+# It takes a function and its arguments, and gives the function that waits for the result.
+# `functools.partial` is one, which does the work in this process.
+Start: TypeAlias = Callable[..., Callable[[], Any]]
 
 
 @contextlib.contextmanager

@@ -3,11 +3,11 @@
 import warnings
 from pathlib import Path
 
-from reportgen.commands.pdf_worker import PdfMaker
 from reportgen.config.schema import Config
 from reportgen.errors import MissingFont, NoPdfLibrary
 from reportgen.evaluation.results import Evaluation
 from reportgen.pipeline.run import present, run_study
+from reportgen.processes import Start
 from reportgen.rendering.document import Document
 from reportgen.rendering.formats.terminal import new_console, print_findings, print_summary, say
 from reportgen.rendering.saving import save_report
@@ -18,7 +18,7 @@ def warn(text: str) -> None:
 
 
 def write_report(
-    config: Config, folder: Path, formats: list[str], make_pdf: PdfMaker, quiet: bool
+    config: Config, folder: Path, formats: list[str], start: Start, quiet: bool
 ) -> Evaluation:
     out, errors = new_console(quiet=quiet), new_console(stderr=True, quiet=quiet)
     contents: dict[Path, bytes] = {}
@@ -26,7 +26,7 @@ def write_report(
     with errors.status("Reading") as progress, warnings.catch_warnings(record=True) as warned:
         warnings.simplefilter("always", MissingFont)
         evaluation = run_study(config, progress.update)
-        document = Document(present(evaluation), make_pdf)
+        document = Document(present(evaluation), start)
         for suffix in formats:
             progress.update(f"Rendering report.{suffix}")
             try:

@@ -8,6 +8,7 @@ import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.data import Additive, Chunk, Outputs
+from reportgen.metrics.axis import Axis
 from reportgen.metrics.sums import PerRow
 
 
@@ -35,30 +36,6 @@ def extent_of(
 def _extent(values: PerRow, chunk: Chunk) -> Extent:
     column = values(chunk)
     return Extent(column.min(axis=0, initial=np.inf), column.max(axis=0, initial=-np.inf))
-
-
-@dataclass(frozen=True)
-class Axis:
-    """Equal bins or, given `linear_within`, bins that widen away from zero (an asinh scale)."""
-
-    low: float
-    high: float
-    bins: int
-    linear_within: float | None = None
-
-    def _straightened(self, values: Array) -> Array:
-        return values if self.linear_within is None else np.arcsinh(values / self.linear_within)
-
-    def index(self, values: Array) -> Array:
-        low, high = self._straightened(np.array([self.low, self.high]))
-        position = self._straightened(values) - low
-        position *= self.bins / (high - low)
-        return np.asarray(np.clip(position, 0, self.bins - 1, out=position).astype(np.int32))
-
-    def edges(self) -> Array:
-        low, high = self._straightened(np.array([self.low, self.high]))
-        even = np.linspace(low, high, self.bins + 1)
-        return even if self.linear_within is None else np.sinh(even) * self.linear_within
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.metrics.distributions import Axis
+from reportgen.metrics.axis import Axis
 from reportgen.plots import font
 from reportgen.plots.lettering import text_width, tick_text
 from reportgen.plots.looks import INK, MUTED, RULE, Look
@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 # Matplotlib is slow to import, so plots import it only as they draw, and use these names for types.
 Drawing: TypeAlias = "matplotlib.figure.Figure"
 Axes: TypeAlias = "matplotlib.axes.Axes"
+# It may be sent to another process, so it is a partial of a function here, on plain values.
+Draw: TypeAlias = Callable[[], Drawing]
 
 FONT_SIZE = 7.5
 TICK_ROOM = 5.0
@@ -94,7 +96,7 @@ def report_style() -> Iterator[None]:
             yield
 
 
-def to_svg(draw: Callable[[], Drawing]) -> str:
+def to_svg(draw: Draw) -> str:
     with report_style(), warnings.catch_warnings():
         # The viewer sets the text, with any font that has the glyph.
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
@@ -102,6 +104,10 @@ def to_svg(draw: Callable[[], Drawing]) -> str:
         metadata = dict.fromkeys(("Date", "Creator", "Format", "Type"))
         draw().savefig(buffer, format="svg", dpi=200, metadata=metadata, transparent=True)
     return compacted(buffer.getvalue())
+
+
+def to_svgs(plots: list[Draw]) -> list[str]:
+    return list(map(to_svg, plots))
 
 
 @dataclass(frozen=True)

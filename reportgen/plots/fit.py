@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.metrics.distributions import Axis
+from reportgen.metrics.axis import Axis
 from reportgen.plots import canvas
 from reportgen.plots.canvas import Axes, Drawing
 from reportgen.plots.looks import INK, Look

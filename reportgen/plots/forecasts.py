@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.inference.estimate import Estimate
-from reportgen.metrics.distributions import Axis
+from reportgen.metrics.axis import Axis
 from reportgen.plots import canvas
 from reportgen.plots.canvas import Drawing, Scale
 from reportgen.plots.looks import INK, Look

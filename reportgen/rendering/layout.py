@@ -3,7 +3,7 @@
 import base64
 from collections.abc import Iterable
 
-from reportgen.plots.canvas import to_svg
+from reportgen.plots.canvas import Draw
 from reportgen.rendering.context import PageContext
 from reportgen.rendering.page import Page, Section
 from reportgen.rendering.presenter import Presenter, SectionBuilder
@@ -42,14 +42,15 @@ def section_builders(presenter: Presenter) -> list[SectionBuilder]:
     ]
 
 
-def lay_out(presenter: Presenter) -> Page:
+def lay_out(presenter: Presenter) -> tuple[Page, list[Draw]]:
+    """The page still lacks its images, which are of these plots."""
     config, context = presenter.evaluation.config, PageContext(presenter.evaluation)
     builders, sections = {builder.key: builder for builder in section_builders(presenter)}, []
     for key in filter(builders.__contains__, dict.fromkeys(config.sections or builders)):
         if (parts := builders[key].build(context)) or key == "summary":
             sections.append(Section(key, builders[key].title, parts))
     paragraphs = (" ".join(text.split()) for text in (config.description or "").split("\n\n"))
-    return Page(
+    page = Page(
         title=config.title.strip(),
         description=list(filter(None, paragraphs)),
         paper=config.paper,
@@ -57,5 +58,6 @@ def lay_out(presenter: Presenter) -> Page:
         sections=context.short_names.applied(sections),
         looks=context.looks,
         models={context.short_names(m.name): m.name for m in presenter.evaluation.models},
-        images=[data_uri(to_svg(plot.draw).encode()) for plot in context.plots],
+        images=[],
     )
+    return page, [plot.draw for plot in context.plots]

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import threading
+from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -67,9 +68,9 @@ def test_a_clone_without_symbolic_links_runs_its_own_code(tmp_path):
 
     for name in ("reportgen", "templates"):
         shutil.copytree(ROOT / name, tmp_path / name, ignore=without_links)
-    with open(tmp_path / "reportgen/rendering/formats/pdf.py", "a") as source:
-        source.write("to_pdf = lambda html, report_json: b'from the clone'")
+    with open(tmp_path / "reportgen/plots/svg.py", "a") as source:
+        source.write("compacted = lambda svg: '<svg>from the clone</svg>'")
     (tmp_path / "a.csv").write_text("y_true,y_pred\n1,1\n0,1\n")
-    command = [sys.executable, "-m", "reportgen", "compare", "a.csv", "-qo", "out"]
+    command = [sys.executable, "-m", "reportgen", "compare", "a.csv", "-qo", "out", "-fhtml"]
     subprocess.run(command, cwd=tmp_path, check=True)
-    assert (tmp_path / "out/report.pdf").read_bytes() == b"from the clone"
+    assert b64encode(b"<svg>from the clone</svg>") in (tmp_path / "out/report.html").read_bytes()

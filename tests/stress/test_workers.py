@@ -16,15 +16,14 @@ from tests.helpers import amounts
 
 SIGNALS = [signal.SIGTERM, signal.SIGKILL]
 MAIN = "from reportgen.__main__ import main\nif __name__ == '__main__':\n    main()\n"
-# Python imports this in every process, so it reaches the one that makes the PDF.
-STUCK_PDF = """
+# Python imports this in every process, so it reaches the one that draws.
+STUCK_PLOT = """
 import pathlib, time
-from reportgen.rendering.formats import pdf
-def stuck(html, report_json):
-    if report_json:
-        pathlib.Path("stuck").touch()
-        time.sleep(600)
-pdf.to_pdf = stuck
+from reportgen.plots import canvas
+def stuck(*given):
+    pathlib.Path("stuck").touch()
+    time.sleep(600)
+canvas.to_svgs = stuck
 """
 STUCK_CLUSTER = """
 import multiprocessing, pathlib, time, reportgen
@@ -80,10 +79,10 @@ def end_when_stuck(folder, prelude, config, formats, wait, ending):
 
 
 @pytest.mark.parametrize("ending", SIGNALS)
-def test_the_pdf_process_ends(tmp_path, ending):
+def test_the_process_that_draws_ends(tmp_path, ending):
     amounts().to_csv(tmp_path / "a.csv", index=False)
-    (tmp_path / "sitecustomize.py").write_text(STUCK_PDF)
-    config, stuck = "models: [a.csv]\nsections: [appendix]", (tmp_path / "stuck").exists
+    (tmp_path / "sitecustomize.py").write_text(STUCK_PLOT)
+    config, stuck = "models: [a.csv]", (tmp_path / "stuck").exists
     end_when_stuck(tmp_path, "", config, "pdf", lambda: wait_until(stuck), ending)
 
 

@@ -12,6 +12,7 @@ import pytest
 import reportgen
 from reportgen.engine.cluster import Cluster
 from reportgen.reading import assembly
+from reportgen.rendering.layout import lay_out
 from reportgen.tasks.registry import TASKS
 from tests.cluster.support import SHARES_THE_CLUSTER, assert_same_report, write_parts
 from tests.helpers import all_numbers, close, codes, every_metric, report
@@ -128,6 +129,13 @@ def test_every_output_renders(task, compare, tmp_path):
     for key in ("summary", *(section.key for section in TASKS[task].presenter.sections), "slices"):
         assert f'<section id="{key}">' in html
     assert set(result.to_frame()["metric"]) == set(every_metric(task))
+
+
+def test_plots_can_be_drawn_in_another_process(task):
+    tables = {name: table.assign(site=table.id % 2) for name, table in rivals(task, 120).items()}
+    _, plots = lay_out(reportgen.compare(tables, task=task, slices="site")._document.presenter)
+    modules = {draw.func.__module__ for draw in pickle.loads(pickle.dumps(plots))}
+    assert {module.split(".")[1] for module in modules} == {"plots"}
 
 
 def test_a_report_survives_pickling_and_copying(task, compare):

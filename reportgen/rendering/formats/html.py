@@ -3,7 +3,7 @@
 import mimetypes
 import traceback
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,8 @@ from reportgen.plots.lettering import shortened
 from reportgen.rendering.formats.json_report import to_dict
 from reportgen.rendering.formats.markup import BUILTIN, prose_and_keys, with_models
 from reportgen.rendering.formats.users_text import Names, abridged
-from reportgen.rendering.layout import data_uri, lay_out
+from reportgen.rendering.layout import data_uri
+from reportgen.rendering.page import Page
 from reportgen.rendering.presenter import Presenter
 from reportgen.words import printable, quote
 
@@ -90,14 +91,20 @@ def _template(
     return environment.get_template(name)
 
 
-def to_html(presenter: Presenter) -> str:
+def to_html(presenter: Presenter, page: Page, svgs: Callable[[], list[str]]) -> str:
+    """The plots are waited for as late as can be."""
     config, isolate = presenter.evaluation.config, Names(presenter).isolated_in
+    page = abridged(page)
+
+    def illustrated() -> Page:
+        return replace(page, images=[data_uri(svg.encode()) for svg in svgs()])
+
     if config.templates is None:
-        return _template("report.html", isolate).render(page=abridged(lay_out(presenter)))
+        return _template("report.html", isolate).render(page=illustrated())
     house = HouseStyle((config.folder / expand_home(config.templates)).resolve())
     if not house.folder.is_dir():
         raise config.mistake(("templates",), f"There is no folder {config.templates}.")
-    page, loader = abridged(lay_out(presenter)), jinja2.FunctionLoader(house.source)
+    page, loader = illustrated(), jinja2.FunctionLoader(house.source)
     try:
         template = _template("report.html", isolate, loader, asset=lambda name: house.asset(name))
         return template.render(page=page, report=to_dict(presenter))

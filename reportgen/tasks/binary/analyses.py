@@ -10,7 +10,8 @@ from reportgen.config.thresholds import Costs
 from reportgen.data import Accumulator, Chunk, Fill, Outputs, Sample, piecewise
 from reportgen.evaluation.assessment import Assessment, analysis
 from reportgen.evaluation.operating_point import Matched
-from reportgen.metrics.distributions import Axis, Grid
+from reportgen.metrics.axis import Axis
+from reportgen.metrics.distributions import Grid
 from reportgen.plots.curves import Curve, Rates
 from reportgen.plots.thresholds import ScoreSpread, Sweep
 from reportgen.tasks.binary.flagging import CLEARED, FLAGGED, cut_behind_labels

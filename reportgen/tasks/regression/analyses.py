@@ -24,7 +24,8 @@ from reportgen.data import (
 from reportgen.evaluation.assessment import Analysis, Assessment, analysis
 from reportgen.evaluation.changes import RowLoss
 from reportgen.evaluation.slices import FEWEST_ROWS, Slice, slices_of
-from reportgen.metrics.distributions import Axis, Grid, sums_by_range
+from reportgen.metrics.axis import Axis
+from reportgen.metrics.distributions import Grid, sums_by_range
 from reportgen.metrics.sums import PerRow
 from reportgen.plots.fit import Cloud, Fit, Trend
 from reportgen.tasks.regression.metrics import MAE, absolute_error, actual, error, predicted

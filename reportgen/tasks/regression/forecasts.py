@@ -15,7 +15,7 @@ from reportgen.evaluation.assessment import Assessment, analysis
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.inference.estimate import Estimate
 from reportgen.inference.intervals import interval
-from reportgen.metrics.distributions import Axis
+from reportgen.metrics.axis import Axis
 from reportgen.plots.forecasts import Fan
 from reportgen.tasks.regression.analyses import axis_for
 from reportgen.tasks.regression.metrics import predicted
