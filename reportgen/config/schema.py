@@ -172,6 +172,8 @@ class Config(Section):
     """The class to detect; in multiclass, the class that matters most."""
     labels: fields.Labels | None = None
     """The classes in order, or a map from each to its display name."""
+    ordered: bool = False
+    """The classes lie on a scale, in the order of `labels`, or else of their numbers."""
     metrics: Annotated[MetricNames, Field(min_length=1)] | None = None
     """The metrics to show, or `all`. Default: the context's set."""
     decide_by: MetricName | None = None
@@ -187,7 +189,7 @@ class Config(Section):
     threshold_for: ThresholdFor | None = None
     """Give each model the threshold that reaches a recall or a precision."""
     costs: Costs | None = None
-    """Give each model its cheapest threshold, and decide by `expected_cost`."""
+    """Give each model its cheapest threshold or decisions, and decide by `expected_cost`."""
     baseline: fields.Name | None = None
     """The model that the others are measured against. Default: the first, unless in a `history`."""
     candidate: fields.Name | None = None
@@ -239,6 +241,16 @@ class Config(Section):
     def pairing(self) -> bool | Literal["shared"]:
         shared = self.history and "paired" not in self.model_fields_set
         return "shared" if shared else self.paired
+
+    @property
+    def may_abstain(self) -> bool:
+        return bool(self.costs and self.costs.abstain)
+
+    @property
+    def metrics_named(self) -> list[str]:
+        """Under `decide_by`, `metrics` and `require`."""
+        required = (requirement.metric for requirement in self.require)
+        return list(filter(None, [self.decide_by, *(self.metrics or ()), *required]))
 
     @property
     def slice_columns(self) -> list[str]:

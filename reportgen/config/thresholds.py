@@ -1,4 +1,4 @@
-"""The keys that choose a threshold."""
+"""The keys that choose a threshold, and those that price decisions."""
 
 from typing import Annotated, Literal, Self
 
@@ -6,6 +6,8 @@ from pydantic import Field, model_validator
 
 from reportgen.config import fields
 from reportgen.config.fields import Section
+
+PriceByClass = dict[fields.Name, Annotated[float, Field(ge=0)]]
 
 
 class ThresholdFor(Section):
@@ -51,7 +53,39 @@ class ThresholdFor(Section):
 
 
 class Costs(Section):
-    false_negative: fields.Price
+    false_negative: fields.Price | None = None
     """The price of a miss."""
-    false_positive: fields.Price
+    false_positive: fields.Price | None = None
     """The price of a false alarm."""
+    matrix: Annotated[dict[fields.Name, PriceByClass], Field(min_length=1)] | None = None
+    """In place of those: prices by actual, then predicted class. Other errors cost 1."""
+    abstain: fields.Price | None = None
+    """The price of handing a row to a person."""
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if self.by_class and (self.false_negative or self.false_positive):
+            raise ValueError(
+                "`matrix` and `abstain` do not go with `false_negative` and `false_positive`. "
+                "Write those prices in `matrix`, by actual and then predicted class."
+            )
+        if not (self.by_class or (self.false_negative and self.false_positive)):
+            raise ValueError(
+                "Give both `false_negative` and `false_positive`, or else `matrix` or `abstain`."
+            )
+        return self
+
+    @property
+    def by_class(self) -> bool:
+        """Whether every confusion has a price, and not just the errors on one class."""
+        return bool(self.matrix or self.abstain)
+
+    @property
+    def miss(self) -> float:
+        assert self.false_negative is not None
+        return self.false_negative
+
+    @property
+    def alarm(self) -> float:
+        assert self.false_positive is not None
+        return self.false_positive

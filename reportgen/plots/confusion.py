@@ -22,7 +22,8 @@ CellNames = dict[tuple[int, int], str]
 
 
 def heatmap(matrix: Array, labels: Sequence[str], width: float, cell_names: CellNames) -> Drawing:
-    classes = len(labels)
+    """Any labels beyond the matrix's rows are only ever predicted."""
+    classes, rows = len(labels), len(matrix)
     size = FONT_SIZE if classes <= 12 else 6.5
     fitted = wrapped if classes <= 5 else shortened
     names = fitted(labels, min(width * 0.27, 90), size)
@@ -35,18 +36,19 @@ def heatmap(matrix: Array, labels: Sequence[str], width: float, cell_names: Cell
     upright = max(text_width(name, size) for name in flat_names) > cell_width - 2
     lines = 1 + any("\n" in name for name in flat_names)
     bottom = LABEL_ROOM + (name_width if upright else size * lines * 1.1) + 5
-    height = cell_height * classes
+    height = cell_height * rows
     total = bottom + height + 1
     figure = new_figure(width, total)
     axes = add_axes(figure, left, bottom, across, height)
-    axes.set(xlim=(0, classes), ylim=(classes, 0))
+    axes.set(xlim=(0, classes), ylim=(rows, 0))
     axes.set_axis_off()
 
     _draw_cells(axes, matrix, cell_width, cell_height, cell_names)
     style = {"size": size, "color": MUTED}
-    below = classes + 3 / cell_height
+    below = rows + 3 / cell_height
     for place, (name, flat) in enumerate(zip(names, flat_names, strict=True)):
-        axes.text(-3 / cell_width, place + 0.5, name, style, ha="right", va=_middle(name))
+        if place < rows:
+            axes.text(-3 / cell_width, place + 0.5, name, style, ha="right", va=_middle(name))
         if upright:
             axes.text(place + 0.5, below, name, style | TURNED, ha="right", va=_middle(name))
         else:

@@ -40,5 +40,9 @@ TASK = Task(
     presenter=BinaryPresenter,
     example=_example,
     keys=CLASS_KEYS | {"prevalence", "threshold_for", "threshold", "validation"},
+    refusals={
+        "ordered": "`ordered` is for a multiclass task, and this one is binary. Remove it, or "
+        "remove `task`."
+    },
     user_metric=user_metric,
 )

@@ -97,11 +97,11 @@ def operation(assessment: Assessment) -> dict[str, Operation]:
         if model.name not in drawn:
             return plain
         threshold = point.threshold.value if point.threshold else cut_behind_labels(run)
-        sweeps = _sweeps(drawn[model.name], threshold, assessment.config.costs)
+        sweeps = _sweeps(drawn[model.name], threshold, costs)
         spread = run.tally(ScoresByClass())
         return replace(plain, drawn_threshold=threshold, spread=spread, sweeps=sweeps)
 
-    drawn = assessment[curves]
+    drawn, costs = assessment[curves], assessment.config.costs and assessment.setting.costs
     return assessment.per_model(of_model)
 
 
@@ -111,7 +111,7 @@ def _sweeps(curve: Curve, threshold: float | None, costs: Costs | None) -> dict[
         if costs:
             missed = curve.prevalence * (1 - rates.recall)
             alarmed = (1 - curve.prevalence) * rates.false_positive_rate
-            found["expected_cost"] = costs.false_negative * missed + costs.false_positive * alarmed
+            found["expected_cost"] = costs.miss * missed + costs.alarm * alarmed
         return found
 
     across = values(curve.rates)

@@ -53,7 +53,7 @@ def can_guarantee(run: Run, aim: ThresholdFor) -> bool:
 def goal_of(config: Config, run: Run) -> Goal | None:
     """A budget's count is of this run's rows, and is the same share of any validation rows."""
     if (aim := config.threshold_for) is None:
-        return Goal("expected_cost", costs=config.costs) if config.costs else None
+        return Goal("expected_cost", costs=run.setting.costs) if config.costs else None
     if aim.metric != "flagged":
         return Goal(aim.metric, aim.target)
     return Goal("selection_rate", aim.share_of(run.test_set.rows))

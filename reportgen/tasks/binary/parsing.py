@@ -7,6 +7,7 @@ import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.config.schema import Config
+from reportgen.config.thresholds import Costs
 from reportgen.data import Outputs
 from reportgen.errors import NeedsSettings
 from reportgen.reading.columns import samples
@@ -20,6 +21,7 @@ from reportgen.reading.columns.result_file import ResultFile
 from reportgen.tasks.binary.classes import TwoClasses
 from reportgen.tasks.classification import parsing
 from reportgen.tasks.classification.class_list import AS_BOOLEAN, AS_DIGIT, ClassList, list_classes
+from reportgen.tasks.classification.prices import as_miss_and_alarm, price_matrix
 from reportgen.words import quote, quote_all
 
 # Where a test finds one of these, it is usually what the test is for.
@@ -47,7 +49,8 @@ class BinaryParser(parsing.ClassParser):
             written = replace(written, known=sorted(known, key=lambda label: label != positive))
         places, twins = written.places(), AS_DIGIT | AS_BOOLEAN
         places = {twins[label]: places[label] for label in known if label in twins} | places
-        classes = TwoClasses(written.names, places[positive], written.unknown_places, config.costs)
+        costs = _costs(config, written, places[positive])
+        classes = TwoClasses(written.names, places[positive], written.unknown_places, costs)
         parser = cls(classes, written, places)
         return parser, parser.with_class_columns(files)
 
@@ -147,6 +150,18 @@ def _all_below(lower: Array, higher: Array) -> bool:
 
 def _scored(labels: Outputs, scores: Array, probabilities: bool) -> Outputs:
     return replace(labels.having(scores=scores), probabilities=probabilities)
+
+
+def _costs(config: Config, written: ClassList, positive: int) -> Costs | None:
+    if not (config.costs and config.costs.by_class):
+        return config.costs
+    if (costs := as_miss_and_alarm(price_matrix(config, written), written, positive)) is None:
+        raise config.mistake(
+            ("costs",),
+            "A binary task has a price above 0 for each of its two errors, and no other. Set "
+            "`task: multiclass` to price right answers, or abstaining.",
+        )
+    return costs
 
 
 def _usual_positive(written: ClassList, files: list[ResultFile]) -> str:

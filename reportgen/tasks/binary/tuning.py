@@ -86,7 +86,7 @@ class Candidates:
             affordable[..., -1] = True
             return np.asarray(affordable.argmax(-1))
         if costs := goal.costs:
-            merit = costs.false_negative * self.caught - costs.false_positive * self.alarms
+            merit = costs.miss * self.caught - costs.alarm * self.alarms
         elif goal.metric == "recall":
             merit = self.caught >= goal.target * self.caught[..., :1] * ROUNDING
         else:
@@ -117,7 +117,7 @@ class Candidates:
             hopeful = precise & (caught >= self.caught[best])
             best = best if self.caught[best] else self.most_precise()
         elif goal.costs:
-            price = goal.costs.false_positive / goal.costs.false_negative
+            price = goal.costs.alarm / goal.costs.miss
             merit = self.caught[best] - price * self.alarms[best]
             hopeful = caught - price * alarms >= merit * ROUNDING
         places = [best, *np.flatnonzero(hopeful)]

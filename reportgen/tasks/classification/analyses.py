@@ -99,11 +99,17 @@ def class_details(assessment: Assessment) -> dict[str, ClassDetails]:
     return assessment.per_model(_details, [m for m in assessment.models if m.can(tallies.LABELS)])
 
 
-def _details(model: EvaluatedModel) -> ClassDetails:
-    classes = model.first.setting.width
+def pairs_of(model: EvaluatedModel) -> tuple[Array, Array, Array]:
+    """Pairs of an actual and a predicted class, and the rows of each as a mean over the runs."""
     total = reduce(PairTally.__add__, (run.tally(PAIRS) for run in model.runs.values()))
-    rows, (actual, predicted) = total.rows / model.seeds, np.divmod(total.pairs, classes)
-    wrong = np.flatnonzero((actual != predicted) & (rows > 0))
+    actual, predicted = np.divmod(total.pairs, model.first.setting.width)
+    return actual, predicted, total.rows / model.seeds
+
+
+def _details(model: EvaluatedModel) -> ClassDetails:
+    classes, (actual, predicted, rows) = model.first.setting.width, pairs_of(model)
+    answered = predicted < model.first.setting.count
+    wrong = np.flatnonzero((actual != predicted) & answered & (rows > 0))
     largest = wrong[np.argsort(-rows[wrong], kind="stable")[:MOST_CONFUSIONS]]
     counts = tallies.labels_of(model).each_class()
     return ClassDetails(

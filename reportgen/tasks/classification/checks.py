@@ -20,7 +20,7 @@ from reportgen.tasks.classification.analyses import changes
 from reportgen.tasks.classification.classes import Classes, classes_of
 from reportgen.tasks.classification.metrics import BALANCED_ACCURACY, ECE, METRIC, ROC_AUC
 from reportgen.tasks.classification.metrics.scores import EPSILON, RELIABILITY
-from reportgen.tasks.classification.scoring import has_scores, skill_of_scores
+from reportgen.tasks.classification.scoring import ClassScorer, has_scores, skill_of_scores
 from reportgen.tasks.classification.wording import ClassWording
 from reportgen.text import phrases
 from reportgen.words import agree, counted, join, number, of_class, percent, whole
@@ -57,10 +57,11 @@ def no_skill(assessment: Assessment, wording: ClassWording) -> Iterator[Found]:
 def _why_no_skill(assessment: Assessment, model: EvaluatedModel) -> str:
     if assessment.leaderboard.skills[model] == "constant":
         return "It gives every row the same answer."
+    assert isinstance(assessment.scorer, ClassScorer)
     # Labels tuned on the test rows can pass where the scores behind them fail.
     asks_scores = model.tuned_on_test_rows or assessment.choice.deciding.uses_scores
     by_scores = asks_scores and skill_of_scores(model) == "no"
-    metric = (ROC_AUC if by_scores else BALANCED_ACCURACY).resolved(assessment.setting)
+    metric = (ROC_AUC if by_scores else assessment.scorer.skill_metric).resolved(assessment.setting)
     value = phrases.with_interval(metric, model.estimate(metric), model.test_set.confidence_level)
     return f"Its {phrases.spoken(metric)} is {value}, not clearly above chance."
 
@@ -74,16 +75,16 @@ def class_never_predicted(assessment: Assessment, wording: ClassWording) -> Iter
             missed = counted(tally.actual[never].sum(), *assessment.config.unit)
             headline, detail = (
                 f"{model.name} never predicts {labels}.",
-                f"That leaves {missed} missed.",
+                f"That leaves {missed} missed{' or handed over' * assessment.config.may_abstain}.",
             )
-            yield Found(model.name, headline, detail, wording.if_never_predicted)
+            yield Found(model.name, headline, detail, wording.advice_if_never_predicted(model))
 
 
 @check("unknown-label", tallies.LABELS, priority=70)
 def unknown_label(assessment: Assessment, wording: ClassWording) -> Iterator[Found]:
     for model in filter(lambda model: model.can(tallies.LABELS), assessment.ranked):
         predicted, classes = tallies.labels_of(model).predicted, wording.classes
-        if strays := [label for label in classes.unknown if predicted[label]]:
+        if strays := [at for at in classes.unknown if predicted[at] and at != classes.abstain]:
             yield Found(
                 model.name,
                 f"{model.name} predicts {join(map(classes.label, strays), most=4)}, which never "
@@ -144,6 +145,8 @@ def few_rows_of_a_class(assessment: Assessment, wording: ClassWording) -> Iterat
 @check("new-errors", tallies.LABELS, priority=140)
 def new_errors(assessment: Assessment, wording: ClassWording) -> Iterator[Found]:
     board, config, classes = assessment.leaderboard, assessment.config, wording.classes
+    if classes.abstain is not None:
+        return  # A row that was handed over would count as broken.
     changed = {change.model: change for change in assessment[changes].against_baseline}
     for change in (changed[model.name] for model in board.best if model.name in changed):
         z = (change.broken - change.fixed) / np.sqrt(np.maximum(change.broken + change.fixed, 1))

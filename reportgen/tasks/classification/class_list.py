@@ -22,6 +22,8 @@ AS_DIGIT = {"True": "1", "False": "0"}
 AS_BOOLEAN = {digit: word for word, digit in AS_DIGIT.items()}
 # What Hugging Face calls a class that was given no name.
 NUMBERED = re.compile(r"LABEL_(\d+)")
+# The prediction that hands a row to a person, in any letter case.
+ABSTAIN = "abstain"
 ByLabel = dict[str, str]
 
 
@@ -36,6 +38,8 @@ class ClassList:
     meaning: ByLabel
     # The name of each class in `labels`, if that is given.
     display: ByLabel
+    # Whether the last of the unknown ones is the decision to hand a row to a person.
+    abstains: bool = False
 
     @property
     def values(self) -> list[str]:
@@ -54,16 +58,20 @@ class ClassList:
         index = {label: place for place, label in enumerate(self.values)}
         return index | {label: index[means] for label, means in self.meaning.items()}
 
+    def named(self, written: str, among: list[str]) -> str | None:
+        """The class that a config means, by its value or its display name."""
+        by_name = {name: label for label, name in self.display.items()}
+        return _same(spelling(written), among) or by_name.get(written)
+
     def named_positive(self, config: Config) -> str | None:
         if config.positive is None:
             return None
-        by_name = {name: label for label, name in self.display.items()}
-        found = _same(spelling(config.positive), self.known) or by_name.get(config.positive)
-        if found is None:
+        if (found := self.named(config.positive, self.known)) is None:
+            spellings = dict.fromkeys([*self.known, *self.display.values()])
             raise config.mistake(
                 ("positive",),
                 f"The positive class {quote(config.positive)} is not among the labels. "
-                + did_you_mean(config.positive, dict.fromkeys([*self.known, *by_name])),
+                + did_you_mean(config.positive, spellings),
             )
         return found
 
@@ -77,7 +85,8 @@ def list_classes(config: Config, files: list[ResultFile]) -> ClassList:
     refuse_label_lists([*actuals, *predictions], listed)
     for column in (*actuals, *predictions):
         _check_holds_labels(column, listed)
-    meaning = _meanings([*actuals, *predictions], listed)
+    abstentions = _abstentions(config, actuals, predictions, listed)
+    meaning = _meanings([*actuals, *predictions], listed, abstentions)
     _check_lookalikes([*actuals, *predictions], meaning, listed)
     meaning |= _other_names(meaning, actuals, listed)
     display = {meaning[label]: name for label, name in listed.items()}
@@ -97,7 +106,10 @@ def list_classes(config: Config, files: list[ResultFile]) -> ClassList:
     if len(known) == 1:
         known.append(unknown.pop(0) if unknown else _missing_partner(known[0], config))
     _check_count(len(known) + len(unknown), actuals[0])
-    classes = ClassList(known, unknown, meaning, display)
+    if config.may_abstain:
+        unknown.append(ABSTAIN)
+        meaning |= dict.fromkeys(abstentions, ABSTAIN)
+    classes = ClassList(known, unknown, meaning, display, config.may_abstain)
     if len(set(classes.names)) < len(classes.names):
         raise config.mistake(("labels",), "Two classes have the same display name. Change one.")
     return classes
@@ -152,9 +164,30 @@ def _check_holds_labels(column: LabelColumn, listed: ByLabel) -> None:
             raise column.column.bad_value(column.first_row(label), problem)
 
 
-def _meanings(columns: list[LabelColumn], listed: ByLabel) -> ByLabel:
-    """Each label that is not a missing value, and the class that it means."""
-    seen = {label for column in columns for label in column.labels} | listed.keys()
+def _abstentions(
+    config: Config, actuals: list[LabelColumn], predictions: list[LabelColumn], listed: ByLabel
+) -> set[str]:
+    """The spellings of “abstain” among the predictions, where every decision has a price."""
+    if not (config.costs and config.costs.by_class):
+        return set()
+    classes = [*listed, *listed.values(), *(label for own in actuals for label in own.labels)]
+    is_a_class = ABSTAIN in map(str.lower, classes)
+    if is_a_class and config.may_abstain:
+        raise config.mistake(
+            ("costs", "abstain"),
+            f"{quote(ABSTAIN)} is a class in `labels` or in the actual values, so it cannot also "
+            "mean handing a row over. Take it out of `labels`, or rename the class.",
+        )
+    found = {label for own in predictions for label in own.labels if label.lower() == ABSTAIN}
+    if found and not (is_a_class or config.may_abstain):
+        problem = f"A model predicts {quote(min(found))}. Give that a price with `costs.abstain`."
+        raise config.mistake(("costs",), problem)
+    return set() if is_a_class else found
+
+
+def _meanings(columns: list[LabelColumn], listed: ByLabel, abstentions: set[str]) -> ByLabel:
+    """Each label that is neither missing nor an abstention, and the class that it means."""
+    seen = {label for column in columns for label in column.labels} - abstentions | listed.keys()
     doubtful = {label for label in seen if label.lower() in MISSING} - listed.keys()
     sure = seen - doubtful
     all_codes = all(is_number(label) or label in labels.BOOLEANS.values() for label in sure)

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -45,12 +45,20 @@ class Classes(Setting, ABC):
     positive: int | None
     # Those that a model predicts, but that neither the actual values nor `labels` hold.
     unknown: tuple[int, ...] = ()
+    # The prices of the errors on the positive class.
     costs: Costs | None = None
     production: Production | None = None
+    # The decision to hand a row to a person, which is then the last of the `unknown`.
+    abstain: int | None = field(default=None, kw_only=True)
 
     @property
     def width(self) -> int:
         return len(self.names)
+
+    @property
+    def count(self) -> int:
+        """How many classes there are. Abstaining is not one."""
+        return self.width - (self.abstain is not None)
 
     def label(self, index: int | None) -> str:
         assert index is not None
@@ -61,6 +69,21 @@ class Classes(Setting, ABC):
         """What a row of each class stands for in production."""
         negative = self.production.negative_weight if self.production else 1.0
         return np.where(np.arange(self.width) == self.positive, 1.0, negative)
+
+    def constant_answer(self, support: Array) -> int:
+        """The commonest class or, where errors have prices, the cheapest answer."""
+        costs, positive = self.costs, self.positive
+        if costs is None or positive is None:
+            return int(support.argmax())
+        alarms = costs.alarm * (support.sum() - support[positive])
+        misses = costs.miss * support[positive]
+        others = np.where(np.arange(len(support)) == positive, -1, support)
+        return int(positive if alarms < misses else others.argmax())
+
+    @property
+    def order(self) -> list[int]:
+        """The classes as a confusion matrix lists them."""
+        return list(range(self.width))
 
     def config_keys(self) -> dict[str, str]:
         return {} if self.positive is None else {"positive": self.names[self.positive]}

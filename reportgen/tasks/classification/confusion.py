@@ -4,6 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from reportgen.plots.confusion import heatmap
 from reportgen.plots.lettering import text_width
 from reportgen.rendering import cells
@@ -11,7 +13,8 @@ from reportgen.rendering.context import PageContext, size_for
 from reportgen.rendering.page import WIDTHS, Cell, Figure, Item, Row, Size, Table
 from reportgen.rendering.presenter import SectionBuilder
 from reportgen.tasks.classification import analyses
-from reportgen.words import counted, percent, quote, whole
+from reportgen.tasks.classification.classes import Classes
+from reportgen.words import counted, percent, whole
 
 MOST_CLASSES_DRAWN = 30
 MOST_IN_A_SMALL_PANEL = 12
@@ -36,16 +39,20 @@ def _confusions(cell_names: CellNames, context: PageContext) -> list[Item]:
     if not shown:
         return []
     size = _size(classes, len(shown))
-    named, panels = cell_names(evaluation.setting), []
+    setting = evaluation.setting
+    named, order, panels = cell_names(setting), setting.order, []
     for name, details in shown.items():
         if details.matrix is not None:
-            draw = partial(heatmap, details.matrix, classes, WIDTHS[size], named)
-            alt, errors = f"Confusion matrix of {name}", _described(details, classes)
+            matrix = details.matrix[np.ix_(order[: setting.count], order)]
+            draw = partial(heatmap, matrix, [classes[at] for at in order], WIDTHS[size], named)
+            alt, errors = f"Confusion matrix of {name}", _described(details, setting)
             panels.append(context.panel(context.name(name), alt, draw, f"confusion/{name}", errors))
     caption = (
         "Each row is an actual class, and cells off the diagonal count errors. Colour is the "
         "share of that class, on one scale for all models."
     )
+    if setting.abstain is not None:
+        caption += " The last column is no error: it counts what was handed to a person."
     return [Figure(panels, size, caption + context.only(most))]
 
 
@@ -57,10 +64,10 @@ def _size(classes: tuple[str, ...], models: int) -> Size:
     return "half" if crowded else size_for(models)
 
 
-def _described(details: analyses.ClassDetails, classes: tuple[str, ...]) -> str:
-    text = f"It makes {counted(details.counts.fn.sum(), 'error')}."
+def _described(details: analyses.ClassDetails, classes: Classes) -> str:
+    text = f"It makes {counted(details.counts.fp[: classes.count].sum(), 'error')}."
     for worst in details.confusions[:1]:
-        actual, predicted = quote(classes[worst.actual]), quote(classes[worst.predicted])
+        actual, predicted = classes.label(worst.actual), classes.label(worst.predicted)
         text += f" The commonest, {whole(worst.rows)}, is {actual} taken for {predicted}."
     return text
 

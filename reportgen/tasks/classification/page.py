@@ -8,6 +8,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from reportgen.config.thresholds import Costs
 from reportgen.evaluation.results import ModelResult
 from reportgen.inference.estimate import Estimate
 from reportgen.plots.curves import Curve, reliability_diagram
@@ -45,10 +46,10 @@ def _class_table(context: PageContext) -> list[Item]:
     best = next((name for name in context.by_interest if name in by_model), None)
     if best is None:
         return []
-    shown, caption = list(range(classes.width)), ""
+    shown, caption = list(range(classes.count)), ""
     if len(shown) > MOST_CLASSES_LISTED:
-        support = by_model[best].counts.support
-        f1 = np.array([estimate.value or 0 for estimate in by_model[best].estimates["f1"]])
+        support = by_model[best].counts.support[shown]
+        f1 = np.array([estimate.value or 0 for estimate in by_model[best].estimates["f1"]])[shown]
         positive = np.arange(len(shown)) == classes.positive
         shown = np.lexsort((-support, f1, support == 0, ~positive))[:WEAKEST].tolist()
         caption = f"The {WEAKEST} classes where {best} has the lowest F1; report.json has all. "
@@ -189,16 +190,20 @@ class ClassPresenter(Presenter):
                 facts.append(f"the positive class is {label}")
         if sizes and any(m.average == "macro" for m in self.evaluation.choice.shown):
             occurring = np.count_nonzero(sizes.support)
-            if occurring < (width := self.classes.width):
+            if occurring < (width := self.classes.count):
                 facts.append(f"averages are over the {occurring} of {width} classes that occur")
         if config.costs:
-            prices = config.costs.false_negative, config.costs.false_positive
-            facts.append("a miss costs {:,.12g} and a false alarm {:,.12g}".format(*prices))
+            facts += self.prices(self.classes.costs or config.costs)
         elif aim := config.threshold_for:
             facts.append(f"thresholds aim for {aim.described}")
         elif config.context in CONTEXTS:
             facts.append(CONTEXTS[config.context])
         return facts
+
+    def prices(self, costs: Costs) -> list[str]:
+        if costs.by_class:
+            return []
+        return [f"a miss costs {costs.miss:,.12g} and a false alarm {costs.alarm:,.12g}"]
 
     def _kind(self, label: int) -> str:
         """A class as it can be said: “fraud”, positive, or class 7."""
@@ -220,11 +225,11 @@ class ClassPresenter(Presenter):
             return []
         new, old = by_model[model].stated, by_model[baseline].stated
         if positive is None:
-            return [_change(whole_gap(new.fn.sum(), old.fn.sum()), "errors", new.support.sum())]
+            return [change_cell(whole_gap(new.fn.sum(), old.fn.sum()), "errors", new.support.sum())]
         new, old = (counts.map(lambda cell: cell[positive]) for counts in (new, old))
         return [
-            _change(whole_gap(new.tp, old.tp), "caught", float(new.support)),
-            _change(whole_gap(new.fp, old.fp), "false alarms", float(new.fp + new.tn)),
+            change_cell(whole_gap(new.tp, old.tp), "caught", float(new.support)),
+            change_cell(whole_gap(new.fp, old.fp), "false alarms", float(new.fp + new.tn)),
         ]
 
     def count_lines(self, models: list[ModelResult]) -> list[Line]:
@@ -233,12 +238,7 @@ class ClassPresenter(Presenter):
         if not (sizes and by_model):
             return []
         trivial, positive = sizes.trivial_counts, self.classes.positive
-
-        def line(label: str, of_models: dict[str, float], of_trivial: float) -> Line:
-            shown = {name: cells.count_cell(rows) for name, rows in of_models.items()}
-            values = [shown.get(model.name, cells.NOTHING) for model in models]
-            return Line(Cell(label), [*values, replace(cells.count_cell(of_trivial), muted=True)])
-
+        line = partial(count_line, models)
         if positive is None:
             errors = {name: details.counts.fn.sum() for name, details in by_model.items()}
             return [line("Errors", errors, trivial.fn.sum())]
@@ -267,7 +267,15 @@ class ClassPresenter(Presenter):
                 model["calibration"] = asdict(calibration.split)
 
 
-def _change(gap: float, what: str, among: float) -> Cell:
+def count_line(
+    models: list[ModelResult], label: str, of_models: dict[str, float], of_trivial: float
+) -> Line:
+    shown = {name: cells.count_cell(rows) for name, rows in of_models.items()}
+    values = [shown.get(model.name, cells.NOTHING) for model in models]
+    return Line(Cell(label), [*values, replace(cells.count_cell(of_trivial), muted=True)])
+
+
+def change_cell(gap: float, what: str, among: float) -> Cell:
     size = f"{whole(abs(gap))} {'more' if gap > 0 else 'fewer'}" if round(gap) else "as many"
     return Cell(
         size, f"{what.removesuffix('s') if abs(round(gap)) == 1 else what}, of {whole(among)}"

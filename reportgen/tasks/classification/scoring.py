@@ -45,6 +45,11 @@ class ClassScorer(Scorer):
         classes: Classes = self.predictions.setting
         return classes
 
+    @property
+    def skill_metric(self) -> Metric:
+        """The one on which labels must beat chance."""
+        return BALANCED_ACCURACY
+
     def default_metrics(self) -> list[str]:
         return [*BY_CONTEXT[self.config.context], *EXTRAS]
 
@@ -91,7 +96,7 @@ class ClassScorer(Scorer):
     def second_chance(
         self, model: EvaluatedModel, deciding: Metric, plainly_out: bool
     ) -> Metric | None:
-        metric = ROC_AUC if deciding.uses_scores else BALANCED_ACCURACY
+        metric = ROC_AUC if deciding.uses_scores else self.skill_metric
         return None if plainly_out else metric.resolved(self.classes)
 
     def errs_more(self, model: EvaluatedModel, other: EvaluatedModel) -> bool:
@@ -110,15 +115,8 @@ class ClassScorer(Scorer):
 
 
 def trivial_class(run: Run) -> int:
-    """The commonest class or, where errors have prices, the cheapest answer."""
-    support = tallies.support_in_production(run)
-    costs, positive = run.setting.costs, run.setting.positive
-    if costs is None:
-        return int(support.argmax())
-    alarms = costs.false_positive * (support.sum() - support[positive])
-    misses = costs.false_negative * support[positive]
-    others = np.where(np.arange(len(support)) == positive, -1, support)
-    return int(positive if alarms < misses else others.argmax())
+    classes: Classes = run.setting
+    return classes.constant_answer(tallies.support_in_production(run))
 
 
 def _always_one_class(

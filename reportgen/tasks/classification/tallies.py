@@ -99,7 +99,7 @@ class LabelTally(Tally):
         return self.of_class(self.classes.positive)
 
     def pooled(self) -> Counts:
-        return self.each_class().map(lambda cell: cell.sum(-1))
+        return self.each_class().map(lambda cell: cell[..., : self.classes.count].sum(-1))
 
     def in_production(self, rows: float | None = None) -> "LabelTally":
         """What so many rows, or else as many as these, would give at the mix in production."""
@@ -308,7 +308,9 @@ class RankedScores(Accumulator[Tallied[ScoreHistogram]]):
         return Tallied(_stack(totals, fine), _stack(blocks, coarse))
 
     def _labels(self, chunk: Chunk) -> Sequence[int]:
-        return [chunk.setting.positive] if self.scope == "positive" else range(chunk.setting.width)
+        if self.scope == "positive":
+            return [chunk.setting.positive]
+        return range(chunk.setting.count if self.scope == "pooled" else chunk.setting.width)
 
     def _columns(self, chunk: Chunk) -> Iterator[tuple[Chunk, Array, Array]]:
         """For each class in scope: the rows, which of them are the class, and its scores."""

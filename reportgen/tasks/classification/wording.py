@@ -79,6 +79,9 @@ class ClassWording(Wording):
     def how_to_use_skill(self, model: EvaluatedModel) -> str:
         """Advice where its scores have skill and its labels have none."""
 
+    def advice_if_never_predicted(self, model: EvaluatedModel) -> str:
+        return self.if_never_predicted
+
     @abstractmethod
     def if_inverted(self) -> str: ...
 

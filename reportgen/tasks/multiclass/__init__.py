@@ -8,12 +8,14 @@ from reportgen.findings.check import checks_in
 from reportgen.tasks.classification import checks
 from reportgen.tasks.classification.analyses import CLASS_ANALYSES
 from reportgen.tasks.classification.classes import CLASS_KEYS
-from reportgen.tasks.classification.metrics import classification_metrics, metric_of_counts
-from reportgen.tasks.classification.scoring import ClassScorer
+from reportgen.tasks.classification.metrics import metric_of_counts
 from reportgen.tasks.multiclass import shifted_labels
-from reportgen.tasks.multiclass.analyses import calibration, curves
+from reportgen.tasks.multiclass.analyses import calibration, curves, top_k_curves
+from reportgen.tasks.multiclass.errors import abstentions, bills, distances
+from reportgen.tasks.multiclass.metrics import CATALOGUE
 from reportgen.tasks.multiclass.page import MulticlassPresenter
 from reportgen.tasks.multiclass.parsing import MulticlassParser
+from reportgen.tasks.multiclass.scoring import MulticlassScorer
 from reportgen.tasks.multiclass.wording import MulticlassWording
 from reportgen.tasks.task import Task
 
@@ -26,15 +28,15 @@ def _example(rows: int, skill: float, noise: Generator) -> dict[str, Array]:
 
 TASK = Task(
     name="multiclass",
-    metrics=classification_metrics(),
+    metrics=CATALOGUE,
     parser=MulticlassParser,
-    scorer=ClassScorer,
-    analyses=(*CLASS_ANALYSES, calibration, curves),
+    scorer=MulticlassScorer,
+    analyses=(*CLASS_ANALYSES, calibration, curves, top_k_curves, distances, bills, abstentions),
     checks=checks_in(checks, shifted_labels),
     wording=MulticlassWording,
     presenter=MulticlassPresenter,
     example=_example,
-    keys=CLASS_KEYS,
+    keys=CLASS_KEYS | {"ordered"},
     refusals={
         key: f"`{key}` is for two classes, and this task is multiclass. Remove it, or write the "
         "labels as the class that matters against the rest."

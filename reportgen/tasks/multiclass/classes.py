@@ -1,10 +1,10 @@
 """Many classes, whose scores have a row for each row and a column for each class."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from reportgen.arrays import Array
+from reportgen.arrays import Array, pieces
 from reportgen.data import Chunk, Outputs, Sample, extremes
 from reportgen.findings.data import FEW_ROWS
 from reportgen.tasks.classification.classes import ROWS_A_CLASS, Classes
@@ -13,7 +13,41 @@ FEW_IN_ONE_OF_MANY = 10
 MOST_SCORES_SAMPLED = 2_000_000
 
 
+@dataclass(frozen=True, eq=False)
 class ManyClasses(Classes):
+    """Besides those of any classifier, a run may have two more outputs.
+
+    Where `predicted` is the cheapest decision, `written` is the label that it would have been.
+    `unscored` counts the classes whose probability of 0 only stands in for a missing column.
+    """
+
+    # Where each class lies, if the classes are ordered or are whole numbers. Abstaining has none.
+    scale: Array | None = field(default=None, kw_only=True)
+    # The price of each decision (a column) for each actual class (a row), in place of `costs`.
+    prices: Array | None = field(default=None, kw_only=True)
+    ordered: bool = field(default=False, kw_only=True)
+
+    @property
+    def order(self) -> list[int]:
+        if self.scale is None or not self.ordered:
+            return super().order
+        return [*np.argsort(self.scale).tolist(), *range(self.count, self.width)]
+
+    def constant_answer(self, support: Array) -> int:
+        if self.prices is None:
+            return super().constant_answer(support)
+        known = [place for place in range(self.width) if place not in self.unknown]
+        return int(self.cheapest(support[None] / support.sum(), known)[0])
+
+    def cheapest(self, probabilities: Array, answers: list[int]) -> Array:
+        """Each row's decision of least expected cost. A tie goes to the first answer."""
+        assert self.prices is not None
+        choices = np.array([*answers, *range(self.count, self.width)])
+        prices = self.prices[:, choices] / (self.prices.max() or 1)
+        # Rounding keeps a tie a tie, whatever the order in which the products were added.
+        expected = ((probabilities[rows] @ prices).round(14) for rows in pieces(len(probabilities)))
+        return np.asarray(choices[np.concatenate([each.argmin(axis=1) for each in expected])])
+
     def class_scores(self, chunk: Chunk, label: int) -> Array:
         return chunk.output["scores"][:, label]
 

@@ -11,31 +11,69 @@ from reportgen.data import Outputs
 from reportgen.errors import ReportgenError
 from reportgen.reading.columns import samples
 from reportgen.reading.columns.guessing.suggestions import naming
+from reportgen.reading.columns.labels import BLANK
 from reportgen.reading.columns.result_file import ResultFile
+from reportgen.reading.table import Table
 from reportgen.tasks.classification import parsing
 from reportgen.tasks.classification.class_list import list_classes
+from reportgen.tasks.classification.prices import as_miss_and_alarm, price_matrix
 from reportgen.tasks.multiclass.classes import ManyClasses
+from reportgen.tasks.multiclass.metrics import BUILT_IN, CATALOGUE, costs, ordinal
+from reportgen.tasks.multiclass.scale import scale_of
+from reportgen.tasks.multiclass.two_classes import with_other_class, with_score_of_positive
 from reportgen.words import quote, quote_all
 
 
 class MulticlassParser(parsing.ClassParser):
+    setting: ManyClasses
+
+    @classmethod
+    def recognises(cls, config: Config, table: Table, truth: Table | None) -> bool:
+        """By keys that no other task has. `mae` alone is regression's."""
+        kappas = {metric.name for metric in ordinal.KAPPAS} & _built_in(config)
+        return config.ordered or config.may_abstain or bool(kappas and not config.columns.value)
+
     @classmethod
     def settle(
         cls, config: Config, files: list[ResultFile]
     ) -> tuple[Self, list[ResultFile]] | None:
-        files = parsing.with_fractions_as_scores(files, allowed=not config.task)
+        files = parsing.with_fractions_as_scores(
+            files, allowed=not config.task or config.may_abstain
+        )
         written = list_classes(config, files)
-        if len(written.known) == 2 and not config.task:
+        prices = price_matrix(config, written) if config.costs and config.costs.by_class else None
+        two_errors = len(written.known) == 2 and (
+            prices is None or as_miss_and_alarm(prices, written, 0)
+        )
+        if two_errors and not config.task:
             return None
         named, places = written.named_positive(config), written.places()
-        if config.costs and named is None:
+        if config.costs and prices is None and named is None:
             raise config.mistake(
                 ("costs",), "`costs` prices the errors on one class. Name it with `positive`."
             )
         positive = None if named is None else places[named]
-        classes = ManyClasses(written.names, positive, written.unknown_places, config.costs)
+        _check_abstaining(config)
+        classes = ManyClasses(
+            written.names,
+            positive,
+            written.unknown_places,
+            config.costs if prices is None else None,
+            abstain=len(written.values) - 1 if config.may_abstain else None,
+            scale=scale_of(config, written, _built_in(config) & ordinal.NAMES),
+            prices=prices,
+            ordered=config.ordered,
+        )
         parser = cls(classes, written, places)
-        return parser, list(map(_without_lone_score, parser.with_class_columns(files)))
+        files = parser.with_class_columns(files)
+        if parser._prices_two_classes:
+            files = [with_score_of_positive(config, written, file) for file in files]
+            return parser, [f if f.class_columns else _without_lone_score(f) for f in files]
+        return parser, list(map(_without_lone_score, files))
+
+    @property
+    def _prices_two_classes(self) -> bool:
+        return len(self.written.known) == 2 and self.setting.prices is not None
 
     @classmethod
     def setting_without_rows(cls, config: Config) -> ManyClasses:
@@ -46,6 +84,8 @@ class MulticlassParser(parsing.ClassParser):
         self, file: ResultFile, by_class: dict[int, Array], labels: Outputs, probabilities: bool
     ) -> Outputs:
         classes = self.setting
+        if self._prices_two_classes:
+            by_class = with_other_class(by_class, probabilities)
         unscored = [place for place in range(classes.width) if place not in by_class]
         if lacking := [classes.names[place] for place in unscored if place not in classes.unknown]:
             raise ReportgenError(
@@ -60,19 +100,50 @@ class MulticlassParser(parsing.ClassParser):
         if not (probabilities := probabilities and add_up):
             matrix[:, unscored] = np.finfo(float).min
         predicted = labels["predicted"] if "predicted" in labels else matrix.argmax(axis=1)
-        return Outputs({"predicted": predicted, "scores": matrix}, probabilities)
+        outputs = Outputs({"predicted": predicted, "scores": matrix}, probabilities)
+        if probabilities and unscored:
+            outputs = outputs.having(unscored=np.full(len(matrix), len(unscored), np.int32))
+        if probabilities and classes.prices is not None:
+            cheapest = classes.cheapest(matrix, sorted(by_class))
+            decided = np.where(predicted == BLANK, BLANK, cheapest)
+            outputs = outputs.having(predicted=decided, written=predicted)
+        return outputs
 
     def from_one_column(self, file: ResultFile, labels: Outputs, probabilities: bool) -> Outputs:
         if file.has("confidence"):
             return labels.having(confidence=parsing.to_confidence(file, labels))
         name = file.roles["score"]
         cause = (
-            f"{file.name} has one score column, {quote(name)}, for {self.setting.width:,} "
+            f"{file.name} has one score column, {quote(name)}, for {self.setting.count:,} "
             "classes. Give a column a class with `columns.scores`"
         )
         if "predicted" in labels:
             raise naming(f"{cause}.", "confidence", name)
         raise ReportgenError(f"{cause}, or the predicted labels with `columns.predicted`.")
+
+    def describe(self, config: Config) -> str:
+        classes, said = self.setting, [super().describe(config)]
+        if classes.ordered:
+            names = (classes.names[place] for place in classes.order[: classes.count])
+            said.append(f"The classes are in this order: {quote_all(names)}.")
+        if classes.prices is not None:
+            said.append(
+                "Where a model has class probabilities, each row takes its cheapest decision. "
+                "Otherwise its labels are priced as written."
+            )
+        return " ".join(filter(None, said))
+
+
+def _built_in(config: Config) -> set[str]:
+    """The metrics that the config names, less any that a user's own shadows."""
+    return {name for name in config.metrics_named if CATALOGUE.lookup(name) is BUILT_IN.get(name)}
+
+
+def _check_abstaining(config: Config) -> None:
+    named = _built_in(config) & {metric.name for metric in costs.OF_ABSTAINING}
+    if named and not config.may_abstain:
+        problem = f"`{min(named)}` needs `costs.abstain`, the price of handing a row to a person."
+        raise config.mistake(("costs",), problem)
 
 
 def _without_lone_score(file: ResultFile) -> ResultFile:

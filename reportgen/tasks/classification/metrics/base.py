@@ -65,7 +65,7 @@ class LabelMetric(ClassMetric):
     """A metric of predicted labels."""
 
     def needs(self, design: Design) -> list[Accumulator[Any]]:
-        return [tallies.LABELS, *_rule_of_three_needs(design)]
+        return [tallies.LABELS, *rule_of_three_needs(design)]
 
     def compute(self, tally: LabelTally) -> Array:
         return super().compute(tally if self.ignores_prevalence else tally.in_production())
@@ -85,7 +85,7 @@ class LabelMetric(ClassMetric):
         if self.share.same_trials:
             return successes, trials
         weight = self.share.count(self.view(run.tally(tallies.LABELS).total))[1]
-        fewer = min(trials, float(weight / _unit_sizes(run).max()))
+        fewer = min(trials, float(weight / unit_sizes(run).max()))
         return successes / trials * fewer, fewer
 
     def trials(self, run: Run) -> Array | None:
@@ -137,7 +137,7 @@ class RankingMetric(ClassMetric):
 
     def needs(self, design: Design) -> list[Accumulator[Any]]:
         if self.average == "macro":
-            return [self.accumulator, *_rule_of_three_needs(design)]
+            return [self.accumulator, *rule_of_three_needs(design)]
         by_delong = self.delong and design.independent
         return [self.accumulator, PLACEMENTS] if by_delong else [self.accumulator]
 
@@ -161,7 +161,7 @@ class RankingMetric(ClassMetric):
         return run.tally(tallies.POSITIVE_SCORES).blocks.of_positive().support
 
 
-def _rule_of_three_needs(design: Design) -> list[Accumulator[Any]]:
+def rule_of_three_needs(design: Design) -> list[Accumulator[Any]]:
     return [tallies.SUPPORT, tallies.SQUARED_WEIGHTS] if design.weighted or design.grouped else []
 
 
@@ -169,7 +169,7 @@ def _label_moves(run: Run, metric: Metric) -> Array:
     """The value's moves. Models on the same rows have them in the same order."""
     tally, positive = run.tally(tallies.LABELS).total, run.setting.positive
     heavy = run.test_set.design.weighted or run.setting.production
-    few = (HEAVY_ROWS_CHANGED if heavy else ROWS_CHANGED) * _unit_sizes(run)
+    few = (HEAVY_ROWS_CHANGED if heavy else ROWS_CHANGED) * unit_sizes(run)
     # Classes with the same counts move the value alike, so each kind is worked out once.
     counts = [tally.correct, tally.actual, tally.predicted, few, np.arange(len(few)) == positive]
     kinds = np.unique(np.array(counts, np.float32), axis=1, return_inverse=True)[1].ravel()
@@ -220,13 +220,13 @@ def _same_size(one: Array, other: Array) -> Array:
 def _macro_ranking_moves(run: Run, metric: Metric) -> Array:
     """For each class with few rows: with some of them at the other end of the ranking."""
     classes = run.tally(metric.accumulator).total.each_class()
-    values, units = metric.formula(classes), ratio(classes.support, _unit_sizes(run))
+    values, units = metric.formula(classes), ratio(classes.support, unit_sizes(run))
     changed = np.where(units < FEW, np.minimum(ratio(ROWS_CHANGED, units), 1), 0)
     room = np.where(values >= 0.5, -values, 1 - values)
     return _finite(changed * room / np.count_nonzero(classes.support))
 
 
-def _unit_sizes(run: Run) -> Array:
+def unit_sizes(run: Run) -> Array:
     """What one row of each class weighs (Kish) or, where a class has few groups, one group."""
     design, sizes = run.test_set.design, np.ones(run.setting.width)
     if design.weighted:

@@ -51,7 +51,7 @@ def _expected_cost(tally: LabelTally) -> Array:
     if costs is None:
         return tally.rows * np.nan
     counts = tally.of_positive()
-    return ratio(costs.false_negative * counts.fn + costs.false_positive * counts.fp, tally.rows)
+    return ratio(costs.miss * counts.fn + costs.alarm * counts.fp, tally.rows)
 
 
 def _f_score(beta: float, counts: Counts) -> Array:
