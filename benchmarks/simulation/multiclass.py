@@ -110,7 +110,7 @@ class BoldAndTimid:
     dear_errors: float
 
     def __call__(self, generator: Generator) -> Answers:
-        population = replace(PRICED, rows=2000)
+        population = replace(PRICED, rows=10_000)
         rows, metric = population.draw(generator, [1])[0].rows, population.metric("expected_cost")
         drawn = []
         for actual, predicted in ((3, 0), (0, 1)):
@@ -143,4 +143,4 @@ MULTICLASS_CASES: dict[str, Trial] = {
         ("abstain-groups", replace(PRICED, abstain=0.6, group_size=10), OF_ABSTAINING),
     )
 }
-MULTICLASS_CASES |= {f"classes-bold-{errors}": BoldAndTimid(errors) for errors in (4, 6, 8)}
+MULTICLASS_CASES |= {f"classes-bold-{errors}": BoldAndTimid(errors) for errors in (4, 8, 16, 30)}

@@ -97,7 +97,7 @@ def test_the_share_answered_decides_and_gates():
 def test_an_interval_allows_for_a_dear_error_that_was_not_seen():
     frame = confused([[90, 10, 0], [0, 100, 0], [0, 0, 100]], CLASSES)
     high = figure(report(frame, costs={"matrix": MATRIX}), "expected_cost")["high"]
-    assert high == close((10 + 3.7 * 50) / 300)
+    assert high == close((10 + 1.959964**2 * 50) / 300, 1e-6)
 
 
 def test_classes_go_by_value_or_display_name_and_right_answers_may_cost():

@@ -6,21 +6,24 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.arrays import Array
+from reportgen.arrays import Array, ratio
 from reportgen.data import Accumulator, Chunk, Design, Outputs, Run
 from reportgen.inference.evidence import Evidence
+from reportgen.inference.intervals import Z_OF_RULE
 from reportgen.metrics.metric import Metric, Share
 from reportgen.metrics.sums import Mean, SumTally
 from reportgen.tasks.classification import tallies
+from reportgen.tasks.classification.analyses import PAIRS
 from reportgen.tasks.classification.metrics import METRIC
 from reportgen.tasks.classification.metrics.base import (
-    HEAVY_ROWS_CHANGED,
     LabelMetric,
     rule_of_three_needs,
     unit_sizes,
 )
 from reportgen.tasks.classification.metrics.labels import overall
 from reportgen.tasks.classification.tallies import LabelTally
+
+MANY = 10
 
 
 def price(output: str, chunk: Chunk) -> Array:
@@ -37,12 +40,21 @@ COST_AS_WRITTEN = Mean(partial(price, "written"), _needs_written)
 
 class PricedDecisions(Metric):
     def needs(self, design: Design) -> list[Accumulator[Any]]:
-        return [self.accumulator, tallies.SUPPORT, *rule_of_three_needs(design)]
+        return [self.accumulator, PAIRS, tallies.SUPPORT, *rule_of_three_needs(design)]
 
     def refined(self, run: Run, evidence: Evidence) -> Evidence:
-        """A few rows of one class might have met its dearest error, though none did."""
-        support, prices = tallies.support_of(run), run.setting.prices
-        few = np.minimum(HEAVY_ROWS_CHANGED * unit_sizes(run), support) / support.sum()
+        """More rows of one class might have met its dearest error: Poisson's score bound.
+
+        The jackknife is too sure where such errors are few, and serves where they are many.
+        """
+        support, prices, sizes = tallies.support_of(run), run.setting.prices, unit_sizes(run)
+        pairs = run.tally(PAIRS)
+        actual, decision = np.divmod(pairs.pairs, len(prices))
+        is_dearest = prices[actual, decision] == prices.max(axis=1)[actual]
+        dearest = np.bincount(actual, pairs.rows * is_dearest, len(prices))
+        seen = np.nan_to_num(ratio(dearest, sizes))
+        more = Z_OF_RULE**2 / 2 + Z_OF_RULE * np.sqrt(np.minimum(seen, MANY) + Z_OF_RULE**2 / 4)
+        few = np.minimum(more * sizes, support) / support.sum()
         move = (few * np.ptp(prices, axis=1)).max()
         return replace(evidence, rule_of_three=np.array([[move]]))
 
