@@ -5,6 +5,7 @@ from dataclasses import replace
 from benchmarks.simulation.coverage import Coverage
 from benchmarks.simulation.decisions import DECISION_CASES
 from benchmarks.simulation.designs import DESIGN_CASES
+from benchmarks.simulation.multiclass import MULTICLASS_CASES
 from benchmarks.simulation.operating_points import OPERATING_POINT_CASES
 from benchmarks.simulation.populations import Binary, Multiclass, Regression
 from benchmarks.simulation.scoring import Trial
@@ -84,6 +85,7 @@ CASES: dict[str, Trial] = {
     "slices-equal-regression": SliceAlarms(Regression(rows=1000), 1.5, 1.5, 1.5),
     "slices-one-gains": SliceAlarms(Binary(rows=2000, prevalence=0.3), 1.5, 4, 1.5),
     "slices-one-loses": SliceAlarms(Binary(rows=2000, prevalence=0.3), 1.5, 0.5, 2),
+    **MULTICLASS_CASES,
     **DESIGN_CASES,
     **OPERATING_POINT_CASES,
     **DECISION_CASES,

@@ -43,7 +43,7 @@ class Coverage:
         names = [name for name, metric in every.items() if metric.interval != "none"]
         if self.population.task == "multiclass":
             # Averaged over k classes, the share that is selected is always 1 / k.
-            names = [name for name in names if name not in ("expected_cost", "selection_rate")]
+            names = [n for n in names if n != "selection_rate" and not every[n].needs_key]
             names += [f"{name}_{how}" for name in AVERAGED for how in AVERAGES if how != "macro"]
         return list(map(self.population.metric, names))
 

@@ -24,4 +24,5 @@ def print_metrics() -> None:
     print_table(out, Table(words("Name", "Task", "Best", "Meaning"), rows, "", 4))
     per_class = ", ".join(metric.name for _, metric in listed if metric.per_class)
     say(out, "A ranking metric takes any @k. With scores of items, each column is a metric.")
+    say(out, "Any top<k>_accuracy works.")
     say(out, f"Any f<beta> works. These take _macro, _weighted or _micro: {per_class}.")

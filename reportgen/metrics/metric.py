@@ -76,6 +76,9 @@ class Metric:
     # Where its figures are then ratios to the baseline's: the metric that they are ratios of.
     ratio_of: "Metric | None" = None
 
+    def applies(self, config: object) -> bool:
+        return not self.needs_key or bool(getattr(config, self.needs_key))
+
     def among(self, reported: Mapping[str, float]) -> float:
         """Its reported figure, or NaN. With no positive class, `f1` is a file's f1_macro."""
         return reported.get(f"{self.name}_{self.average}", reported.get(self.name, math.nan))

@@ -171,11 +171,7 @@ def check_same_metrics(task: Task, scorer: Scorer, metrics: list[Metric], test_s
 
 def choose_metrics(task: Task, scorer: Scorer, models: list[EvaluatedModel]) -> MetricChoice:
     config = scorer.config
-    every = [
-        name
-        for name, metric in task.metrics.by_name.items()
-        if not metric.needs_key or getattr(config, metric.needs_key)
-    ]
+    every = [name for name, metric in task.metrics.by_name.items() if metric.applies(config)]
     every = every or scorer.default_metrics()
     named = [
         _metric(task, scorer, name, ("metrics", index))

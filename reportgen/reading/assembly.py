@@ -59,7 +59,7 @@ def _from_reported_figures(config: Config, tasks: Tasks, models: tuple[Model, ..
     """By default, the task is the first of those that know the most of the figures."""
     named = {name for model in models for name in model.reported} - UNNAMED.by_name.keys()
     known = {
-        name: sum(bool(task.metrics.lookup(metric)) for metric in named)
+        name: sum(m.applies(config) for m in filter(None, map(task.metrics.lookup, named)))
         for name, task in tasks.items()
         if all(len(model.reported_classes) <= task.parser.most_classes for model in models)
     }

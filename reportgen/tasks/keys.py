@@ -5,7 +5,9 @@ from reportgen.config.yaml_text import Key
 from reportgen.data import Model, Predictions
 from reportgen.tasks.task import Task
 
-CLASSIFICATION_KEYS = ("context", "costs", "labels", "positive", "prevalence", "threshold_for")
+CLASSIFICATION_KEYS = (
+    *("context", "costs", "labels", "ordered", "positive", "prevalence", "threshold_for"),
+)
 # A model's keys, and what each is for.
 MODEL_KEYS = {"threshold": "two classes", "validation": "two classes", "transform": "regression"}
 

@@ -62,6 +62,15 @@ def of_labels(actual, predicted, positive=None, weight=None):
     return expected
 
 
+def top_k(actual, scores, k, weight=None):
+    """The mean over the places at which the actual class could stand, among those that it ties."""
+    credits = [
+        np.mean(np.flatnonzero(np.sort(row)[::-1] == row[own]) < k)
+        for own, row in zip(actual, scores, strict=True)
+    ]
+    return np.average(credits, weights=weight)
+
+
 def of_probabilities(actual, probabilities, positive=None, weight=None):
     """`probabilities` has a column a class."""
     classes, weighted = probabilities.shape[1], {"sample_weight": weight}
@@ -78,6 +87,8 @@ def of_probabilities(actual, probabilities, positive=None, weight=None):
         "brier": sk.brier_score_loss(actual, probabilities, **weighted),
         "ece": np.abs(gaps).sum() / weights.sum(),
     }
+    if classes > 2:
+        expected["top2_accuracy"] = top_k(actual, probabilities, 2, weight)
     ranked = {"roc_auc": sk.roc_auc_score, "average_precision": sk.average_precision_score}
     for name, score in ranked.items():
         each, micro = (
