@@ -25,7 +25,8 @@ def print_metrics() -> None:
     per_class = ", ".join(dict.fromkeys(m.name for _, m in listed if m.per_class))
     say(out, "A ranking metric takes any @k. With scores of items, each column is a metric.")
     say(out, "Coverage and width take any level that a forecast’s quantiles allow: coverage@95.")
+    say(out, "Any f<beta> or top<k>_accuracy works.")
     say(
         out,
-        f"Any f<beta> and top<k>_accuracy work. These take _macro, _weighted or _micro: {per_class}.",
+        f"These take _macro, _weighted or _micro: {per_class}.",
     )

@@ -95,7 +95,8 @@ class RowLoss:
         ]
         ours, theirs = (outputs["predicted"] for outputs in chunk.outputs)
         differ = (ours != theirs).reshape(chunk.size, -1).any(axis=1)
-        return float(chunk.total(differ).sum()), np.array(totals, float), examples
+        weight = np.count_nonzero(differ) if chunk.weight is None else chunk.weight[differ].sum()
+        return float(weight), np.array(totals, float), examples
 
     def _worst(self, most: int, chunk: Chunk) -> list[Example]:
         wrong = chunk.where(self.loss(chunk) > 0)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Literal
 
 import numpy as np
 
@@ -10,6 +11,9 @@ from reportgen.arrays import Array
 from reportgen.data import Additive, Chunk, Outputs
 from reportgen.metrics.axis import Axis
 from reportgen.metrics.sums import PerRow
+
+WORTH_A_TABLE = 100_000
+LEADING_BITS = np.arange(2**16, dtype=np.uint32) << 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +63,25 @@ def sums_by_range(value: PerRow, inner_edges: Array, terms: list[PerRow], chunk:
     key, whole = np.searchsorted(inner_edges, value(chunk)), chunk.in_one_block()
     summed = (None, *(term(chunk) for term in terms))
     return np.concatenate([whole.count(key, len(inner_edges) + 1, term) for term in summed])
+
+
+def bin_of(values: Array, edges: Array, side: Literal["left", "right"]) -> Array:
+    """As np.searchsorted, and a few times faster for many values among few edges.
+
+    The leading bits of a value settle its bin, unless an edge has the same ones.
+    """
+    if len(values) < WORTH_A_TABLE:
+        return np.searchsorted(edges, values, side)
+    with np.errstate(over="ignore", invalid="ignore"):
+        leading, of_edges = (
+            own.astype(np.float32).view(np.uint32) >> 16 for own in (values, edges)
+        )
+        table = np.searchsorted(edges, LEADING_BITS.view(np.float32).astype(float), side)
+    table[[0, 2**15, *of_edges.tolist()]] = -1
+    bins = table.take(leading)
+    unsettled = np.flatnonzero(bins < 0)
+    bins[unsettled] = np.searchsorted(edges, values[unsettled], side)
+    return np.asarray(bins)
 
 
 def weight_in_bins(values: Array, weight: Array | None, edges: Array) -> Array:

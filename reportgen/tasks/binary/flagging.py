@@ -1,16 +1,17 @@
 """Which threshold flags which rows: a given share of them, or those that a model labelled."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
 
-from reportgen.arrays import Array
+from reportgen.arrays import Array, pieces
 from reportgen.data import Chunk, FromSample, Outputs, Run, Sample
 from reportgen.evaluation.operating_point import Threshold
 from reportgen.metrics.distributions import extent_of
 from reportgen.tasks.binary.model import DEFAULT
-from reportgen.tasks.binary.near_ties import below_near_ties
+from reportgen.tasks.binary.near_ties import lowest_tie
 from reportgen.tasks.classification.classes import as_in_production
 from reportgen.tasks.classification.tallies import (
     POSITIVE_SCORES,
@@ -75,7 +76,7 @@ class Gains:
         flagged = shares[place + 1] + from_top * (shares[place] - shares[place + 1])
         usable = scores >= edges[place]
         nearest = int(np.where(usable, np.abs(flagged - share), np.inf).argmin())
-        score = float(below_near_ties(self.run, scores)[nearest])
+        score = self.run.reduce(FromSample(partial(lowest_tie, float(scores[nearest])))).value
         below = self.run.reduce(FromSample(partial(_score_below, score))).value
         text = threshold_text(score, (score + below) / 2)
         return Threshold(float(text), text), float(flagged[nearest])
@@ -91,8 +92,20 @@ class Gains:
 
 
 def _score_below(score: float, sample: Sample) -> float:
-    every = sample.rows.output["scores"].astype(float, copy=False)
-    return float(every[every < score].max(initial=-np.inf))
+    return max(
+        float(np.where(own < score, own, -np.inf).max()) for own in _pieces_of_scores(sample)
+    )
+
+
+def _score_from(score: float, sample: Sample) -> float:
+    return min(
+        float(np.where(own >= score, own, np.inf).min()) for own in _pieces_of_scores(sample)
+    )
+
+
+def _pieces_of_scores(sample: Sample) -> Iterator[Array]:
+    every = sample.rows.output["scores"]
+    return (every[rows].astype(float, copy=False) for rows in pieces(len(every)))
 
 
 def _scores_in(low: float, high: float, sample: Sample) -> tuple[Array, Array]:
@@ -101,7 +114,7 @@ def _scores_in(low: float, high: float, sample: Sample) -> tuple[Array, Array]:
     rows = as_in_production(sample.rows.where((low <= every) & (every < high)))
     scores, which = np.unique(rows.output["scores"], return_inverse=True)
     weights = np.bincount(which, rows.weight, len(scores))
-    below, above = every[every < low].max(initial=-np.inf), every[every >= high].min(initial=np.inf)
+    below, above = _score_below(low, sample), _score_from(high, sample)
     scores, weights = np.hstack([below, scores, above]), np.hstack([0, weights, 0])
     return scores[np.isfinite(scores)], weights[np.isfinite(scores)]
 

@@ -15,8 +15,19 @@ SATURATED = 1e-9
 
 
 def _near_ties(sample: Sample) -> tuple[Array, Array]:
+    return _among(sample.rows.output["scores"])
+
+
+def lowest_tie(score: float, sample: Sample) -> float:
+    """Of one score. It would take 100,000 ties in a row to reach further than is looked."""
+    every = sample.rows.output["scores"].astype(float, copy=False)
+    tied, lowest = _among(every[(every <= score) & (every >= score - SATURATED * abs(score))])
+    return float(lowest[-1]) if score in tied else score
+
+
+def _among(scores: Array) -> tuple[Array, Array]:
     """The scores that have a near tie below them, and the lowest of each one's ties."""
-    scores = np.unique(sample.rows.output["scores"]).astype(float, copy=False)
+    scores = np.unique(scores).astype(float, copy=False)
     tied = np.diff(scores, prepend=-np.inf) <= RELATIVE_GAP * np.abs(scores)
     tied &= np.abs(1 - scores) > SATURATED
     lowest = np.maximum.accumulate(np.where(tied, -np.inf, scores))

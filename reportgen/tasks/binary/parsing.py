@@ -26,6 +26,7 @@ from reportgen.words import quote, quote_all
 
 # Where a test finds one of these, it is usually what the test is for.
 DETECTED = {"spam", "fraud", "malignant", "churn", "fake", "anomaly", "abnormal", "attack", "pos"}
+FIRST_ROWS = 10_000
 FEWEST_TO_JUDGE = 10
 
 
@@ -104,6 +105,8 @@ class BinaryParser(parsing.ClassParser):
         if not guessed or "predicted" not in outputs:
             return
         predicted, scores = outputs["predicted"], outputs["scores"]
+        if _plainly_rises(scores[:FIRST_ROWS], predicted[:FIRST_ROWS], self.setting):
+            return
         flagged = scores[predicted == self.setting.positive]
         cleared = scores[predicted == self.setting.negative]
         if _all_below(flagged, cleared):
@@ -139,6 +142,13 @@ class BinaryParser(parsing.ClassParser):
 def _complement(probabilities: Array) -> Array:
     """Rounding undoes the noise of the subtraction, so that 1 - 0.7 ties with a written 0.3."""
     return (1 - probabilities).round(15)
+
+
+def _plainly_rises(scores: Array, predicted: Array, classes: TwoClasses) -> bool:
+    """A few rows are enough to show it."""
+    highest = np.nanmax(scores[predicted == classes.positive], initial=-np.inf)
+    lowest = np.nanmin(scores[predicted == classes.negative], initial=np.inf)
+    return bool(lowest < min(highest, 0.5))
 
 
 def _all_below(lower: Array, higher: Array) -> bool:

@@ -226,13 +226,15 @@ def calibration_of(classes: tallies.RankedScores, forecast: tallies.RankedScores
 
 def _isotonic(tally: tallies.ScoreHistogram) -> tuple[Array, Array, Array]:
     """The first bin, the rows and the event rate of each step of the isotonic fit."""
-    from scipy.optimize import isotonic_regression
-
     rows = tally.positives + tally.negatives
-    used = np.flatnonzero(rows)
-    fit = isotonic_regression(tally.positives[used] / rows[used], weights=rows[used])
-    starts = fit.blocks[:-1]
-    return used[starts], fit.weights, fit.x[starts]
+    first = np.flatnonzero(rows)
+    rows, events = rows[first], tally.positives[first]
+    # Every run of steps that do not rise is pooled at once. SciPy's takes 0.2 s just to import.
+    while not (rises := np.diff(events / rows, prepend=-1) > 0).all():
+        starts = np.flatnonzero(rises)
+        first = first[starts]
+        rows, events = np.add.reduceat(rows, starts), np.add.reduceat(events, starts)
+    return first, rows, events / rows
 
 
 def _reliability_curve(run: Run, forecast: tallies.RankedScores) -> ReliabilityCurve:

@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.arrays import Array, pieces, ratio, take
 from reportgen.data import Accumulator, Additive, Chunk, Fill, Joined, Outputs, Run, Sample
 from reportgen.evaluation.model import EvaluatedModel
-from reportgen.metrics.distributions import extent_of, weight_in_bins
+from reportgen.metrics.distributions import bin_of, extent_of, weight_in_bins
 from reportgen.metrics.sums import Mean, SumTally
 from reportgen.metrics.tally import Tallied, Tally
 from reportgen.tasks.classification.classes import (
@@ -231,7 +231,7 @@ def tally_scores(chunk: Chunk, event: Array, score: Array, edges: Array) -> Scor
     bins = len(edges) + 1
     counts = np.zeros((chunk.blocks, 2 * bins))
     for rows in pieces(len(score)):
-        key = np.searchsorted(edges, score[rows], side="right")
+        key = bin_of(score[rows], edges, "right")
         key += bins * event[rows]
         counts += chunk.take(rows).count(key, 2 * bins)
     return ScoreHistogram(counts[:, bins:], counts[:, :bins], edges)

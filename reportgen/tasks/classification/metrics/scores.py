@@ -7,6 +7,7 @@ import numpy as np
 
 from reportgen.arrays import Array, ratio
 from reportgen.data import Additive, Chunk
+from reportgen.metrics.distributions import bin_of
 from reportgen.metrics.metric import Metric
 from reportgen.metrics.sums import SumTally
 from reportgen.metrics.tally import Tallied, Tally
@@ -88,7 +89,7 @@ def _tally_reliability(chunk: Chunk) -> Tallied[ReliabilityTally]:
     chunk = as_in_production(chunk)
     event, probability = classes_of(chunk).forecast(chunk)
     inner_edges = np.arange(1, RELIABILITY_BINS) / RELIABILITY_BINS
-    tenth = np.searchsorted(inner_edges, probability, side="left")
+    tenth = bin_of(probability, inner_edges, "left")
     sums = (chunk.count(tenth, RELIABILITY_BINS, values) for values in (None, probability, event))
     return Tallied.from_blocks(ReliabilityTally(*sums))
 
