@@ -11,8 +11,13 @@ import pydantic
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
 
 from reportgen.config.address import Address, is_url
+from reportgen.config.limits import check_names
+from reportgen.errors import ReportgenError
 from reportgen.words import quote
 
+LONGEST_PATH, LONGEST_FILE_NAME = 4096, 255
+# Of the surrogates, only those stand in a path that are bytes which did not decode.
+_NOT_IN_A_PATH = re.compile("[\0\ud800-\udc7f\udd00-\udfff]")
 _SCALAR = {"type": ["string", "number", "boolean"]}
 
 
@@ -27,6 +32,20 @@ class Section(pydantic.BaseModel):
         if not isinstance(data, dict):
             return data
         return {k: v for k, v in data.items() if v is not None or k not in cls.model_fields}
+
+    @pydantic.field_validator("*")
+    @classmethod
+    def _paths_are_possible(cls, value: Any) -> Any:
+        for path in value if isinstance(value, list) else [value]:
+            if isinstance(path, Path) and not _is_possible(path):
+                raise ValueError(f"No file can have the path {quote(path)}. Correct it.")
+        return value
+
+
+def _is_possible(path: Path) -> bool:
+    """The system raises errors of its own for any other."""
+    short = len(str(path)) <= LONGEST_PATH and all(len(p) <= LONGEST_FILE_NAME for p in path.parts)
+    return short and not _NOT_IN_A_PATH.search(str(path))
 
 
 def _as_text(value: Any) -> Any:
@@ -65,6 +84,21 @@ def _display_names(labels: Any) -> Any:
     if len(set(values)) < len(values):
         raise ValueError("A label is listed twice. Keep one.")
     return dict(zip(values, values, strict=True))
+
+
+def _short_enough(labels: dict[str, str]) -> dict[str, str]:
+    try:
+        check_names([*labels, *labels.values()], "class")
+    except ReportgenError as error:
+        raise ValueError(str(error)) from None
+    return labels
+
+
+def _usable(factor: float) -> float:
+    """Counts of rows are multiplied by it, and then squared."""
+    if not 1e-70 <= factor <= 1e70:
+        raise ValueError(f"{factor:g} is too extreme to use. Keep it between 1e-70 and 1e70.")
+    return factor
 
 
 def _known_encoding(name: str) -> str:
@@ -115,10 +149,12 @@ Sources = Annotated[list[Source], Field(min_length=1), ONE_OR_MORE]
 Names = Annotated[list[Name], ONE_OR_MORE, AfterValidator(_once_each)]
 Encoding = Annotated[str, AfterValidator(_known_encoding)]
 Target = Annotated[float, Field(gt=0, le=1)]
-Price = Annotated[float, Field(gt=0)]
+Price = Annotated[float, Field(gt=0), AfterValidator(_usable)]
+Prevalence = Annotated[float, Field(gt=0, lt=1), AfterValidator(_usable)]
 Labels = Annotated[
     dict[str, Name],
     BeforeValidator(_display_names),
+    AfterValidator(_short_enough),
     WithJsonSchema({"type": ["array", "object"], "items": _SCALAR}),
 ]
 Params = Annotated[Any, AfterValidator(_map_or_path), _MAP_OR_TEXT]

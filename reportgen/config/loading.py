@@ -11,7 +11,8 @@ from pydantic_core import ErrorDetails
 
 from reportgen.config.cluster import check_cluster
 from reportgen.config.design import check_design
-from reportgen.config.schema import MOST_MODELS, Config, Origin
+from reportgen.config.limits import MOST_MODELS
+from reportgen.config.schema import Config, Origin
 from reportgen.config.test_sets import once_each
 from reportgen.config.vocabulary import Vocabulary, as_written
 from reportgen.config.yaml_text import Key, read_yaml

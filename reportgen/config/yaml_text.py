@@ -9,12 +9,11 @@ from typing import Any
 
 import yaml
 
+from reportgen.config.limits import MOST_BYTES, MOST_DEPTH
 from reportgen.errors import ReportgenError
 from reportgen.words import quote
 
 Key = tuple[str | int, ...]
-MOST_BYTES = 1_000_000
-MOST_DEPTH = 50
 NOTHING = ("", "~", "null", "Null", "NULL")
 TOO_LARGE = "is larger than the limit of 1 MB, counting each alias in full"
 

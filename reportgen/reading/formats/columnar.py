@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from tokenize import TokenError
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +11,7 @@ from reportgen.arrays import Array
 from reportgen.errors import ReportgenError
 from reportgen.reading.arrow import compact, from_numpy, from_texts
 from reportgen.reading.formats.arrow_types import typed_table
+from reportgen.reading.formats.streams import arrow_file
 from reportgen.reading.table import NO_HEADER, Table, Values, columns_of
 
 ARROW_FILE = b"ARROW1"
@@ -19,10 +21,10 @@ def open_parquet(path: Path, name: str) -> Table:
     from pyarrow.parquet import ParquetFile
 
     def read(columns: Sequence[str]) -> Values:
-        with ParquetFile(path) as file:
+        with arrow_file(path) as stream, ParquetFile(stream) as file:
             return {column: _smaller(file.read([column]).column(column)) for column in columns}
 
-    with ParquetFile(path) as file:
+    with arrow_file(path) as stream, ParquetFile(stream) as file:
         return typed_table(name, file.schema_arrow, read)
 
 
@@ -36,12 +38,12 @@ def open_arrow(path: Path, name: str) -> Table:
     """Its file format, which is also Feather's, or its stream format."""
     with path.open("rb") as stream:
         opener = pa.ipc.open_file if stream.read(6) == ARROW_FILE else pa.ipc.open_stream
-    with pa.OSFile(str(path)) as file:
+    with arrow_file(path) as file:
         schema = opener(file).schema
 
     def read(columns: Sequence[str]) -> Values:
         options = pa.ipc.IpcReadOptions(included_fields=list(map(schema.names.index, columns)))
-        with pa.OSFile(str(path)) as file:
+        with arrow_file(path) as file:
             return columns_of(opener(file, options=options).read_all())
 
     return typed_table(name, schema, read)
@@ -51,7 +53,8 @@ def open_npy(path: Path, name: str) -> Table:
     try:
         with path.open("rb") as stream:
             array = np.lib.format.read_array(stream, allow_pickle=False)
-    except (ValueError, EOFError) as error:
+    except (ValueError, EOFError, TypeError, SyntaxError, TokenError) as error:
+        # The header is Python source, so damage there raises a parser's errors.
         if "allow_pickle=False" in str(error):
             raise ReportgenError(
                 f"{name} is not a plain NumPy array. An array of objects is a pickle, and opening "

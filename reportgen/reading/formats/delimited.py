@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
+from reportgen.config.limits import MOST_COLUMNS, check_column_count
 from reportgen.errors import ReportgenError
 from reportgen.reading.arrow import from_texts, is_text
 from reportgen.reading.columns.labels import is_number
@@ -20,11 +21,10 @@ from reportgen.reading.table import Table, Values, no_rows
 from reportgen.words import counted, quote
 
 BLANK_NUMBERS = ["", "NA", "NaN", "nan"]
-BLOCK_BYTES = 1 << 20
 BATCH_ROWS = 50_000
 DELIMITERS = "\t;,|"
 LONGEST_CELL = 2**30
-_SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
+_SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*+\s*', re.IGNORECASE)
 
 
 def open_delimited(file: TextFile, known: Known) -> Table:
@@ -73,6 +73,9 @@ def _find_delimiter(file: TextFile, known: Known) -> str:
         raise no_rows(file.name)
     if "\0" in lines[0]:
         raise wrong_encoding(f"{file.name}, line 1", lines[0].strip(), file.encoding)
+    for line in (line for line in lines if len(line) > MOST_COLUMNS):
+        unquoted = "".join(line.split('"')[::2])
+        check_column_count(max(map(unquoted.count, DELIMITERS)) + 1, file.name)
     if stated := _SEP_LINE.fullmatch(lines[0]):
         return stated[1]
 
@@ -222,18 +225,8 @@ class _Reader:
         # Numbers come first, as they know their blanks without a search.
         if all(map(_has_blanks, sorted(columns.values(), key=is_text))):
             return False
-        if not any(b'"' in block for block in self._blocks()):
-            return True
-        lines, last = 0, b""
-        for last in self._blocks():
-            lines += last.count(b"\n")
-        lines += 1 - last[len(last.rstrip()) :].count(b"\n")
-        return lines == self.header.last_line + len(next(iter(columns.values())))
-
-    def _blocks(self) -> Iterator[bytes]:
-        with open_bytes(self.file.path, self.file.name) as stream:
-            while block := stream.read(BLOCK_BYTES):
-                yield block
+        rows = len(next(iter(columns.values())))
+        return self.file.lines_if_quoted in (None, self.header.last_line + rows)
 
     def _row_by_row(self, names: Sequence[str]) -> Values:
         positions = [self.header.position(name) for name in names]

@@ -16,6 +16,7 @@ from reportgen.reading.columns.labels import natural_order
 from reportgen.reading.formats import delta
 from reportgen.reading.formats.arrow_types import typed_table
 from reportgen.reading.formats.numbering import check_listed, check_none_lost
+from reportgen.reading.formats.streams import UNDECODED
 from reportgen.reading.table import Table, Values, columns_of, no_rows, row_number
 from reportgen.words import quote_all
 
@@ -83,14 +84,18 @@ def _is_parquet(path: Path) -> bool:
 
 def _parquet_parts(path: Path, name: str, parts: list[str]) -> Table:
     import pyarrow.dataset
+    from pyarrow.fs import LocalFileSystem, SubTreeFileSystem
 
-    files = [(path / part).as_posix() for part in parts]
-    layout = {"format": "parquet", "partitioning": "hive", "partition_base_dir": path.as_posix()}
+    if undecoded := list(filter(UNDECODED.search, parts)):
+        raise ReportgenError(f"In {name}, rename {quote_all(undecoded)} in UTF-8.")
+    # As bytes, the folder's own name may be in any encoding.
+    inside = SubTreeFileSystem(os.fsencode(path.resolve().as_posix()), LocalFileSystem())
+    layout = {"format": "parquet", "partitioning": "hive", "filesystem": inside}
     # Left to itself, Arrow takes the columns and their types from the first part alone.
-    as_first = pyarrow.dataset.dataset(files, **layout)
+    as_first = pyarrow.dataset.dataset(parts, **layout)
     fragments = list(as_first.get_fragments())
     schema = _united([as_first.schema, *(fragment.physical_schema for fragment in fragments)])
-    dataset = pyarrow.dataset.dataset(files, schema, **layout)
+    dataset = pyarrow.dataset.dataset(parts, schema, **layout)
     table = typed_table(name, schema, lambda names: columns_of(dataset.to_table(list(names))))
 
     def place(row: int) -> str:

@@ -17,7 +17,7 @@ from reportgen.reading.table import NO_HEADER, Table, Values, columns_of
 UNNAMED_INDEX = "__index_level_0__"
 
 
-def frame_table(given: Any, name: str) -> Table:
+def open_frame(given: Any, name: str) -> Table:
     if isinstance(given, Table):
         return given
     import pandas as pd

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
@@ -40,8 +41,12 @@ class Header:
     def first_column(self) -> list[str]:
         return self.names[:1] if self.names.count(self.names[0]) == 1 else []
 
+    @cached_property
+    def _first_positions(self) -> dict[str, int]:
+        return dict(zip(reversed(self.names), reversed(self.positions), strict=True))
+
     def position(self, name: str) -> int:
-        return self.positions[self.names.index(name)]
+        return self._first_positions[name]
 
     def body(self, records: Iterable[Record]) -> Iterator[Record]:
         """Empty rows are left out, but in a lone column they are blanks that keep rows in step."""

@@ -7,6 +7,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from reportgen.config.limits import too_deep
 from reportgen.errors import ReportgenError
 from reportgen.reading.arrow import from_texts
 from reportgen.reading.formats.streams import UNDECODED, TextFile, wrong_encoding
@@ -86,7 +87,7 @@ def _rows_in(data: Any, name: str) -> list[Any]:
             return tables[0]
         if lists:
             return [_named(list(lists), row) for row in zip(*lists.values(), strict=True)]
-    except (ValueError, TypeError):
+    except (ValueError, TypeError, RecursionError):
         raise ReportgenError(
             f"{name} is not a table: its lists differ in length, or a name is there twice. "
             "Give each column one name, and one value a row."
@@ -125,9 +126,16 @@ def _text(value: Any) -> str:
 def _table(name: str, items: list[Any], place: Callable[[int], str]) -> Table:
     if not items:
         raise no_rows(name)
-    rows = [_flat(item) if isinstance(item, dict) else {NO_HEADER: item} for item in items]
+    try:
+        rows = [_flat(item) if isinstance(item, dict) else {NO_HEADER: item} for item in items]
+    except RecursionError:
+        raise too_deep(name) from None
 
     def read(names: Sequence[str]) -> Values:
-        return {n: pa.chunked_array([from_texts(_text(row.get(n)) for row in rows)]) for n in names}
+        try:
+            texts = {n: from_texts(_text(row.get(n)) for row in rows) for n in names}
+        except RecursionError:
+            raise too_deep(name) from None
+        return {n: pa.chunked_array([own]) for n, own in texts.items()}
 
     return Table(name, list(dict.fromkeys(key for row in rows for key in row)), read, place)

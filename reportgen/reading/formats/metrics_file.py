@@ -4,7 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from reportgen.config.yaml_text import MOST_BYTES, read_yaml
+from reportgen.config.limits import MOST_BYTES, check_depth
+from reportgen.config.yaml_text import read_yaml
 from reportgen.errors import ReportgenError
 from reportgen.reading.table import unreadable
 
@@ -32,9 +33,11 @@ def read_document(path: Path, name: str) -> Any:
     if path.stat().st_size > MOST_BYTES:
         raise ReportgenError(f"{name} is larger than the limit of 1 MB for a file of figures.")
     try:
-        return json.loads(path.read_bytes(), parse_float=str, parse_constant=str)
+        data = json.loads(path.read_bytes(), parse_float=str, parse_constant=str)
     except (OSError, ValueError, RecursionError) as error:
         raise unreadable(name, error) from None
+    check_depth(data, name)
+    return data
 
 
 def read_map(path: Path, name: str) -> dict[str, str]:

@@ -3,14 +3,16 @@
 import hashlib
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 
+from reportgen.config.limits import check_column_count, check_names
 from reportgen.errors import ReportgenError
 from reportgen.reading.formats.columnar import open_arrow, open_npy, open_parquet
 from reportgen.reading.formats.delimited import open_delimited
 from reportgen.reading.formats.folders import open_folder
-from reportgen.reading.formats.frames import frame_table as frame_table
+from reportgen.reading.formats.frames import open_frame
 from reportgen.reading.formats.headers import Known
 from reportgen.reading.formats.json_tables import open_json
 from reportgen.reading.formats.streams import TextFile, uncompressed_name
@@ -24,6 +26,20 @@ PICKLES = (".pkl", ".pickle", ".joblib", ".pt", ".pth")
 
 def open_table(path: Path, name: str, encoding: str, known: Known) -> Table:
     """`known` tells a header from a title above it."""
+    return _within_limits(_open_table(path, name, encoding, known))
+
+
+def frame_table(given: Any, name: str) -> Table:
+    return _within_limits(open_frame(given, name))
+
+
+def _within_limits(table: Table) -> Table:
+    check_column_count(len(table.names), table.name)
+    check_names(table.names, "column", table.name)
+    return table
+
+
+def _open_table(path: Path, name: str, encoding: str, known: Known) -> Table:
     suffix = uncompressed_name(path).suffix.lower()
     try:
         if path.is_dir():

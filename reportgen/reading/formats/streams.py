@@ -2,31 +2,44 @@
 
 import io
 import lzma
+import os
 import re
 import zipfile
 import zlib
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path, PurePath
 from typing import IO
 
 import pyarrow as pa
 
+from reportgen.config.limits import LONGEST_LINE, check_unpacked_size
 from reportgen.errors import ReportgenError
 from reportgen.reading.table import unreadable
 from reportgen.words import quote
 
 ARROW_CODECS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
 COMPRESSED = (*ARROW_CODECS, ".xz", ".zip")
-MOST_UNPACKED = 4 * 10**9
+BLOCK_BYTES = 1 << 20
 # Bytes that do not decode are kept as surrogates, so that a message can show where they are.
 UNDECODED = re.compile("[\0\udc80-\udcff]")
-_DAMAGE = (OSError, EOFError, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
+# zipfile has no error of its own for an unknown version or method, nor for a garbled name.
+DAMAGE = (
+    *(OSError, EOFError, lzma.LZMAError, zlib.error),
+    *(zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError),
+)
+_ENCRYPTED = 0x1
 
 
 def uncompressed_name(path: PurePath) -> PurePath:
     return path.with_suffix("") if path.suffix.lower() in COMPRESSED else path
+
+
+def arrow_file(path: Path) -> pa.NativeFile:
+    """Given a path as text, Arrow opens only names that are in UTF-8."""
+    return pa.OSFile(os.fsencode(path))
 
 
 @contextmanager
@@ -36,21 +49,22 @@ def open_bytes(path: Path, name: str) -> Iterator[IO[bytes]]:
         with ExitStack() as stack:
             if suffix == ".zip":
                 archive = stack.enter_context(zipfile.ZipFile(path))
+                check_zip(archive, path, name)
                 yield stack.enter_context(archive.open(_only_member(archive, name)))
             elif suffix == ".xz":
                 yield stack.enter_context(lzma.open(path))
             else:
-                yield stack.enter_context(pa.input_stream(path, ARROW_CODECS.get(suffix)))
-    except _DAMAGE as error:
+                file = stack.enter_context(arrow_file(path))
+                yield stack.enter_context(pa.input_stream(file, ARROW_CODECS.get(suffix)))
+    except DAMAGE as error:
         raise unreadable(name, error) from None
 
 
-def check_unpacked_size(size: int, name: str) -> None:
-    if size > MOST_UNPACKED:
-        raise ReportgenError(
-            f"{name} unpacks to {size / 1e9:,.1f} GB, more than the limit of "
-            f"{MOST_UNPACKED / 1e9:g} GB. Save the results in several files, or as Parquet."
-        )
+def check_zip(archive: zipfile.ZipFile, path: Path, name: str) -> None:
+    members = archive.infolist()
+    if any(member.flag_bits & _ENCRYPTED for member in members):
+        raise ReportgenError(f"{name} is locked with a password. Save it without one.")
+    check_unpacked_size(sum(member.file_size for member in members), path.stat().st_size, name)
 
 
 def _only_member(archive: zipfile.ZipFile, name: str) -> str:
@@ -66,17 +80,47 @@ class TextFile:
     name: str
     encoding: str
 
+    def blocks(self) -> Iterator[bytes]:
+        with open_bytes(self.path, self.name) as stream:
+            packed, unpacked = self.path.stat().st_size, 0
+            while block := stream.read(BLOCK_BYTES):
+                unpacked += len(block)
+                check_unpacked_size(unpacked, packed, self.name)
+                yield block
+
+    @cached_property
+    def lines_if_quoted(self) -> int | None:
+        """How many lines it has, less any blank ones at its end; or None if it has no quote."""
+        if not any(b'"' in block for block in self.blocks()):
+            return None
+        lines, last = 0, b""
+        for last in self.blocks():
+            lines += last.count(b"\n")
+        return lines + 1 - last[len(last.rstrip()) :].count(b"\n")
+
     def lines(self) -> Generator[str, None, None]:
         """Line ends stay as they are. Check what is read against UNDECODED."""
+        if self.path.suffix.lower() in COMPRESSED:
+            # That pass, which is needed anyway, refuses too large an archive before it is held.
+            _ = self.lines_if_quoted
+        # A JSON document is usually written as one line, however many rows it has.
+        is_document = uncompressed_name(self.path).suffix.lower() == ".json"
+        longest = -1 if is_document else LONGEST_LINE + 1
         codec = "utf-8-sig" if self.encoding == "utf-8" else self.encoding
-        try:
-            with (
-                open_bytes(self.path, self.name) as stream,
-                io.TextIOWrapper(stream, codec, "surrogateescape", newline="") as text,
-            ):
-                yield from text
-        except UnicodeError:
-            raise wrong_encoding(self.name, None, self.encoding) from None
+        with (
+            open_bytes(self.path, self.name) as stream,
+            io.TextIOWrapper(stream, codec, "surrogateescape", newline="") as text,
+        ):
+            try:
+                for number, line in enumerate(iter(partial(text.readline, longest), ""), 1):
+                    if len(line) == longest:
+                        raise ReportgenError(
+                            f"{self.name}, line {number}: this is longer than the limit of "
+                            f"{LONGEST_LINE:,} characters. Write each row on a line of its own."
+                        )
+                    yield line
+            except UnicodeError:
+                raise wrong_encoding(self.name, None, self.encoding) from None
 
 
 def wrong_encoding(where: str, text: str | None, encoding: str) -> ReportgenError:

@@ -22,18 +22,17 @@ _RUN_LINE = re.compile(
     r"\S+\s+(?:[Qq]0\s+\S+\s+\S+\s+\S+\s+\S+|0\s+\S+\s+\d+\s+\S+\s+\S*[^\W\d]\S*)"
 )
 _QRELS_LINE = re.compile(r"\S+\s+(?:[Qq]?0\s+\S+|[\d.]+\s+\S*[^\W\d]\S*)\s+-?\d+")
-LINES_LOOKED_AT = 20
+LINES_LOOKED_AT, LONGEST_LOOKED_AT = 20, 1000
 
 
 def open_trec(file: TextFile) -> Table | None:
     """None for any other text."""
     with closing(file.lines()) as lines:
         first = [line.strip() for line in islice(lines, LINES_LOOKED_AT) if line.strip()]
-    if first and len(first[0]) < 1000 and "," not in first[0]:
-        for line, places in ((_RUN_LINE, RUN), (_QRELS_LINE, QRELS)):
-            if line.fullmatch(first[0]) and 2 * sum(map(bool, map(line.fullmatch, first))) > len(
-                first
-            ):
+    if first and "," not in first[0]:
+        for form, places in ((_RUN_LINE, RUN), (_QRELS_LINE, QRELS)):
+            fits = [len(line) < LONGEST_LOOKED_AT and bool(form.fullmatch(line)) for line in first]
+            if fits[0] and 2 * sum(fits) > len(first):
                 return _table(file, places)
     return None
 

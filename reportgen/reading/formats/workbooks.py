@@ -1,6 +1,8 @@
 """Excel and OpenDocument workbooks."""
 
-from collections.abc import Sequence
+import zipfile
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import pyarrow as pa
@@ -10,6 +12,8 @@ from reportgen.errors import ReportgenError
 from reportgen.reading.arrow import from_texts
 from reportgen.reading.formats import headers
 from reportgen.reading.formats.headers import Known, Record
+from reportgen.reading.formats.sparse_sheets import Rows, is_sparse, sparse_sheets
+from reportgen.reading.formats.streams import DAMAGE, check_zip
 from reportgen.reading.table import Table, Values, no_rows, unreadable
 from reportgen.words import quote, quote_all
 
@@ -19,17 +23,11 @@ LARGEST_EXACT = 1e15
 
 def open_workbook(path: Path, name: str, known: Known) -> Table:
     try:
-        with CalamineWorkbook.from_path(path) as book:
-            sheets = {
-                sheet.name: _records(book.get_sheet_by_name(sheet.name).to_python(False))
-                for sheet in book.sheets_metadata
-                if sheet.typ == SheetTypeEnum.WorkSheet
-                and sheet.visible == SheetVisibleEnum.Visible
-            }
-    except CalamineError as error:
+        sheets = {title: _records(rows) for title, rows in _sheets(path, name)}
+    except (CalamineError, *DAMAGE) as error:
         raise unreadable(name, error) from None
     title = _results_sheet(name, sheets, known)
-    records = sheets[title]
+    records = _table_among(sheets[title], known)
     header = headers.find_header(name, headers.sample_of(records), known, records)
     rows = list(header.body(records))
     sheet = f"sheet {quote(title)}, " if len(sheets) > 1 else ""
@@ -49,14 +47,59 @@ def open_workbook(path: Path, name: str, known: Known) -> Table:
     )
 
 
+def _sheets(path: Path, name: str) -> Iterator[tuple[str, Rows]]:
+    """The visible ones, by title."""
+    sparse = False
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            check_zip(archive, path, name)
+            sparse = is_sparse(archive)
+    # Given a path, Calamine opens only names that are in UTF-8.
+    with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
+        titles = [
+            sheet.name
+            for sheet in book.sheets_metadata
+            if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+        ]
+        if sparse:
+            yield from sparse_sheets(stream, titles, name)
+        else:
+            for title in titles:
+                yield title, enumerate(book.get_sheet_by_name(title).to_python(False), 1)
+
+
 def _text(cell: object) -> str:
     if isinstance(cell, int | float) and abs(cell) >= LARGEST_EXACT:
         return f"{cell:.16e}"
     return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip()
 
 
-def _records(rows: Sequence[Sequence[object]]) -> list[Record]:
-    return [Record(line, line, list(map(_text, row))) for line, row in enumerate(rows, 1)]
+def _records(rows: Rows) -> list[Record]:
+    """Without the empty ones."""
+    filled = ((line, row) for line, row in rows if row.count("") < len(row))
+    records = (Record(line, line, list(map(_text, row))) for line, row in filled)
+    return [record for record in records if any(record.cells)]
+
+
+def _table_among(records: list[Record], known: Known) -> list[Record]:
+    """All of one width, and without any notes that lie both below the table and to its right."""
+    sample = headers.sample_of(records)
+    named = headers.filled_width(sample[headers.header_row(sample, known)].cells)
+    end = len(records)
+    while not any(records[end - 1].cells[:named]):
+        end -= 1
+    records = records[:end]
+    width = named
+    for record in records:
+        if any(record.cells[width:]):
+            width = headers.filled_width(record.cells)
+    for record in records:
+        record.cells[width:] = [""] * (width - len(record.cells))
+    if width > 1:
+        return records
+    # In a lone column, an empty row is a blank value.
+    gaps = (range(above.line + 1, below.line) for above, below in pairwise(records))
+    return sorted([*records, *(Record(line, line, [""]) for gap in gaps for line in gap)])
 
 
 def _results_sheet(name: str, sheets: dict[str, list[Record]], known: Known) -> str:

@@ -8,6 +8,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
+from reportgen.config.limits import LARGEST_FIGURE, check_depth, check_names, check_run_count
 from reportgen.data.training_log import TrainingLog, Unit
 from reportgen.errors import ReportgenError
 from reportgen.metrics.catalogue import Catalogue
@@ -46,6 +47,8 @@ def read_logs(path: Path, name: str, encoding: str, known: Catalogue) -> list[Tr
     runs: dict[str | None, dict[str, list[tuple[float, float]]]] = defaultdict(dict)
     for run, curve, step, value in logged:
         runs[run].setdefault(curve, []).append((step, value))
+    check_run_count(len(runs), name)
+    check_names((curve for points in runs.values() for curve in points), "column", name)
     logs = [
         training_log(name, run if len(runs) > 1 else None, unit, points, known)
         for run, points in runs.items()
@@ -123,6 +126,7 @@ def _json_rows(path: Path, name: str, encoding: str) -> list[Row]:
             data = [json.loads(line) for line in lines if line.strip()]
     except (ValueError, RecursionError) as error:
         raise unreadable(name, error) from None
+    check_depth(data, name)
     if isinstance(data, dict) and "log_history" in data:
         data = data["log_history"]
     elif isinstance(data, dict):
@@ -154,7 +158,7 @@ def _points(
                 )
             # A chart of W&B's has "RUN - METRIC", and beside it the band around that line.
             charted, _, curve = column.rpartition(" - ")
-            if key and column == columns["value"]:
+            if key and key in row and column == columns["value"]:
                 yield whose, prefix + str(row[key]), step, value
             elif not key and not curve.endswith(("__MIN", "__MAX")) and curve != "_step":
                 yield charted or whose, prefix + curve, step, value
@@ -163,6 +167,7 @@ def _points(
 def _number(cell: Any, decimal_comma: bool) -> float | None:
     """NaN is a value here, since it shows a run that diverged. A blank or a word is none."""
     try:
-        return float(str(cell).replace(",", ".") if decimal_comma else str(cell))
+        value = float(str(cell).replace(",", ".") if decimal_comma else str(cell))
     except ValueError:
         return None
+    return value * math.inf if abs(value) > LARGEST_FIGURE else value

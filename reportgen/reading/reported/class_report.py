@@ -5,12 +5,13 @@ from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
+from reportgen.config.limits import check_names
 from reportgen.config.schema import Config
 from reportgen.errors import ReportgenError
 from reportgen.metrics.catalogue import Catalogue
 from reportgen.reading.columns.column_names import POSITIVE_OF_PAIR
 from reportgen.reading.columns.labels import is_number, spelling
-from reportgen.reading.reported.figures import PREFERRED, Reported
+from reportgen.reading.reported.figures import PREFERRED, Reported, is_unknown
 from reportgen.reading.reported.names import FILLERS, split_named, split_within, words_of
 from reportgen.reading.reported.nested import from_keys, leaves
 from reportgen.words import did_you_mean, quote
@@ -19,9 +20,7 @@ HEADINGS = ("precision", "recall", "f1-score", "support")
 METRICS = ("precision", "recall", "f1", "support")
 AVERAGE_ROWS = ("macro avg", "weighted avg", "micro avg", "samples avg", "avg / total")
 _HEADER = re.compile(r"^.*precision\s+recall\s+f1-score\s+support\s*$", re.MULTILINE)
-_NUMBER = r"\s+(\d+\.?\d*|nan)"
-_ROW = re.compile(rf"\s*(\S.*?){_NUMBER * 4}\s*")
-_ACCURACY = re.compile(rf"\s*(accuracy){_NUMBER * 2}\s*")
+_NUMBER = re.compile(r"\d++\.?\d*|nan")
 # How many lines above a report its title may be, past a rule or a line of figures.
 TITLE_LINES = 4
 
@@ -68,10 +67,12 @@ def _rows(lines: list[str]) -> tuple[dict[str, Any], str]:
     """The report's rows, and the text that follows them."""
     report: dict[str, Any] = {}
     for place, line in enumerate(lines):
-        if found := _ACCURACY.fullmatch(line):
-            report["accuracy"] = found[2]
-        elif found := _ROW.fullmatch(line):
-            report[found[1]] = dict(zip(HEADINGS, found.groups()[1:], strict=True))
+        label, *cells = line.strip().rsplit(maxsplit=len(HEADINGS)) or [""]
+        numbers = len(cells) if all(map(_NUMBER.fullmatch, cells)) else 0
+        if label == "accuracy" and numbers == 2:
+            report[label] = cells[0]
+        elif numbers == len(HEADINGS):
+            report[label] = dict(zip(HEADINGS, cells, strict=True))
         elif line.strip():
             return report, "\n".join(lines[place:])
     return report, ""
@@ -81,11 +82,12 @@ def from_class_report(
     file: str, report: dict[str, Any], config: Config, known: Catalogue
 ) -> Reported:
     rows = _class_rows(report)
+    check_names(rows, "class", file)
     classes = {
         label: {
-            metric: float(row[heading])
+            metric: float(str(row[heading]))
             for metric, heading in zip(METRICS, HEADINGS, strict=True)
-            if is_number(str(row[heading]))
+            if is_number(str(row[heading])) and not is_unknown(str(row[heading]))
         }
         for label, row in rows.items()
     }

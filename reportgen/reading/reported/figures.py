@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from reportgen.config.limits import LARGEST_FIGURE, check_names, check_run_count
 from reportgen.data.training_log import TrainingLog
 from reportgen.errors import ReportgenError
 from reportgen.inference.estimate import LIMITS
 from reportgen.metrics.metric import Metric
 from reportgen.reading.arrow import from_texts
-from reportgen.reading.columns.labels import looks_numeric
+from reportgen.reading.columns.labels import is_number, looks_numeric
 from reportgen.reading.columns.numbers import MISSING, to_numbers
 from reportgen.reading.reported.names import FigureName, Split, split_named, without_splits
 from reportgen.reading.table import Column, Table
@@ -73,6 +74,11 @@ def no_known_metric(file: str, names: Iterable[str]) -> ReportgenError:
     )
 
 
+def is_unknown(text: str) -> bool:
+    """Blank, infinite, or so large that only a run which diverged gives it."""
+    return text.lower() in NOT_GIVEN or (is_number(text) and abs(float(text)) > LARGEST_FIGURE)
+
+
 def models_from(
     file: str,
     entries: Mapping[str, Sequence[Entry]],
@@ -80,7 +86,9 @@ def models_from(
     decimal_comma: bool = False,
 ) -> list[Reported]:
     """`entries` and `params` are by the model's name."""
+    check_names(entries, "model", file)
     entries, params = _by_model(entries, params)
+    check_run_count(len(entries), file)
     if split_named(PurePath(file).name.partition(".")[0]) == "training":
         entries = {model: [e.within("training") for e in own] for model, own in entries.items()}
     several = len(entries) > 1
@@ -97,6 +105,8 @@ def models_from(
     splits = {entry.name.split for own in entries.values() for entry in own}
     notes += _describe_splits(file, by_split, splits)
     every = [entry for own in chosen.values() for entry in own]
+    if huge := [e.text for e in every if is_number(e.text) and is_unknown(e.text)]:
+        notes.append(f"In {file}, {quote(huge[0])} is taken for infinite, and so left out.")
     values, rescaled = _on_own_scale(file, every, _numbers(file, every, decimal_comma))
     remaining = iter(values)
     return [
@@ -126,7 +136,7 @@ def _by_model(
 
 
 def _best_split(whose: str, entries: Sequence[Entry]) -> Split:
-    given = [entry for entry in entries if entry.text.strip().lower() not in NOT_GIVEN] or entries
+    given = [entry for entry in entries if not is_unknown(entry.text.strip())] or entries
     metrics: dict[Split, set[str]] = defaultdict(set)
     for entry in given:
         metrics[entry.name.split].add(entry.name.metric.name)
@@ -160,14 +170,14 @@ def _numbers(file: str, entries: Sequence[Entry], decimal_comma: bool) -> list[f
     texts = []
     for entry in entries:
         text = SPREAD.sub("", entry.text.strip()).strip("*")
-        if text.lower() not in NOT_GIVEN and not looks_numeric(text):
+        if not (is_unknown(text) or looks_numeric(text)):
             several = (
                 " Give one figure, not one an epoch, fold or class." if text.startswith("[") else ""
             )
             raise ReportgenError(
                 f"{file}: {quote(entry.written)} is {quote(entry.text)}, not a number.{several}"
             )
-        texts.append("" if text.lower() in NOT_GIVEN else text)
+        texts.append("" if is_unknown(text) else text)
     table = Table(
         file, [], lambda names: {}, lambda row: quote(entries[row].written), decimal_comma
     )

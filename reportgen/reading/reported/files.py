@@ -7,8 +7,8 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
+from reportgen.config.limits import MOST_BYTES
 from reportgen.config.schema import Config
-from reportgen.config.yaml_text import MOST_BYTES
 from reportgen.errors import ReportgenError
 from reportgen.inference.tracking.importance import FEWEST_IN_A_SWEEP
 from reportgen.metrics.catalogue import Catalogue
@@ -34,7 +34,7 @@ HEADINGS = {"metric": "name", "value": "value"}
 MOST_UNNAMED_ROWS = 20
 # In bytes. A larger table of runs has to be given as `table`.
 LARGEST_EXPORT = 10_000_000
-_NAME_AND_VALUE = re.compile(r"\s*([^\s:=,][^:=,\t;]*?)\s*[:=]\s*(\S.*?)\s*")
+_NAME_AND_VALUE = re.compile(r"([^\s:=,][^:=,\t;]*+)\s*+[:=]\s*+(\S.*)")
 
 
 def read_reported(path: Path, name: str, config: Config, known: Catalogue) -> list[Reported]:
@@ -197,11 +197,12 @@ def _from_text(
         return [class_report.from_class_report(name, report, config, known)]
     if grids and (counts := grid.bare_grid(name, text)):
         return [counts]
-    lines = [line for line in text.splitlines() if line.strip()]
-    if lines and not lines[0].lstrip().startswith(("{", "[")):
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    if lines and not lines[0].startswith(("{", "[")):
         pairs = list(takewhile(bool, map(_NAME_AND_VALUE.fullmatch, lines)))
         if len(pairs) == len(lines):
-            return from_keys(name, [((pair[1],), pair[2]) for pair in pairs if pair], known)
+            figures = [((pair[1].rstrip(),), pair[2]) for pair in pairs if pair]
+            return from_keys(name, figures, known)
     return []
 
 

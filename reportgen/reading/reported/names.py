@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
+from reportgen.config.limits import LONGEST_NAME
 from reportgen.metrics.catalogue import Catalogue
 from reportgen.metrics.metric import AVERAGES, Metric
 
@@ -123,6 +124,8 @@ def one_split(splits: Sequence[Split]) -> Split:
 
 def read_name(keys: Sequence[str], known: Catalogue) -> FigureName | None:
     """`keys` lead to the figure: those of nested maps, or a table's headings."""
+    if max(map(len, keys)) > LONGEST_NAME:
+        return None
     *outer, last = keys
     pieces = [piece for piece in _SEPARATOR.split(last) if piece.strip()]
     splits_up = any(_metric_in(piece, known) for piece in pieces)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from statistics import fmean
 
+from reportgen.config.limits import check_run_count
 from reportgen.config.schema import Config
 from reportgen.errors import ReportgenError
 from reportgen.metrics.catalogue import Catalogue
@@ -13,9 +14,9 @@ from reportgen.metrics.metric import Metric
 from reportgen.metrics.unnamed import LOSS, SCORE
 from reportgen.reading.reported import run_columns
 from reportgen.reading.reported.figures import (
-    NOT_GIVEN,
     Entry,
     Reported,
+    is_unknown,
     models_from,
     no_known_metric,
 )
@@ -62,6 +63,7 @@ def runs_from(sheet: Sheet, config: Config, known: Catalogue) -> list[Reported]:
     parameters = run_columns.parameter_columns(others, known)
     parameters = {c: name for c, name in parameters.items() if c not in measures.values()}
     rows, notes = _finished(sheet, _named_rows(sheet, named_by), columns)
+    check_run_count(len(rows), sheet.name)
     doubtful = [c for c, each in columns.items() if each.unnamed and each.name.split != "training"]
     if not stated and doubtful:
         notes.append(
@@ -152,7 +154,7 @@ def _finished(
         if last_round and row["iter"] != last_round:
             return "from earlier rounds"
         held_out = [(row[c], each) for c, each in columns.items() if each.name.split != "training"]
-        lacking = [each for text, each in held_out if text.lower() in NOT_GIVEN]
+        lacking = [each for text, each in held_out if is_unknown(text)]
         if lacking and len(lacking) == len(held_out):
             return "with no figure"
         return "with a fold missing" if any(each.fold for each in lacking) else None

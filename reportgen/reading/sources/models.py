@@ -1,6 +1,8 @@
 """The config's model entries as named models, with globs expanded."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from os.path import commonprefix
 from pathlib import Path
@@ -8,6 +10,7 @@ from typing import Any
 
 from reportgen.config.address import Address
 from reportgen.config.columns import listed
+from reportgen.config.limits import check_names, check_seed_count
 from reportgen.config.loading import check_model_count
 from reportgen.config.schema import Config, MlflowRun, ModelEntry
 from reportgen.config.yaml_text import Key
@@ -74,15 +77,22 @@ def name_models(config: Config) -> list[ModelSource]:
     return models
 
 
+@contextmanager
+def _at(config: Config, key: Key) -> Iterator[None]:
+    """A message gains the line of this key."""
+    try:
+        yield
+    except ReportgenError as error:
+        raise config.mistake(key, str(error)) from None
+
+
 def _one_entry_a_commit(config: Config, entry: ModelEntry, key: Key) -> list[ModelEntry]:
     if entry.revisions is None:
         return [entry]
     source = getattr(entry, entry.source_key)
-    try:
+    with _at(config, key):
         paths = source if isinstance(source, list) else [source]
         commits = commits_in(config.folder, list(map(as_glob, paths)), entry.revisions)
-    except ReportgenError as error:
-        raise config.mistake(key, str(error)) from None
     check_model_count(config, len(commits))
     entries = []
     for commit in commits:
@@ -98,8 +108,11 @@ def _one_entry_a_commit(config: Config, entry: ModelEntry, key: Key) -> list[Mod
 
 
 def check_names_differ(config: Config, models: list[ModelSource]) -> None:
+    """And that none is too long."""
     seen: set[str] = set()
     for model in models:
+        with _at(config, model.key):
+            check_names([model.name], "model")
         if model.name in seen:
             raise config.mistake(
                 model.key, f"Two models are named {quote(model.name)}. Give each its own `name`."
@@ -128,6 +141,9 @@ def _runs_or_folds(
     kind = entry.source_key
     key = (*key, kind)
     files = [file for glob in getattr(entry, kind) for file in expand(config, glob, key, revision)]
+    if entry.runs:
+        with _at(config, key):
+            check_seed_count(len(files), "`runs`")
     distinct = {(config.folder / f).resolve() if isinstance(f, Path) else id(f) for f in files}
     if len(distinct) < len(files):
         raise config.mistake(key, f"`{kind}` has the same file twice. Keep one.")

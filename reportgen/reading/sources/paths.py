@@ -25,6 +25,7 @@ from reportgen.words import did_you_mean, quote, quote_all
 
 # Excel keeps ~$book.xlsx beside a workbook that is open.
 LOCK_FILE = "~$"
+_AS_LATIN_1 = {0xDC00 + byte: byte for byte in range(0x80, 0x100)}
 
 
 @dataclass(frozen=True)
@@ -147,7 +148,13 @@ def _is_match(path: Path, pattern: Path) -> bool:
 def _parts_and_stem(path: Path) -> list[str]:
     path = without_placeholder(path) if is_pattern(path) else path
     stem = uncompressed_name(path).stem
-    return [*(part for part in path.parent.parts if part not in (path.anchor, "..")), stem]
+    folders = (part for part in path.parent.parts if part not in (path.anchor, ".."))
+    return list(map(legible, [*folders, stem]))
+
+
+def legible(name: str) -> str:
+    """A file's name for a report. Bytes that the system could not decode are shown as Latin-1."""
+    return name.translate(_AS_LATIN_1)
 
 
 def short_names(paths: list[Path]) -> list[str]:
@@ -159,5 +166,5 @@ def short_names(paths: list[Path]) -> list[str]:
             names = ["/".join(reversed(parts[start : start + length])) for parts in split]
             if all(names) and len(set(names)) == len(names):
                 return names
-    by_file_name = [path.name for path in paths]
+    by_file_name = [legible(path.name) for path in paths]
     return by_file_name if len(set(by_file_name)) == len(paths) else list(map(str, paths))

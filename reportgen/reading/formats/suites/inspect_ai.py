@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from reportgen.config.limits import check_depth, check_unpacked_size
 from reportgen.errors import ReportgenError
-from reportgen.reading.formats.streams import check_unpacked_size
 from reportgen.reading.formats.suites.log import Item, Log, as_text, understood
 from reportgen.words import quote, quote_all
 
@@ -47,9 +47,9 @@ def read_log(path: Path, name: str) -> Log:
             notes.append(f"Epochs are averaged here, and not reduced by {quote_all(reducers)}.")
         if not items:
             raise ReportgenError(f"{name} has no samples. Run Inspect without --no-log-samples.")
-        return Log(
-            (path,), about["model"], about["task"], about["created"], items, notes=tuple(notes)
-        )
+        check_depth([item.fields for item in items], name)
+        model, task, time = (str(about[key]) for key in ("model", "task", "created"))
+        return Log((path,), model, task, time, items, notes=tuple(notes))
 
 
 def _from_archive(path: Path, name: str) -> dict[str, Any]:
@@ -64,16 +64,15 @@ def _from_archive(path: Path, name: str) -> dict[str, Any]:
     try:
         with zipfile.ZipFile(path) as archive:
             members = archive.namelist()
-
-            def read(member: str) -> Any:
-                check_unpacked_size(archive.getinfo(member).file_size, name)
-                return json.loads(archive.read(member))
-
             # A run that was cut short has neither a header nor summaries.
-            header = read("header.json" if "header.json" in members else "_journal/start.json")
-            if "summaries.json" in members:
-                return {**header, "samples": read("summaries.json")}
-            return {**header, "samples": [read(m) for m in members if m.startswith("samples/")]}
+            first = "header.json" if "header.json" in members else "_journal/start.json"
+            summarised = "summaries.json" in members
+            each = [member for member in members if member.startswith("samples/")]
+            wanted = [first, *(["summaries.json"] if summarised else each)]
+            unpacked = sum(archive.getinfo(member).file_size for member in wanted)
+            check_unpacked_size(unpacked, path.stat().st_size, name)
+            header, *samples = (json.loads(archive.read(member)) for member in wanted)
+            return {**header, "samples": samples[0] if summarised else samples}
     except (
         zipfile.BadZipFile,
         zlib.error,
@@ -98,13 +97,13 @@ def _item(sample: Any, skipped: set[str]) -> Item:
     return Item(
         str(sample["id"]),
         values,
-        sample["epoch"],
+        int(sample["epoch"]),
         hash=as_text(sample.get("target", ""))[:100],
         prompt_hash=as_text(prompt)[:500],
         text=as_text(prompt),
         answer=next((str(own["answer"]) for own in scores.values() if own.get("answer")), ""),
         no_answer="N" in written.values(),
-        fields=sample.get("metadata") or {},
+        fields={**(sample.get("metadata") or {})},
     )
 
 

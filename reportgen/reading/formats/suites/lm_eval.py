@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from reportgen.config.limits import check_depth
 from reportgen.errors import ReportgenError
 from reportgen.reading.formats.streams import TextFile
 from reportgen.reading.formats.suites.log import Item, Log, as_text, understood
@@ -59,9 +60,10 @@ def read_samples(path: Path, name: str) -> Log:
             notes.append(
                 f"The samples of {task} hold {len(items):,} of the {stated:,} items that were run."
             )
-    names = {value for item in items for value in item.values}
-    lower = frozenset(value for value in names if higher.get(value.partition(",")[0]) is False)
-    model = results.get("model_name") or (path.resolve().parent.name if named else path.stem)
+        check_depth([item.fields for item in items], name)
+        names = {value for item in items for value in item.values}
+        lower = frozenset(value for value in names if higher.get(value.partition(",")[0]) is False)
+        model = results.get("model_name") or (path.resolve().parent.name if named else path.stem)
     return Log((path, *beside), str(model), task, time, items, lower, tuple(notes))
 
 
@@ -106,8 +108,8 @@ def _item(record: Any) -> Item:
     item = Item(
         str(record["doc_id"]),
         {},
-        hash=record.get("doc_hash", ""),
-        prompt_hash=record.get("prompt_hash", ""),
+        hash=as_text(record.get("doc_hash") or ""),
+        prompt_hash=as_text(record.get("prompt_hash") or ""),
         text=next((text for text in texts if " " in text), as_text(doc)),
         fields=fields,
     )

@@ -9,6 +9,8 @@ from typing import Any
 
 from reportgen.errors import ReportgenError
 
+_MISSHAPEN = (ValueError, OverflowError, LookupError, TypeError, AttributeError)
+
 
 @dataclass(frozen=True)
 class Item:
@@ -43,7 +45,7 @@ def understood(name: str, tool: str) -> Iterator[None]:
     """A log that is cut short, or laid out in an unknown way, is the file's fault."""
     try:
         yield
-    except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+    except (OSError, RecursionError, *_MISSHAPEN) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
         raise ReportgenError(
             f"{name} cannot be read as a log of {tool}: {cause}. Check that it was fully written."

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from reportgen.config.limits import check_names
 from reportgen.errors import ReportgenError
 from reportgen.reading.arrow import from_numpy, from_texts
 from reportgen.reading.columns.column_names import ITEM_HASH, NO_ANSWER
@@ -96,6 +97,7 @@ def table_of(
     if errors := sum(math.isnan(layout.value(layout.values[0], *row)) for row in rows):
         notes.append(f"{counted(errors, 'attempt')} of {len(rows):,} errored, or had no score.")
     names = list(dict.fromkeys(names))
+    check_names(names, "column", name)
     return Table(
         name, names, read, place, blank="it errored", rows=len(rows), notes=notes, categories=[]
     )
