@@ -201,8 +201,7 @@ def _from_text(
     if lines and not lines[0].startswith(("{", "[")):
         pairs = list(takewhile(bool, map(_NAME_AND_VALUE.fullmatch, lines)))
         if len(pairs) == len(lines):
-            figures = [((pair[1].rstrip(),), pair[2]) for pair in pairs if pair]
-            return from_keys(name, figures, known)
+            return from_keys(name, [((own[1].rstrip(),), own[2]) for own in pairs if own], known)
     return []
 
 
