@@ -1,8 +1,9 @@
 PYTHON ?= python3
+FUZZ_SECONDS ?= 300
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: demo gallery test test-slow test-lowest lint pango axe
+.PHONY: demo gallery test test-slow test-lowest fuzz lint pango axe
 
 demo: pango
 	for config in configs/*.yaml; do $(BIN)/reportgen build "$$config" || exit; done
@@ -18,6 +19,9 @@ test-slow: pango
 
 test-lowest:
 	PYTHON=$(PYTHON) scripts/lowest-bounds.sh
+
+fuzz: $(INSTALLED)
+	$(BIN)/python -m tests.stress.fuzz_run --seconds $(FUZZ_SECONDS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -19,7 +19,6 @@ from reportgen.config.vocabulary import MetricName, SectionName, TaskName
 from reportgen.config.yaml_text import Key
 from reportgen.errors import ReportgenError
 
-MOST_MODELS = 1000
 Context = Literal["precision-first", "recall-first", "balanced", "none"]
 Paper = Annotated[
     Literal["A4", "letter"],
@@ -182,7 +181,7 @@ class Config(Section):
     """The smallest gap in the deciding metric that is worth acting on."""
     prefer: Preference | None = None
     """The measure that decides between models that cannot be told apart. Lower is better."""
-    prevalence: Annotated[float, Field(gt=0, lt=1)] | None = None
+    prevalence: fields.Prevalence | None = None
     """The positive class's share in production, where the test set's differs."""
     threshold_for: ThresholdFor | None = None
     """Give each model the threshold that reaches a recall or a precision."""

@@ -67,7 +67,8 @@ def _size_of(path: Path) -> tuple[int, bool]:
         if path.suffix.lower() in (".parquet", ".pq"):
             from pyarrow.parquet import read_metadata
 
-            metadata = read_metadata(path)
+            with path.open("rb") as stream:
+                metadata = read_metadata(stream)
             types = {column.physical_type for column in metadata.schema}
             return int(metadata.num_rows), bool(types & {"FLOAT", "DOUBLE"})
         if path.suffix.lower() in (".csv", ".tsv", ".jsonl") and path.is_file():

@@ -10,6 +10,9 @@ from reportgen.arrays import Array
 from reportgen.data import Additive, Chunk, Outputs
 from reportgen.metrics.sums import PerRow
 
+# The least width of an Axis, and its farthest end. Past these its arithmetic would overflow.
+NARROWEST, FARTHEST = 1e-280, 1e280
+
 
 @dataclass(frozen=True, eq=False)
 class Extent:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.metrics.distributions import Axis
+from reportgen.metrics.distributions import FARTHEST, Axis
 from reportgen.plots import font
 from reportgen.plots.lettering import text_width, tick_text
 from reportgen.plots.looks import INK, MUTED, RULE, Look
@@ -105,6 +105,7 @@ def linear_scale(low: float, high: float, title: str, length: float) -> Scale:
     """As many round ticks as have room along `length` points."""
     from matplotlib.ticker import MaxNLocator
 
+    low, high = np.clip([low, high], -FARTHEST, FARTHEST).tolist()
     if not high - low > 1e-12 * max(abs(low), abs(high)):
         margin = abs(high) * 0.1 or 1
         low, high = low - margin, high + margin

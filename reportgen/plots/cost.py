@@ -83,10 +83,9 @@ def _padded(values: list[float], share: float) -> tuple[float, float]:
 
 def _powers(low: float, high: float, title: str) -> Scale:
     powers = range(math.floor(low), math.ceil(high))
-    rounded = (
-        step * 10.0**power for power in powers for step in ((1,) if high - low > 3 else (1, 3))
-    )
-    values = [value for value in rounded if low <= math.log10(value) <= high]
+    steps = (1,) if high - low > 3 else (1, 3)
+    rounded = (float(f"{step}e{power}") for power in powers for step in steps)
+    values = [value for value in rounded if value and low <= math.log10(value) <= high]
     values = values[:: math.ceil(len(values) / 6)]
     labels = [tick_text(value, value) for value in values]
     return Scale(low, high, list(map(math.log10, values)), labels, f"{title} (log scale)")

@@ -42,7 +42,7 @@ from reportgen.reading.sources.lfs_dvc import refuse_pointers
 from reportgen.reading.sources.mlflow_runs import LoggedRun, fetch_runs
 from reportgen.reading.sources.mlflow_tables import last_logged
 from reportgen.reading.sources.models import ModelSource
-from reportgen.reading.sources.paths import LocalFile, only_file, short_names
+from reportgen.reading.sources.paths import LocalFile, legible, only_file, short_names
 from reportgen.reading.sources.versions import Version, check_unchanged, version_of
 from reportgen.reading.table import Table
 from reportgen.words import quote_all
@@ -363,7 +363,7 @@ class Loader:
             shown = path.parent.name if folder.startswith(path.anchor) else folder
             names[path] = path.name if distinct else f"{shown}/{path.name}"
         return {
-            file.name: names[path] + file.name.removeprefix(str(path))
+            file.name: legible(names[path]) + file.name.removeprefix(str(path))
             for (path, _), file in self._files.items()
         }
 

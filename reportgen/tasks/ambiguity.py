@@ -31,7 +31,8 @@ def _like_classes(file: ResultFile, actual: NumberSummary, predicted: NumberSumm
         return numbered and predicted.high <= actual.high
     misses = np.abs(both[:, 0] - both[:, 1])
     exact, misses = np.mean(misses == 0), misses[misses > 0]
-    near = len(misses) and np.median(misses) < 0.4 * np.nanstd(both[:, 0])
+    with np.errstate(over="ignore", invalid="ignore"):
+        near = len(misses) and np.median(misses) < 0.4 * np.nanstd(both[:, 0])
     return not (near or exact < 0.15)
 
 

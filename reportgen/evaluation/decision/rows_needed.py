@@ -18,6 +18,8 @@ from reportgen.metrics.metric import Metric
 POWER = 0.8
 # A round gap is at most this much of the metric's scale, since a larger one is no test to plan for.
 LARGEST_ROUND_GAP = 0.25
+# In standard errors. No test set could show a smaller gap.
+SMALLEST_GAP = 1e-9
 
 
 @dataclass(frozen=True)
@@ -49,9 +51,10 @@ def rows_needed(noise: Noise, gap: float | None, z: float, power: float = POWER)
     """Always more than the rows at hand. `z` is the deviate at which a gap is clear."""
     usual = z + NormalDist().inv_cdf(power)
     reach = z * math.hypot(noise.of_rows, noise.of_seeds)
-    round_gap = round_below(min(reach, LARGEST_ROUND_GAP * noise.scale or math.inf))
+    smallest, largest = SMALLEST_GAP * noise.of_rows, LARGEST_ROUND_GAP * noise.scale
+    round_gap = round_below(min(reach, largest) if largest > smallest else reach)
     # If today's rows should have been enough, ask for an interval no wider than the gap.
-    plans = [(gap, usual), (gap, 2 * z)] if gap else []
+    plans = [(gap, usual), (gap, 2 * z)] if gap and gap > smallest else []
     for aim, errors in plans:
         if (rows := noise.rows_for(aim / errors)) > noise.rows:
             return RowsNeeded(_rounded_up(rows), aim)

@@ -156,7 +156,7 @@ class MeanModel(EvaluatedModel):
                 continue
             ratio = own.value / theirs.value if theirs.value else math.inf if own.value else 1
             kept = min(max(ratio, 1 / LARGEST_RATIO), LARGEST_RATIO)
-            factors[name] = 1 / own.value if own.value and kept == ratio else 0
+            factors[name] = 1 / own.value if abs(own.value) > 1e-300 and kept == ratio else 0
             each[name] = own.scaled(factors[name], math.log(kept))
         return self._mean(each, metric, factors)
 

@@ -14,7 +14,8 @@ GAP = 7
 
 
 def scale_around(values: Array, title: str, length: float, margin: float = 0.07) -> Scale:
-    low, high = float(np.nanmin(values)), float(np.nanmax(values))
+    known = values[np.isfinite(values)]
+    low, high = (float(known.min()), float(known.max())) if len(known) else (0, 0)
     return linear_scale(low - margin * (high - low), high + margin * (high - low), title, length)
 
 

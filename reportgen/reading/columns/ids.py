@@ -13,6 +13,7 @@ from reportgen.arrays import Array, pieces
 from reportgen.reading import arrow
 from reportgen.reading.table import Column
 
+FEW_IDS = 64
 LARGEST_EXACT_FLOAT = {pa.float16(): 2**11, pa.float32(): 2**24, pa.float64(): 2**53}
 # R writes 100000 as 1e+05, and NumPy as 1.000000e+05. Without the sign it may be a hash.
 _WITH_EXPONENT = r"^-?\d(\.\d+)?e\+\d\d$"
@@ -123,9 +124,16 @@ def _hashed(ids: pa.Array) -> Array:
     keys = (lengths.astype(np.uint64) ^ _BASIS) * _PRIME
     shortest = lengths.min() if len(lengths) else 0
     # FNV-1a, a byte position at a time, on the ids that are long enough to have it.
-    for position in range(int(lengths.max(initial=0))):
+    common = int(np.partition(lengths, -FEW_IDS)[-FEW_IDS]) if len(lengths) >= FEW_IDS else 0
+    for position in range(common):
         rows = slice(None) if position < shortest else np.flatnonzero(lengths > position)
         keys[rows] = (keys[rows] ^ content[starts[rows] + position]) * _PRIME
+    # The ends of the few longest are quicker one by one.
+    for row in np.flatnonzero(lengths > common):
+        key, prime = int(keys[row]), int(_PRIME)
+        for byte in content[starts[row] + common : offsets[row + 1]].tobytes():
+            key = (key ^ byte) * prime % 2**64
+        keys[row] = key
     return keys.view(np.int64)
 
 

@@ -38,7 +38,7 @@ def spelling(text: str) -> str:
     if _WHOLE_AS_FLOAT.fullmatch(signed := label.replace("−", "-")):
         value = Decimal(signed.replace(",", "."))
         if value == value.to_integral_value():
-            return str(int(value))
+            return f"{value:z.0f}"
     return BOOLEANS.get(label.lower(), label)
 
 

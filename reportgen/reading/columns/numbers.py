@@ -9,7 +9,7 @@ from reportgen.reading import arrow
 from reportgen.reading.table import Column
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "none", "null", "?"})
-PLAIN_NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
+PLAIN_NUMBER = r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?"
 _GROUPED = r"^[+-]?[1-9]\d{{0,2}}({group}\d{{3}})+({decimal}\d*)?$"
 _COMMA_GROUPS = _GROUPED.format(group=",", decimal=r"\.")
 _POINT_GROUPS = _GROUPED.format(group=r"\.", decimal=",")

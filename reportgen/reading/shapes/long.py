@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.config.schema import MOST_MODELS
+from reportgen.config.limits import MOST_MODELS, check_seed_count
 from reportgen.errors import NeedsSettings, ReportgenError
 from reportgen.reading.columns.column_names import folded
 from reportgen.reading.columns.labels import is_number, natural_order
@@ -235,6 +235,7 @@ def by_seed(given: ModelTable) -> list[ModelTable]:
         found = recurrence(given, list(rows.values()), name)
         if found.by in ("nothing", "alike") or not found.certain:
             continue
+        check_seed_count(len(rows), given.table.name)
         noted = replace(given, table=with_note(given.table, f"One run for each {quote(name)}."))
         parts = _parts(noted, name, values, rows, found)
         return [replace(parts[s], run=f"{name} {s}") for s in sorted(parts, key=natural_order)]

@@ -13,7 +13,8 @@ from pathlib import Path, PurePosixPath
 from tempfile import mkdtemp
 from typing import Any
 
-from reportgen.config.schema import MOST_MODELS, Config, MlflowRun
+from reportgen.config.limits import MOST_MODELS
+from reportgen.config.schema import Config, MlflowRun
 from reportgen.config.yaml_text import Key
 from reportgen.reading.columns.column_names import known_names
 from reportgen.reading.formats.readers import open_table

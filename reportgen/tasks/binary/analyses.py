@@ -10,7 +10,7 @@ from reportgen.config.thresholds import Costs
 from reportgen.data import Accumulator, Chunk, Fill, Outputs, Sample, piecewise
 from reportgen.evaluation.assessment import Assessment, analysis
 from reportgen.evaluation.operating_point import Matched
-from reportgen.metrics.distributions import Axis, Grid
+from reportgen.metrics.distributions import FARTHEST, NARROWEST, Axis, Grid
 from reportgen.plots.curves import Curve, Rates
 from reportgen.plots.thresholds import ScoreSpread, Sweep
 from reportgen.tasks.binary.flagging import CLEARED, FLAGGED, cut_behind_labels
@@ -58,8 +58,9 @@ class ScoresByClass(Accumulator[ScoreSpread]):
     def plan(self, sample: Sample) -> Fill[ScoreSpread]:
         low, high, output = 0.0, 1.0, sample.rows.output
         if not output.probabilities:
-            low, high = float(output["scores"].min()), float(output["scores"].max())
-        margin = (abs(low) or 1) / 2 if low == high else 0
+            ends = output["scores"].min(), output["scores"].max()
+            low, high = (min(max(float(end), -FARTHEST), FARTHEST) for end in ends)
+        margin = max((abs(low) or 1) / 2, NARROWEST) if high - low < NARROWEST else 0
         return piecewise(partial(_spread, Axis(low - margin, high + margin, SCORE_BINS)))
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from reportgen.config.limits import check_names
 from reportgen.config.schema import Config
 from reportgen.errors import NeedsSettings, ReportgenError
 from reportgen.reading.columns import labels, samples
@@ -139,6 +140,7 @@ def _check_count(classes: int, column: LabelColumn) -> None:
 def _check_holds_labels(column: LabelColumn, listed: ByLabel) -> None:
     distinct, rows = len(column.distinct), len(column.codes)
     _check_count(distinct, column)
+    check_names(column.labels, "class", _where(column))
     fractions = sum(is_number(label) and float(label) % 1 != 0 for label in column.labels)
     if not listed and distinct > 50 and (distinct > 0.9 * rows or fractions > distinct / 2):
         raise ReportgenError(

@@ -24,7 +24,7 @@ from reportgen.data import (
 from reportgen.evaluation.assessment import Analysis, Assessment, analysis
 from reportgen.evaluation.changes import RowLoss
 from reportgen.evaluation.slices import FEWEST_ROWS, Slice, slices_of
-from reportgen.metrics.distributions import Axis, Grid, sums_by_range
+from reportgen.metrics.distributions import NARROWEST, Axis, Grid, sums_by_range
 from reportgen.metrics.sums import PerRow
 from reportgen.plots.fit import Cloud, Fit, Trend
 from reportgen.tasks.regression.metrics import MAE, absolute_error, actual, error, predicted
@@ -37,6 +37,8 @@ ROWS_IN_A_RANGE = 30
 TARGET_RANGES = 5
 # Extremes this many times farther out than the bulk would squeeze it into a corner.
 HEAVY_TAIL = 12
+# Of the extremes to the linear part of an axis.
+WIDEST_RATIO = 1e100
 
 ABSOLUTE_LOSS = RowLoss(
     absolute_error,
@@ -74,9 +76,10 @@ def _axis(runs: list[Run], columns: list[PerRow], symmetric: bool) -> Axis:
         low = -high
     bulk = float(np.quantile(sizes, 0.75))
     if bulk and max(high, -low) > HEAVY_TAIL * bulk:
-        linear = 10.0 ** np.floor(np.log10(float(np.median(sizes[sizes > 0]))))
+        usual = max(float(np.median(sizes[sizes > 0])), max(high, -low) / WIDEST_RATIO, NARROWEST)
+        linear = 10.0 ** np.floor(np.log10(usual))
         return Axis(low - max(abs(low), linear) * 0.3, high + abs(high) * 0.3, CELLS, linear)
-    margin = (high - low) * 0.04 or abs(high) * 0.1 or 1
+    margin = max((high - low) * 0.04 or abs(high) * 0.1 or 1, NARROWEST)
     return Axis(low - margin, high + margin, CELLS)
 
 

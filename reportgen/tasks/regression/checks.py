@@ -231,7 +231,9 @@ def _hidden_by_r2(model: EvaluatedModel) -> str | None:
     run = model.runs[model.median_run(R2)]
     rows, _, errors = run.tally(ErrorTrend())
     rmse, used = model.estimate(RMSE).value or 0, rows > 0
-    systematic = float((errors[used] ** 2 / rows[used]).sum() / rows.sum()) / rmse**2
+    if not rmse:  # The errors are too small to square.
+        return None
+    systematic = float(((errors[used] / rmse) ** 2 / rows[used]).sum() / rows.sum())
     if used.sum() > 2 and systematic > SYSTEMATIC_SHARE + 2 * used.sum() / rows.sum():
         return (
             f"{percent(min(systematic, 1))} of its squared error is systematic: too high or too "

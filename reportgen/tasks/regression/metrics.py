@@ -55,7 +55,8 @@ def _squared_log_error(chunk: Chunk) -> Array:
 
 
 def _relative_error(chunk: Chunk) -> Array:
-    return ratio(absolute_error(chunk), np.abs(chunk.actual))
+    with np.errstate(over="ignore"):
+        return ratio(absolute_error(chunk), np.abs(chunk.actual))
 
 
 def _root_mean_loss(tally: SumTally) -> Array:
