@@ -6,6 +6,9 @@ import numpy as np
 
 from reportgen.arrays import Array
 
+# The least width of an Axis, and its farthest end. Past these its arithmetic would overflow.
+NARROWEST, FARTHEST = 1e-280, 1e280
+
 
 @dataclass(frozen=True)
 class Axis:
