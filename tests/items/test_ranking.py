@@ -226,6 +226,12 @@ def test_a_run_without_judgements_asks_for_them(tmp_path):
     assert "--truth" in refusal(files)
 
 
+def test_a_run_of_distances_is_refused(tmp_path):
+    _, truth = as_trec(tmp_path, judgements())
+    (tmp_path / "a").write_text("".join(f"q1 Q0 {n} {n} 0.{n}5 a\n" for n in range(10)))
+    assert "as distances do" in refusal([tmp_path / "a"], truth=truth)
+
+
 def test_a_line_with_a_field_too_few_is_named(tmp_path):
     (run,), truth = as_trec(tmp_path, judgements(), a=awkward_run(0).head(50))
     run.write_text(f"{run.read_text()}\nq1 Q0 7 1 0.5\n")

@@ -219,6 +219,18 @@ def test_errors_are_counted_and_an_item_with_only_errors_is_left_out_for_all(tmp
     assert "3 attempts of 8 errored" in notes(result)
 
 
+def test_a_second_scorer_with_blanks_costs_the_first_no_items(tmp_path):
+    log = json.loads(inspect_log(tmp_path / "a.json", "CCII").read_text())
+    for sample in log["samples"]:
+        sample["scores"]["style"] = {"value": 4 if sample["id"] < 2 else None}
+        sample["scores"]["tone"] = {"value": "C" if sample["id"] < 2 else "rude"}
+    (tmp_path / "a.json").write_text(json.dumps(log))
+    result = report([tmp_path / "a.json"])
+    assert values(result) == {"match": 0.5}
+    assert "“style”" in notes(result)
+    assert "“tone”" in notes(result)
+
+
 def test_a_run_that_did_not_finish_says_so(tmp_path):
     assert "did not finish" in notes(
         report([inspect_log(tmp_path / "a.eval", "CI", status="started")])

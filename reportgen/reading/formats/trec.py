@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import cache
-from itertools import islice
+from itertools import compress, islice, pairwise
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -22,7 +22,7 @@ _RUN_LINE = re.compile(
     r"\S+\s+(?:[Qq]0\s+\S+\s+\S+\s+\S+\s+\S+|0\s+\S+\s+\d+\s+\S+\s+\S*[^\W\d]\S*)"
 )
 _QRELS_LINE = re.compile(r"\S+\s+(?:[Qq]?0\s+\S+|[\d.]+\s+\S*[^\W\d]\S*)\s+-?\d+")
-LINES_LOOKED_AT, LONGEST_LOOKED_AT = 20, 1000
+LINES_LOOKED_AT, LONGEST_LOOKED_AT, FEWEST_RISES = 20, 1000, 8
 
 
 def open_trec(file: TextFile) -> Table | None:
@@ -33,8 +33,24 @@ def open_trec(file: TextFile) -> Table | None:
         for form, places in ((_RUN_LINE, RUN), (_QRELS_LINE, QRELS)):
             fits = [len(line) < LONGEST_LOOKED_AT and bool(form.fullmatch(line)) for line in first]
             if fits[0] and 2 * sum(fits) > len(first):
+                if places is RUN:
+                    _check_scores_fall(file.name, list(compress(first, fits)))
                 return _table(file, places)
     return None
+
+
+def _check_scores_fall(name: str, lines: list[str]) -> None:
+    """Ranks are ignored, so distances in place of scores would turn each list round."""
+    with suppress(ValueError):
+        cells = sorted(
+            (q, int(rank), float(score)) for q, _, _, rank, score, _ in map(str.split, lines)
+        )
+        steps = [b[2] - a[2] for a, b in pairwise(cells) if a[0] == b[0] and a[1] < b[1]]
+        if sum(step > 0 for step in steps) >= FEWEST_RISES and min(steps) >= 0:
+            raise ReportgenError(
+                f"In {name}, scores rise with the rank, as distances do. The highest score counts "
+                "as first, so save minus each score."
+            )
 
 
 def _table(file: TextFile, places: dict[str, int]) -> Table:

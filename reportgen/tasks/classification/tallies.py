@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Literal, Self
 
 import numpy as np
@@ -85,6 +85,10 @@ class LabelTally(Tally):
         return np.asarray(self.correct.sum(-1))
 
     def each_class(self) -> Counts:
+        return self._each_class
+
+    @cached_property
+    def _each_class(self) -> Counts:
         rows = self.rows[..., None]
         fp, fn = self.predicted - self.correct, self.actual - self.correct
         cells = (self.correct, fp, fn, rows - self.actual - fp)

@@ -4,6 +4,7 @@ import json
 import math
 import sys
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from reportgen.words import quote, quote_all
 
 # Correct, partial, incorrect and no answer, as Inspect counts them.
 GRADES = {"C": 1, "P": 0.5, "I": 0, "N": 0}
-WORDS = {"yes": 1, "true": 1, "no": 0, "false": 0}
+WORDS = {"yes": 1, "true": 1, "correct": 1, "no": 0, "false": 0, "incorrect": 0}
 
 
 def logs_at(path: Path) -> list[Path]:
@@ -38,6 +39,9 @@ def read_log(path: Path, name: str) -> Log:
         # A sample that was tried again is logged again.
         samples = {(str(each["id"]), each["epoch"]): each for each in log.get("samples") or ()}
         items = [_item(sample, skipped) for sample in samples.values()]
+        # Were only some of a scorer's values read, the rest would pass for errors.
+        for item, scorer in product(items, skipped):
+            item.values.pop(scorer, None)
         notes = [
             f"Not read, as they are no numbers or grades: {quote_all(sorted(skipped))}."
         ] * bool(skipped)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import compress, count
 
 import numpy as np
 import pyarrow as pa
@@ -31,7 +32,7 @@ class Layout:
     def of(logs: Sequence[Log]) -> "Layout":
         by_task: dict[str, list[str]] = {}
         for log in logs:
-            own = list(dict.fromkeys(value for item in log.items for value in item.values))
+            own = _values_of(log)
             by_task[log.task] = [value for value in by_task.get(log.task, own) if value in own]
             if not by_task[log.task]:
                 raise ReportgenError(
@@ -42,6 +43,12 @@ class Layout:
         every = dict.fromkeys(value for own in by_task.values() for value in own)
         shared = [value for value in every if all(value in own for own in by_task.values())]
         lower = [value for value in shared if any(value in log.lower_is_better for log in logs)]
+        for value in lower:
+            if len({log.task for log in logs if value in log.lower_is_better}) < len(by_task):
+                raise ReportgenError(
+                    f"A lower {quote(value)} is better on only some of the tasks, so they cannot "
+                    "be averaged. Compare those tasks apart."
+                )
         if len(set(first.values())) == 1:
             first = {}
         elif turned := [log.task for log in logs if first[log.task] in log.lower_is_better]:
@@ -51,8 +58,9 @@ class Layout:
             )
         each = join((f"{quote(value)} on {task}" for task, value in first.items()), most=4)
         notes = [f"{quote(FIRST_VALUE)} is each task’s first metric: {each}."] * bool(first)
-        if others := [value for value in every if value not in (*shared, *first.values())]:
-            notes.append(f"Not read, as only some tasks have them: {quote_all(others)}.")
+        logged = dict.fromkeys(v for log in logs for item in log.items for v in item.values)
+        if others := [value for value in logged if value not in (*shared, *first.values())]:
+            notes.append(f"Not read, as only some tasks or items have them: {quote_all(others)}.")
         return Layout(
             list(dict.fromkeys([FIRST_VALUE] * bool(first) + shared)), first, lower, notes
         )
@@ -61,6 +69,17 @@ class Layout:
         return item.values.get(
             self.first.get(task, name) if name == FIRST_VALUE else name, math.nan
         )
+
+
+def _values_of(log: Log) -> list[str]:
+    """The first, and those that every item with the first has. Others would cost it items."""
+
+    def scored(name: str) -> set[int]:
+        known = (not math.isnan(item.values.get(name, math.nan)) for item in log.items)
+        return set(compress(count(), known))
+
+    names = list(dict.fromkeys(value for item in log.items for value in item.values))
+    return [name for name in names if scored(names[0]) <= scored(name)]
 
 
 def table_of(

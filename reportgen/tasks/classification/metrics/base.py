@@ -8,6 +8,7 @@ interval may be narrower than the move that this makes in the metric.
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -165,8 +166,12 @@ def rule_of_three_needs(design: Design) -> list[Accumulator[Any]]:
     return [tallies.SUPPORT, tallies.SQUARED_WEIGHTS] if design.weighted or design.grouped else []
 
 
-def _label_moves(run: Run, metric: Metric) -> Array:
-    """The value's moves. Models on the same rows have them in the same order."""
+# What `_changes_to_try` gave, since it is the same for every metric.
+_CHANGES: WeakKeyDictionary[Run, tuple[Array, list[Array], Array]] = WeakKeyDictionary()
+
+
+def _changes_to_try(run: Run) -> tuple[Array, list[Array], Array]:
+    """How many rows change; batches of distinct pairs of classes; and each pair's place in them."""
     tally, positive = run.tally(tallies.LABELS).total, run.setting.positive
     heavy = run.test_set.design.weighted or run.setting.production
     few = (HEAVY_ROWS_CHANGED if heavy else ROWS_CHANGED) * unit_sizes(run)
@@ -176,6 +181,14 @@ def _label_moves(run: Run, metric: Metric) -> Array:
     pairs = np.array(list(_scarce_and_common(tally.actual, kinds, positive)))
     _, first, each = np.unique(kinds[pairs] @ [len(few), 1], return_index=True, return_inverse=True)
     batches = np.array_split(pairs[first], 1 + len(first) * len(few) // MOST_CELLS)
+    return few, batches, each
+
+
+def _label_moves(run: Run, metric: Metric) -> Array:
+    """The value's moves. Models on the same rows have them in the same order."""
+    if run not in _CHANGES:
+        _CHANGES[run] = _changes_to_try(run)
+    tally, (few, batches, each) = run.tally(tallies.LABELS).total, _CHANGES[run]
     values = np.hstack([metric.compute(_with_rows_changed(tally, few, *b.T)) for b in batches])
     moved, value = values[:, each].ravel(), metric.compute(tally)
     return _finite(np.where(np.isclose(moved, value, rtol=1e-12, atol=0), 0, moved - value))
