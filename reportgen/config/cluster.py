@@ -9,36 +9,24 @@ from reportgen.config.design import GUARANTEE, features_used
 from reportgen.config.schema import Config, ModelEntry
 from reportgen.config.yaml_text import Key
 
-JOIN = "it needs a join of the files"
-ONE_SET = "a model is one folder of parts, tested once"
 EVERY_ROW = "workers tally every row, so write parts that hold only the test rows"
 ONE_MODEL = "an entry is one model, so give each its own folder, or its own `columns`"
+EACH_PAIR = "each pair of models would need a join of its own"
 IN_PLACE = "workers read parts where they lie"
 REASONS = {
-    "truth": f"{JOIN}, so each model’s parts must hold the actual values",
-    "missing: drop": JOIN,
-    "examples": "only tallies come back from the workers",
-    "runs": ONE_SET,
-    "folds": ONE_SET,
-    "columns.fold": ONE_SET,
-    "columns.repeat": ONE_SET,
-    "columns.time": "rows are put in time order in memory",
     "columns.count": "counted rows are spread over blocks in memory",
-    "transform": "checksums cannot match actual values on different scales",
     "where": EVERY_ROW,
     "ignore": EVERY_ROW,
     "columns.model": ONE_MODEL,
     "columns.predicted: [a, b]": ONE_MODEL,
     "columns.score: [a, b]": ONE_MODEL,
     "columns.id: [a, b]": "workers hash one column of ids, so join the columns into one",
-    "columns.test_set": ONE_SET,
-    "test_sets": ONE_SET,
-    "find_slices": "the search needs the rows of two models side by side",
+    "find_slices": "the search goes over all the rows again and again",
     "revision": IN_PLACE,
     "revisions": IN_PLACE,
     "mlflow": IN_PLACE,
-    "history": "versions are compared on the ids that they share, which takes a join",
-    "paired: shared": "finding the ids that two models share takes a join",
+    "history": EACH_PAIR,
+    "paired: shared": EACH_PAIR,
     GUARANTEE: "the guarantee needs every score",
 }
 
@@ -83,6 +71,9 @@ def _shapes_used(config: Config) -> dict[str, Key]:
 def _sources(config: Config) -> Iterator[tuple[Key, Any]]:
     if config.truth is not None:
         yield ("truth",), config.truth
+    for name, test_set in (config.test_sets or {}).items():
+        if test_set.truth is not None:
+            yield ("test_sets", name, "truth"), test_set.truth
     for index, model in enumerate(config.models):
         for key in ("file", "validation", "runs", "folds"):
             given = getattr(model, key)

@@ -1,37 +1,47 @@
-"""Dask, used for one thing: to do some work on each piece and add up the results."""
+"""A connection to Dask, on which to do some work on each piece and add up the results."""
 
 import logging
 import os
 import pickle
 import signal
+import sys
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import reduce
+from functools import cache, reduce
 from importlib.metadata import version
 from typing import Any, TypeVar
+from uuid import uuid4
 
 import cloudpickle
 import dask
 import distributed
+from distributed.shuffle._exceptions import P2POutOfDiskError
 from distributed.system import MEMORY_LIMIT
 
 from reportgen.config.address import Address
-from reportgen.errors import ReportgenError
+from reportgen.errors import NeedsSettings, ReportgenError
 
 T = TypeVar("T")
 LOOPBACK = "127.0.0.1"
 SECONDS_TO_CONNECT = 5
 SECONDS_WITHOUT_WORKERS = 60
 BYTES_A_WORKER = 2 * 2**30
+# For each thread of the cluster.
+TASKS_AHEAD = 3
+BYTES_IN_A_TASK = 2**16
 SETTINGS = {
     # The bin edges of many classes are large.
     "distributed.admin.large-graph-warning-threshold": "1GB",
     # By Dask's default, local workers return each freed array to the system, which is slow.
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
     "distributed.worker.profile.enabled": False,
+    "distributed.p2p.comm.buffer": "128 MiB",
+    # A stolen task would take its partition along, which costs more than the task.
+    "distributed.scheduler.work-stealing": False,
+    "dataframe.convert-string": False,
 }
 
 
@@ -50,12 +60,69 @@ def plus(one: Any, other: Any) -> Any:
     return one + other
 
 
-def _attempt(work: bytes, item: bytes) -> Any:
-    """Dask logs a failed task with its arguments, so these are opaque and faults are returned."""
+def _versions() -> dict[str, str]:
+    """What the workers must have alike. Pickled code runs only on the Python that made it."""
+    return {"Python": "{}.{}".format(*sys.version_info), "reportgen": _installed()}
+
+
+@cache
+def _installed() -> str:
+    return version("reportgen")
+
+
+def _check_versions(who: str, theirs: Mapping[str, str], ours: Mapping[str, str]) -> None:
+    for name in (name for name in theirs if theirs[name] != ours[name]):
+        raise ReportgenError(
+            f"{who} runs {name} {theirs[name]}, and this command runs {name} {ours[name]}. Use "
+            "one version here, on the scheduler and on every worker."
+        )
+
+
+class Sealed:
+    """A value for a worker. Dask logs a failed task's arguments, and these may hold a password."""
+
+    def __init__(self, value: Any) -> None:
+        self._content, self._made_by, self._name = cloudpickle.dumps(value), _versions(), uuid4()
+
+    @property
+    def size(self) -> int:
+        return len(self._content)
+
+    def __dask_tokenize__(self) -> str:
+        return self._name.hex
+
+    def opened(self) -> Any:
+        _check_versions("A worker", _versions(), self._made_by)
+        return pickle.loads(self._content)
+
+
+def attempt(work: Sealed, item: Any) -> Any:
+    """A fault is returned, and without the errors behind it, which may quote a password."""
     try:
-        return pickle.loads(work)(pickle.loads(item))
+        return work.opened()(item.opened() if isinstance(item, Sealed) else item)
+    except NeedsSettings as fault:
+        bare = type(fault)(*fault.args)
+        vars(bare).update(vars(fault))
+        return bare
     except ReportgenError as fault:
         return ReportgenError(str(fault))
+
+
+def unless_fault(result: T | ReportgenError) -> T:
+    if isinstance(result, ReportgenError):
+        raise result
+    return result
+
+
+def no_scratch_space(cause: str) -> ReportgenError:
+    return ReportgenError(
+        f"A worker cannot keep its share of the rows on disk ({cause}). Point the workers’ "
+        "DASK_TEMPORARY_DIRECTORY at a larger disk, or add workers."
+    )
+
+
+def _itself(value: T) -> T:
+    return value
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,21 +132,39 @@ class Cluster:
     tell: Callable[[str], None]
 
     def each(self, work: Callable[[Any], T], items: Sequence[Any], status: str) -> Iterator[T]:
-        """Results in order. Few tasks run ahead, so that few results wait in memory."""
-        # A copy in every task would pile up in memory, and scattered data dies with its worker.
-        packed = self.client.submit(bytes, cloudpickle.dumps(work), pure=False)
+        """Results in order. Few tasks run ahead, so that few results wait in memory.
+
+        An item may be a Future. The work then goes to the worker that holds its value.
+        """
+        sealed = Sealed(work)
+        if sealed.size > BYTES_IN_A_TASK:
+            # A copy in every task would pile up in memory, and scattered data dies with its worker.
+            sealed = self.client.submit(_itself, sealed, pure=False)
+        held = [item for item in items if isinstance(item, distributed.Future)]
+        with self._in_touch():
+            holders = self.client.who_has(held) if held else {}
+
+        def submit(item: Any) -> Any:
+            if not isinstance(item, distributed.Future):
+                return self.client.submit(attempt, sealed, Sealed(item), pure=False)
+            workers = holders.get(item.key) or None
+            near = {"workers": workers, "allow_other_workers": bool(workers)}
+            return self.client.submit(attempt, sealed, item, pure=False, **near)
+
         waiting = deque(items)
-        ahead = 2 * max(sum(self._threads().values()), 1)
+        ahead = TASKS_AHEAD * max(sum(self._threads().values()), 1)
         running: deque[Any] = deque()
         for done in range(len(items)):
             self.tell(f"{status} ({done * 100 // len(items)}%)")
             while waiting and len(running) < ahead:
-                item = pickle.dumps(waiting.popleft())
-                running.append(self.client.submit(_attempt, packed, item, pure=False))
-            result = self._result(running.popleft())
-            if isinstance(result, ReportgenError):
-                raise result
-            yield result
+                running.append(submit(waiting.popleft()))
+            yield unless_fault(self._result(running.popleft()))
+
+    def wait(self, futures: Sequence[Any], status: str) -> None:
+        """Until each has its value, which stays on its worker."""
+        for done, flag in enumerate([self.client.submit(bool, future) for future in futures]):
+            self.tell(f"{status} ({done * 100 // len(futures)}%)")
+            self._result(flag)
 
     def one(self, work: Callable[[Any], T], item: Any, status: str) -> T:
         return next(self.each(work, [item], status))
@@ -89,8 +174,13 @@ class Cluster:
         return added(self.each(work, items, status))
 
     def _threads(self) -> dict[str, int]:
-        try:
+        with self._in_touch():
             return dict(self.client.nthreads())
+
+    @contextmanager
+    def _in_touch(self) -> Iterator[None]:
+        try:
+            yield
         except (OSError, AttributeError):
             raise self._lost() from None
 
@@ -110,6 +200,8 @@ class Cluster:
                     "Workers died again and again on one piece of the input. Give each of their "
                     "threads 2 GB of memory."
                 ) from None
+            except P2POutOfDiskError:
+                raise no_scratch_space("no space left on device") from None
             except distributed.CancelledError:
                 raise self._lost() from None
             if time.monotonic() - last_seen > SECONDS_WITHOUT_WORKERS:
@@ -174,7 +266,12 @@ def _client_at(address: Address) -> Any:
 
 
 def _check_workers(client: Any, address: Address) -> None:
-    ours = version("reportgen")
+    found = client.get_versions()
+    scheduler = [(f"The scheduler ({address})", found["scheduler"])]
+    for who, own in scheduler + [(f"A worker of {address}", w) for w in found["workers"].values()]:
+        python = ".".join(own["packages"]["python"].split(".")[:2])
+        _check_versions(who, {"Python": python}, _versions())
+    ours = _installed()
     if any(
         theirs != ours for theirs in client.run(version, "reportgen", on_error="return").values()
     ):

@@ -1,173 +1,224 @@
-"""A test set whose rows stay in parts: workers tally each piece, and the tallies are added here."""
+"""A test set whose aligned rows lie in partitions: workers tally each, and the tallies add up."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeVar
 
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.data import Chunk, Fill, Grouping, Request, Rule, Run, Sample, TestSet
-from reportgen.data.blocks import LowestHashes, scramble
+from reportgen.data import Chunk, Fill, Grouping, Joined, Request, Rule, Run, Sample, TestSet
+from reportgen.data.blocks import LowestHashes, block_limit, scramble
+from reportgen.data.merging import Kept
+from reportgen.engine.blocking import Blocking, Cells, hashed_cells
 from reportgen.engine.cluster import Cluster, added
+from reportgen.engine.shuffle import Stored
 
 K = TypeVar("K")
-# On a worker, the rows of one piece.
-Read = Callable[[Any], Iterator[Chunk]]
+ROWS, SURVEY = "rows", "survey"
+# A hash of each row's group, or of its time.
+Hashes = Callable[[Chunk], Array]
+
+
+def stored(chunk: Chunk, survey: Any) -> Stored:
+    """Each run's outputs lie apart, so that a pass reads only those that it needs."""
+    block = hashed_cells(chunk, block_limit(chunk.setting.width))
+    rows = replace(chunk, outputs=(), block=block, setting=None)
+    return Stored({SURVEY: survey, ROWS: rows} | dict(enumerate(chunk.outputs)))
+
+
+def sample_of(chunk: Chunk) -> Sample:
+    """Of a chunk with one run."""
+    output = replace(chunk.output, texts={})
+    bare = Chunk(chunk.keys, chunk.target, (output,), weight=chunk.weight, setting=chunk.setting)
+    sample: Sample = chunk.setting.sample(bare)
+    return sample
+
+
+def group_hashes(chunk: Chunk) -> Array:
+    return scramble(chunk.units)
 
 
 @dataclass(frozen=True, eq=False)
 class Partitions:
-    """One run's rows, in pieces that any worker can read."""
+    """A test set's rows on the workers. Every row of an id is in one partition, for every run."""
 
     name: str
-    pieces: Sequence[Any]
-    read: Read
-    sample: Sample
+    cluster: Cluster
+    futures: Sequence[Any]
+
+    def survey(self) -> Any:
+        """The sum of what was stored beside each partition's rows."""
+        return self.cluster.total(_survey, self.futures, f"Checking {self.name}")
+
+    def total(self, work: Callable[[Stored], Any], doing: str) -> Any:
+        return self.cluster.total(
+            partial(_unless_empty, work), self.futures, f"{doing} {self.name}"
+        )
+
+    def count_distinct(self, hashes: Hashes, lowest: LowestHashes) -> int:
+        """From the lowest on, a range of hashes at a time, since all may not fit in memory."""
+        count = len(lowest.hashes)
+        while not lowest.complete:
+            more = partial(_hashes_above, hashes, lowest.hashes[-1], lowest.most)
+            lowest = self.total(more, "Counting the groups and periods of")
+            count += len(lowest.hashes)
+        return count
+
+    def blockings(self, cells: Cells, whole: Blocking, by: Grouping) -> dict[str, "Sized"]:
+        """For each part of these rows that has any."""
+        count = partial(_count_parts, cells, whole, by)
+        by_cell, weights = self.total(count, "Counting the rows of")
+        parts = {}
+        for code, name in enumerate(by.names):
+            if rows := int(by_cell[code].sum()):
+                own = by_cell[code] if by.in_blocks and whole.by_cell is not None else None
+                parts[name] = Blocking(own, weights[code] / rows, (*whole.only, (by, code))), rows
+        return parts
+
+    def whole(self, cells: Cells) -> "Sized":
+        every = Grouping(("",), lambda chunk: np.zeros(chunk.size, np.int8))
+        blocking, rows = self.blockings(cells, Blocking(np.ones(cells.count), 1), every)[""]
+        return replace(blocking, only=()), rows
 
 
-@dataclass(frozen=True, eq=False)
-class Blocking:
-    """How a worker picks a chunk's rows, and gives them the blocks they would get in memory."""
-
-    # The hashes of the ids or groups, if they are few enough to get a block each.
-    few: Array | None
-    # The rows in each block, of which some may be empty.
-    by_block: Array
-    mean_weight: float
-    only: tuple[Grouping, int] | None = None
-
-    @property
-    def blocks(self) -> int:
-        return int(np.count_nonzero(self.by_block))
-
-    def places(self, chunk: Chunk) -> Array:
-        hashes = scramble(chunk.units)
-        if self.few is not None:
-            return np.asarray(self.few.searchsorted(hashes))
-        return (hashes % np.uint64(len(self.by_block))).astype(np.intp)
-
-    def applied(self, chunk: Chunk) -> Chunk:
-        if self.only:
-            grouping, code = self.only
-            chunk = chunk.where(grouping.codes(chunk) == code)
-        numbers = (np.cumsum(self.by_block > 0) - 1).astype(np.int16)
-        weight = None if chunk.weight is None else chunk.weight / self.mean_weight
-        return replace(chunk, block=numbers[self.places(chunk)], blocks=self.blocks, weight=weight)
+# With its number of rows.
+Sized = tuple[Blocking, int]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class PartitionedTestSet(TestSet):
-    """Each run has parts of its own, so runs are paired by their blocks and never joined."""
-
     joined = False
-    cluster: Cluster
-    partitions: Sequence[Partitions]
+    partitions: Partitions
+    cells: Cells
     blocking: Blocking
+    # One for each run, of all the test set's rows.
+    samples: Sequence[Sample]
     # The lowest hashes of its groups, from which the rest are counted.
     groups: LowestHashes
 
     def reduce(self, requests: Sequence[Request]) -> list[Any]:
-        assert not any(request.accumulator.needs_join for request in requests)
-        tallies: dict[Request, Any] = {}
-        for place in dict.fromkeys(request.runs[0].place for request in requests):
-            together = [request for request in requests if request.runs[0].place == place]
-            tallies |= self._tally(self.partitions[place], together)
-        return [tallies[request] for request in requests]
-
-    def _tally(self, partitions: Partitions, requests: list[Request]) -> dict[Request, Any]:
+        assert all(_test_set(request.runs).partitions is self.partitions for request in requests)
         # A slice's bin edges must lie at its own rows' values, so it gets a sample of its own.
         samplers = {
-            run: (run, run.setting.sample)
-            for accumulator, (run,) in requests
-            if accumulator.reads_sample and _blocking(run).only
+            runs[0]: (runs[:1], sample_of)
+            for accumulator, runs in requests
+            if accumulator.reads_sample and _test_set(runs).blocking.only
         }
-        samples = self._pass(partitions, samplers)
-        tallies, fills = {}, {}
-        for request in requests:
-            accumulator, (run,) = request
-            sample = samples.get(run, partitions.sample)
-            sample = replace(sample, rows=_as_seen(sample.rows, run.setting, run.rule))
-            if accumulator.reads_rows:
-                fills[request] = run, accumulator.plan(sample)
+        samples = self._pass(samplers)
+        tallies: dict[int, Any] = {}
+        fills: dict[int, tuple[tuple[Run, ...], Fill[Any]]] = {}
+        for at, (accumulator, runs) in enumerate(requests):
+            assert accumulator.works_in_parts(_test_set(runs).rows)
+            run = runs[0]
+            sample = samples.get(run, self.samples[run.place])
+            seen = _as_seen(sample.rows, run.setting, [run.rule])
+            fill = accumulator.plan(replace(sample, rows=seen))
+            if isinstance(accumulator, Joined):
+                fills[at] = runs, partial(_kept, accumulator.keep or _every_row)
+            elif accumulator.reads_rows:
+                fills[at] = runs, fill
             else:
-                tallies[request] = accumulator.plan(sample)(sample.rows)
-        return tallies | self._pass(partitions, fills)
+                tallies[at] = fill(seen)
+        for at, tally in self._pass(fills).items():
+            accumulator = requests[at].accumulator
+            tallies[at] = accumulator.fill(tally.rows) if isinstance(accumulator, Joined) else tally
+        return [tallies[at] for at in range(len(requests))]
 
-    def _pass(self, partitions: Partitions, fills: dict[K, tuple[Run, Fill[Any]]]) -> dict[K, Any]:
-        """Read every piece once, and call each fill on the rows of its run."""
-        jobs: dict[Run, Job] = {}
-        for place, (run, fill) in enumerate(fills.values()):
-            job = jobs.setdefault(run, Job(_blocking(run), run.setting, run.rule, {}))
-            job.fills[place] = fill
-        work = partial(_do, partitions.read, list(jobs.values()))
-        status = f"Tallying {partitions.name}"
-        totals = self.cluster.total(work, partitions.pieces, status) if jobs else {}
-        return {key: totals[place] for place, key in enumerate(fills)}
+    def _pass(self, fills: Mapping[K, tuple[tuple[Run, ...], Fill[Any]]]) -> dict[K, Any]:
+        """Read every partition once, and call each fill on the rows of its runs."""
+        by_runs: dict[tuple[Run, ...], dict[int, Fill[Any]]] = defaultdict(dict)
+        for at, (runs, fill) in enumerate(fills.values()):
+            by_runs[runs][at] = fill
+        jobs = [Job.of(runs, own) for runs, own in by_runs.items()]
+        totals = self.partitions.total(partial(_do, self.cells, jobs), "Tallying") if jobs else {}
+        return {key: totals[at] for at, key in enumerate(fills)}
 
     def split(self, by: Grouping) -> dict[str, TestSet]:
-        assert self.blocking.only is None
-        first = self.partitions[0]
-        count = partial(_count_parts, first.read, self.blocking, by)
-        by_block, weights = self.cluster.total(count, first.pieces, "Counting slices")
-        parts: dict[str, TestSet] = {}
-        for code, name in enumerate(by.names):
-            if rows := int(by_block[code].sum()):
-                part = Blocking(self.blocking.few, by_block[code], weights[code] / rows, (by, code))
-                parts[name] = replace(self, blocking=part, blocks=part.blocks, rows=rows)
-        return parts
+        parts = self.partitions.blockings(self.cells, self.blocking, by)
+        return {
+            name: replace(
+                self, blocking=own, blocks=own.blocks, layout=own.layout(self.cells), rows=rows
+            )
+            for name, (own, rows) in parts.items()
+        }
 
     def count_groups(self) -> int:
-        """A range of hashes at a time, since all of them may not fit in memory."""
-        assert self.blocking.only is None
-        first, found = self.partitions[0], self.groups
-        groups = len(found.hashes)
-        while not found.complete:
-            more = partial(_groups_above, first.read, found.hashes[-1], found.most)
-            found = self.cluster.total(more, first.pieces, "Counting groups")
-            groups += len(found.hashes)
-        return groups
+        assert not self.blocking.only
+        return self.partitions.count_distinct(group_hashes, self.groups)
 
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    """What a worker needs to tally one run."""
+    """What a worker needs to tally one run, or several side by side."""
 
     blocking: Blocking
     setting: Any
-    rule: Rule | None
+    places: list[int]
+    rules: list[Rule | None]
     fills: dict[int, Fill[Any]]
 
-    def __call__(self, chunk: Chunk) -> dict[int, Any] | None:
-        chunk = _as_seen(self.blocking.applied(chunk), self.setting, self.rule)
-        return {key: fill(chunk) for key, fill in self.fills.items()} if chunk.size else None
+    @staticmethod
+    def of(runs: tuple[Run, ...], fills: dict[int, Fill[Any]]) -> "Job":
+        places, rules = [run.place for run in runs], [run.rule for run in runs]
+        return Job(_test_set(runs).blocking, runs[0].setting, places, rules, fills)
+
+    def __call__(self, chunk: Chunk, codes: Callable[[Grouping], Array]) -> dict[int, Any] | None:
+        chunk = self.blocking.chosen(chunk, codes)
+        if not chunk.size:
+            return None
+        chunk = _as_seen(self.blocking.in_blocks(chunk), self.setting, self.rules)
+        return {key: fill(chunk) for key, fill in self.fills.items()}
 
 
-def _blocking(run: Run) -> Blocking:
-    assert isinstance(run.test_set, PartitionedTestSet)
-    return run.test_set.blocking
+def _test_set(runs: Sequence[Run]) -> PartitionedTestSet:
+    assert isinstance(runs[0].test_set, PartitionedTestSet)
+    return runs[0].test_set
 
 
-def _as_seen(chunk: Chunk, setting: Any, rule: Rule | None) -> Chunk:
-    return replace(chunk, setting=setting, outputs=(rule(chunk.output) if rule else chunk.output,))
+def _as_seen(chunk: Chunk, setting: Any, rules: Sequence[Rule | None]) -> Chunk:
+    outputs = (rule(own) if rule else own for rule, own in zip(rules, chunk.outputs, strict=True))
+    return replace(chunk, setting=setting, outputs=tuple(outputs))
 
 
-def _do(read: Read, jobs: Sequence[Job], piece: Any) -> Any:
-    return added(job(chunk) for chunk in read(piece) for job in jobs)
+def _every_row(chunk: Chunk) -> Chunk:
+    return chunk
 
 
-def _groups_above(read: Read, last: Array, most: int, piece: Any) -> Any:
-    by_chunk = (scramble(chunk.units) for chunk in read(piece))
-    return added(LowestHashes.of(hashes[hashes > last], most) for hashes in by_chunk)
+def _kept(keep: Callable[[Chunk], Chunk], chunk: Chunk) -> Kept:
+    return Kept(keep(chunk), keep)
 
 
-def _count_parts(read: Read, blocking: Blocking, by: Grouping, piece: Any) -> Any:
-    parts, blocks = len(by.names) + 1, len(blocking.by_block)
+def _survey(partition: Stored) -> Any:
+    return partition.get(SURVEY)
 
-    def count(chunk: Chunk) -> list[Array]:
-        codes = by.codes(chunk).astype(np.intp)
-        by_block = np.bincount(codes * blocks + blocking.places(chunk), minlength=parts * blocks)
-        return [by_block.reshape(parts, blocks), np.bincount(codes, chunk.weight, parts)]
 
-    return added(map(count, read(piece)))
+def _unless_empty(work: Callable[[Stored], Any], partition: Stored) -> Any:
+    return work(partition) if ROWS in partition else None
+
+
+def _in_cells(cells: Cells, partition: Stored) -> tuple[Chunk, Callable[[Grouping], Array]]:
+    """Its rows with their cells for blocks, and the codes that any grouping gives them."""
+    rows: Chunk = partition.get(ROWS)
+    rows = replace(rows, block=cells.of(rows).astype(np.int16, copy=False))
+    return rows, cache(lambda grouping: grouping.codes(rows))
+
+
+def _do(cells: Cells, jobs: Sequence[Job], partition: Stored) -> Any:
+    (rows, codes), outputs = _in_cells(cells, partition), cache(partition.get)
+    return added(job(replace(rows, outputs=tuple(map(outputs, job.places))), codes) for job in jobs)
+
+
+def _hashes_above(hashes: Hashes, last: Array, most: int, partition: Stored) -> LowestHashes:
+    every = hashes(partition.get(ROWS))
+    return LowestHashes.of(every[every > last], most)
+
+
+def _count_parts(cells: Cells, whole: Blocking, by: Grouping, partition: Stored) -> list[Array]:
+    """The rows of each part in each cell, and each part's weight."""
+    chunk, parts = whole.chosen(*_in_cells(cells, partition)), len(by.names) + 1
+    codes = by.codes(chunk).astype(np.intp)
+    by_cell = np.bincount(codes * cells.count + chunk.block, minlength=parts * cells.count)
+    return [by_cell.reshape(parts, cells.count), np.bincount(codes, chunk.weight, parts)]

@@ -2,14 +2,18 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
 
 import reportgen
-from tests.helpers import all_numbers, close, report
+from reportgen.reading.parts import join
+from tests.helpers import close, report
 
 SHARES_THE_CLUSTER = pytest.mark.xdist_group("cluster")
+OF_THE_ENGINE, BINNED = ("inputs", "inferred", "scheduler"), "scores-binned"
+PARTITIONS = 3
 
 
 def write_parts(folder, frame, parts=2, seed=None):
@@ -36,7 +40,9 @@ class Runner:
         }
 
     def cluster(self, models, **config):
-        return report(models, scheduler=self.address, **config)
+        """In several partitions, however few the rows."""
+        with mock.patch.object(join, "partitions_for", return_value=PARTITIONS):
+            return report(models, scheduler=self.address, **config)
 
     def both(self, models, **config):
         """The cluster's report, and the one made in memory."""
@@ -48,53 +54,26 @@ class Runner:
         return str(refused.value)
 
 
-def from_blocks(result):
-    """Every figure, and every interval but those that need aligned rows."""
-    needing_rows = {"tango", "delong"}
-    skipped = {
-        (own["name"], metric)
-        for own in result["models"]
-        for metric, figure in own["metrics"].items()
-        if figure["method"] in needing_rows
-    }
-    skipped |= {
-        (c["model"], c["against"], c["metric"])
-        for c in result["comparisons"]
-        if c["method"] in needing_rows
-    }
-    return {
-        key: number
-        for key, number in all_numbers(result).items()
-        if key[-1] in ("value", "difference") or key[:-1] not in skipped
-    }
-
-
-def assert_same_numbers(ours, expected):
-    wanted = from_blocks(expected)
-    found = all_numbers(ours)
-    assert {key: found[key] for key in wanted} == close(wanted, 1e-7)
+def leaves(value, path=()):
+    if not isinstance(value, dict | list) or not value:
+        return {path: value}
+    inner = value.items() if isinstance(value, dict) else enumerate(value)
+    return {place: leaf for key, own in inner for place, leaf in leaves(own, (*path, key)).items()}
 
 
 def assert_same_report(ours, expected):
-    assert_same_numbers(ours, expected)
-    for key in ("task", "classes", "positive", "rows", "groups", "weighted", "paired"):
-        assert ours[key] == expected[key]
-    for key in ("slices", "target_ranges"):
-        for part, wanted in zip(ours[key], expected[key], strict=True):
-            assert [part[k] for k in ("value", "rows", "too_small")] == [
-                wanted[k] for k in ("value", "rows", "too_small")
-            ]
-            assert_same_numbers(part, wanted)
-    trivial = [{name: own["value"] for name, own in r["trivial"].items()} for r in (ours, expected)]
-    assert trivial[0] == close(trivial[1])
-    for own, wanted in zip(ours["models"], expected["models"], strict=True):
-        assert own["threshold"] == wanted["threshold"]
-        assert own["calibration"] == close(wanted["calibration"])
-    for key in ("outcome", "leader", "best"):
-        assert ours["verdict"][key] == expected["verdict"][key]
-    assert findings(ours) == findings(expected)
+    """The whole JSON, but for what says how the input was read or binned."""
+    found, wanted = (leaves(_comparable(result)) for result in (ours, expected))
+    assert found.keys() == wanted.keys()
+    numbers = {path: close(own, 1e-7) for path, own in wanted.items() if isinstance(own, float)}
+    wanted |= numbers
+    assert {path: (own, wanted[path]) for path, own in found.items() if own != wanted[path]} == {}
 
 
-def findings(result):
-    by_join_or_bins = ("new-errors", "scores-binned")
-    return [own["text"] for own in result["findings"] if own["code"] not in by_join_or_bins]
+def _comparable(value):
+    if isinstance(value, dict):
+        return {key: _comparable(own) for key, own in value.items() if key not in OF_THE_ENGINE}
+    if isinstance(value, list):
+        binned = [own for own in value if isinstance(own, dict) and own.get("code") == BINNED]
+        return [_comparable(own) for own in value if own not in binned]
+    return value

@@ -53,8 +53,8 @@ def test_columns_in_the_path_and_a_slice_of_many_numbers(on):
         ("y_score", np.inf, "part part.1.parquet, row 140, column “y_score”: “inf” is not finite"),
         ("y_true", None, "part part.1.parquet, row 140, column “y_true”: the value is missing"),
         ("y_true", "Yes", "differ only in letter case"),
-        ("id", 288, "part.1.parquet has duplicate ids, such as “288”"),
-        ("id", 3, "duplicate ids, such as “3” in part.0.parquet and part.1.parquet"),
+        ("id", 288, "“288” on part part.1.parquet, row 139 and part part.1.parquet, row 140"),
+        ("id", 3, "“3” on part part.0.parquet, row 4 and part part.1.parquet, row 140"),
     ],
 )
 def test_a_bad_value_in_a_late_part(on, column, value, message):

@@ -3,6 +3,7 @@
 import http.server
 import json
 import os
+import pickle
 import signal
 import socket
 import subprocess
@@ -11,15 +12,18 @@ import threading
 from functools import partial
 from pathlib import Path
 
+import dask
 import psutil
 import pytest
 
 import reportgen
 from reportgen.engine import capacity
 from reportgen.engine import cluster as engine
+from reportgen.engine.shuffle import Stored, shuffle
 from reportgen.pipeline import run as pipeline
+from reportgen.reading.parts import join
 from tests.cluster.support import SHARES_THE_CLUSTER, write_parts
-from tests.helpers import amounts, flagging, make_config, report, scored
+from tests.helpers import amounts, flagging, report, scored
 
 pytestmark = SHARES_THE_CLUSTER
 
@@ -94,16 +98,15 @@ def test_ctrl_c_closes_a_local_cluster(tmp_path):
     assert errors == ""
 
 
-def test_a_part_that_changes_between_passes(on):
+def test_a_part_that_changes_between_passes(on, monkeypatch):
     folder = write_parts(on.folder / "a", scored())
 
-    def meddle(status):
-        if status.startswith("Tallying"):
-            scored(3)[150:].to_parquet(folder / "part.1.parquet", index=False)
+    def meddle(*given):
+        scored(3)[150:].to_parquet(folder / "part.1.parquet", index=False)
+        return shuffle(*given)
 
-    config = make_config({"models": [folder], "scheduler": on.address})
-    with pytest.raises(reportgen.ReportgenError, match="changed while it was read"):
-        pipeline.run_study(config, meddle)
+    monkeypatch.setattr(join, "shuffle", meddle)
+    assert "changed while it was read" in on.refusal([folder])
 
 
 class Files(http.server.SimpleHTTPRequestHandler):
@@ -141,7 +144,7 @@ def test_urls_are_read_and_their_credentials_are_not_shown(on, server, capfd):
     assert result.to_dict()["models"] == on.cluster([folder, on.folder / "b.parquet"])["models"]
     assert result.to_dict()["inputs"][1]["file"] == f"http://{server}/b.parquet"
     page = result.save(on.folder / "report.html").read_text()
-    assert "Rows fixed and broken need a join" in page
+    assert "joined and tallied in parts" in page
     assert "Scores were binned" in page
     refusal = on.refusal([url.replace("token", "expired")])
     assert f"cannot read http://{server}/b.parquet" in refusal
@@ -163,6 +166,28 @@ def test_a_wrong_address(tmp_path, monkeypatch, capfd, login, problem):
     assert problem in str(refused.value)
     assert f" tcp://{place}" in str(refused.value)
     assert "hunter2" not in "".join(capfd.readouterr())
+
+
+def test_a_cluster_on_another_python(on, monkeypatch):
+    monkeypatch.setattr(engine, "_versions", lambda: {"Python": "2.7", "reportgen": "1"})
+    theirs = "runs Python {}.{}, and this command runs Python 2.7.".format(*sys.version_info)
+    models = on.written({"a": scored()})
+    assert f"The scheduler ({on.address}) {theirs}" in on.refusal(models)
+    # As a worker that joins after the start.
+    monkeypatch.setattr(engine, "_check_workers", lambda client, address: None)
+    assert f"A worker {theirs}" in on.refusal(models)
+
+
+def test_workers_with_nowhere_to_keep_rows(tmp_path):
+    with (
+        dask.config.set({"temporary-directory": str(tmp_path / "gone")}),
+        pytest.raises(reportgen.ReportgenError, match="DASK_TEMPORARY_DIRECTORY"),
+    ):
+        Stored({"rows": 1})
+
+
+def test_a_partition_can_move_to_another_worker():
+    assert pickle.loads(pickle.dumps(Stored({"rows": [1, 2], 0: "a"}))).get("rows") == [1, 2]
 
 
 def test_without_the_extra(tmp_path, monkeypatch):

@@ -33,7 +33,7 @@ def test_every_metric_interval_and_finding(on, task):
     assert_same_report(ours, expected)
     assert model(ours)["confusion"] == model(expected)["confusion"]
     assert "scores-binned" in codes(ours)
-    assert ours["changes"] == []
+    assert ours["changes"]
 
 
 @pytest.mark.parametrize("groups", [25, 1500])

@@ -9,7 +9,6 @@ import pytest
 from reportgen import ReportgenError
 from reportgen.data.blocks import LowestHashes
 from reportgen.reading.formats.numbering import check_none_lost
-from reportgen.reading.parts import scan
 from tests.cluster.support import SHARES_THE_CLUSTER, write_parts
 from tests.helpers import amounts, scored
 
@@ -19,7 +18,9 @@ pytestmark = SHARES_THE_CLUSTER
 def test_a_part_that_one_model_lost(on):
     models = on.written({"a": scored(), "b": scored(2)})
     (models["b"] / "part.2.parquet").unlink()
-    assert "has 300 rows and" in on.refusal(models)
+    refusal = on.refusal(models)
+    assert refusal.startswith("In one of 3 partitions of the ids: ")
+    assert f"{models['b']} lacks" in refusal
 
 
 def test_a_part_that_the_only_model_lost(on):
@@ -69,32 +70,31 @@ def test_what_names_tell(names, lost):
         check_none_lost("a", names)
 
 
-def test_a_tiny_part_repeated_among_more_ids_than_are_watched(on):
-    frame = scored(rows=2 * scan.IDS_COMPARED).assign(y_score=0.5)
-    cutoff = np.uint64(2**63)
-    unwatched = frame.index[scan.scramble(frame.id.to_numpy()) > cutoff][:3]
-    folder = write_parts(on.folder / "a", frame.drop(unwatched))
-    frame.loc[unwatched].to_parquet(folder / "late.parquet", index=False)
+def test_a_tiny_part_that_is_repeated(on):
+    frame = scored()
+    folder = write_parts(on.folder / "a", frame[1:])
+    frame[:1].to_parquet(folder / "late.parquet", index=False)
     shutil.copy(folder / "late.parquet", folder / "retried.parquet")
-    assert "in late.parquet and retried.parquet" in on.refusal({"a": folder})
+    assert "on part late.parquet, row 1 and part retried.parquet" in on.refusal({"a": folder})
 
 
 @pytest.mark.parametrize(
     ("column", "what"),
-    [("id", "ids"), ("y_true", "actual values"), ("w", "weights"), ("site", "values of the slice")],
+    [("id", "lacks 1 id"), ("y_true", "actual value in 1 row"), ("w", "weight"), ("site", "slice")],
 )
 def test_one_row_that_differs(on, column, what):
     a = amounts().assign(w=1, site=7)
     b = a.copy()
     b.loc[17, column] += 1000
     refusal = on.refusal(on.written({"a": a, "b": b}), columns={"weight": "w"}, slices="site")
-    assert f"do not have the same {what}" in refusal
+    assert what in refusal
+    assert "17”" in refusal
 
 
 def test_actual_values_swapped_between_two_rows(on):
     b = scored()
     b.loc[[0, 1], "y_true"] = 1, 0
-    assert "same actual values" in on.refusal(on.written({"a": scored(), "b": b}))
+    assert "disagree on the actual value" in on.refusal(on.written({"a": scored(), "b": b}))
 
 
 def test_actual_values_may_differ_by_float32_rounding(on):

@@ -1,161 +1,220 @@
-"""From a config to Predictions whose rows stay on the cluster."""
+"""One test set's Predictions, whose rows stay on the cluster."""
 
-from contextlib import closing
-from dataclasses import replace
-from itertools import product
-from pathlib import Path
-from typing import Any
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
-from reportgen.config.address import Address
 from reportgen.config.schema import Config
-from reportgen.data import Design, InputFile, Predictions, Run
+from reportgen.data import Design, Model, Predictions, Run
+from reportgen.data.blocks import block_limit
+from reportgen.engine.blocking import cells_by_unit, cells_in_time
 from reportgen.engine.cluster import Cluster
-from reportgen.engine.partitioned import Blocking, PartitionedTestSet
-from reportgen.errors import ReportgenError
+from reportgen.engine.partitioned import PartitionedTestSet, Partitions
 from reportgen.reading import notes
 from reportgen.reading.align.design import check_same_design
+from reportgen.reading.align.folds import pair_folds
 from reportgen.reading.align.validation import not_held_out
+from reportgen.reading.assembly import read_predictions
+from reportgen.reading.columns.attributes import slice_key
 from reportgen.reading.columns.result_file import ResultFile
+from reportgen.reading.columns.slices import BLANK_SLICE
+from reportgen.reading.gathering import Part
 from reportgen.reading.loader import Loader
-from reportgen.reading.parser import Parser, Tasks, settle_task
-from reportgen.reading.parts.datasets import Dataset, open_dataset
-from reportgen.reading.parts.folder import Folder
-from reportgen.reading.parts.reader import Reader, slicers
-from reportgen.reading.parts.scan import Scanned, difference, scan_dataset, shared_with
-from reportgen.reading.sources.models import ModelSource, check_validation_has_test, name_models
-from reportgen.reading.sources.paths import only_file, short_names
-from reportgen.reading.table import Table
+from reportgen.reading.parts.datasets import Folders
+from reportgen.reading.parts.join import Source, as_run, join, run_of
+from reportgen.reading.parts.reader import Reader, with_table
+from reportgen.reading.parts.settling import Settled, Use, settle
+from reportgen.reading.parts.survey import Survey, check_survey, period_hashes, shared_with
+from reportgen.reading.sources.models import ModelSource, check_validation_has_test
+from reportgen.words import counted, quote
 
-# A model, and the key that names the folder: `file` or `validation`.
-Use = tuple[ModelSource, str]
+# About how many of the test ids are compared with the validation ids.
+IDS_COMPARED = 1_000_000
 
 
-def read_parts(cluster: Cluster, config: Config, tasks: Tasks) -> Predictions:
-    sources, datasets = name_models(config), {}
-    named = Table(config.title, [], lambda names: {})
-    own = (name for name, task in tasks.items() if task.parser.recognises(config, named, None))
-    config = config.implying({"task": config.task or next(own, None)})
-    if config.task and (why := tasks[config.task].parser.in_parts):
-        problem = f"`task: {config.task}` cannot be combined with `scheduler`: {why}. Remove one."
-        raise config.mistake(("scheduler",), problem)
-    with closing(Loader(config, tasks)) as loader:
-        models = {source: loader.model(source) for source in sources}
-        side_files = loader.inputs()
-        check_validation_has_test(config, sources)
-        for (source, key), folder in _folders(config, sources).items():
-            slices = config.slice_columns if key == "file" else []
-            datasets[source, key] = open_dataset(cluster, loader, source, folder, slices)
-    files = [dataset.file for dataset in datasets.values()]
-    for role in ("weight", "group"):
-        check_same_design(config, role, [(file.name, file.has(role)) for file in files])
-    task, parser, files = settle_task(config, tasks, files)
-    readers = _readers(config, parser, datasets, files)
-    scanned = {use: scan_dataset(cluster, datasets[use], readers[use]) for use in datasets}
-    sharing, first = _with_the_same_rows(config, scanned), next(iter(readers.values()))
-    design = Design(
-        paired=sum(uses[0][1] == "file" for uses in sharing) == 1,
-        grouped="group" in first.roles,
-        weighted="weight" in first.roles,
-        slices={name: slicer.names for name, slicer in first.slicers.items()},
+@dataclass(frozen=True, eq=False)
+class _Joined:
+    """The rows of a test set, or of a model's validation set."""
+
+    readers: dict[Source, Reader]
+    partitions: Partitions
+    survey: Survey
+
+    @property
+    def parts(self) -> list[Part]:
+        return list(filter(None, self.readers))
+
+    @property
+    def name(self) -> str:
+        return self.readers[self.parts[-1]].file.name
+
+    def has(self, role: str) -> bool:
+        return any(reader.file.has(role) for reader in self.readers.values())
+
+    def names(self, attribute: str) -> tuple[str, ...]:
+        """Of a slice or the fold."""
+        slicers = (reader.slicers.get(attribute) for reader in self.readers.values())
+        return next((slicer.names for slicer in slicers if slicer), ())
+
+
+def read_test_set(folders: Folders, loader: Loader, sources: list[ModelSource]) -> Predictions:
+    if not any(source.sources for source in sources):
+        return read_predictions(loader, sources)
+    config, cluster = loader.config, folders.cluster
+    models = {source: loader.model(source) for source in sources}
+    check_validation_has_test(config, sources)
+    settled = settle(folders, loader, sources)
+    config = config.implying({"task": settled.task})
+    held_out = [use for use in settled.readers if isinstance(use, ModelSource)]
+    compared = IDS_COMPARED * bool(held_out)
+    tests = [_join(cluster, config, settled, own, compared) for own in _same_rows(config, settled)]
+    validations = {m: _join(cluster, config, settled, {(m, m.name): m}, compared) for m in held_out}
+    design = _design(config, tests, list(validations.values()))
+    for model, own in validations.items():
+        test = next(test for test in tests if (model, model.name) in test.readers)
+        if shared := shared_with(test.survey, own.survey, design.grouped):
+            raise not_held_out(config, model, f"shares {shared} with the test rows")
+    with_runs = _with_runs(config, settled, design, models, tests, validations)
+    said, dropped = _notes(config, settled, design, tests), sum(t.survey.dropped for t in tests)
+    return Predictions(settled.task, settled.parser.setting, design, with_runs, (), said, dropped)
+
+
+def _same_rows(config: Config, settled: Settled) -> list[dict[Source, Use]]:
+    """The datasets of each join. They go by name, so that the models' order changes no resample."""
+    parts = [use for use in settled.readers if isinstance(use, tuple)]
+    models = sorted({model for model, _ in parts}, key=lambda model: model.name)
+    each = [parts] if config.paired else [[p for p in parts if p[0] is m] for m in models]
+    truth: list[Source] = [None] * (None in settled.readers)
+    return [{source: source for source in (*truth, *own)} for own in each]
+
+
+def _join(
+    cluster: Cluster, config: Config, settled: Settled, uses: dict[Source, Use], ids_kept: int
+) -> _Joined:
+    readers = {source: settled.readers[use] for source, use in uses.items()}
+    pieces = {source: settled.datasets[use].pieces for source, use in uses.items()}
+    joined = _Joined(readers, *join(cluster, config, settled.parser, readers, pieces, ids_kept))
+    for part in joined.parts:
+        file = with_table(readers[part].file, settled.datasets[uses[part]].first_rows)
+        settled.parser.check_outputs(file, joined.survey.samples[run_of(part, readers)].rows.output)
+    return joined
+
+
+def _design(config: Config, tests: list[_Joined], validations: list[_Joined]) -> Design:
+    first, every = tests[0], [*tests, *validations]
+    for role in ("weight", "group", "time"):
+        check_same_design(config, role, [(own.name, own.has(role)) for own in every])
+    for name in config.slice_columns:
+        for lacking in (test for test in tests if not test.names(slice_key(name))):
+            raise config.mistake(
+                ("slices",),
+                f"{lacking.name} has no column {quote(name)} to slice by, and no other file "
+                "gives it for the same rows. Add the column.",
+            )
+    folds, survey = _folds(first), first.survey
+    for own in every:
+        check_survey(own.survey, own.name, folds, own.has("group"))
+    time: Literal["dates", "numbers"] = "dates" if True in survey.dated else "numbers"
+    runs = {as_run(part) for test in tests for part in test.parts}
+    return Design(
+        paired=len(tests) == 1,
+        grouped=first.has("group"),
+        weighted=first.has("weight"),
+        seeds=max(Counter(model for model, _ in runs).values()),
+        folds=folds,
+        slices={name: first.names(slice_key(name)) for name in config.slice_columns},
+        time=time if survey.periods else None,
+        periods=first.partitions.count_distinct(period_hashes, survey.periods)
+        if survey.periods
+        else 0,
     )
-    # By name, so that the order of the models does not change anyone's resamples.
-    by_name = sorted(sharing, key=lambda uses: min((key, source.name) for source, key in uses))
-    for stream, uses in enumerate(by_name):
-        test_set = _test_set(cluster, config, design, [scanned[use] for use in uses], stream)
-        for place, (source, key) in enumerate(uses):
-            run = Run.on(test_set, place, scanned[source, key].outputs, parser.setting)
-            given: Any = {"runs": {source.name: run}} if key == "file" else {"validation": run}
-            models[source] = replace(models[source], **given)
-
-    public = _public_names([dataset.name for dataset in datasets.values()])
-    tested = {dataset.name for (_, key), dataset in datasets.items() if key == "file"}
-    matching = "Rows matched by checksums of their ids and actual values."
-    inferred = (
-        *notes.describe_files(config, task, parser, files, public),
-        *notes.describe_unused(
-            parser, [readers[use].file(datasets[use].first_rows) for use in datasets]
-        ),
-        *notes.describe_tables([replace(d.file, table=d.first_rows) for d in datasets.values()]),
-        *[matching if config.paired else notes.NOT_PAIRED] * (len(tested) > 1),
-    )
-    parts = dict.fromkeys(InputFile(public[d.name], None, d.rows) for d in datasets.values())
-    inputs = *parts, *side_files
-    return Predictions(task, parser.setting, design, (*models.values(),), inputs, inferred)
 
 
-def _folders(config: Config, models: list[ModelSource]) -> dict[Use, Folder]:
-    """All the test rows come first."""
-    folders = {}
-    for key, model in product(("file", "validation"), models):
-        given = getattr(model.entry, key)
-        if isinstance(given, Address):
-            folders[model, key] = Folder(str(given), given)
-        elif given is not None:
-            path = only_file(config, given, (*model.key, key), None)
-            folders[model, key] = Folder(str(path), (config.folder / path).resolve())
-    return folders
+def _folds(test: _Joined) -> tuple[str, ...]:
+    if by_model := {
+        model.name: list(model.sources) for model, _ in test.parts if model.entry.folds
+    }:
+        return tuple(names[0] for names in pair_folds(by_model))
+    # Rows with a blank fold were dropped, and its code is the last.
+    return tuple(name for name in test.names("fold") if name != BLANK_SLICE)
 
 
-def _public_names(folders: list[str]) -> dict[str, str]:
-    """Reports get passed around, so they name no folder above those that they used."""
-    names = {name: name for name in folders}
-    absolute = [name for name in names if Path(name).is_absolute()]
-    return names | dict(zip(absolute, short_names([Path(name) for name in absolute]), strict=True))
+def _with_runs(
+    config: Config,
+    settled: Settled,
+    design: Design,
+    models: dict[ModelSource, Model],
+    tests: list[_Joined],
+    validations: dict[ModelSource, _Joined],
+) -> tuple[Model, ...]:
+    setting, models = settled.parser.setting, dict(models)
+
+    def runs_on(joined: _Joined, stream: int) -> dict[Part, Run]:
+        test_set = _test_set(config, design, joined, stream)
+        outputs = (sample.rows.output for sample in joined.survey.samples)
+        placed = enumerate(zip(dict.fromkeys(map(as_run, joined.parts)), outputs, strict=True))
+        return {part: Run.on(test_set, place, own, setting) for place, (part, own) in placed}
+
+    for stream, test in enumerate(tests):
+        for (source, name), run in runs_on(test, stream).items():
+            runs, missed = {**models[source].runs, name: run}, test.survey.unanswered[source.name]
+            models[source] = replace(models[source], runs=runs, unanswered=missed)
+    # Validation sets with the same rows get the same resamples, which pairs them.
+    streams: dict[int, int] = {}
+    for source in sorted(validations, key=lambda source: source.name):
+        rows = int(validations[source].survey.fingerprint[0])
+        stream = streams.setdefault(rows, len(tests) + len(streams))
+        (run,) = runs_on(validations[source], stream).values()
+        models[source] = replace(models[source], validation=run)
+    return tuple(models.values())
 
 
-def _readers(
-    config: Config, parser: Parser, datasets: dict[Use, Dataset], files: list[ResultFile]
-) -> dict[Use, Reader]:
-    tested = [dataset for (_, key), dataset in datasets.items() if key == "file"]
-    by_slice = {name: slicers(name, tested) for name in config.slice_columns}
-    text_roles = frozenset(role for dataset in datasets.values() for role in dataset.text_roles)
-    readers = {}
-    for place, (use, file) in enumerate(zip(datasets, files, strict=True)):
-        cut = {name: by_slice[name][place] for name in by_slice if place < len(tested)}
-        readers[use] = Reader(file.roles, file.guessed, file.class_columns, parser, cut, text_roles)
-    return readers
-
-
-def _with_the_same_rows(config: Config, scanned: dict[Use, Scanned]) -> list[list[Use]]:
-    """Each list makes one test set, which pairs its runs."""
-    sharing: list[list[Use]] = []
-    for (model, key), folder in scanned.items():
-        alike = [uses for uses in sharing if uses[0][1] == key]
-        if key == "validation":
-            if shared := shared_with(scanned[model, "file"], folder):
-                raise not_held_out(config, model, f"shares {shared} with the test rows")
-            alike = [uses for uses in alike if not difference(scanned[uses[0]], folder)]
-        elif not config.paired:
-            alike = []
-        elif alike and (problem := difference(scanned[alike[0][0]], folder)):
-            raise ReportgenError(problem)
-        if alike:
-            alike[0].append((model, key))
-        else:
-            sharing.append([(model, key)])
-    return sharing
-
-
-def _test_set(
-    cluster: Cluster, config: Config, design: Design, folders: list[Scanned], stream: int
-) -> PartitionedTestSet:
-    scan = folders[0].scan
-    assert scan.units is not None
-    assert scan.by_block is not None
-    rows, units = int(scan.by_block.sum()), scan.units.hashes
-    blocking = Blocking(None, scan.by_block, (scan.weight or rows) / rows)
-    if len(units) <= len(scan.by_block):
-        blocking = replace(blocking, few=units, by_block=np.ones(len(units), int))
+def _test_set(config: Config, design: Design, joined: _Joined, stream: int) -> PartitionedTestSet:
+    survey = joined.survey
+    limit, units = block_limit(survey.samples[0].rows.setting.width), survey.units.hashes
+    cells = cells_by_unit(units, limit)
+    if survey.times:
+        times = np.sort(survey.times.rows.attributes["time"])
+        cells = cells_in_time(times, units if design.grouped else None, limit)
+    blocking, rows = joined.partitions.whole(cells)
     return PartitionedTestSet(
         design=design,
         rows=rows,
         blocks=blocking.blocks,
         seed=(config.seed, stream),
         confidence_level=config.confidence_level,
-        cluster=cluster,
-        partitions=[folder.partitions for folder in folders],
+        layout=blocking.layout(cells),
+        partitions=joined.partitions,
+        cells=cells,
         blocking=blocking,
-        groups=scan.units,
+        samples=survey.samples,
+        groups=survey.units,
+    )
+
+
+def _notes(
+    config: Config, settled: Settled, design: Design, tests: list[_Joined]
+) -> tuple[str, ...]:
+    def on_first_rows(use: Use) -> ResultFile:
+        return replace(
+            settled.files[use], table=settled.datasets[use].first_rows, _labels={}, _numbers={}
+        )
+
+    parts = [part for test in tests for part in test.parts]
+    results, files = list(map(on_first_rows, parts)), list(settled.files.values())
+    for test in tests:
+        for part in test.parts:
+            rows, items = test.survey.rows_and_items[settled.files[part].name].tolist()
+            averaged = f"{counted(rows, 'attempt')} are averaged by item, into {items:,}."
+            settled.files[part].table.notes += [averaged] * (rows > items)
+    folders = {reader.file.name for test in tests for reader in test.readers.values()}
+    folds = any(model.entry.folds for model, _ in parts)
+    return (
+        *notes.describe_files(config, settled.task, settled.parser, files, {}),
+        *notes.describe_unused(settled.parser, results),
+        *notes.describe_resampling(design, results),
+        *notes.describe_matching(design, True, len(folders), folds),
+        *notes.describe_tables(files),
     )

@@ -1,8 +1,10 @@
-"""The first pass over a model's parts: which columns they have, and which values those hold."""
+"""The first pass over a folder's parts: which columns they have, and which values those hold."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain, starmap
 from typing import Any
 
 import numpy as np
@@ -10,7 +12,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.arrays import Array
-from reportgen.config.schema import Config
 from reportgen.engine.cluster import Cluster, added
 from reportgen.errors import ReportgenError
 from reportgen.reading.arrow import from_numpy, is_text, to_numpy, whole
@@ -19,9 +20,17 @@ from reportgen.reading.columns.labels import MOST_LABELS_IN_PARTS
 from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.columns.roles import setting_for
 from reportgen.reading.loader import Loader
-from reportgen.reading.parts.folder import Folder, Piece, list_parts, pieces_of
+from reportgen.reading.parts.folder import (
+    ROWS_AT_ONCE,
+    Folder,
+    Piece,
+    as_table,
+    list_parts,
+    pieces_of,
+    place_in,
+)
 from reportgen.reading.shapes.rows.in_parts import check_unmixed, columns_to_count
-from reportgen.reading.sources.models import ModelSource
+from reportgen.reading.shapes.values import coded
 from reportgen.reading.table import Table, Values, no_rows
 from reportgen.words import quote
 
@@ -84,18 +93,80 @@ def _value_counts(values: pa.Array) -> ValueCounts:
 
 def _count_values(counted: Sequence[str], naming: Sequence[str], piece: Piece) -> Any:
     """The ValueCounts of each `counted` column, and which `naming` ones hold text ids."""
+    batches = piece.batches(list(dict.fromkeys([*counted, *naming])))
     return added(
         [
             {name: _value_counts(as_stored(table, name)) for name in counted},
             {name: int(is_text(to_ids(table.column(name)))) for name in naming},
         ]
-        for table in piece.tables(list(dict.fromkeys([*counted, *naming])))
+        for table in starmap(piece.table, batches)
     )
+
+
+def _read_first_rows(names: Sequence[str], piece: Piece) -> Values:
+    at_once = ROWS_AT_ONCE if piece.only else FIRST_ROWS
+    places, rows = next(piece.batches(names, at_once))
+    table = piece.table(places, rows.take(from_numpy(np.arange(min(len(rows), FIRST_ROWS)))))
+    return {name: pa.chunked_array([as_stored(table, name)]) for name in names}
+
+
+@dataclass(frozen=True, eq=False)
+class Folders:
+    """The folders that a config names. Each is opened once, however many test sets it holds."""
+
+    cluster: Cluster
+    opened: dict[Folder, list[Piece]] = field(default_factory=dict)
+    _counts: dict[tuple[Folder, str], list[ValueCounts]] = field(default_factory=dict)
+
+    def pieces(self, folder: Folder) -> list[Piece]:
+        if folder not in self.opened:
+            status = f"Opening {folder.name}"
+            by_part = self.cluster.each(
+                pieces_of, self.cluster.one(list_parts, folder, status), status
+            )
+            self.opened[folder] = list(chain.from_iterable(by_part))
+        if not self.opened[folder]:
+            raise no_rows(folder.name)
+        return self.opened[folder]
+
+    def first_rows(self, pieces: list[Piece]) -> Table:
+        first, name = pieces[0], pieces[0].part.folder.name
+        return Table(
+            name,
+            list(first.types),
+            lambda names: self.cluster.one(
+                partial(_read_first_rows, names), first, f"Opening {name}"
+            ),
+            lambda row: "in some part" if first.only else place_in(first.part.name, row),
+        )
+
+    def divided(self, folder: Folder, column: str) -> dict[str, list[Piece]]:
+        """For each label in a column, the pieces that have it, with only those rows."""
+        pieces = self.pieces(folder)
+        if (folder, column) not in self._counts:
+            check_same_types(pieces, [column])
+            count = partial(_count_values, [column], [])
+            found = self.cluster.each(count, pieces, f"Opening {folder.name}")
+            self._counts[folder, column] = [counts[column] for counts, _ in found]
+        by_label = defaultdict(list)
+        for piece, counts in zip(pieces, self._counts[folder, column], strict=True):
+            if not counts.complete:
+                raise ReportgenError(
+                    f"In {folder.name}, {quote(column)} has over {MOST_DISTINCT:,} different "
+                    "values. Name another column."
+                )
+            values = pa.table({column: counts.values})
+            labels = coded(as_table(folder.name, values, lambda row: "in some part"), column)
+            for label in labels.counts():
+                wanted = counts.values.filter(from_numpy(labels.rows_of([label])))
+                by_label[label].append(replace(piece, only=(column, wanted)))
+        return by_label
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    name: str
+    """The rows of a model, of one of its seeds or folds, or of the truth."""
+
     pieces: list[Piece]
     first_rows: Table
     # Stands in for all rows: its label columns hold every label that any part has.
@@ -105,69 +176,52 @@ class Dataset:
     text_roles: frozenset[str]
 
     @property
-    def rows(self) -> int:
-        return sum(piece.rows for piece in self.pieces)
+    def name(self) -> str:
+        return self.first_rows.name
 
 
-def open_dataset(
-    cluster: Cluster, loader: Loader, model: ModelSource, folder: Folder, slices: list[str]
+def count_values(
+    cluster: Cluster, loader: Loader, pieces: list[Piece], first_rows: Table, file: ResultFile
 ) -> Dataset:
-    status = f"Opening {folder.name}"
-    parts = cluster.one(list_parts, folder, status)
-    pieces = [piece for of_part in cluster.each(pieces_of, parts, status) for piece in of_part]
-    if not pieces:
-        raise no_rows(folder.name)
-    first = pieces[0]
-    first_rows = Table(
-        folder.name,
-        [name for name, _ in first.types],
-        read=lambda names: cluster.one(partial(_read_first_rows, names), first, status),
-        place=first.place,
-    )
-    file = loader.with_roles(model, first_rows, slices, set())
-    _check_roles(loader.config, file, slices)
-    roles, types = file.roles, dict(first.types)
-    check_same_types(pieces, [*roles.values(), *file.slices.values()])
+    """`file` has the roles that the first rows suggest."""
+    if not file.has("id") or file.only_row_numbers:
+        raise ReportgenError(
+            f"{file.name} has no column that is plainly the ids, and with `scheduler` rows are "
+            f"not matched by position. Name one with {setting_for('id')}."
+        )
+    check_as_stored(file, first_rows)
+    roles, types = file.roles, pieces[0].types
     labels = [roles[r] for r in ("actual", "predicted") if r in roles and loader.reads_labels]
-    mixing = columns_to_count(file, types)
-    check_same_types(pieces, mixing)
-    counted = list(dict.fromkeys([*labels, *file.slices.values(), *mixing]))
+    sorting = [*file.slices.values(), *filter(None, [roles.get("fold")])]
+    counted = list(dict.fromkeys([*labels, *sorting, *columns_to_count(file, types)]))
+    check_same_types(pieces, [*roles.values(), *counted])
     for name in counted:
         if pa.types.is_nested(types[name]):
             problem = "is a list, not one value. Name another column."
             raise first_rows.column(name).bad_value(0, problem)
     naming = [roles[role] for role in ("id", "group") if role in roles]
     naming = [name for name in naming if _plain_type(types[name]) != pa.int64()]
-    count = partial(_count_values, counted, naming)
+    count, status = partial(_count_values, counted, naming), f"Opening {file.name}"
     found: Any = cluster.total(count, pieces, status) if counted or naming else ({}, {})
     value_counts, has_text = found
     for name, counts in value_counts.items():
         if counts.complete:
             check_unmixed(loader.config, file, name, counts.values, counts.rows.tolist())
     table = _with_every_label(first_rows, {name: value_counts[name] for name in labels})
+    table.notes += file.table.notes
     text_roles = frozenset(role for role in ("id", "group") if has_text.get(roles.get(role, "")))
     overflowing = frozenset(n for n in labels if value_counts[n].exceeds(MOST_LABELS_IN_PARTS))
-    file = replace(file, table=table, overflowing=overflowing)
-    return Dataset(folder.name, pieces, first_rows, file, value_counts, text_roles)
+    file = replace(file, table=table, overflowing=overflowing, _labels={}, _numbers={})
+    return Dataset(pieces, first_rows, file, value_counts, text_roles)
 
 
-def _read_first_rows(names: Sequence[str], piece: Piece) -> Values:
-    table = next(piece.tables(names, FIRST_ROWS))
-    return {name: pa.chunked_array([as_stored(table, name)]) for name in names}
-
-
-def _check_roles(config: Config, file: ResultFile, slices: list[str]) -> None:
-    if not file.has("id") or file.only_row_numbers:
-        raise ReportgenError(
-            f"{file.name} has no column that is plainly the ids, and with `scheduler` rows are "
-            f"not matched by position. Name one with {setting_for('id')}."
-        )
-    for index, name in enumerate(slices):
-        if name not in file.slices:
-            raise config.mistake(
-                ("slices", index),
-                f"{file.name} has no column {quote(name)} to slice by. With `scheduler`, every "
-                "model’s parts must have it.",
+def check_as_stored(file: ResultFile, stored: Table) -> None:
+    """Workers read the columns as they are stored, so none may have been decoded here."""
+    for name in file.roles.values() if file.table is not stored else ():
+        if name not in stored.names or file.table.column(name).values != stored.column(name).values:
+            raise ReportgenError(
+                f"In {file.name}, {quote(name)} has to be decoded, which `scheduler` does not do. "
+                "Save one plain value a row."
             )
 
 
@@ -185,9 +239,9 @@ def _with_every_label(first_rows: Table, labels: dict[str, ValueCounts]) -> Tabl
 
 def check_same_types(pieces: list[Piece], columns: Sequence[str]) -> None:
     first = pieces[0]
-    wanted = dict(first.types)
+    wanted = first.types
     for piece in pieces:
-        types, part = dict(piece.types), piece.part
+        types, part = piece.types, piece.part
         for name in columns:
             if name not in types:
                 raise ReportgenError(

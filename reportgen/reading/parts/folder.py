@@ -1,27 +1,35 @@
 """A folder of Parquet parts, on any fsspec file system, in pieces that a worker can stream."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+import math
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
 import fsspec
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from fsspec.implementations.local import LocalFileSystem
 
+from reportgen.arrays import Array
 from reportgen.config.address import Address
 from reportgen.errors import ReportgenError
+from reportgen.reading.arrow import to_mask
 from reportgen.reading.formats.arrow_types import inner_columns
 from reportgen.reading.formats.folders import constants_in, files_under, part_names
 from reportgen.reading.table import Table, columns_of, row_number, unreadable
 
-ROWS_A_PIECE = 2_000_000
-ROWS_AT_ONCE = 500_000
-CELLS_AT_ONCE = 8_000_000
-BUFFER_BYTES = 2**18
+ROWS_A_PIECE, BYTES_A_PIECE = 2_000_000, 2**26
+ROWS_AT_ONCE, BYTES_AT_ONCE = 500_000, 2**25
+BYTES_A_VALUE = 8
+BUFFER_BYTES = 2**20
 
 
 @dataclass(frozen=True)
@@ -49,18 +57,33 @@ class Folder:
         except Exception as error:
             if isinstance(self.place, Path):
                 raise unreadable(name, error) from None
-            # A file system's own message may quote the URL in full.
-            cause = f"{type(error).__name__} {getattr(error, 'status', '')}".strip()
-            raise ReportgenError(
-                f"A worker cannot read {name} ({cause}). Check the URL, the credentials, and that "
-                "fsspec’s package for it, such as s3fs, is installed."
-            ) from None
+            raise ReportgenError(f"A worker cannot read {name}: {_cause(error)}") from None
+
+    def system(self) -> tuple[Any, str]:
+        """Its file system, and its path there. Only workers ask."""
+        if isinstance(self.place, Path):
+            return fsspec.filesystem("file"), self.place.as_posix()
+        system, root = fsspec.core.url_to_fs(self.place.secret)
+        return system, root
+
+
+def _cause(error: Exception) -> str:
+    """A file system's own message may quote the URL in full, or a key."""
+    kind = f"{type(error).__name__} {getattr(error, 'status', '')}".strip()
+    if isinstance(error, FileNotFoundError):
+        return "it was not found. Check the URL, and that the workers’ credentials may see it."
+    if isinstance(error, PermissionError):
+        return "access was refused. Check the credentials in the workers’ environment."
+    if isinstance(error, ImportError):
+        return "it lacks fsspec’s package for this kind of URL, such as s3fs. Install it there."
+    if re.search("Connect|Timeout|Payload|Streaming|IncompleteRead", kind):
+        return f"the server does not answer ({kind}). Check that it is running, and run again."
+    return f"the request failed ({kind}). Check the URL, the credentials and the server."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Part:
     folder: Folder
-    system: Any
     path: str
     # Its path within the folder. Empty where the folder is one file.
     name: str
@@ -68,87 +91,116 @@ class Part:
     @contextmanager
     def opened(self) -> Iterator[tuple[Any, bytes]]:
         """The file, and a hash of its footer."""
-        with self.folder.explaining(self.name), self.system.open(self.path, "rb") as stream:
+        with (
+            self.folder.explaining(self.name),
+            # Reading ahead would fetch the columns that are not wanted, again and again.
+            self.folder.system()[0].open(self.path, "rb", cache_type="none") as stream,
+        ):
             file = pq.ParquetFile(stream, buffer_size=BUFFER_BYTES, pre_buffer=False)
             footer = file.metadata.serialized_size
             stream.seek(-8 - footer, 2)
             yield file, hashlib.sha256(stream.read(footer)).digest()
 
 
+def place_in(part: str, row: int) -> str:
+    return (f"part {part}, " if part else "") + row_number(row)
+
+
 @dataclass(frozen=True, eq=False)
 class Piece:
-    """Some neighbouring row groups of a part."""
+    """A run of a part's rows, which one task reads."""
 
     part: Part
     footer: bytes
-    types: list[tuple[str, pa.DataType]]
-    row_groups: list[int]
+    types: dict[str, pa.DataType]
+    # About how many bytes each column takes a row.
+    widths: dict[str, float]
+    # The first row of each of the part's row groups, and then its number of rows.
+    starts: Array
     first_row: int
     rows: int
+    # If only some rows count: a column, and the values that they hold in it.
+    only: tuple[str, pa.Array] | None = None
 
-    def tables(self, columns: Sequence[str], at_once: int = ROWS_AT_ONCE) -> Iterator[Table]:
+    def bytes_in(self, columns: Iterable[str]) -> float:
+        return self.rows * sum(self.widths[name] for name in columns)
+
+    def cut(self, columns: Sequence[str]) -> list["Piece"]:
+        """Into pieces whose rows a worker can hold."""
+        count = min(math.ceil(self.bytes_in(columns) / BYTES_A_PIECE), self.rows)
+        ends = [self.first_row + self.rows * n // count for n in range(count + 1)]
+        return [replace(self, first_row=a, rows=b - a) for a, b in pairwise(ends)]
+
+    def batches(
+        self, columns: Sequence[str], at_once: int = ROWS_AT_ONCE
+    ) -> Iterator[tuple[Array, pa.Table]]:
+        """Some rows at a time, with each one's place in the piece."""
+        read = list(dict.fromkeys([*columns, *(self.only or ())[:1]]))
+        for start, table in self._batches(read, at_once):
+            places = np.arange(start, start + len(table), dtype=np.uint32)
+            if self.only:
+                name, wanted = self.only
+                kept = pc.is_in(table[name].cast(wanted.type), wanted)
+                places, table = places[to_mask(kept)], table.filter(kept)
+            if len(table):
+                yield places, table
+
+    def _batches(self, columns: list[str], at_once: int) -> Iterator[tuple[int, pa.Table]]:
         part, constants = self.part, constants_in(self.part.name)
+        first = int(self.starts.searchsorted(self.first_row, "right")) - 1
+        groups = list(range(first, int(self.starts.searchsorted(self.first_row + self.rows))))
+        at_once = int(np.clip(BYTES_AT_ONCE * self.rows // self.bytes_in(columns), 1, at_once))
         with part.opened() as (file, footer):
             if footer != self.footer:
                 raise ReportgenError(f"{part.folder.name} changed while it was read. Run it again.")
             inner = [c for c in inner_columns(file.schema_arrow) if c.name in columns]
             stored = list(dict.fromkeys(column.stored for column in inner))
-            at_once = min(at_once, max(CELLS_AT_ONCE // _width(file, stored), 1))
-            start = self.first_row
-            for batch in file.iter_batches(at_once, self.row_groups, stored, use_threads=False):
-                read = columns_of(pa.Table.from_batches([batch]))
+            # Parquet is read from the start of a row group, which may lie before the piece.
+            end = int(self.starts[first]) - self.first_row
+            for batch in file.iter_batches(at_once, groups, stored, use_threads=False):
+                start, end = end, end + len(batch)
+                if end <= 0:
+                    continue
+                own = batch[max(-start, 0) : self.rows - start]
+                read = columns_of(pa.Table.from_batches([own]))
                 values = {column.name: column.of(read[column.stored]) for column in inner}
                 for name in set(columns) - set(values):
-                    constant = pa.scalar(constants[name], pa.string())
-                    values[name] = pa.chunked_array([pa.repeat(constant, len(batch))])
-                yield self._table(values, start)
-                start += len(batch)
+                    values[name] = pa.repeat(pa.scalar(constants[name], pa.string()), len(own))
+                yield max(start, 0), pa.table({name: values[name] for name in columns})
+                if end >= self.rows:
+                    return
 
-    def place(self, row: int) -> str:
-        return (f"part {self.part.name}, " if self.part.name else "") + row_number(row)
-
-    def _table(self, values: dict[str, pa.ChunkedArray], start: int) -> Table:
-        return Table(
-            self.part.folder.name,
-            [name for name, _ in self.types],
-            read=lambda names: {name: values[name] for name in names},
-            place=lambda row: self.place(start + row),
+    def table(self, places: Array, rows: pa.Table) -> Table:
+        """For one of its batches."""
+        part, first_row = self.part.name, self.first_row
+        return as_table(
+            self.part.folder.name, rows, lambda row: place_in(part, first_row + int(places[row]))
         )
 
 
-def _width(file: Any, columns: list[str]) -> int:
-    """About how many values a row has in these columns, of which some may hold lists."""
-    groups = map(file.metadata.row_group, range(file.metadata.num_row_groups))
-    group = next(group for group in groups if group.num_rows)
-    values = sum(
-        column.num_values
-        for column in map(group.column, range(group.num_columns))
-        if column.path_in_schema in columns or column.path_in_schema.split(".")[0] in columns
+def as_table(name: str, rows: pa.Table, place: Callable[[int], str]) -> Table:
+    return Table(
+        name, rows.column_names, lambda names: {n: rows[n] for n in names}, place, rows=len(rows)
     )
-    return max(int(values // group.num_rows), 1)
 
 
 def list_parts(folder: Folder) -> list[Part]:
     with folder.explaining():
-        place = folder.place
-        if isinstance(place, Path):
-            system, root = fsspec.filesystem("file"), place.as_posix()
-        else:
-            system, root = fsspec.core.url_to_fs(place.secret)
+        system, root = folder.system()
         # A worker outlives a run, and so would its memory of a folder's contents.
         system.invalidate_cache()
         paths = _files_under(system, root) if system.isdir(root) else []
         if not paths:
             system.info(root)
         if not paths and system.isfile(root):
-            return [Part(folder, system, root, "")]
+            return [Part(folder, root, "")]
         # A signed URL has its token after the question mark.
         plain = {path: path.split("?")[0] if "://" in path else path for path in [root, *paths]}
         names = {
             plain[path].removeprefix(plain[root].rstrip("/")).lstrip("/"): path for path in paths
         }
         parts = part_names(folder.name, list(names), lambda name: system.cat_file(names[name]))
-    return [Part(folder, system, names[name], name) for name in parts]
+    return [Part(folder, names[name], name) for name in parts]
 
 
 def _files_under(system: Any, root: str) -> list[str]:
@@ -159,15 +211,30 @@ def _files_under(system: Any, root: str) -> list[str]:
 
 
 def pieces_of(part: Part) -> list[Piece]:
+    """Each is some neighbouring row groups."""
     with part.opened() as (file, footer):
-        sizes = [file.metadata.row_group(i).num_rows for i in range(file.metadata.num_row_groups)]
-        types = [(column.name, column.type) for column in inner_columns(file.schema_arrow)]
-    types += [(name, pa.string()) for name in constants_in(part.name) if name not in dict(types)]
-    pieces, groups, start, rows = [], [], 0, 0
-    for group, size in enumerate(sizes):
-        groups.append(group)
-        rows += size
-        if rows and (group + 1 == len(sizes) or rows + sizes[group + 1] > ROWS_A_PIECE):
-            pieces.append(Piece(part, footer, types, groups, start, rows))
-            start, groups, rows = start + rows, [], 0
-    return pieces
+        groups = list(map(file.metadata.row_group, range(file.metadata.num_row_groups)))
+        inner = inner_columns(file.schema_arrow)
+    starts = np.cumsum([0, *(group.num_rows for group in groups)])
+    if not starts[-1]:
+        return []
+    first = next(group for group in groups if group.num_rows)
+    constants = constants_in(part.name).keys() - {column.name for column in inner}
+    types = {c.name: c.type for c in inner} | dict.fromkeys(sorted(constants), pa.string())
+    sizes = _sizes(first)
+    widths = {name: sizes.get(name, BYTES_A_VALUE) for name in types}
+    ends = [0]
+    for start, end in pairwise(starts.tolist()):
+        ends += [start] if start > ends[-1] and end - ends[-1] > ROWS_A_PIECE else []
+    spans = pairwise(dict.fromkeys([*ends, int(starts[-1])]))
+    return [Piece(part, footer, types, widths, starts, a, b - a) for a, b in spans]
+
+
+def _sizes(group: Any) -> dict[str, float]:
+    """Bytes a row, under each leading part of a stored column's path: probs, probs.cat."""
+    sizes: dict[str, float] = defaultdict(float)
+    for column in map(group.column, range(group.num_columns)):
+        size = max(column.num_values * BYTES_A_VALUE, column.total_uncompressed_size)
+        for name in accumulate(column.path_in_schema.split("."), "{}.{}".format):
+            sizes[name] += size / group.num_rows
+    return sizes

@@ -1,126 +1,107 @@
-"""How a worker reads a piece's rows: by the same code as a whole file, a chunk at a time."""
+"""How a worker reads a dataset: it deals the rows out by id, and parses those of a partition."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from reportgen.arrays import Array
-from reportgen.data import Chunk, slice_column
-from reportgen.errors import ReportgenError
-from reportgen.reading.arrow import compact, to_numpy
-from reportgen.reading.columns.attributes import MOST_VALUES, slice_key, stacked, to_attribute
-from reportgen.reading.columns.ids import integer_keys
+from reportgen.config.columns import Columns
+from reportgen.data.blocks import scramble
+from reportgen.reading.arrow import from_numpy, to_numpy
+from reportgen.reading.columns.ids import integer_keys, to_ids
 from reportgen.reading.columns.result_file import ResultFile
-from reportgen.reading.columns.slices import Coded, by_value, range_codes, range_edges, range_names
 from reportgen.reading.parser import Parser
 from reportgen.reading.parsing import ParsedFile, parse
-from reportgen.reading.parts.datasets import Dataset, as_stored
-from reportgen.reading.parts.folder import Piece
-from reportgen.reading.table import Column, Table
+from reportgen.reading.parts.folder import Piece, as_table, place_in
+from reportgen.reading.parts.slicing import Slicer
+from reportgen.reading.shapes.views import view
+from reportgen.reading.table import Table, Values
+
+# The column that goes along with the rows, so that a message can say where one came from.
+PLACE = "\0place"
 
 
-@dataclass(frozen=True, eq=False)
-class Slicer:
-    """A slice column's values as codes that mean the same in every part of every model."""
+def columns_parsed(file: ResultFile, parser: Parser) -> list[str]:
+    """Those that the task's parser reads of some rows, whether or not they have a role."""
+    read: list[str] = [*file.roles.values(), *file.class_columns.values()]
 
-    column: str
-    names: tuple[str, ...]
-    # Each stored value, and its code.
-    values: pa.Array
-    codes: Array
-    # Given instead, where the values are too many to list.
-    edges: list[float] | None
+    def recording(names: Sequence[str]) -> Values:
+        read.extend(names)
+        return {name: file.table.column(name).values for name in names}
 
-    def codes_in(self, table: Table) -> Array:
-        stored = as_stored(table, self.column)
-        if self.edges is None:
-            return np.asarray(self.codes[to_numpy(pc.index_in(stored, self.values))])
-        if pa.types.is_floating(stored.type):
-            stored = to_attribute(Column(table, self.column, pa.chunked_array([stored])))
-        numbers = to_numpy(stored.cast(pa.float64(), safe=False))
-        return range_codes(numbers, self.edges)
+    parse(with_table(file, view(file.table, read=recording)), parser, drop=True, whole=False)
+    return read
 
 
-def slicers(name: str, datasets: list[Dataset]) -> list[Slicer]:
-    """One for each dataset."""
-    columns = [dataset.file.slices[name] for dataset in datasets]
-    counted = [dataset.value_counts[dataset.file.slices[name]] for dataset in datasets]
-    attributes = list(map(_attribute, datasets, columns))
-    attribute, what = stacked(attributes), f"The {slice_key(name)}"
-    edges = range_edges(attribute, np.concatenate([counts.rows for counts in counted]))
-    for counts in counted:
-        kind = counts.values.type
-        numbers = pa.types.is_floating(kind) or pa.types.is_integer(kind)
-        if not counts.complete and not (numbers and edges):
-            raise ReportgenError(
-                f"{what} has more than the limit of {MOST_VALUES:,} different values. Gather "
-                "them into fewer or, to have it cut into ranges, store it as numbers."
-            )
-    if edges is None:
-        coded = by_value(attribute, what)
-    else:
-        coded = Coded(range_codes(to_numpy(attribute), edges), tuple(range_names(edges)))
-    split = np.split(coded.codes, np.cumsum([len(values) for values in attributes])[:-1])
-    return [
-        Slicer(column, coded.names, counts.values, codes, None if counts.complete else edges)
-        for column, counts, codes in zip(columns, counted, split, strict=True)
-    ]
-
-
-def _attribute(dataset: Dataset, column: str) -> pa.Array:
-    values = compact(pa.chunked_array([dataset.value_counts[column].values]))
-    return to_attribute(Column(dataset.file.table, column, values))
+def with_table(file: ResultFile, table: Table) -> ResultFile:
+    """The same roles on other rows. Slices are left to the Slicers."""
+    return replace(file, table=table, slices={}, _labels={}, _numbers={})
 
 
 @dataclass(frozen=True, eq=False)
 class Reader:
-    """What was settled about one model's parts, in a form that can be sent to a worker."""
+    """What was settled about one dataset, in a form that can be sent to a worker."""
 
-    roles: dict[str, str]
-    guessed: frozenset[str]
-    class_columns: dict[str, str]
-    parser: Parser
+    # It has no rows.
+    file: ResultFile
+    # The columns to read, and the config's keys for them as the task completed those.
+    columns: list[str]
+    keys: Columns
+    # By the attribute that each gives.
     slicers: dict[str, Slicer]
-    # Which of `id` and `group` are text in some part of some model.
+    # Which of `id` and `group` are text in some part of some dataset.
     text_roles: frozenset[str]
     # False where the scores of some rows are not probabilities.
     probabilities: bool = True
 
-    @property
-    def columns(self) -> list[str]:
-        sliced = (slicer.column for slicer in self.slicers.values())
-        return list(dict.fromkeys([*self.roles.values(), *sliced, *self.class_columns.values()]))
+    def deal(self, piece: Piece, partitions: int) -> list[pa.Table]:
+        """The piece's rows for each partition, by a hash of their ids."""
+        batches = list(piece.batches(self.columns))
+        if not batches:
+            return []
+        places = np.concatenate([own for own, _ in batches])
+        rows = pa.concat_tables(_without_dictionaries(own) for _, own in batches).combine_chunks()
+        del batches
+        ids = to_ids(piece.table(places, rows).column(self.file.roles["id"]))
+        to = _partition_of(integer_keys(self._alike("id", ids)), partitions)
+        order, ends = np.argsort(to, kind="stable"), np.cumsum(np.bincount(to, None, partitions))
+        rows = rows.append_column(PLACE, from_numpy(places)).take(from_numpy(order))
+        return [rows[start:end] for start, end in pairwise([0, *ends.tolist()])]
 
-    def file(self, table: Table) -> ResultFile:
-        return ResultFile(table, self.roles, self.guessed, self.class_columns)
+    def table(self, shards: Sequence[tuple[str, int, pa.Table]]) -> Table:
+        """Each shard comes with the name of its part, and the first row of its piece."""
+        rows = pa.concat_tables([own for _, _, own in shards], promote_options="permissive")
+        ends = np.cumsum([len(own) for _, _, own in shards])
 
-    def parse(self, table: Table) -> ParsedFile:
-        file = self.file(table)
-        return parse(file, self.parser, drop=False, whole=False, probabilities=self.probabilities)
+        def place(row: int) -> str:
+            part, first_row, _ = shards[int(ends.searchsorted(row, "right"))]
+            return place_in(part, first_row + int(to_numpy(rows[PLACE])[row]))
 
-    def every_row(self, piece: Piece) -> Iterator[Chunk]:
-        for table in piece.tables(self.columns):
-            parsed = self.parse(table)
-            attributes = {slice_column(n): by.codes_in(table) for n, by in self.slicers.items()}
-            if "group" in parsed.attributes:
-                attributes["group"] = self._keys("group", parsed.attributes["group"])
-            keys, weight = self._keys("id", parsed.ids), parsed.amounts.get("weight")
-            chunk = Chunk(keys, parsed.target, (parsed.outputs,), attributes, weight, parsed.ids)
-            yield replace(chunk, setting=self.parser.setting)
+        return as_table(self.file.name, rows.drop_columns(PLACE).combine_chunks(), place)
 
-    def __call__(self, piece: Piece) -> Iterator[Chunk]:
-        """The rows to tally."""
-        return (chunk for chunk in map(counting_rows, self.every_row(piece)) if chunk.size)
+    def parse(self, table: Table, parser: Parser, drop: bool) -> ParsedFile:
+        parsed = parse(with_table(self.file, table), parser, drop, False, self.probabilities)
+        attributes = parsed.attributes | {k: by.attribute(table) for k, by in self.slicers.items()}
+        if "group" in attributes:
+            attributes["group"] = self._alike("group", attributes["group"])
+        return replace(parsed, ids=self._alike("id", parsed.ids), attributes=attributes)
 
-    def _keys(self, role: str, ids: pa.Array) -> Array:
-        """Text ids may all look like numbers in one chunk, and must be hashed as text even so."""
-        return integer_keys(ids.cast(pa.large_string()) if role in self.text_roles else ids)
+    def _alike(self, role: str, ids: pa.Array) -> pa.Array:
+        """Text ids may all look like numbers in some rows, and must be hashed as text even so."""
+        return ids.cast(pa.large_string()) if role in self.text_roles else ids
 
 
-def counting_rows(chunk: Chunk) -> Chunk:
-    """Without ids, and without the rows of weight 0, which count as absent."""
-    chunk = replace(chunk, ids=None)
-    return chunk if chunk.weight is None else chunk.where(chunk.weight > 0)
+def _partition_of(keys: Array, partitions: int) -> Array:
+    """By the hash's high bits, since blocks go by its remainder."""
+    half = np.uint64(32)
+    to = (scramble(keys) >> half) * np.uint64(partitions) >> half
+    return to.astype(np.min_scalar_type(partitions))
+
+
+def _without_dictionaries(rows: pa.Table) -> pa.Table:
+    """Every shard would carry a copy of each."""
+    kinds = (own.value_type if pa.types.is_dictionary(own) else own for own in rows.schema.types)
+    return rows.cast(pa.schema(zip(rows.column_names, kinds, strict=True)))

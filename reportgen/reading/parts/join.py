@@ -1,0 +1,176 @@
+"""Datasets about the same rows, joined: each partition is aligned as whole files are in memory."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+
+from reportgen.config.schema import Config
+from reportgen.data import Chunk, slice_column
+from reportgen.engine.cluster import Cluster
+from reportgen.engine.partitioned import Partitions, stored
+from reportgen.engine.shuffle import Shard, Stored, shuffle
+from reportgen.errors import NeedsSettings, ReportgenError
+from reportgen.reading.align.join import Aligned
+from reportgen.reading.assembly import Aligner
+from reportgen.reading.columns.attributes import slice_key
+from reportgen.reading.columns.ids import integer_keys
+from reportgen.reading.gathering import Part
+from reportgen.reading.parser import Parser
+from reportgen.reading.parsing import ParsedFile
+from reportgen.reading.parts.folder import Piece
+from reportgen.reading.parts.reader import Reader
+from reportgen.reading.parts.slicing import codes_of
+from reportgen.reading.parts.survey import Survey, survey_of
+from reportgen.reading.shapes.model_table import ModelTable
+from reportgen.reading.structure.times import as_numbers
+from reportgen.reading.table import Table
+
+# Of all the datasets together. Aligning them takes several times as much.
+BYTES_A_PARTITION = 2**26
+# The model and the run or fold that a dataset is of. None is the truth.
+Source = Part | None
+
+
+@dataclass(frozen=True, eq=False)
+class Join:
+    """What a worker needs to make a partition of one test set."""
+
+    config: Config
+    parser: Parser
+    readers: dict[Source, Reader]
+    # Where each piece lies: its source, the name of its part, and its first row.
+    origins: list[tuple[Source, str, int]]
+    partitions: int
+    # Of the ids' hashes, those to keep for comparing with another set's.
+    highest_hash: int
+
+    def __call__(self, shards: list[Shard]) -> Stored:
+        by_source = defaultdict(list)
+        for piece, rows in shards:
+            source, part, first_row = self.origins[piece]
+            by_source[source].append((part, first_row, rows))
+        if not by_source.keys() - ([] if self.config.paired else [None]):
+            return Stored({})
+        for source in self.readers.keys() - by_source.keys():
+            raise self._in_a_partition(
+                f"{self.readers[source].file.name} has no rows, though other files do. Check that "
+                "the files hold the same ids."
+            )
+        tables = {source: own.table(by_source[source]) for source, own in self.readers.items()}
+        items, drop = self._as_items(tables), self.config.missing == "drop"
+        files = {s: own.parse(items[s], self.parser, drop) for s, own in self.readers.items()}
+        aligned, runs = self._aligned(files, drop)
+        sizes = {
+            self.readers[s].file.name: np.array([tables[s].rows, files[s].length]) for s in files
+        }
+        chunk = self._chunk(aligned)
+        # Rows of weight 0 count as absent.
+        counting = chunk if chunk.weight is None else chunk.where(chunk.weight > 0)
+        survey = survey_of(
+            aligned, chunk, counting, [model.name for model, _ in runs], self.highest_hash
+        )
+        return stored(counting, replace(survey, rows_and_items=sizes))
+
+    def _as_items(self, tables: dict[Source, Table]) -> dict[Source, Table]:
+        """All of an id's rows are here, so a task can make one item of them."""
+        config, slices = self.config, tuple(self.config.slice_columns)
+        given = {s: ModelTable(own, self.readers[s].keys, slices) for s, own in tables.items() if s}
+        for own in given.values():
+            self.parser.columns_in(config, own.table, own.columns)  # For its checks.
+        if (items := self.parser.to_items(config, list(given.values()), None)) is None:
+            return tables
+        return tables | {source: own.table for source, own in zip(given, items, strict=True)}
+
+    def _aligned(self, files: dict[Source, ParsedFile], drop: bool) -> tuple[Aligned, list[Part]]:
+        aligner = Aligner(drop, self.parser, files.get(None), searched=False)
+        parts = {source: file for source, file in files.items() if source}
+        try:
+            if any(model.entry.folds for model, _ in parts):
+                runs = aligner.by_fold(parts)
+            else:
+                runs = aligner.by_run(parts, self.config.pairing)
+        except NeedsSettings as error:
+            cause = str(self._in_a_partition(error.cause))
+            raise NeedsSettings(cause, error.assumption, error.settings) from None
+        except ReportgenError as error:
+            raise self._in_a_partition(str(error)) from None
+        return next(iter(runs.values())).aligned, list(runs)
+
+    def _in_a_partition(self, problem: str) -> ReportgenError:
+        """Any count in the message is of this partition alone."""
+        where = f"In one of {self.partitions:,} partitions of the ids: " * (self.partitions > 1)
+        return ReportgenError(where + problem)
+
+    def _chunk(self, aligned: Aligned) -> Chunk:
+        given, columns = aligned.attributes, dict(aligned.rows.attributes)
+        names = {k: by.names for own in self.readers.values() for k, by in own.slicers.items()}
+        for name in (name for name in self.config.slice_columns if slice_key(name) in given):
+            columns[slice_column(name)] = codes_of(given[slice_key(name)], names[slice_key(name)])
+        if "fold" in given:
+            columns["fold"] = codes_of(given["fold"], names["fold"])
+        if "group" in given:
+            columns["group"] = integer_keys(given["group"])
+        if "time" in given:
+            columns["time"] = as_numbers(given["time"])
+        ids = aligned.rows.ids if self.config.examples else None
+        return replace(aligned.rows, attributes=columns, ids=ids, setting=self.parser.setting)
+
+
+def join(
+    cluster: Cluster,
+    config: Config,
+    parser: Parser,
+    readers: dict[Source, Reader],
+    pieces: dict[Source, list[Piece]],
+    ids_kept: int,
+) -> tuple[Partitions, Survey]:
+    """The survey has the hashes of about `ids_kept` ids."""
+    cut = [
+        (s, own) for s in readers for piece in pieces[s] for own in piece.cut(readers[s].columns)
+    ]
+    count = partitions_for(sum(own.bytes_in(readers[s].columns) for s, own in cut))
+    origins = [(source, own.part.name, own.first_row) for source, own in cut]
+    rows = max(sum(own.rows for own in pieces[source]) for source in readers)
+    highest = min(2**64 * ids_kept // rows, 2**64 - 1)
+    places = {source: place for place, source in enumerate(readers)}
+    name = ", ".join(dict.fromkeys(source[0].name for source in readers if source))
+    futures = shuffle(
+        cluster,
+        [(places[source], own) for source, own in cut],
+        partial(_deal, list(readers.values()), count),
+        Join(config, parser, readers, origins, count, highest),
+        count,
+        f"Joining {name}",
+    )
+    partitions = Partitions(name, cluster, futures)
+    survey: Survey = partitions.survey()
+    # Some partitions may have passed for probabilities by chance, and been read as such.
+    mixed = {s for s in readers if s and len(survey.kinds[run_of(s, readers)]) > 1}
+    if not any(readers[source].probabilities for source in mixed):
+        return partitions, survey
+    del futures, partitions
+    readers = readers | {s: replace(readers[s], probabilities=False) for s in mixed}
+    return join(cluster, config, parser, readers, pieces, ids_kept)
+
+
+def partitions_for(size: float) -> int:
+    return math.ceil(size / BYTES_A_PARTITION)
+
+
+def as_run(part: Part) -> Part:
+    """A model's folds make one run."""
+    model, _ = part
+    return (model, model.name) if model.entry.folds else part
+
+
+def run_of(part: Part, readers: dict[Source, Reader]) -> int:
+    """The place of its outputs."""
+    return list(dict.fromkeys(map(as_run, filter(None, readers)))).index(as_run(part))
+
+
+def _deal(readers: list[Reader], partitions: int, placed: tuple[int, Piece]) -> list[pa.Table]:
+    return readers[placed[0]].deal(placed[1], partitions)
