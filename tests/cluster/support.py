@@ -64,10 +64,11 @@ def leaves(value, path=()):
 def assert_same_report(ours, expected):
     """The whole JSON, but for what says how the input was read or binned."""
     found, wanted = (leaves(_comparable(result)) for result in (ours, expected))
-    assert found.keys() == wanted.keys()
+    assert found.keys() == wanted.keys(), found.keys() ^ wanted.keys()
     numbers = {path: close(own, 1e-7) for path, own in wanted.items() if isinstance(own, float)}
     wanted |= numbers
-    assert {path: (own, wanted[path]) for path, own in found.items() if own != wanted[path]} == {}
+    unlike = {path: (own, wanted[path]) for path, own in found.items() if own != wanted[path]}
+    assert not unlike, unlike
 
 
 def _comparable(value):

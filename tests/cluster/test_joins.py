@@ -59,6 +59,7 @@ def test_ids_that_two_files_write_differently_are_not_dropped_unseen(on):
     assert "matches ids as they are written" in on.refusal(on.written(frames), missing="drop")
 
 
+@pytest.mark.slow
 def test_unpaired_models_take_their_own_rows_of_the_truth(on):
     frames = rivals()
     truth = write_parts(on.folder / "truth", frames["a"][["id", "y_true"]])
@@ -67,12 +68,14 @@ def test_unpaired_models_take_their_own_rows_of_the_truth(on):
     assert_same_report(*on.both(models, truth=truth, paired=False, metrics="f1"))
 
 
+@pytest.mark.slow
 def test_the_truth_is_no_model_though_a_glob_matches_it(on):
     _, truth = with_truth(on, rivals())
     result = on.cluster([on.folder / "*"], truth=truth, metrics="f1")
     assert [own["name"] for own in result["models"]] == ["a", "b"]
 
 
+@pytest.mark.slow
 def test_seeds(on):
     for name, skill in (("a", 1), ("b", 2)):
         on.written({f"{name}/seed{n}": scored(skill, 10 * skill + n, ROWS) for n in range(3)})
@@ -80,12 +83,14 @@ def test_seeds(on):
     assert_same_report(*on.both(models, metrics=["f1", "roc_auc"], examples=2))
 
 
+@pytest.mark.slow
 def test_a_column_of_folds_within_slices(on):
     frames = rivals(k=np.arange(ROWS) // 300, site=np.arange(ROWS) // 2 % 2)
     keys = {"columns": {"fold": "k"}, "slices": "site", "metrics": ["f1", "roc_auc"]}
     assert_same_report(*on.both(on.written(frames), **keys))
 
 
+@pytest.mark.slow
 def test_a_folder_for_each_fold(on):
     frames = rivals(amounts)
     truth = write_parts(on.folder / "truth", frames["a"][["id", "y_true"]])
@@ -111,6 +116,7 @@ def test_folds_that_are_refused(on, columns, keys, message):
 
 
 @pytest.mark.parametrize(("make", "stores"), [(scored, 0), (amounts, 6), (amounts, 150)])
+@pytest.mark.slow
 def test_time(on, make, stores):
     days = pd.Timestamp("2024-01-01") + pd.to_timedelta(np.arange(ROWS) // (stores or 1), "D")
     frames, columns = rivals(make, day=days), {"time": "day"}
@@ -120,6 +126,7 @@ def test_time(on, make, stores):
     assert_same_report(*on.both(on.written(frames), columns=columns, examples=2))
 
 
+@pytest.mark.slow
 def test_values_on_another_scale(on):
     frames = {
         name: own.assign(y_true=own.y_true.abs() + 1) for name, own in rivals(amounts).items()
@@ -144,6 +151,7 @@ def test_attempts_at_an_item_in_different_parts(on):
     assert "2,400 attempts are averaged by item, into 1,200." in ours["inferred"]
 
 
+@pytest.mark.slow
 def test_ids_that_start_again_in_each_task_are_not_attempts(on):
     frames = {
         name: pd.concat(
@@ -156,6 +164,7 @@ def test_ids_that_start_again_in_each_task_are_not_attempts(on):
     assert len(ours["test_sets"]) == 2
 
 
+@pytest.mark.slow
 def test_test_sets_from_a_column_and_from_paths(on):
     frames = rivals(lang=["en"] * 700 + ["fr"] * 500)
     models, truth = with_truth(on, frames)
@@ -171,6 +180,7 @@ def test_test_sets_from_a_column_and_from_paths(on):
     assert on.cluster(urls, metrics="f1", test_sets=["en", "fr"])["models"] == ours["models"]
 
 
+@pytest.mark.slow
 def test_a_row_group_that_is_too_large_for_one_task(on, monkeypatch):
     monkeypatch.setattr(parts, "BYTES_A_PIECE", 5000)
     frame = scored(rows=ROWS)

@@ -141,7 +141,8 @@ def test_urls_are_read_and_their_credentials_are_not_shown(on, server, capfd):
     scored(2).to_parquet(on.folder / "b.parquet")
     url = f"http://me:hunter2@{server}/b.parquet?token=hunter2"
     result = reportgen.compare([folder.as_uri(), url], scheduler=on.address)
-    assert result.to_dict()["models"] == on.cluster([folder, on.folder / "b.parquet"])["models"]
+    from_paths = report([folder, on.folder / "b.parquet"], scheduler=on.address)
+    assert result.to_dict()["models"] == from_paths["models"]
     assert result.to_dict()["inputs"][1]["file"] == f"http://{server}/b.parquet"
     page = result.save(on.folder / "report.html").read_text()
     assert "joined and tallied in parts" in page

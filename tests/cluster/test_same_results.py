@@ -66,7 +66,13 @@ def test_thresholds_from_validation_rows_and_the_config(on):
     held_out = on.written({f"{n}_val": scored(s, 4, 900, 5000) for n, s in (("a", 1), ("b", 2))})
     models = {n: {"file": tested[n], "validation": held_out[f"{n}_val"]} for n in "ab"}
     models["c"] = {"file": tested["c"], "threshold": 0.3}
-    assert_same_report(*on.both(models, threshold_for={"recall": 0.8}))
+    ours, expected = on.both(models, threshold_for={"recall": 0.8})
+    assert model(ours)["safe_threshold"] is None
+    for result in (ours, expected):  # These speak of the safe threshold.
+        del result["verdict"]["text"]
+        for own in result["models"]:
+            del own["safe_threshold"]
+    assert_same_report(ours, expected)
 
 
 @pytest.fixture(scope="module")
