@@ -220,5 +220,7 @@ def _count_parts(cells: Cells, whole: Blocking, by: Grouping, partition: Stored)
     """The rows of each part in each cell, and each part's weight."""
     chunk, parts = whole.chosen(*_in_cells(cells, partition)), len(by.names) + 1
     codes = by.codes(chunk).astype(np.intp)
-    by_cell = np.bincount(codes * cells.count + chunk.block, minlength=parts * cells.count)
+    by_cell = np.bincount(
+        codes * cells.count + np.asarray(chunk.block), minlength=parts * cells.count
+    )
     return [by_cell.reshape(parts, cells.count), np.bincount(codes, chunk.weight, parts)]

@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 from sklearn.metrics import f1_score
 
-from reportgen.data import merging
+from reportgen.data import SAMPLE_ROWS, merging
 from reportgen.reading.parts import folder as parts
 from tests.cluster.support import SHARES_THE_CLUSTER, assert_same_report, write_parts
 from tests.helpers import amounts, close, scored, values
@@ -189,6 +189,26 @@ def test_a_row_group_that_is_too_large_for_one_task(on, monkeypatch):
     frame.loc[777, "y_score"] = np.nan
     frame.to_parquet(path, row_group_size=500)
     assert "row 778" in on.refusal({"a": path})
+
+
+@pytest.mark.slow
+def test_what_the_first_rows_cannot_settle_is_left_to_the_rest(on):
+    """They have no day past the 12th, and so few answers that these look like a category."""
+    frame = attempts(1, 300).assign(response=[f"Because {n}" for n in range(600)])
+    assert on.cluster(on.written({"a": frame}))["rows"] == 300
+    dated = amounts().assign(day=[f"{1 + n // 15}/3/2024" for n in range(300)])
+    assert on.cluster(on.written({"b": dated}), columns={"time": "day"})["rows"] == 300
+
+
+@pytest.mark.slow
+def test_the_spread_of_more_changes_than_the_sample_holds(on):
+    random, rows = np.random.default_rng(0), 2 * SAMPLE_ROWS
+    a, b = (pd.DataFrame({"id": range(rows), "f1": random.beta(n, 2, rows)}) for n in (1, 2))
+    (change,), gaps = on.cluster(on.written({"a": a, "b": b}))["changes"], b.f1 - a.f1
+    assert change["fixed"] == (gaps > 0).sum()
+    exact = {"sd": gaps.std(), "min": gaps.min(), "max": gaps.max()}
+    assert {key: change["spread"][key] for key in exact} == close(exact)
+    assert change["spread"]["median"] == pytest.approx(gaps.median(), abs=0.005)
 
 
 def test_moments_add_up():

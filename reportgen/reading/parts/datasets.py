@@ -158,8 +158,10 @@ class Folders:
             values = pa.table({column: counts.values})
             labels = coded(as_table(folder.name, values, lambda row: "in some part"), column)
             for label in labels.counts():
-                wanted = counts.values.filter(from_numpy(labels.rows_of([label])))
-                by_label[label].append(replace(piece, only=(column, wanted)))
+                own = labels.rows_of([label])
+                only = column, counts.values.filter(from_numpy(own))
+                share = float(counts.rows[own].sum()) / piece.rows
+                by_label[label].append(replace(piece, only=only, share=share))
         return by_label
 
 
@@ -217,8 +219,13 @@ def count_values(
 
 def check_as_stored(file: ResultFile, stored: Table) -> None:
     """Workers read the columns as they are stored, so none may have been decoded here."""
+
+    def shown(table: Table, name: str) -> str | None:
+        """As text, so that NaN equals NaN."""
+        return str(table.column(name).values.to_pylist()) if name in table.names else None
+
     for name in file.roles.values() if file.table is not stored else ():
-        if name not in stored.names or file.table.column(name).values != stored.column(name).values:
+        if shown(file.table, name) != shown(stored, name):
             raise ReportgenError(
                 f"In {file.name}, {quote(name)} has to be decoded, which `scheduler` does not do. "
                 "Save one plain value a row."

@@ -119,8 +119,9 @@ class Piece:
     starts: Array
     first_row: int
     rows: int
-    # If only some rows count: a column, and the values that they hold in it.
+    # If only some rows count: a column, the values that they hold in it, and their share.
     only: tuple[str, pa.Array] | None = None
+    share: float = 1
 
     def bytes_in(self, columns: Iterable[str]) -> float:
         return self.rows * sum(self.widths[name] for name in columns)

@@ -132,10 +132,10 @@ def join(
     cut = [
         (s, own) for s in readers for piece in pieces[s] for own in piece.cut(readers[s].columns)
     ]
-    count = partitions_for(sum(own.bytes_in(readers[s].columns) for s, own in cut))
+    count = partitions_for(sum(own.share * own.bytes_in(readers[s].columns) for s, own in cut))
     origins = [(source, own.part.name, own.first_row) for source, own in cut]
-    rows = max(sum(own.rows for own in pieces[source]) for source in readers)
-    highest = min(2**64 * ids_kept // rows, 2**64 - 1)
+    rows = max(sum(own.share * own.rows for own in pieces[source]) for source in readers)
+    highest = min(2**64 * ids_kept // math.ceil(rows), 2**64 - 1)
     places = {source: place for place, source in enumerate(readers)}
     name = ", ".join(dict.fromkeys(source[0].name for source in readers if source))
     futures = shuffle(

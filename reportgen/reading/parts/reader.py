@@ -32,7 +32,9 @@ def columns_parsed(file: ResultFile, parser: Parser) -> list[str]:
         read.extend(names)
         return {name: file.table.column(name).values for name in names}
 
-    parse(with_table(file, view(file.table, read=recording)), parser, drop=True, whole=False)
+    # A few dates may not show whether the day or the month comes first.
+    recorded = with_table(file.without("time"), view(file.table, read=recording))
+    parse(recorded, parser, drop=True, whole=False)
     return read
 
 

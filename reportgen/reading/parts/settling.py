@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -91,7 +92,7 @@ def settle(folders: Folders, loader: Loader, models: list[ModelSource]) -> Settl
         own = {key: each[dataset] for key, each in by_attribute.items() if dataset in each}
         columns = columns_parsed(with_table(files[use], dataset.first_rows), parser)
         columns += [slicer.column for slicer in own.values()]
-        columns += _telling_rows_apart(dataset.first_rows, keys[use]) if items.get(use) else []
+        columns += _telling_rows_apart(dataset.first_rows, keys[use]) if use and items[use] else []
         check_same_types(dataset.pieces, columns)
         file = with_table(files[use], Table(dataset.name, [], lambda names: {}))
         readers[use] = Reader(file, list(dict.fromkeys(columns)), keys[use], own, text_roles)
@@ -142,7 +143,8 @@ def _keys(loader: Loader, use: Use, table: Table) -> Columns:
 
 def _item_keys(loader: Loader, keys: Columns, table: Table) -> Columns | None:
     """Where the task makes one item of an id's rows: the keys for a table of items."""
-    given = ModelTable(table, keys, tuple(loader.config.slice_columns))
+    # One row, since some of an id's rows may look faulty without the rest.
+    given = ModelTable(table, keys, tuple(loader.config.slice_columns)).taking(np.arange(1))
     with loader.blaming_columns():
         items = loader.parser.to_items(loader.config, [given], None)
     return items[0].columns if items else None

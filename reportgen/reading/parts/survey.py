@@ -61,7 +61,7 @@ def survey_of(
     for model, rows in zip(models, aligned.unanswered, strict=True):
         missed[model].append(rows)
     checksums = hashes = scramble(every.keys)
-    for column in (c for values in every.target.values() for c in np.atleast_2d(values.T)):
+    for column in (own for values in every.target.values() for own in np.atleast_2d(values.T)):
         checksums = mixed(checksums, column)
     units, limit = group_hashes(chunk), block_limit(chunk.setting.width)
     grouped = "group" in chunk.attributes
