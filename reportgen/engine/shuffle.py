@@ -10,6 +10,7 @@ from tempfile import TemporaryFile
 from typing import Any
 
 import dask
+import numpy as np
 import pyarrow as pa
 
 from reportgen.engine.cluster import Cluster, Sealed, attempt, no_scratch_space, unless_fault
@@ -88,20 +89,18 @@ def _run(work: Sealed, item: Any) -> Any:
 def _frame(piece: int, shards: Mapping[int, pa.Table]) -> Any:
     import pandas as pd
 
-    table = pa.table(
-        {
-            "partition": pa.array(shards, pa.int64()),
-            "piece": pa.array([piece] * len(shards), pa.int64()),
-            "rows": pa.array(map(_as_bytes, shards.values()), pa.large_binary()),
-        }
-    )
-    return table.to_pandas(types_mapper={pa.large_binary(): pd.ArrowDtype(pa.large_binary())}.get)
+    cells = pa.chunked_array(list(map(_as_cell, shards.values())), pa.large_binary())
+    partitions, rows = np.array(list(shards), np.int64), pd.arrays.ArrowExtensionArray(cells)
+    return pd.DataFrame({"partition": partitions, "piece": piece, "rows": rows}, copy=False)
 
 
-def _as_bytes(table: pa.Table) -> memoryview:
+def _as_cell(table: pa.Table) -> pa.Array:
+    """An array of one value, which is the table's bytes."""
     with pa.ipc.new_stream(sink := pa.BufferOutputStream(), table.schema) as writer:
         writer.write_table(table)
-    return memoryview(sink.getvalue())
+    content = sink.getvalue()
+    offsets = pa.py_buffer(np.array([0, content.size], np.int64))
+    return pa.Array.from_buffers(pa.large_binary(), 1, [None, offsets, content])
 
 
 def _dealt(deal: Callable[[Any], Sequence[pa.Table]], numbered: tuple[int, Any]) -> Any:
