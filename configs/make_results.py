@@ -10,12 +10,15 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.spatial.distance import cdist
 from scipy.stats import loguniform
 from sklearn.datasets import load_diabetes, load_digits
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.metrics import log_loss
 from sklearn.model_selection import RandomizedSearchCV, StratifiedKFold, train_test_split
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -155,6 +158,31 @@ def digit_versions() -> None:
             curves.to_csv(RESULTS / f"{name}.log", index=False, lineterminator="\n")
 
 
+def overlaid_digits() -> None:
+    pixels, digit = load_digits(return_X_y=True)
+    generator = np.random.default_rng(SEED)
+    words = np.array(
+        ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
+    )
+
+    def overlay(sources: np.ndarray, rows: int) -> tuple[np.ndarray, np.ndarray]:
+        picked = generator.choice(sources, (rows, 3))
+        kept = generator.random((rows, 3, 1)) < 0.55
+        images = (pixels[picked] * kept).max(axis=1) / 16 + generator.normal(0, 0.1, (rows, 64))
+        return images, (np.eye(10)[digit[picked]] * kept).any(axis=1)
+
+    train, test = train_test_split(np.arange(len(digit)), train_size=597, random_state=SEED)
+    (seen, taught), (images, actual) = overlay(train, 4000), overlay(test, 600)
+    for name, model in {
+        "logistic": OneVsRestClassifier(LogisticRegression(C=10, max_iter=1000)),
+        "network": MLPClassifier(64, alpha=0.1, max_iter=1000, tol=1e-3, random_state=SEED),
+    }.items():
+        scores = model.fit(seen, taught).predict_proba(images).round(3)
+        table = pd.DataFrame(scores, columns=[f"p_{word}" for word in words])
+        table.insert(0, "y_true", [words[row].tolist() for row in actual])
+        save(f"overlaid/{name}", table)
+
+
 def digit_search() -> None:
     pixels, digit = load_digits(return_X_y=True)
     tried = {
@@ -168,6 +196,40 @@ def digit_search() -> None:
     # Times would differ from one run to the next.
     kept = results.filter(regex="^param_|test_score")
     kept.to_csv(RESULTS / "search.csv", index=False, float_format="%.5g", lineterminator="\n")
+
+
+def digit_retrieval() -> None:
+    """For each of 100 images, the 20 nearest of 300 others, as TREC runs."""
+    pixels, digit = load_digits(return_X_y=True)
+    train, queries, items = np.split(np.random.default_rng(SEED).permutation(1797), [1397, 1497])
+    learned = LinearDiscriminantAnalysis().fit(pixels[train], digit[train]).transform(pixels)
+    (folder := RESULTS / "retrieval").mkdir(exist_ok=True)
+    judged = {(q, i) for q in queries for i in items if digit[q] == digit[i]}
+    for name, points in {"pixels": pixels, "learned": learned}.items():
+        lines = []
+        for query, distances in zip(queries, cdist(points[queries], points[items]), strict=True):
+            for rank, at in enumerate(np.argsort(distances, kind="stable")[:20], 1):
+                lines.append(f"{query} Q0 {items[at]} {rank} {-distances[at]:.3f} {name}\n")
+                judged.add((query, items[at]))
+        (folder / f"{name}.run").write_text("".join(lines))
+    grades = (f"{q} 0 {i} {int(digit[q] == digit[i])}\n" for q, i in sorted(judged))
+    (folder / "qrels.txt").write_text("".join(grades))
+
+
+def sums() -> None:
+    """Made up: two simulated assistants, which slip more often on longer numbers."""
+    noise = np.random.default_rng(SEED)
+    length, product = noise.integers(2, 6, 300), noise.random(300) < 0.5
+    a, b = noise.integers(10 ** (length - 1), 10**length, (2, 300))
+    right, hardness = np.where(product, a * b, a + b), length + 2 * product + noise.normal(size=300)
+    signs = np.where(product, "times", "plus")
+    questions = [f"What is {x} {sign} {y}?" for x, sign, y in zip(a, signs, b, strict=True)]
+    for name, skill, tokens in [("direct", 5.2, 12), ("step-by-step", 6.0, 90)]:
+        correct = hardness + noise.normal(0, 0.7, 300) < skill
+        answer = np.where(correct, right, right + 10 * noise.integers(1, 10, 300))
+        table = pd.DataFrame({"question": questions, "answer": answer, "correct": 1 * correct})
+        table["tokens"] = noise.poisson(tokens * length / 3)
+        save(f"sums/{name}", table.assign(operation=np.where(product, "product", "sum")))
 
 
 def diabetes() -> None:
@@ -189,5 +251,8 @@ if __name__ == "__main__":
     digits()
     digit_conditions()
     digit_versions()
+    overlaid_digits()
     digit_search()
+    digit_retrieval()
+    sums()
     diabetes()

@@ -1,7 +1,7 @@
 """Differences between two models, and whether they have any."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -108,9 +108,18 @@ class Comparator:
         if paired and first.share and second.share and model.design.independent and not resampled:
             discordant = metric.discordant(model.first, against.first)
         gap = difference(first, second, metric.range, self.level, paired, discordant)
+        if (
+            paired
+            and gap.method == "jackknife"
+            and gap.p_value
+            and model.seeds == against.seeds == 1
+        ):
+            least = metric.least_p_value(model.first, against.first) if model.runs else 0
+            gap = replace(gap, p_value=max(gap.p_value, least))
         if metric.better == "neither":
             return gap, Estimate(None, reason="neither higher nor lower is better")
-        if metric.better == "zero":
+        if metric.has_target:
+            first, second = metric.from_target(first), metric.from_target(second)
             return gap, -difference_in_size(first, second, self.level, paired)
         return gap, gap if metric.better == "higher" else -gap
 
@@ -132,7 +141,8 @@ def _in_every_test_set(
 
 def oriented(evidence: Evidence, metric: Metric) -> Evidence:
     """Turned so that more is better."""
-    turned = metric.better == "lower" or (metric.better == "zero" and evidence.value > 0)
+    evidence = metric.from_target(evidence)
+    turned = metric.better == "lower" or (metric.has_target and evidence.value > 0)
     return -evidence if turned else evidence
 
 

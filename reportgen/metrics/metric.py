@@ -15,7 +15,7 @@ from reportgen.metrics.tally import Tallied
 
 Average = Literal["macro", "weighted", "micro"]
 AVERAGES: tuple[Average, ...] = get_args(Average)
-Better = Literal["higher", "lower", "zero", "neither"]
+Better = Literal["higher", "lower", "zero", "target", "neither"]
 
 
 @dataclass(frozen=True)
@@ -54,16 +54,21 @@ class Metric:
     formula: Callable[[Any], Array]
     # One that is best at "neither" end describes a model, and never judges it.
     better: Better = "higher"
+    # The best value, where that is "zero" or a "target".
+    target: float = 0
     range: Range = "0 to 1"
     undefined: str = "there are no rows"
     synonyms: tuple[str, ...] = ()
     also_called: str = ""
+    # Where its label would not read as a name in the middle of a sentence.
+    spoken: str = ""
     interval: Literal["smooth", "bootstrap", "none"] = "smooth"
     # The metric that would show how a gain in this one was bought.
     guard: str | None = None
     # A config key without which it has no meaning.
     needs_key: str | None = None
     uses_scores: bool = False
+    uses_quantiles: bool = False
     # What a model with no skill scores, where that does not depend on the rows.
     chance: float | None = None
     # Whether it is the same at any mix of the classes, so that `prevalence` leaves it alone.
@@ -75,6 +80,9 @@ class Metric:
     has_units: bool = False
     # Where its figures are then ratios to the baseline's: the metric that they are ratios of.
     ratio_of: "Metric | None" = None
+
+    def applies(self, config: object) -> bool:
+        return not self.needs_key or bool(getattr(config, self.needs_key))
 
     def among(self, reported: Mapping[str, float]) -> float:
         """Its reported figure, or NaN. With no positive class, `f1` is a file's f1_macro."""
@@ -96,6 +104,20 @@ class Metric:
     def averaged(self, average: Average) -> Self:
         label, ignores = f"{self.label} ({average})", self.ignores_prevalence and average == "macro"
         return replace(self, label=label, average=average, ignores_prevalence=ignores)
+
+    @property
+    def has_target(self) -> bool:
+        """Whether only the distance from `target` counts, on either side."""
+        return self.better in ("zero", "target")
+
+    def from_target(self, evidence: Evidence) -> Evidence:
+        return evidence.scaled(1, evidence.value - self.target) if self.target else evidence
+
+    def merit(self, value: float) -> float:
+        """The value, turned so that more is better."""
+        if self.has_target:
+            return -abs(value - self.target)
+        return {"higher": value, "lower": -value, "neither": 0}[self.better]
 
     @property
     def has_ratios(self) -> bool:
@@ -141,6 +163,10 @@ class Metric:
     def trials(self, run: Run) -> Array | None:
         """The rows that it rests on in each block, if those are only some of the rows."""
         return None
+
+    def least_p_value(self, run: Run, other: Run) -> float:
+        """What no paired test of these two runs may go below."""
+        return 0
 
     def discordant(self, run: Run, other: Run) -> tuple[float, float] | None:
         """For a share: the rows on which only the one run succeeds, and only the other."""

@@ -2,6 +2,8 @@
 
 import contextlib
 import io
+import os
+import sys
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -12,11 +14,12 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.metrics.distributions import Axis
+from reportgen.metrics.axis import Axis
 from reportgen.plots import font
 from reportgen.plots.lettering import text_width, tick_text
 from reportgen.plots.looks import INK, MUTED, RULE, Look
 from reportgen.plots.svg import compacted
+from reportgen.processes import GLOBAL_SETTINGS
 
 if TYPE_CHECKING:
     import matplotlib.axes
@@ -25,12 +28,32 @@ if TYPE_CHECKING:
 # Matplotlib is slow to import, so plots import it only as they draw, and use these names for types.
 Drawing: TypeAlias = "matplotlib.figure.Figure"
 Axes: TypeAlias = "matplotlib.axes.Axes"
+# It may be sent to another process, so it is a partial of a function here, on plain values.
+Draw: TypeAlias = Callable[[], Drawing]
 
 FONT_SIZE = 7.5
 TICK_ROOM = 5.0
 LABEL_ROOM = 12.0
 # So that all markers look the same size. Any other is drawn at 1.1.
 MARKER_SCALES = {"o": 1, "s": 0.88, "D": 0.88}
+
+
+def load_matplotlib() -> None:
+    """Its import fails if MPLBACKEND names a backend that is not installed. A report needs none.
+
+    Jupyter sets that variable for every command that it starts, in whichever environment.
+    """
+    with GLOBAL_SETTINGS:
+        if "matplotlib" in sys.modules or "MPLBACKEND" not in os.environ:
+            return
+        backend = os.environ.pop("MPLBACKEND")
+        try:
+            import matplotlib
+        finally:
+            os.environ["MPLBACKEND"] = backend
+        # For the caller's own plots.
+        with contextlib.suppress(ValueError):
+            matplotlib.rcParams["backend"] = backend
 
 
 @cache
@@ -65,13 +88,15 @@ def _settings() -> dict[str, Any]:
 @contextlib.contextmanager
 def report_style() -> Iterator[None]:
     """The report's own style, which leaves a notebook's style as it was."""
-    import matplotlib.style
+    load_matplotlib()
+    with GLOBAL_SETTINGS:
+        import matplotlib.style
 
-    with matplotlib.style.context(_settings(), after_reset=True):
-        yield
+        with matplotlib.style.context(_settings(), after_reset=True):
+            yield
 
 
-def to_svg(draw: Callable[[], Drawing]) -> str:
+def to_svg(draw: Draw) -> str:
     with report_style(), warnings.catch_warnings():
         # The viewer sets the text, with any font that has the glyph.
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
@@ -79,6 +104,10 @@ def to_svg(draw: Callable[[], Drawing]) -> str:
         metadata = dict.fromkeys(("Date", "Creator", "Format", "Type"))
         draw().savefig(buffer, format="svg", dpi=200, metadata=metadata, transparent=True)
     return compacted(buffer.getvalue())
+
+
+def to_svgs(plots: list[Draw]) -> list[str]:
+    return list(map(to_svg, plots))
 
 
 @dataclass(frozen=True)

@@ -1,22 +1,22 @@
 """The report's files. Each library is imported only if its format is asked for."""
 
 import json
-import os
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
-from pathlib import Path
+from functools import cached_property, partial
 
-from reportgen.errors import ReportgenError
+from reportgen.plots.canvas import to_svgs
+from reportgen.processes import Start
 from reportgen.rendering.formats.json_report import to_dict
 from reportgen.rendering.formats.pdf import to_pdf
+from reportgen.rendering.formats.stamp import stamped
+from reportgen.rendering.layout import lay_out
 from reportgen.rendering.presenter import Presenter
 
 
 @dataclass(eq=False)
 class Document:
     presenter: Presenter
-    make_pdf: Callable[[str, bytes], bytes] = to_pdf
+    start: Start = partial
 
     @cached_property
     def json(self) -> bytes:
@@ -25,42 +25,22 @@ class Document:
 
     @cached_property
     def html(self) -> bytes:
+        page, plots = lay_out(self.presenter)
+        svgs, report_json = self.start(to_svgs, plots), self.json
         from reportgen.rendering.formats.html import to_html
 
-        return to_html(self.presenter).encode()
+        return stamped(to_html(self.presenter, page, svgs), report_json)
 
     @cached_property
     def pdf(self) -> bytes:
-        return self.make_pdf(self.html.decode(), self.json)
+        return bytes(self.start(to_pdf, self.html.decode(), self.json)())
 
     @cached_property
     def md(self) -> bytes:
         from reportgen.rendering.formats.markdown import to_markdown
 
-        return to_markdown(self.presenter).encode()
+        return stamped(to_markdown(self.presenter), self.json)
 
     def render(self, suffix: str) -> bytes:
         content: bytes = getattr(self, suffix)
         return content
-
-
-def write_all(contents: dict[Path, bytes]) -> None:
-    """Files are replaced whole or not at all: each is written beside its place before any moves."""
-    drafts = {path: path.with_name(f".{path.name}.{os.getpid()}.part") for path in contents}
-    written = []
-    try:
-        for path, draft in drafts.items():
-            if path.is_dir():
-                raise ReportgenError(f"Cannot write {path}: it is a folder. Choose another place.")
-            path.parent.mkdir(parents=True, exist_ok=True)
-            written.append(draft)
-            draft.write_bytes(contents[path])
-        for path, draft in drafts.items():
-            draft.replace(path)
-    except OSError as error:
-        raise ReportgenError(
-            f"Cannot write {path}: {error.strerror}. Close it, or choose another place."
-        ) from None
-    finally:
-        for draft in written:
-            draft.unlink(missing_ok=True)

@@ -1,10 +1,10 @@
 """Each finding on a case that raises it, and on a near one that does not."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
-from reportgen.findings import slices, test_sets, tracking
-from reportgen.findings.check import checks_in
 from tests.helpers import (
     ANIMAL_SCORES,
     TASKS,
@@ -249,9 +249,12 @@ def test_a_finding_is_raised_only_where_it_applies(code, raises, text, quiet):
 
 
 def test_every_code_has_a_case():
-    # Those are raised, and kept quiet, in tests/cluster, tests/tracking and tests/test_sets.
-    elsewhere = {"scores-binned", *(kind.code for kind in checks_in(tracking, slices, test_sets))}
-    assert {own[0] for own in CASES} == set(every_check()) - elsewhere
+    """Here, or beside the other tests of its feature."""
+    here = Path(__file__)
+    others = (path for path in here.parents[1].glob("*/test_*.py") if path.parent != here.parent)
+    elsewhere = "".join(path.read_text("utf-8") for path in others)
+    lacking = set(every_check()) - {own[0] for own in CASES}
+    assert [code for code in lacking if f'"{code}"' not in elsewhere] == []
 
 
 @pytest.mark.parametrize("task", TASKS)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from reportgen.arrays import Array
 from reportgen.config.schema import Transform
+from reportgen.data.quantiles import levels_in
 from reportgen.errors import ReportgenError
 from reportgen.reading.columns.column_names import WEKA_HEADERS, folded
 from reportgen.reading.columns.labels import LabelColumn, looks_numeric, to_labels
@@ -79,6 +80,8 @@ class ResultFile:
     is_truth: bool = False
     # Where the table only stands in for a folder of parts: the columns with too many values for it.
     overflowing: frozenset[str] = frozenset()
+    # There too: the task's survey of each column of lists, over all the parts.
+    surveys: dict[str, Any] = field(default_factory=dict)
     # By column. Copies share them.
     _labels: dict[str, LabelColumn] = field(default_factory=dict)
     _numbers: dict[str, NumberSummary | None] = field(default_factory=dict)
@@ -104,7 +107,7 @@ class ResultFile:
 
     @property
     def answers(self) -> bool:
-        return self.has("predicted") or self.scored
+        return self.has("predicted") or self.scored or bool(levels_in(self.roles))
 
     @property
     def identified(self) -> bool:

@@ -30,6 +30,7 @@ from reportgen.reading.parts.datasets import (
 from reportgen.reading.parts.folder import Folder, Piece
 from reportgen.reading.parts.reader import Reader, columns_parsed, with_table
 from reportgen.reading.parts.slicing import Slicer, slicers
+from reportgen.reading.quantiles.rows import refuse_in_parts
 from reportgen.reading.shapes.model_table import ModelTable
 from reportgen.reading.sources.models import ModelSource
 from reportgen.reading.sources.paths import only_file
@@ -74,6 +75,8 @@ def settle(folders: Folders, loader: Loader, models: list[ModelSource]) -> Settl
     config = loader.config
     pieces = {use: _pieces(folders, config, own) for use, own in folders_of(config, models).items()}
     first_rows = {use: folders.first_rows(own) for use, own in pieces.items()}
+    for table in first_rows.values():
+        refuse_in_parts(table)
     loader = _with_task(loader, first_rows)
     config = loader.config
     keys = {use: _keys(loader, use, table) for use, table in first_rows.items()}

@@ -24,7 +24,8 @@ from reportgen.data import (
 from reportgen.evaluation.assessment import Analysis, Assessment, analysis
 from reportgen.evaluation.changes import RowLoss
 from reportgen.evaluation.slices import FEWEST_ROWS, Slice, slices_of
-from reportgen.metrics.distributions import Axis, Grid, sums_by_range
+from reportgen.metrics.axis import Axis
+from reportgen.metrics.distributions import Grid, sums_by_range
 from reportgen.metrics.sums import PerRow
 from reportgen.plots.fit import Cloud, Fit, Trend
 from reportgen.tasks.regression.metrics import MAE, absolute_error, actual, error, predicted
@@ -72,6 +73,11 @@ def _axis(runs: list[Run], columns: list[PerRow], symmetric: bool) -> Axis:
     if symmetric:
         high = max(high, -low)
         low = -high
+    return axis_for(low, high, sizes)
+
+
+def axis_for(low: float, high: float, sizes: Array) -> Axis:
+    """For values in this range, whose sizes are like these."""
     bulk = float(np.quantile(sizes, 0.75))
     if bulk and max(high, -low) > HEAVY_TAIL * bulk:
         linear = 10.0 ** np.floor(np.log10(float(np.median(sizes[sizes > 0]))))
