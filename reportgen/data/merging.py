@@ -28,35 +28,41 @@ class Tallies(tuple[Any, ...]):
 
 @dataclass(frozen=True)
 class Moments:
-    """A count, a mean, and the sums of squares and cubes about that mean."""
+    """A weight, a mean, and the weighted sums of squares and cubes about that mean."""
 
-    count: int
+    weight: float
+    squared_weights: float
     mean: float
     squares: float
     cubes: float
 
     @staticmethod
-    def of(values: Array) -> "Moments":
-        centred = values - (mean := float(values.mean()))
-        squares = centred * centred
-        return Moments(len(values), mean, float(squares.sum()), float((squares * centred).sum()))
+    def of(values: Array, weights: Array | None = None) -> "Moments":
+        weights = np.ones(len(values)) if weights is None else weights
+        centred = values - (mean := float(np.average(values, weights=weights)))
+        squares = weights * centred * centred
+        sums = (float(own.sum()) for own in (weights, weights**2, squares, squares * centred))
+        weight, squared_weights, *powers = sums
+        return Moments(weight, squared_weights, mean, *powers)
 
     def __add__(self, other: "Moments") -> "Moments":
-        count = self.count + other.count
-        mean = self.mean + (other.mean - self.mean) * other.count / count
+        weight = self.weight + other.weight
+        mean = self.mean + (other.mean - self.mean) * other.weight / weight
         moved = [(own, own.mean - mean) for own in (self, other)]
-        squares = sum(own.squares + own.count * gap**2 for own, gap in moved)
-        cubes = sum(own.cubes + 3 * gap * own.squares + own.count * gap**3 for own, gap in moved)
-        return Moments(count, mean, squares, cubes)
+        squares = sum(own.squares + own.weight * gap**2 for own, gap in moved)
+        cubes = sum(own.cubes + 3 * gap * own.squares + own.weight * gap**3 for own, gap in moved)
+        return Moments(weight, self.squared_weights + other.squared_weights, mean, squares, cubes)
 
     @property
     def deviation(self) -> float:
-        return math.sqrt(self.squares / max(self.count - 1, 1))
+        """With Bessel's correction, as `numpy.cov` makes it for `aweights`."""
+        freedom = self.weight - self.squared_weights / self.weight
+        return math.sqrt(self.squares / freedom) if freedom > 0 else 0.0
 
     @property
     def skewness(self) -> float:
-        scale = math.sqrt(self.squares / self.count) ** 3
-        return self.cubes / self.count / scale if scale else 0.0
+        scale = math.sqrt(self.squares / self.weight) ** 3
+        return self.cubes / self.weight / scale if scale else 0.0
 
 
 @dataclass(frozen=True, eq=False)

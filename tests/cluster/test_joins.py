@@ -9,7 +9,7 @@ from sklearn.metrics import f1_score
 from reportgen.data import SAMPLE_ROWS, merging
 from reportgen.reading.parts import folder as parts
 from tests.cluster.support import SHARES_THE_CLUSTER, assert_same_report, write_parts
-from tests.helpers import amounts, close, scored, values
+from tests.helpers import amounts, close, codes, scored, values
 
 pytestmark = SHARES_THE_CLUSTER
 # More than there are blocks, so that rows are hashed into them.
@@ -149,6 +149,17 @@ def test_attempts_at_an_item_in_different_parts(on):
     assert_same_report(ours, expected)
     assert ours["task"] == "scores"
     assert "2,400 attempts are averaged by item, into 1,200." in ours["inferred"]
+
+
+@pytest.mark.slow
+def test_weighted_items_of_which_one_errored_and_one_is_blank(on):
+    frames = {name: attempts(n).astype({"correct": float}) for name, n in (("a", 1), ("b", 2))}
+    frames = {name: own.assign(w=1 + own.id % 5, error="") for name, own in frames.items()}
+    frames["a"].loc[2000, "correct"], frames["b"].loc[2001, "error"] = np.nan, "Timeout"
+    ours, expected = on.both(on.written(frames), missing="drop", columns={"weight": "w"})
+    assert_same_report(ours, expected)
+    assert "leaving out 1 with a blank" in " ".join(ours["inferred"])
+    assert "no-answer" in codes(ours)
 
 
 @pytest.mark.slow

@@ -206,8 +206,9 @@ def _notes(
     results, files = list(map(on_first_rows, parts)), list(settled.files.values())
     for test in tests:
         for part in test.parts:
-            rows, items = test.survey.rows_and_items[settled.files[part].name].tolist()
-            averaged = f"{counted(rows, 'attempt')} are averaged by item, into {items:,}."
+            rows, items, blank = test.survey.rows_and_items[settled.files[part].name].tolist()
+            averaged = f"{counted(rows, 'attempt')} are averaged by item, into {items:,}"
+            averaged += f", leaving out {blank:,} with a blank." if blank else "."
             settled.files[part].table.notes += [averaged] * (rows > items)
     folders = {reader.file.name for test in tests for reader in test.readers.values()}
     folds = any(model.entry.folds for model, _ in parts)

@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
+from reportgen.arrays import Array
 from reportgen.config.schema import Config
 from reportgen.data import Chunk, slice_column
 from reportgen.engine.cluster import Cluster
@@ -15,8 +16,10 @@ from reportgen.engine.partitioned import Partitions, stored
 from reportgen.engine.shuffle import Shard, Stored, shuffle
 from reportgen.errors import NeedsSettings, ReportgenError
 from reportgen.reading.align.join import Aligned
+from reportgen.reading.arrow import from_numpy
 from reportgen.reading.assembly import Aligner
 from reportgen.reading.columns.attributes import slice_key
+from reportgen.reading.columns.column_names import NO_ANSWER
 from reportgen.reading.columns.ids import integer_keys
 from reportgen.reading.gathering import Part
 from reportgen.reading.parser import Parser
@@ -26,6 +29,7 @@ from reportgen.reading.parts.reader import Reader
 from reportgen.reading.parts.slicing import codes_of
 from reportgen.reading.parts.survey import Survey, survey_of
 from reportgen.reading.shapes.model_table import ModelTable
+from reportgen.reading.shapes.views import with_column
 from reportgen.reading.structure.times import as_numbers
 from reportgen.reading.table import Table
 
@@ -64,9 +68,7 @@ class Join:
         items, drop = self._as_items(tables), self.config.missing == "drop"
         files = {s: own.parse(items[s], self.parser, drop) for s, own in self.readers.items()}
         aligned, runs = self._aligned(files, drop)
-        sizes = {
-            self.readers[s].file.name: np.array([tables[s].rows, files[s].length]) for s in files
-        }
+        sizes = {files[s].name: self._sizes(s, tables[s], files[s].length) for s in files}
         chunk = self._chunk(aligned)
         # Rows of weight 0 count as absent.
         counting = chunk if chunk.weight is None else chunk.where(chunk.weight > 0)
@@ -83,7 +85,14 @@ class Join:
             self.parser.columns_in(config, own.table, own.columns)  # For its checks.
         if (items := self.parser.to_items(config, list(given.values()), None)) is None:
             return tables
-        return tables | {source: own.table for source, own in zip(given, items, strict=True)}
+        return tables | {s: _with_marks(own.table) for s, own in zip(given, items, strict=True)}
+
+    def _sizes(self, source: Source, table: Table, items: int) -> Array:
+        blank = 0
+        if table.rows != items and self.config.missing == "drop":
+            attempts = self.readers[source].parse(table, self.parser, drop=True)
+            blank = int(np.count_nonzero(~attempts.has_prediction))
+        return np.array([table.rows, items, blank])
 
     def _aligned(self, files: dict[Source, ParsedFile], drop: bool) -> tuple[Aligned, list[Part]]:
         aligner = Aligner(drop, self.parser, files.get(None), searched=False)
@@ -118,6 +127,13 @@ class Join:
             columns["time"] = as_numbers(given["time"])
         ids = aligned.rows.ids if self.config.examples else None
         return replace(aligned.rows, attributes=columns, ids=ids, setting=self.parser.setting)
+
+
+def _with_marks(items: Table) -> Table:
+    """Another partition may have items with no answer, and all must have the same columns."""
+    if NO_ANSWER in items.names:
+        return items
+    return with_column(items, NO_ANSWER, from_numpy(np.zeros(items.rows or 0)))
 
 
 def join(

@@ -46,7 +46,7 @@ class Survey:
     periods: LowestHashes | None = None
     # How many partitions have dates for times, and how many numbers.
     dated: dict[bool, int] = field(default_factory=dict)
-    # By dataset.
+    # By dataset: its rows, its items, and the blank rows that were left out of items.
     rows_and_items: dict[str, Array] = field(default_factory=dict)
 
     def __add__(self, other: "Survey") -> "Survey":
@@ -61,8 +61,8 @@ def survey_of(
     for model, rows in zip(models, aligned.unanswered, strict=True):
         missed[model].append(rows)
     checksums = hashes = scramble(every.keys)
-    for column in (own for values in every.target.values() for own in np.atleast_2d(values.T)):
-        checksums = mixed(checksums, column)
+    for values in every.target.values():
+        checksums = mixed(checksums, values)
     units, limit = group_hashes(chunk), block_limit(chunk.setting.width)
     grouped = "group" in chunk.attributes
     survey = Survey(
