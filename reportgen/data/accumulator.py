@@ -24,7 +24,10 @@ class Accumulator(ABC, Generic[T]):
     # Whether `plan` looks at its sample, and whether its Fill looks at the rows.
     reads_sample: ClassVar[bool] = True
     reads_rows: ClassVar[bool] = True
-    needs_join: ClassVar[bool] = False
+
+    def works_in_parts(self, rows: int) -> bool:
+        """Whether a cluster can run it, on a test set of so many rows."""
+        return True
 
     def lacks(self, outputs: Outputs) -> str | None:
         """Why a run with these columns cannot give this tally, if it cannot."""
@@ -68,10 +71,16 @@ class Additive(Accumulator[T]):
 class Joined(Additive[T]):
     """One that sees all rows at once, of one run or several, so that its result need not add.
 
-    A cluster cannot run it: ask `Run.can` first.
+    A cluster must bring those rows together, so it needs one of two limits: ask `Run.can` first.
     """
 
-    needs_join = True
+    # Of any chunk, the few rows that the result depends on.
+    keep: Callable[[Chunk], Chunk] | None = None
+    # The size of the largest test set that it is of use on.
+    most_rows: int = 0
+
+    def works_in_parts(self, rows: int) -> bool:
+        return self.keep is not None or rows <= self.most_rows
 
     def plan(self, sample: Sample) -> Fill[T]:
         return self.fill

@@ -21,7 +21,7 @@ Rule = Callable[[Outputs], Outputs]
 
 
 class Request(NamedTuple):
-    """A tally to make, from the outputs of these runs: one, or several if it is Joined."""
+    """A tally to make, from the outputs of these runs, side by side."""
 
     accumulator: Accumulator[Any]
     runs: tuple["Run", ...]
@@ -35,7 +35,7 @@ class TestSet(ABC):
     share those blocks and resamples, which is what pairs them. Weights average 1.
     """
 
-    # Whether all rows of all runs can be seen at once, as a Joined accumulator needs.
+    # Whether all rows of all runs can be seen at once, as a Joined accumulator may need.
     joined: ClassVar[bool]
     design: Design
     # How many rows it stands for.
@@ -91,7 +91,7 @@ class Run:
         return Run(test_set, place, outputs.take(np.arange(0)), setting)
 
     def can(self, accumulator: Accumulator[Any]) -> bool:
-        reachable = self.test_set.joined or not accumulator.needs_join
+        reachable = self.test_set.joined or accumulator.works_in_parts(self.test_set.rows)
         return reachable and accumulator.lacks(self.schema) is None
 
     def tally(self, accumulator: Accumulator[T]) -> T:

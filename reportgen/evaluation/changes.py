@@ -7,10 +7,10 @@ from itertools import product
 from typing import Any
 
 import numpy as np
-import pyarrow.compute as pc
 
 from reportgen.arrays import Array, take
-from reportgen.data import Chunk, Joined, Outputs
+from reportgen.data import Additive, Chunk, Joined, Outputs, Request
+from reportgen.data.merging import Tallies, largest
 from reportgen.evaluation.assessment import Assessment
 from reportgen.evaluation.comparisons import same_rows
 from reportgen.evaluation.model import EvaluatedModel
@@ -65,7 +65,7 @@ class RowLoss:
 
     def __call__(self, assessment: Assessment) -> Changes:
         most, baseline = assessment.config.examples, assessment.leaderboard.baseline
-        worst = Joined(partial(self._worst, most), self.requires)
+        worst = self._listing(partial(self._worst, most))
         able = [model for model in assessment.models if model.can(worst)]
         traced = [m for m in able if baseline and baseline in able and same_rows(m, baseline)]
         return Changes(
@@ -76,42 +76,46 @@ class RowLoss:
     def _change(self, model: EvaluatedModel, baseline: EvaluatedModel, most: int) -> Change:
         """With several seeds, the mean over every pair of runs, and no examples."""
         pairs = list(product(model.runs.values(), baseline.runs.values()))
-        count = Joined(partial(self._count, most if len(pairs) == 1 else 0))
-        counted = [after.reduce(count, before) for after, before in pairs]
-        differ, totals, examples = zip(*counted, strict=True)
-        fixed, broken = np.mean(totals, axis=0)
+        count = Additive(self._count)
+        counted = model.test_set.reduce([Request(count, pair) for pair in pairs])
+        differ, fixed, broken = (np.mean(each, axis=0) for each in zip(*counted, strict=True))
+        sides = (self._listing(partial(self._most_changed, most, sign)) for sign in (1, -1))
+        listed = most and len(pairs) == 1
+        examples = [model.first.reduce(side, baseline.first) if listed else [] for side in sides]
         pair, rows = (model.name, baseline.name), model.test_set.rows
-        return Change(*pair, rows, float(np.mean(differ)), fixed, broken, *examples[0])
+        return Change(*pair, rows, float(differ), fixed, broken, *examples)
 
-    def _count(self, most: int, chunk: Chunk) -> tuple[float, Any, list[list[Example]]]:
+    def _gain(self, chunk: Chunk) -> Array:
         after, before = (self.loss(replace(chunk, outputs=(one,))) for one in chunk.outputs)
-        gain, strata = before - after, self.stratum(chunk)
+        return np.asarray(before - after)
+
+    def _count(self, chunk: Chunk) -> Tallies:
+        """The rows that differ, and by stratum those fixed and those broken."""
+        gain, strata, width = self._gain(chunk), self.stratum(chunk), chunk.setting.width
         sides = np.flatnonzero(gain > 0), np.flatnonzero(gain < 0)
-        width = chunk.setting.width
         totals = [np.bincount(strata[rows], take(chunk.weight, rows), width) for rows in sides]
-        examples = [
-            self._largest(chunk.take(rows), np.abs(gain[rows]), most) if most else []
-            for rows in sides
-        ]
         ours, theirs = (outputs["predicted"] for outputs in chunk.outputs)
         differ = (ours != theirs).reshape(chunk.size, -1).any(axis=1)
         weight = np.count_nonzero(differ) if chunk.weight is None else chunk.weight[differ].sum()
-        return float(weight), np.array(totals, float), examples
+        return Tallies([weight, *totals])
 
-    def _worst(self, most: int, chunk: Chunk) -> list[Example]:
+    def _most_changed(self, most: int, sign: int, chunk: Chunk) -> Chunk:
+        gain = sign * self._gain(chunk)
+        return largest(chunk.where(gain > 0), gain[gain > 0], most)
+
+    def _worst(self, most: int, chunk: Chunk) -> Chunk:
         wrong = chunk.where(self.loss(chunk) > 0)
-        return self._largest(wrong, self.severity(wrong), most)
+        return largest(wrong, self.severity(wrong), most)
 
-    def _largest(self, chunk: Chunk, size: Array, most: int) -> list[Example]:
-        """Ties go by id, so that the list does not depend on row order."""
-        if chunk.ids is None and "fold" in chunk.attributes:
+    def _listing(self, choose: Callable[[Chunk], Chunk]) -> Joined[list[Example]]:
+        return Joined(lambda chunk: self._examples(choose(chunk)), self.requires, keep=choose)
+
+    def _examples(self, chosen: Chunk) -> list[Example]:
+        if chosen.ids is None and "fold" in chosen.attributes:
             return []
-        keys, rows = np.unique(chunk.keys, return_index=True)
-        ties = keys if chunk.ids is None else np.asarray(pc.rank(chunk.ids.take(rows)))
-        chosen = chunk.take(rows[np.lexsort((ties, -size[rows].astype(float)))[:most]])
         ids = chosen.keys.tolist() if chosen.ids is None else map(str, chosen.ids.to_pylist())
         actual, after, *before = (
-            [self.shown(chunk.setting, value) for value in column]
+            [self.shown(chosen.setting, value) for value in column]
             for column in (chosen.actual, *(outputs["predicted"] for outputs in chosen.outputs))
         )
         return list(map(Example, ids, actual, before[0] if before else [None] * len(after), after))

@@ -1,13 +1,14 @@
 """Actual values, predictions and the deciding metric, period by period."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from reportgen.arrays import Array, ratio
-from reportgen.data import Chunk, Grouping, Joined, gather
+from reportgen.data import Additive, Chunk, Grouping, Joined, gather
+from reportgen.data.merging import one_row_a_time
 from reportgen.evaluation.assessment import Assessment, analysis
 from reportgen.evaluation.measuring import value_of
 from reportgen.evaluation.model import EvaluatedModel
@@ -49,10 +50,15 @@ def timeline(assessment: Assessment) -> Timeline | None:
     if assessment.design.periods < 2:
         return None
     models = assessment.featured
-    times, rows, shares = models[0].first.reduce(Joined(partial(_survey, assessment.scorer)))
+    # It may be sent to workers, where the models' runs cannot go.
+    scorer = type(assessment.scorer)(assessment.config, replace(assessment.predictions, models=()))
+    first = models[0].first
+    times, shares = first.reduce(Joined(partial(_survey, scorer), keep=one_row_a_time))
+    rows = first.reduce(Additive(_size))
     points = _starts(times, min(rows // ROWS_IN_A_SHARE if shares else rows, MOST_POINTS))
-    means = Joined(partial(_means, assessment.scorer, points))
-    drawn = {m.name: pair for m in models if (pair := assessment.median_run(m).reduce(means))}
+    sums = Additive(partial(_sums, scorer, points))
+    means = {m.name: _means(assessment.median_run(m).reduce(sums)) for m in models}
+    drawn = {name: pair for name, pair in means.items() if pair}
     filled = rows // ROWS_IN_A_SHARE if shares else max(rows // ROWS_IN_A_WINDOW, MOST_WINDOWS // 2)
     windows = _starts(times, min(filled, MOST_WINDOWS))
     middles = np.array([part.mean() for part in np.split(times, times.searchsorted(windows))])
@@ -72,10 +78,14 @@ def timeline(assessment: Assessment) -> Timeline | None:
     )
 
 
-def _survey(scorer: Scorer, chunk: Chunk) -> tuple[Array, int, bool]:
-    """The distinct times, the rows, and whether the target is other than an amount."""
+def _survey(scorer: Scorer, chunk: Chunk) -> tuple[Array, bool]:
+    """The distinct times, and whether it is other than an amount."""
     pair = scorer.actual_and_predicted(chunk.take(slice(1)))
-    return np.unique(chunk.attributes["time"]), chunk.size, pair is None or pair[0].dtype == bool
+    return np.unique(chunk.attributes["time"]), pair is None or pair[0].dtype == bool
+
+
+def _size(chunk: Chunk) -> int:
+    return chunk.size
 
 
 def _starts(times: Array, most: int) -> Array:
@@ -92,14 +102,17 @@ def _window(starts: Array, chunk: Chunk) -> Array:
     return starts.searchsorted(chunk.attributes["time"], "right")
 
 
-def _means(scorer: Scorer, starts: Array, chunk: Chunk) -> tuple[Series, Series] | None:
-    if (pair := scorer.actual_and_predicted(chunk)) is None:
-        return None
+def _sums(scorer: Scorer, starts: Array, chunk: Chunk) -> Array:
+    """In each window: the weight, and the sums of times, actual values and predictions."""
     total = partial(chunk.in_one_block().count, _window(starts, chunk), len(starts) + 1)
-    times, actual, predicted = (
-        ratio(total(values.astype(float)), total())[0]
-        for values in (chunk.attributes["time"], *pair)
-    )
+    columns = chunk.attributes["time"], *(scorer.actual_and_predicted(chunk) or ())
+    return np.concatenate([total(), *(total(values.astype(float)) for values in columns)])
+
+
+def _means(sums: Array) -> tuple[Series, Series] | None:
+    if len(sums) < 4:
+        return None
+    times, actual, predicted = ratio(sums[1:], sums[0])
     return Series(times, actual), Series(times, predicted)
 
 
@@ -108,9 +121,11 @@ def _by_window(assessment: Assessment, model: EvaluatedModel, starts: Array) -> 
     metric, values = assessment.choice.deciding, np.full(len(starts) + 1, np.nan)
     names = tuple(map(str, range(len(values))))
     parts = model.test_set.split(Grouping(names, partial(_window, starts), in_blocks=False))
-    while parts:  # Each part holds a copy of its rows, until it is let go.
-        name, part = parts.popitem()
-        runs = [run.within(part) for run in model.runs.values()]
-        gather(runs, [metric.accumulator])
-        values[int(name)] = np.mean([value_of(run, metric).value for run in runs])
+    while parts:
+        # In memory each part holds a copy of its rows. A cluster tallies all in one pass.
+        taken = [parts.popitem() for _ in range(1 if model.test_set.joined else len(parts))]
+        runs = {name: [run.within(part) for run in model.runs.values()] for name, part in taken}
+        gather([run for own in runs.values() for run in own], [metric.accumulator])
+        for name, own in runs.items():
+            values[int(name)] = np.mean([value_of(run, metric).value for run in own])
     return values

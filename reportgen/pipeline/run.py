@@ -22,7 +22,7 @@ from reportgen.pipeline.plan import (
 )
 from reportgen.pipeline.record import record, record_mean
 from reportgen.pipeline.test_sets import assess_mean
-from reportgen.reading.test_sets.reader import ONLY, read_test_sets
+from reportgen.reading.test_sets.reader import read_test_sets
 from reportgen.rendering.mean import MeanPresenter
 from reportgen.rendering.presenter import Presenter
 from reportgen.tasks.keys import check_keys
@@ -36,7 +36,7 @@ MOST_THREADS = 4
 
 def run_study(config: Config, progress: Progress = lambda status: None) -> Evaluation:
     """`progress` is told of each step in a few words."""
-    on_cluster = config.scheduler and any(model.file is not None for model in config.models)
+    on_cluster = config.scheduler and any(m.file or m.runs or m.folds for m in config.models)
     return (_on_cluster if on_cluster else _in_memory)(config, progress)
 
 
@@ -64,11 +64,11 @@ def _on_cluster(config: Config, progress: Progress) -> Evaluation:
     if not all(map(find_spec, ("distributed", "fsspec"))):
         raise config.mistake(("scheduler",), f"`scheduler` needs Dask. {INSTALL}")
     from reportgen.engine.cluster import connected
-    from reportgen.reading.parts.assembly import read_parts
+    from reportgen.reading.parts.test_sets import read_parts
 
     assert config.scheduler is not None
     with connected(config.scheduler, progress) as cluster:
-        return evaluate(config, {ONLY: read_parts(cluster, config, TASKS)})
+        return evaluate(config, read_parts(cluster, config, TASKS))
 
 
 def evaluate(config: Config, test_sets: Mapping[str, Predictions]) -> Evaluation:

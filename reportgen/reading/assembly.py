@@ -130,7 +130,7 @@ def _parse_and_align(
         file.release()
     separate_counts = config.paired and _are_separate_counts(config, files.tests)
     truth = parsed[files.truth] if files.truth else None
-    aligner = _Aligner(drop, parser, truth, config.find_slices)
+    aligner = Aligner(drop, parser, truth, config.find_slices)
     parts = {part: parsed[file] for part, file in files.tests.items()}
     folds = any(model.entry.folds for model, _ in parts)
     paired = files.matched and not separate_counts and config.pairing
@@ -191,7 +191,7 @@ def _distinct_rows(runs: Iterable[AlignedRun]) -> list[Aligned]:
 
 
 @dataclass(frozen=True)
-class _Aligner:
+class Aligner:
     drop: bool
     parser: Parser
     truth: ParsedFile | None

@@ -112,12 +112,8 @@ def parse(
     for name, blanks in _blanks(parsed):
         if not drop and blanks.any():
             fault = partial(table.column(name).fault, int(blanks.argmax()))
-            if not whole:
-                raise fault(
-                    f"{table.blank}. Fill in the blanks, or remove such rows for every model."
-                )
-            count = counted(blanks.sum(), "row")
-            cause = str(fault(f"{table.blank} ({count} in all). Fill in the blanks."))
+            count = f" ({counted(blanks.sum(), 'row')} in all)" if whole else ""
+            cause = str(fault(f"{table.blank}{count}. Fill in the blanks."))
             assumption = "such rows can be left out for every model"
             raise NeedsSettings(cause, assumption, {"missing": "drop"})
         blank |= blanks

@@ -12,6 +12,7 @@ import pytest
 import reportgen
 from reportgen.engine.cluster import Cluster
 from reportgen.reading import assembly
+from reportgen.reading.columns.column_names import usual_role
 from reportgen.rendering.layout import lay_out
 from reportgen.tasks.registry import TASKS
 from tests.cluster.support import SHARES_THE_CLUSTER, assert_same_report, write_parts
@@ -154,6 +155,31 @@ def test_the_engines_agree(task, on):
 
 
 @SHARES_THE_CLUSTER
+@pytest.mark.parametrize("design", ["truth", "seeds", "folds", "time", "test sets"])
+@pytest.mark.slow
+def test_the_engines_agree_on_every_design(task, on, design):
+    if TASKS[task].parser.in_parts:
+        pytest.skip("a cluster refuses the task")
+    tables = {name: table.assign(part=table.id // 100) for name, table in rivals(task).items()}
+    keys = {"task": task, "examples": 3}
+    if design == "truth":
+        keys["missing"], tables["b"] = "drop", tables["b"][:-30]
+        if TASKS[task].parser.needs_actual:
+            actual = next(name for name in tables["a"] if usual_role(name) == "actual")
+            keys["truth"] = write_parts(on.folder / "truth", tables["a"][["id", actual]])
+            tables = {name: table.drop(columns=actual) for name, table in tables.items()}
+    elif design == "test sets":
+        tables = {name: table.assign(part=table.id % 2) for name, table in tables.items()}
+    if role := {"folds": "fold", "time": "time", "test sets": "test_set"}.get(design):
+        keys["columns"] = {role: "part"}
+    models = on.written(tables)
+    if design == "seeds":
+        again = write_parts(on.folder / "again", example(task, 2, seed=1))
+        models["b"] = {"runs": [models["b"], again]}
+    assert_same_report(*on.both(models, **keys))
+
+
+@SHARES_THE_CLUSTER
 def test_a_cluster_reads_a_model_only_a_few_times(task, on, monkeypatch):
     """Once for all that is declared, and once for each round that depends on a result."""
     skip_unless_in_parts(task)
@@ -167,7 +193,6 @@ def test_a_cluster_reads_a_model_only_a_few_times(task, on, monkeypatch):
 
 @pytest.mark.parametrize("skills", [(1, 1.2), (2, 1)])
 def test_the_order_of_runs_does_not_matter(task, skills):
-    """In memory only, since a cluster refuses `runs`."""
     old, new = ([example(task, skill, seed, 12) for seed in range(4)] for skill in skills)
     before, after = (
         report({"a": {"runs": old}, "b": {"runs": runs}}, task=task, metrics=every_metric(task))

@@ -129,7 +129,6 @@ def test_a_set_on_which_no_model_has_a_figure_is_left_out_of_that_mean():
         (["v1/{test_set}.csv"], {"truth": "v2/e{test_set}.csv"}, "has no file for"),
         (["v1/{test_set}.csv"], {"test_sets": {"en": {"wieght": 2}}}, "Did you mean “weight”"),
         (["v1/{test_set}.csv"], {"columns": {"actual": "z"}}, "In the test set “en”"),
-        (["v1/en.csv"], {"test_sets": ["en"], "scheduler": "local"}, "cannot be combined"),
     ],
 )
 def test_a_mistake_is_named(models, keys, message):

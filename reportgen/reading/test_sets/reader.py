@@ -1,7 +1,7 @@
 """From a config to the Predictions of each of its test sets."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 
@@ -23,6 +23,7 @@ from reportgen.words import did_you_mean, quote
 
 # The name of a test set that is the only one.
 ONLY = "test"
+Read = Callable[[Loader, list[ModelSource]], Predictions]
 
 
 def read_test_sets(config: Config, tasks: Tasks) -> dict[str, Predictions]:
@@ -50,9 +51,9 @@ def _read(loader: Loader, models: list[ModelSource]) -> dict[str, Predictions]:
         if config.columns.test_set:
             problem = f"`columns.test_set` and {PLACEHOLDER} both name the test sets. Keep one."
             raise config.mistake(("columns", "test_set"), problem)
-        return _read_each(loader, dividing.by_pattern(config, models))
+        return read_each(loader, dividing.by_pattern(config, models))
     if config.columns.test_set:
-        return _read_each(loader, dividing.by_column(loader, models, config.columns.test_set))
+        return read_each(loader, dividing.by_column(loader, models, config.columns.test_set))
     try:
         only = read_predictions(loader, models)
     except SeveralTestSets as several:
@@ -70,15 +71,17 @@ def _read_several(
     loader: Loader, models: list[ModelSource], several: SeveralTestSets
 ) -> dict[str, Predictions]:
     if several.column:
-        return _read_each(loader, dividing.by_column(loader, models, several.column))
+        return read_each(loader, dividing.by_column(loader, models, several.column))
     if several.places:
-        return _read_each(loader, dividing.by_place(loader.config, models, several.places))
-    return _read_each(loader, dividing.by_target(loader.config, models, several))
+        return read_each(loader, dividing.by_place(loader.config, models, several.places))
+    return read_each(loader, dividing.by_target(loader.config, models, several))
 
 
-def _read_each(loader: Loader, found: Sources) -> dict[str, Predictions]:
+def read_each(
+    loader: Loader, found: Sources, by: Read = read_predictions
+) -> dict[str, Predictions]:
     config, sources = loader.config, _as_listed(loader.config, found)
-    read = {name: _read_one(loader, name, source) for name, source in sources.items()}
+    read = {name: _read_one(loader, name, source, by) for name, source in sources.items()}
     tasks = {own.task: name for name, own in read.items()}
     if len(tasks) > 1:
         # Two classes may be read as several, but classes may not be read as amounts.
@@ -94,7 +97,7 @@ def _read_each(loader: Loader, found: Sources) -> dict[str, Predictions]:
             )
         for name in (name for name, own in read.items() if own.task != widest):
             again = replace(sources[name], keys={**sources[name].keys, "task": widest})
-            read[name] = _read_one(loader, name, again)
+            read[name] = _read_one(loader, name, again, by)
     unlisted = tuple(name for name in found if name not in (config.test_sets or found))
     read = {name: replace(own, unlisted_test_sets=unlisted) for name, own in read.items()}
     return _with_lone_models_named(loader, sources, read)
@@ -123,14 +126,14 @@ def _as_listed(config: Config, found: Sources) -> Sources:
     return listed
 
 
-def _read_one(loader: Loader, name: str, source: TestSetSource) -> Predictions:
+def _read_one(loader: Loader, name: str, source: TestSetSource, by: Read) -> Predictions:
     config = loader.config
     entry = (config.test_sets or {}).get(name, TestSetEntry())
     stated = {key: getattr(entry, key) for key in ("truth", "positive", "labels")}
     keys = {"columns": config.columns.model_copy(update={"test_set": None}), **source.keys}
     own = config.implying(keys | {k: v for k, v in stated.items() if v is not None})
     with naming_test_set(name):
-        return read_predictions(loader.within(own, source.select, source.figures), source.models)
+        return by(loader.within(own, source.select, source.figures), source.models)
 
 
 def _with_lone_models_named(

@@ -111,8 +111,8 @@ def _methods(evaluation: Evaluation) -> list[str]:
         )
     if not evaluation.joined:
         sentences.append(
-            "The rows were tallied in parts, with Dask, and never joined. So differences are "
-            "paired by blocks of rows, and the input files were not hashed."
+            "The rows were joined and tallied in parts, with Dask. The input files were not "
+            "hashed, and percentiles of very many rows are those of a sample."
         )
     if "bootstrap" in used:
         sentences.append(

@@ -28,8 +28,7 @@ def changes_table(
     if rows:
         caption += " Counts are means over pairs of seeds." * (evaluation.design.seeds > 1)
         return [Table(cells.words("Model", *head), rows, caption + context.only(), text_columns)]
-    note = "Rows fixed and broken need a join, so a cluster leaves them out."
-    return [cells.listed([note])] if not evaluation.joined and evaluation.featured[1:] else []
+    return []
 
 
 def example_tables(context: PageContext, changes: Changes) -> list[Item]:

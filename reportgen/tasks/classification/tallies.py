@@ -8,7 +8,8 @@ from typing import Literal, Self
 import numpy as np
 
 from reportgen.arrays import Array, pieces, ratio, take
-from reportgen.data import Accumulator, Additive, Chunk, Fill, Joined, Outputs, Run, Sample
+from reportgen.data import Accumulator, Additive, Chunk, Fill, Outputs, Run, Sample
+from reportgen.data.merging import Tallies
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.metrics.distributions import bin_of, extent_of, weight_in_bins
 from reportgen.metrics.sums import Mean, SumTally
@@ -126,12 +127,12 @@ def _tally_labels(chunk: Chunk) -> Tallied[LabelTally]:
     return Tallied.from_blocks(LabelTally(correct, correct + wrong, flagged, classes))
 
 
-def _tally_disagreements(chunk: Chunk) -> list[LabelTally]:
+def _tally_disagreements(chunk: Chunk) -> Tallies:
     """Each of two runs' labels, on the rows where they differ."""
     labels = [Outputs({"predicted": outputs["predicted"]}) for outputs in chunk.outputs]
     differ = labels[0]["predicted"] != labels[1]["predicted"]
     rows = replace(chunk, outputs=tuple(labels), attributes={}).in_one_block().where(differ)
-    return [_tally_labels(replace(rows, outputs=(outputs,))).total for outputs in rows.outputs]
+    return Tallies(_tally_labels(replace(rows, outputs=(one,))).total for one in rows.outputs)
 
 
 def _support(chunk: Chunk) -> Array:
@@ -143,7 +144,7 @@ def _squared_weights(chunk: Chunk) -> Array:
 
 
 LABELS = Additive(_tally_labels, needs_labels)
-DISAGREEMENTS = Joined(_tally_disagreements)
+DISAGREEMENTS = Additive(_tally_disagreements)
 # The rows of each actual class (a column) in each block (a row).
 SUPPORT = Additive(_support)
 SQUARED_WEIGHTS = Additive(_squared_weights)

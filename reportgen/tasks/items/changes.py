@@ -5,11 +5,20 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import pyarrow.compute as pc
 from numpy.typing import ArrayLike
 
 from reportgen.arrays import Array
-from reportgen.data import Chunk, Joined
+from reportgen.data import (
+    SAMPLE_ROWS,
+    Accumulator,
+    Additive,
+    Chunk,
+    Joined,
+    Request,
+    bottom_k,
+    extremes,
+)
+from reportgen.data.merging import Moments, Tallies, largest
 from reportgen.evaluation.assessment import Assessment, analysis
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.metrics.metric import Metric
@@ -47,12 +56,20 @@ class ItemChanges:
 def item_changes(
     model: EvaluatedModel, other: EvaluatedModel, metric: Metric, examples: int = 0
 ) -> ItemChanges | None:
-    """They are on the same rows. Seeds are averaged by item first. None on a cluster."""
-    count = Joined(partial(_changes, metric, model.seeds, examples))
-    if not all(each.can(count) and each.can(metric.accumulator) for each in (model, other)):
+    """They are on the same rows. Seeds are averaged by item first."""
+    if not all(each.can(metric.accumulator) for each in (model, other)):
         return None
-    first, *others = *model.runs.values(), *other.runs.values()
-    return first.reduce(count, *others)
+    pair, runs = _Pair(metric, model.seeds), (*model.runs.values(), *other.runs.values())
+    wanted: list[Accumulator[Any]] = [Additive(pair.count), Joined(pair.weighted, keep=pair.sample)]
+    for sign in (1, -1) if examples else ():
+        keep = partial(pair.most_changed, examples, sign)
+        wanted.append(Joined(partial(pair.examples, examples, sign), keep=keep))
+    counted, (gaps, weight), *listed = model.test_set.reduce([Request(a, runs) for a in wanted])
+    won, lost, tied, plain, weighted = counted
+    shares = np.linspace(0, 1, min(len(gaps), MOST_DRAWN))
+    at, drawn = (_quantiles(gaps, weight, own) for own in ([*SPREAD_AT.values()], shares))
+    spread = {"sd": weighted.deviation} | dict(zip(SPREAD_AT, at.tolist(), strict=True))
+    return ItemChanges(won, lost, tied, spread, plain.skewness, drawn, *(listed or ([], [])))
 
 
 @analysis()
@@ -66,8 +83,7 @@ def changes(assessment: Assessment) -> dict[str, ItemChanges]:
 
 
 def skewness(values: Array) -> float:
-    deviation = values.std()
-    return float((((values - values.mean()) / deviation) ** 3).mean()) if deviation else 0.0
+    return Moments.of(values).skewness
 
 
 def _quantiles(values: Array, weight: Array | None, shares: ArrayLike) -> Array:
@@ -75,33 +91,50 @@ def _quantiles(values: Array, weight: Array | None, shares: ArrayLike) -> Array:
     return np.asarray(np.quantile(values, np.asarray(shares), weights=weight, method=method))
 
 
-def _changes(metric: Metric, seeds: int, examples: int, chunk: Chunk) -> ItemChanges:
-    each = [outputs[value_role(metric.name)] for outputs in chunk.outputs]
-    after, before = np.mean(each[:seeds], axis=0), np.mean(each[seeds:], axis=0)
-    # Means of the same values in another order differ in their last digits.
-    gaps = np.where(np.isclose(after, before, rtol=1e-12, atol=0), 0, after - before)
-    gains = -gaps if metric.better == "lower" else gaps
-    won, lost, tied = (
-        float(chunk.total(side).sum()) for side in (gains > 0, gains < 0, gains == 0)
-    )
-    spread = {"sd": float(np.sqrt(np.cov(gaps, ddof=min(len(gaps) - 1, 1), aweights=chunk.weight)))}
-    shares = np.linspace(0, 1, min(len(gaps), MOST_DRAWN))
-    at, drawn = (_quantiles(gaps, chunk.weight, own) for own in ([*SPREAD_AT.values()], shares))
-    spread |= dict(zip(SPREAD_AT, at.tolist(), strict=True))
+@dataclass(frozen=True)
+class _Pair:
+    """It reads chunks that hold a model's seeds, and then the other model's."""
 
-    def largest(sizes: Array) -> list[ChangedItem]:
-        """Ties go by id, so that the list does not depend on the order of rows."""
-        rows = np.flatnonzero(sizes > 0) if examples else np.arange(0)
-        ties = chunk.keys[rows] if chunk.ids is None else np.asarray(pc.rank(chunk.ids.take(rows)))
-        chosen = rows[np.lexsort((ties, -sizes[rows]))[:examples]].tolist()
+    metric: Metric
+    seeds: int
+
+    def values(self, chunk: Chunk) -> tuple[Array, Array]:
+        each = [outputs[value_role(self.metric.name)] for outputs in chunk.outputs]
+        return np.mean(each[: self.seeds], axis=0), np.mean(each[self.seeds :], axis=0)
+
+    def gaps(self, chunk: Chunk) -> Array:
+        after, before = self.values(chunk)
+        # Means of the same values in another order differ in their last digits.
+        return np.where(np.isclose(after, before, rtol=1e-12, atol=0), 0, after - before)
+
+    @property
+    def better(self) -> int:
+        return -1 if self.metric.better == "lower" else 1
+
+    def count(self, chunk: Chunk) -> Tallies:
+        """The items won, lost and tied, and the moments of the differences."""
+        signs = self.better * np.sign(gaps := self.gaps(chunk))
+        sides = (float(chunk.total(signs == sign).sum()) for sign in (1, -1, 0))
+        return Tallies([*sides, Moments.of(gaps), Moments.of(gaps, chunk.weight)])
+
+    def weighted(self, chunk: Chunk) -> tuple[Array, Array | None]:
+        return self.gaps(chunk), chunk.weight
+
+    def sample(self, chunk: Chunk) -> Chunk:
+        return bottom_k(chunk, SAMPLE_ROWS, [np.arange(chunk.size)], extremes([self.gaps(chunk)]))
+
+    def most_changed(self, most: int, sign: int, chunk: Chunk) -> Chunk:
+        sizes = sign * self.better * self.gaps(chunk)
+        return largest(chunk.where(sizes > 0), sizes[sizes > 0], most)
+
+    def examples(self, most: int, sign: int, chunk: Chunk) -> list[ChangedItem]:
+        after, before = self.values(chosen := self.most_changed(most, sign, chunk))
         return [
-            ChangedItem(_id(chunk, row), float(before[row]), float(after[row]), _texts(chunk, row))
-            for row in chosen
+            ChangedItem(
+                _id(chosen, row), float(before[row]), float(after[row]), _texts(chosen, row)
+            )
+            for row in range(chosen.size)
         ]
-
-    return ItemChanges(
-        won, lost, tied, spread, skewness(gaps), drawn, largest(gains), largest(-gains)
-    )
 
 
 def _id(chunk: Chunk, row: int) -> str:

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.data import Accumulator, Chunk, Fill, Joined, Outputs, Run, Sample, piecewise
+from reportgen.data import Accumulator, Additive, Chunk, Fill, Outputs, Run, Sample, piecewise
 from reportgen.inference.evidence import Evidence
 from reportgen.metrics.metric import Metric, Share
 from reportgen.metrics.sums import SumTally, tally_terms
@@ -50,9 +50,9 @@ def passes_or_fails(run: Run, metric: Metric) -> bool:
     return run.can(metric.accumulator) and not run.tally(metric.accumulator).total.sums[1]
 
 
-def _only_one_passes(name: str, chunk: Chunk) -> tuple[float, float]:
+def _only_one_passes(name: str, chunk: Chunk) -> Array:
     ours, theirs = (outputs[value_role(name)] for outputs in chunk.outputs)
-    return float(chunk.total(ours > theirs).sum()), float(chunk.total(ours < theirs).sum())
+    return np.array([chunk.total(ours > theirs).sum(), chunk.total(ours < theirs).sum()])
 
 
 class ItemMean(Metric):
@@ -64,8 +64,8 @@ class ItemMean(Metric):
         return replace(evidence, rule_of_three=np.array([[few]]))
 
     def discordant(self, run: Run, other: Run) -> tuple[float, float] | None:
-        count = Joined(partial(_only_one_passes, self.name))
-        return run.reduce(count, other) if run.can(count) else None
+        ours, theirs = run.reduce(Additive(partial(_only_one_passes, self.name)), other).tolist()
+        return ours, theirs
 
     def least_p_value(self, run: Run, other: Run) -> float:
         """Student's t finds four equal wins clear, though a coin gives them one time in eight."""

@@ -30,8 +30,7 @@ class ItemPresenter(Presenter):
     def changes(self, context: PageContext) -> list[Item]:
         changed = context.featured_in(self.evaluation[changes])
         if not changed:
-            note = f"A cluster does not count the {context.units} won and lost: that needs a join."
-            return [cells.listed([note])] * (not self.evaluation.joined and len(context.looks) > 1)
+            return []
         name = next(name for name in context.by_interest if name in changed)
         parts: list[Item] = [_table(context, changed), *_figure(context, changed)]
         for way, items in (

@@ -106,8 +106,7 @@ class OfScores(ClassMetric):
 
 class SubsetAccuracy(Metric):
     def discordant(self, run: Run, other: Run) -> tuple[float, float] | None:
-        joined = run.can(tallies.ONLY_ONE_EXACT)
-        return run.reduce(tallies.ONLY_ONE_EXACT, other) if joined else None
+        return run.reduce(tallies.ONLY_ONE_EXACT, other)
 
 
 def _for_labels(kind: type[M], metric: Metric, accumulator: Accumulator[Any]) -> M:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.arrays import Array, take
-from reportgen.data import Additive, Chunk, Joined, Run
+from reportgen.data import Additive, Chunk, Run
+from reportgen.data.merging import Tallies
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.metrics.tally import Tallied, Tally
 from reportgen.tasks.classification.tallies import Counts, RankedScores, needs_labels
@@ -83,16 +84,16 @@ def _squared_weights(chunk: Chunk) -> Array:
     return np.asarray(_count(squared, labels_of(chunk).decode(chunk.actual))[0])
 
 
-def _only_one_exact(chunk: Chunk) -> tuple[float, float]:
+def _only_one_exact(chunk: Chunk) -> Tallies:
     ours, theirs = (errors_by_row(replace(chunk, outputs=(one,))) == 0 for one in chunk.outputs)
-    return float(chunk.total(ours & ~theirs).sum()), float(chunk.total(theirs & ~ours).sum())
+    return Tallies(float(chunk.total(only).sum()) for only in (ours & ~theirs, theirs & ~ours))
 
 
 SETS = Additive(_tally_sets, needs_labels)
 # That of a model that never gives a label, and so of the actual labels alone.
 NO_LABELS = Additive(_tally_no_labels)
 SQUARED_WEIGHTS = Additive(_squared_weights)
-ONLY_ONE_EXACT = Joined(_only_one_exact)
+ONLY_ONE_EXACT = Additive(_only_one_exact)
 
 
 def support_of(run: Run) -> Array:

@@ -102,15 +102,15 @@ def fits(assessment: Assessment) -> dict[str, Fit]:
 
 
 def _fit(run: Run, grids: tuple[Grid, Grid]) -> Fit:
-    gather([run], map(Additive, grids))
+    points = [Joined(partial(_points, grid), most_rows=MOST_POINTS) for grid in grids]
+    gather([run], [*map(Additive, grids), *points])
     rows, *sums = run.tally(ErrorTrend())
     trend = Trend(rows[rows > 0], *(ratio(total, rows)[rows > 0] for total in sums))
-    return Fit(_cloud(run, grids[0]), _cloud(run, grids[1]), trend)
+    return Fit(_cloud(run, grids[0], points[0]), _cloud(run, grids[1], points[1]), trend)
 
 
-def _cloud(run: Run, grid: Grid) -> Cloud:
-    points = Joined(partial(_points, grid))
-    drawn = run.reduce(points) if run.can(points) else None
+def _cloud(run: Run, grid: Grid, points: Joined[tuple[Array, Array, Array] | None]) -> Cloud:
+    drawn = run.tally(points) if run.can(points) else None
     return Cloud(grid.x_axis, grid.y_axis, run.tally(Additive(grid)), drawn)
 
 

@@ -96,7 +96,7 @@ class LabelMetric(ClassMetric):
 
     def discordant(self, run: Run, other: Run) -> tuple[float, float] | None:
         share = self.share
-        if not (share and share.same_trials and run.can(tallies.DISAGREEMENTS)):
+        if not (share and share.same_trials):
             return None
         differing = run.reduce(tallies.DISAGREEMENTS, other)
         first, second = (float(share.count(self.view(tally))[0]) for tally in differing)
@@ -121,7 +121,7 @@ def _placements(chunk: Chunk) -> tuple[Array, Array] | None:
     return outranks[bins[event]], outranked[bins[~event]]
 
 
-PLACEMENTS = Joined(_placements, tallies.needs_scores)
+PLACEMENTS = Joined(_placements, tallies.needs_scores, most_rows=MOST_ROWS_FOR_DELONG)
 
 
 @dataclass(frozen=True, eq=False)

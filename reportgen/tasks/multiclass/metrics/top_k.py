@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.data import Accumulator, Additive, Chunk, Design, Joined, Run
+from reportgen.data import Accumulator, Additive, Chunk, Design, Run
+from reportgen.data.merging import Tallies
 from reportgen.inference.evidence import Evidence
 from reportgen.metrics.metric import Metric, Share
 from reportgen.metrics.sums import Mean, SumTally
@@ -57,10 +58,10 @@ def _credited(tally: SumTally) -> tuple[Array, Array]:
     return tally.sums[..., 0], tally.weight
 
 
-def _credit_of_only_one(credit: Credit, chunk: Chunk) -> tuple[float, float]:
+def _credit_of_only_one(credit: Credit, chunk: Chunk) -> Tallies:
     ours, theirs = (credit(replace(chunk, outputs=(outputs,))) for outputs in chunk.outputs)
     first, second = (chunk.total(np.maximum(gap, 0)) for gap in (ours - theirs, theirs - ours))
-    return float(first.sum()), float(second.sum())
+    return Tallies([float(first.sum()), float(second.sum())])
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,8 +78,7 @@ class TopK(Metric):
         return replace(evidence, rule_of_three=np.array([[move]]))
 
     def discordant(self, run: Run, other: Run) -> tuple[float, float] | None:
-        count = Joined(partial(_credit_of_only_one, Credit(self.k)))
-        return run.reduce(count, other) if run.can(count) else None
+        return run.reduce(Additive(partial(_credit_of_only_one, Credit(self.k))), other)
 
 
 def top_k(k: int) -> TopK:
