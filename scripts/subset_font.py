@@ -9,7 +9,7 @@ from pathlib import Path
 from fontTools import subset
 from fontTools.ttLib import TTFont
 
-from reportgen.plots.font import FAMILY, FILES
+from reportgen.plots.fonts import FAMILY, FILES
 
 # Latin with its accents, Greek, Cyrillic, punctuation, currencies, arrows, mathematics and shapes.
 RANGES = "20-24F,259,2B9-2DD,300-52F,1E00-1EFF,2000-22FF,25A0-25FF,FFFD"

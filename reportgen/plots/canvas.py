@@ -15,7 +15,7 @@ import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.metrics.axis import FARTHEST, Axis
-from reportgen.plots import font
+from reportgen.plots import fonts
 from reportgen.plots.lettering import text_width, tick_text
 from reportgen.plots.looks import INK, MUTED, RULE, Look
 from reportgen.plots.svg import compacted
@@ -60,11 +60,11 @@ def load_matplotlib() -> None:
 def _settings() -> dict[str, Any]:
     from matplotlib.font_manager import fontManager
 
-    for path in font.FILES.values():
+    for path in fonts.FILES.values():
         fontManager.addfont(path)
     return {
         # Matplotlib brings DejaVu, which has some scripts and signs that the first lacks.
-        "font.family": [font.FAMILY, "DejaVu Sans"],
+        "font.family": [fonts.FAMILY, "DejaVu Sans"],
         "font.size": FONT_SIZE,
         # Users' labels may hold dollar signs. No tick here needs mathematics.
         "text.parse_math": False,

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from reportgen.plots.direction import as_label
-from reportgen.plots.font import CSS_FAMILIES
+from reportgen.plots.fonts import CSS_FAMILIES
 
 # All of the report's fonts share these widths.
 SIGN_EMS = {".": 0.278, ",": 0.278, "%": 0.889, "k": 0.5, "M": 0.833}

@@ -11,7 +11,7 @@ import pypdfium2
 import pytest
 from fontTools.ttLib import TTFont
 
-from reportgen.plots import font
+from reportgen.plots import fonts
 from reportgen.rendering.page import SYMBOLS
 
 SAVE = """
@@ -21,7 +21,7 @@ full_report("binary", title="Évaluation Ωμέγα Оценка").save(sys.argv
 """
 
 
-@pytest.mark.parametrize("path", font.FILES.values())
+@pytest.mark.parametrize("path", fonts.FILES.values())
 def test_it_has_three_alphabets_and_every_sign_that_we_print(path):
     wanted = "".join(SYMBOLS.values()) + "−–·…“”’²←→×±≥€ éßłğệ αΩάς жЯїґ"
     with TTFont(path) as read:

@@ -34,8 +34,9 @@ def test_no_code_names_a_task_outside_its_folder():
         # Those also name a role of columns, and a plot.
         if node.value not in ("scores", "ranking") or re.search(r"\btask\b", line_of(name, node))
     ]
-    # There it is the kind of a slice that got worse.
-    assert [place for place in named if not place.startswith("evaluation/search.py")] == []
+    # There it is the kind of a slice that got worse, and a setting that a message suggests.
+    exempt = "evaluation/search.py", "reading/columns/guessing/encoded_classes.py"
+    assert [place for place in named if not place.startswith(exempt)] == []
 
 
 def test_no_code_outside_the_tasks_looks_into_a_setting():

@@ -43,8 +43,16 @@ def _usual(file: ResultFile, role: str) -> list[str]:
     # Beside a column named False, one named True holds a class's scores.
     classes = {"true"} if _spare(file, "false") else set()
     tiers = [tier - classes for tier in column_names.tiers(role)]
-    found = ([name for name in dict.fromkeys(file.unused) if folded(name) in t] for t in tiers)
-    return next(filter(None, found), [])
+    names = [name for name in dict.fromkeys(file.unused) if not _is_of_a_class(name, file)]
+    return next(filter(None, ([name for name in names if folded(name) in t] for t in tiers)), [])
+
+
+def _is_of_a_class(name: str, file: ResultFile) -> bool:
+    """Beside prob_B, prob_A is the class A's, though it folds to "proba"."""
+    prefix = column_names.CLASS_PREFIX.match(name)
+    if not prefix or len(name) != prefix.end() + 1:
+        return False
+    return sum(other.startswith(prefix[0]) for other in file.table.names) > 1
 
 
 def _with_usual(file: ResultFile, role: str) -> ResultFile:

@@ -13,7 +13,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from reportgen.errors import MissingFont, NoPdfLibrary, ReportgenError
-from reportgen.plots import font
+from reportgen.plots import fonts
 from reportgen.processes import GLOBAL_SETTINGS
 from reportgen.words import quote
 
@@ -93,7 +93,7 @@ def _plot_labels_set_whole() -> Iterator[None]:
 
     def text(node: Any) -> Any:
         # A team's logo may give each letter a place of its own.
-        in_plot = node.get("font-family") == font.CSS_FAMILIES
+        in_plot = node.get("font-family") == fonts.CSS_FAMILIES
         return _Unsplit(read(node)) if in_plot and read(node) else read(node)
 
     with patch.object(Node, "text", property(text)):
@@ -102,9 +102,9 @@ def _plot_labels_set_whole() -> Iterator[None]:
 
 def _font_faces() -> str:
     return "".join(
-        f'@font-face {{ font-family: "{font.FAMILY}"; font-weight: {weight}; '
+        f'@font-face {{ font-family: "{fonts.FAMILY}"; font-weight: {weight}; '
         f"src: url(data:font/ttf;base64,{base64.b64encode(path.read_bytes()).decode()}); }}"
-        for weight, path in font.FILES.items()
+        for weight, path in fonts.FILES.items()
     )
 
 

@@ -1,11 +1,13 @@
 """Columns whose role only their values show, and those that are named for a role they lack."""
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from scipy.special import logit
 
+import reportgen
 from reportgen.errors import NeedsSettings, ReportgenError
 from tests.reading.columns.support import (
     ROW,
@@ -259,3 +261,13 @@ def test_shifted_class_numbers_get_a_hint(order, expected):
     got = report(save({"y_true": M.actual, "y_pred": named(M.predicted, *order)}))
     hints = [str(own) for own in got["findings"] if own["code"] == "labels-shifted"]
     assert [expected in hint for hint in hints] == ([True] if expected else [])
+
+
+@pytest.mark.parametrize("classes", ["AB", "SB"])
+def test_a_class_of_one_letter_does_not_spell_a_usual_name(classes):
+    other, positive = classes
+    chance = [0.1, 0.8, 0.3, 0.9] * 10
+    rows = {"y_true": [other, positive] * 20, f"prob_{other}": [1 - p for p in chance]}
+    frame = pd.DataFrame(rows | {f"prob_{positive}": chance})
+    result = reportgen.compare([frame], positive=positive, metrics=["roc_auc"]).to_dict()
+    assert result["models"][0]["metrics"]["roc_auc"]["value"] == 1

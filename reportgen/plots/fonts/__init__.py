@@ -3,7 +3,7 @@
 from pathlib import Path
 
 FAMILY = "Reportgen Sans"
-FOLDER = Path(__file__).with_name("fonts")
+FOLDER = Path(__file__).parent
 # By weight.
 FILES = {400: FOLDER / "ReportgenSans-Regular.ttf", 700: FOLDER / "ReportgenSans-Bold.ttf"}
 # The HTML leaves the font out, to stay small. A browser takes one of these, which have its widths.
