@@ -3,10 +3,13 @@ FUZZ_SECONDS ?= 300
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: demo gallery test test-slow test-lowest fuzz lint pango axe
+.PHONY: demo docs gallery test test-slow test-lowest fuzz lint pango axe
 
 demo: pango
 	for config in configs/*.yaml; do $(BIN)/reportgen build "$$config" || exit; done
+
+docs: $(INSTALLED)
+	$(BIN)/python scripts/generate_docs.py
 
 gallery: pango
 	$(BIN)/python -m tests.gallery

@@ -1,6 +1,8 @@
 """The manual's examples work, and it leaves nothing out."""
 
 import dataclasses
+import glob
+import os
 import re
 import runpy
 import shlex
@@ -10,21 +12,22 @@ import sys
 from pathlib import Path
 from typing import get_args
 
+import pandas as pd
 import pytest
-import typer
 
 import reportgen
-from reportgen.cli import app
 from reportgen.config.loading import json_schema
 from reportgen.evaluation.leaderboard import Outcome
-from reportgen.reading.columns.column_names import USUAL_NAMES
 from reportgen.rendering import page as printed
 from reportgen.tasks.registry import vocabulary
-from tests.helpers import amounts, every_check, load_config, scored
+from tests.cluster.support import write_parts
+from tests.helpers import amounts, every_check, scored
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "configs/README.md", *sorted(ROOT.glob("docs/*.md"))]
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+GENERATOR = runpy.run_path(str(ROOT / "scripts/generate_docs.py"))
+MOST_WORDS = 13_500
 # A YAML example that is not a config says so in its first line.
 OTHER_YAML = ("# .github/", "# dvc.yaml")
 
@@ -58,16 +61,38 @@ def absent(names, page):
     return set(names) - set(re.findall(r"`([^`\n]+)`", prose(ROOT / "docs" / page)))
 
 
+def git(*arguments):
+    identity = ["-c", "user.name=A", "-c", "user.email=a@example.com"]
+    return subprocess.check_output(["git", *identity, *arguments], text=True).strip()
+
+
 @pytest.fixture
-def clone(tmp_path):
+def clone(tmp_path, monkeypatch):
+    """With the example results, and the files that the pages speak of."""
+    monkeypatch.chdir(tmp_path)
+    for name in [name for name in os.environ if name.startswith("GIT_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     shutil.copytree(ROOT / "configs", tmp_path / "configs")
+    (results := tmp_path / "results").mkdir()
+    git("init", "-q")
+    for name in ("v1", "v3"):
+        shutil.copy(ROOT / f"configs/results/visits/{name}.csv", results / "test.csv")
+        git("add", "results/test.csv")
+        git("commit", "-qm", name)
+        rows = pd.read_csv(results / "test.csv")
+        write_parts(results / name, rows[["id", "y_score"]])
+    rows[["id", "y_true"]].to_parquet(results / "truth.parquet")
+    git("tag", "v1.0", "HEAD~")
+    git("update-ref", "refs/remotes/origin/main", "HEAD~")
     return tmp_path
 
 
 @pytest.mark.parametrize("code", examples("yaml"))
-def test_configs_are_valid(code, tmp_path):
-    (tmp_path / "example.yaml").write_text(code, "utf-8")
-    load_config(tmp_path / "example.yaml")
+def test_configs_build(code, clone, cli):
+    (clone / "example.yaml").write_text(code, "utf-8")
+    finished = cli("build", "example.yaml", "-f", "md")
+    assert finished.code == 0, finished.err
 
 
 @pytest.mark.parametrize("code", examples("python"))
@@ -76,14 +101,24 @@ def test_python_runs(code, clone):
     subprocess.run([sys.executable, "-W", "error", "-c", code], cwd=clone, check=True)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/cli.md"])
-def test_commands_run(page, clone, cli):
-    lines = "".join(blocks((ROOT / page).read_text("utf-8"), "sh")).splitlines()
-    commands = [shlex.split(line)[1:] for line in lines if line.startswith("reportgen ")]
-    assert commands
-    for arguments in commands:
-        finished = cli(*arguments)
-        assert finished.code == 0, finished.err
+def as_a_shell_would(line):
+    """Without its comment, and with patterns expanded."""
+    words = shlex.split(line, comments=True)
+    return [name for word in words for name in sorted(glob.glob(word)) or [word]]
+
+
+# test_walkthrough.py runs the gate, which needs its config.
+@pytest.mark.parametrize("code", [own for own in examples("sh") if "review.md" not in own.id])
+def test_commands_run(code, clone, cli):
+    for program, *arguments in map(as_a_shell_would, code.splitlines()):
+        if program == "reportgen":
+            quick = ["-f", "md"] * (arguments[0] != "init")
+            finished = cli(*arguments, *quick)
+            assert finished.code == 0, finished.err
+        elif program == "python":  # A benchmark takes up to hours, so it is only started.
+            subprocess.run([sys.executable, *arguments, "--help"], cwd=ROOT, check=True)
+        else:  # .ci/run installs it.
+            assert [program, *arguments] == ["pip", "install", "."]
 
 
 def test_templates_render(tmp_path):
@@ -98,9 +133,14 @@ def test_templates_render(tmp_path):
         assert added in html
 
 
-def test_the_table_of_metrics_is_current():
-    current = runpy.run_path(str(ROOT / "scripts/metrics_table.py"))["current_page"]()
-    assert doc("metrics.md") == current, "Run: python scripts/metrics_table.py"
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
+def test_generated_tables_are_current(page):
+    assert page.read_text("utf-8") == GENERATOR["current"](page), "Run: make docs"
+
+
+def test_the_manual_is_short():
+    written = (GENERATOR["GENERATED"].sub("", page.read_text("utf-8")) for page in PAGES)
+    assert sum(len(text.split()) for text in written) <= MOST_WORDS
 
 
 def test_every_config_key_is_described():
@@ -109,22 +149,8 @@ def test_every_config_key_is_described():
     assert not absent([*keys, *vocabulary().sections], "config.md")
 
 
-@pytest.mark.parametrize("role", USUAL_NAMES)
-def test_the_usual_column_names_are_current(role):
-    tiers = (" ".join(f"`{name}`" for name in tier.split()) for tier in USUAL_NAMES[role])
-    assert f"| `{role}` | {'; then '.join(tiers)} |" in doc("inputs.md")
-
-
-def test_every_command_and_flag_is_described():
-    group = typer.main.get_command(app)
-    options = [option for own in (group, *group.commands.values()) for option in own.params]
-    flags = [flag for option in options for flag in option.opts if flag.startswith("-")]
-    assert not absent(flags, "cli.md")
-    assert re.findall(r"^\| `reportgen (\w+)", doc("cli.md"), re.MULTILINE) == list(group.commands)
-
-
-def test_findings_are_listed_in_order_with_the_grave_ones_marked():
-    listed = re.findall(r"^\| `([\w-]+)`( ●)?", doc("findings.md"), re.MULTILINE)
+def test_every_finding_is_described():
+    listed = re.findall(r"^\| `([\w-]+)`( ●)? \| \S+ ", doc("findings.md"), re.MULTILINE)
     assert listed == [(code, " ●" * check.grave) for code, check in every_check().items()]
 
 
@@ -180,4 +206,4 @@ def test_links_resolve(page):
 
 def test_the_readme_lists_every_page():
     readme = prose(ROOT / "README.md")
-    assert not [page for page in map(name_of, PAGES[1:]) if f"]({page}) |" not in readme]
+    assert not [page for page in map(name_of, PAGES[1:]) if f"]({page})" not in readme]

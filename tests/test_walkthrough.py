@@ -4,7 +4,6 @@ import json
 import os
 import shlex
 import shutil
-import subprocess
 from pathlib import Path
 
 import pandas as pd
@@ -12,17 +11,12 @@ import pytest
 import yaml
 
 from tests.pdfs import read_pdf, unbroken
-from tests.test_docs import ROOT, blocks, doc
+from tests.test_docs import ROOT, blocks, doc, git
 
 VISITS = ROOT / "configs/results/visits"
 RESULTS, REPORT = Path("results/test.csv"), Path("reports/review")
 CONFIG, WORKFLOW, PIPELINE = blocks(doc("review.md"), "yaml")
 (GATE,) = blocks(doc("review.md"), "sh")
-
-
-def git(*arguments):
-    identity = ["-c", "user.name=A", "-c", "user.email=a@example.com"]
-    return subprocess.check_output(["git", *identity, *arguments], text=True).strip()
 
 
 @pytest.fixture

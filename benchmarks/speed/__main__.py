@@ -2,6 +2,7 @@
 
 import argparse
 import compileall
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -15,6 +16,8 @@ import reportgen
 from benchmarks.speed.measuring import REPORTGEN, in_turn
 from benchmarks.speed.scenarios import SCENARIOS, binary
 
+HERE = Path(__file__).parent
+
 
 def _options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
@@ -27,29 +30,41 @@ def _options() -> argparse.Namespace:
     parser.add_argument(
         "--against",
         type=Path,
-        default=Path(__file__).with_name("plain_report.py"),
+        default=HERE / "plain_report.py",
         help="the script that the binary scenario is timed against",
     )
+    parser.add_argument("--release", default="7c61098", help="the commit that it is timed against")
     options = parser.parse_args()
     if unknown := set(options.scenarios) - set(SCENARIOS):
         parser.error(f"no such scenario: {', '.join(unknown)}")
     return options
 
 
+def _released(commit: str, folder: Path) -> list[str]:
+    """The command that runs reportgen as it was at a commit."""
+    archive = subprocess.check_output(["git", "archive", commit], cwd=HERE.parents[1])
+    subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+    compileall.compile_dir(folder / "reportgen", quiet=1)
+    return ["env", f"PYTHONPATH={folder}", sys.executable, "-P", "-m", "reportgen"]
+
+
 def _measure(name: str, options: argparse.Namespace, scratch: Path) -> None:
-    scenario, smaller, out = SCENARIOS[name], None, str(scratch / "report")
+    scenario, out = SCENARIOS[name], str(scratch / "report")
     for rows in options.rows or scenario.sizes:
-        files = list(map(str, scenario.files(rows, (options.data or scratch) / f"{name}-{rows}")))
-        commands = [[REPORTGEN, "compare", *files, "-o", out, *scenario.flags]]
+        folder = (options.data or scratch) / f"{name}-{rows}"
+        plain = [*scenario.arguments(rows, folder), "-o", out]
+        commands = {"reportgen": [REPORTGEN, *plain, *scenario.flags]}
         if name == "binary":
-            commands.append([sys.executable, str(options.against), out, *files])
+            files = list(map(str, scenario.files(rows, folder)))
+            commands[options.release] = [*_released(options.release, scratch), *plain]
+            commands["the script"] = [sys.executable, str(options.against), out, *files]
+            commands["the floor"] = [sys.executable, str(HERE / "floor.py"), *files]
         if scenario.against_plain:
-            commands.append([REPORTGEN, "compare", *files, "-o", out])
-        ours, *script = in_turn(commands, options.repeats)
-        against = [str(script[0]), ours.against(script[0])] if script else ["", ""]
-        cells = [name, f"{rows:,}", str(ours), ours.against(smaller) if smaller else ""]
-        print(f"| {' | '.join([*cells, *against])} |", flush=True)
-        smaller = ours
+            commands["no flags"] = [REPORTGEN, *plain]
+        costs = in_turn(list(commands.values()), options.repeats)
+        for what, cost in zip(commands, costs, strict=True):
+            ratios = "" if cost is costs[0] else costs[0].against(cost)
+            print(f"| {name} | {rows:,} | {what} | {cost} | {ratios} |", flush=True)
 
 
 def _seconds_from_python() -> float:
@@ -64,11 +79,8 @@ def main() -> None:
     (helping,) = in_turn([[REPORTGEN, "--help"]], 9)
     print(f"reportgen --help: {helping.seconds:.2f} s")
     print(f"4 models on 1,000 rows, from Python: {_seconds_from_python():.3f} s")
-    print("\nRatios are of time, then of memory.\n")
-    print(
-        "| Scenario | Rows | reportgen | To the size before | The script, or no flags | To that |"
-    )
-    print("| --- | ---: | ---: | ---: | ---: | ---: |")
+    print("\n| Scenario | Rows | Command | Cost | reportgen's time, CPU and memory to that |")
+    print("| --- | ---: | --- | ---: | ---: |")
     for name in options.scenarios:
         with tempfile.TemporaryDirectory() as scratch:
             _measure(name, options, Path(scratch))

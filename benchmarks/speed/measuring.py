@@ -1,14 +1,15 @@
 """The time and peak memory of a command, with the processes that it starts."""
 
 import contextlib
+import os
 import subprocess
 import sys
 import threading
 import time
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
-from statistics import median
 
+import numpy as np
 import psutil
 
 REPORTGEN = str(Path(sys.executable).with_name("reportgen"))
@@ -17,13 +18,14 @@ REPORTGEN = str(Path(sys.executable).with_name("reportgen"))
 @dataclass(frozen=True)
 class Cost:
     seconds: float
+    cpu_seconds: float
     megabytes: float
 
     def __str__(self) -> str:
-        return f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB"
+        return f"{self.seconds:.2f} s, {self.cpu_seconds:.1f} CPU s, {self.megabytes:,.0f} MB"
 
     def against(self, other: "Cost") -> str:
-        return f"{self.seconds / other.seconds:.2f}, {self.megabytes / other.megabytes:.2f}"
+        return ", ".join(f"{a / b:.2f}" for a, b in zip(astuple(self), astuple(other), strict=True))
 
 
 def _memory(process: psutil.Process) -> int:
@@ -35,10 +37,11 @@ def _memory(process: psutil.Process) -> int:
     return 0
 
 
-def seconds(command: list[str]) -> float:
-    start = time.perf_counter()
+def seconds(command: list[str]) -> tuple[float, float]:
+    """On the clock, and of CPU."""
+    start, before = time.perf_counter(), os.times()
     subprocess.run(command, check=True, capture_output=True)
-    return time.perf_counter() - start
+    return time.perf_counter() - start, sum(os.times()[2:4]) - sum(before[2:4])
 
 
 def megabytes(command: list[str]) -> float:
@@ -63,5 +66,4 @@ def in_turn(commands: list[list[str]], repeats: int) -> list[Cost]:
     """The run that measures memory also warms the file cache. Times are medians."""
     peaks = [megabytes(command) for command in commands]
     rounds = [[seconds(command) for command in commands] for _ in range(repeats)]
-    times = map(median, zip(*rounds, strict=True))
-    return [Cost(*own) for own in zip(times, peaks, strict=True)]
+    return [Cost(*own, peak) for own, peak in zip(np.median(rounds, axis=0), peaks, strict=True)]

@@ -1,5 +1,6 @@
 """python -m benchmarks.speed.ranking: two TREC runs, against ir_measures' bare figures."""
 
+import argparse
 import sys
 import tempfile
 from pathlib import Path
@@ -36,6 +37,7 @@ def write(qrels: Path, *runs: Path) -> None:
 
 
 def main() -> None:
+    argparse.ArgumentParser(description=__doc__).parse_args()
     with tempfile.TemporaryDirectory() as folder:
         qrels, out, *runs = (f"{folder}/{name}" for name in ("qrels", "out", "a", "b"))
         write(*map(Path, (qrels, *runs)))
@@ -44,7 +46,8 @@ def main() -> None:
             [sys.executable, "-c", BARE_FIGURES, qrels, *runs],
         ]
         ours, theirs = in_turn(commands, 3)
-    print(f"reportgen: {ours}. ir_measures: {theirs}. Ratios: {ours.against(theirs)}")
+    print(f"reportgen: {ours}. ir_measures: {theirs}.")
+    print(f"Ratios of time, CPU and memory: {ours.against(theirs)}")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,9 @@
 """Synthetic result files, as CSV."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -32,8 +34,8 @@ def shuffled(rows: int, skill: float, noise: Generator) -> Columns:
     return {name: values[order] for name, values in columns.items()}
 
 
-def sliced(rows: int, skill: float, noise: Generator) -> Columns:
-    sites = np.array([f"site {number}" for number in range(20)])
+def sliced(rows: int, skill: float, noise: Generator, slices: int = 20) -> Columns:
+    sites = np.array([f"site {number}" for number in range(slices)])
     return binary(rows, skill, noise) | {"site": sites[np.arange(rows) % len(sites)]}
 
 
@@ -68,6 +70,16 @@ class Scenario:
     flags: tuple[str, ...] = ()
     # Whether it is timed against the report with no flags.
     against_plain: bool = False
+    # Whether the files are the seeds of two models.
+    seeds: bool = False
+
+    def arguments(self, rows: int, folder: Path) -> list[str]:
+        files = list(map(str, self.files(rows, folder)))
+        if not self.seeds:
+            return ["compare", *files]
+        models = [{"name": name, "runs": files[n::2]} for n, name in enumerate("ab")]
+        (config := folder / "seeds.yaml").write_text(json.dumps({"models": models}))
+        return ["build", str(config)]
 
     def files(self, rows: int, folder: Path) -> list[Path]:
         """Written unless they are already there."""
@@ -90,6 +102,10 @@ SCENARIOS = {
     "regression": Scenario(regression, MILLIONS),
     "100-classes": Scenario(classes, (50_000, 500_000)),
     "20-slices": Scenario(sliced, MILLIONS, flags=("--slice", "site")),
+    "200-slices": Scenario(
+        partial(sliced, slices=200), (100_000,), flags=("--slice", "site"), against_plain=True
+    ),
+    "100-seeds": Scenario(binary, (1000,), models=200, seeds=True),
     "find-slices": Scenario(with_features, (1_000_000,), 2, ("--find-slices",), against_plain=True),
     "24-models": Scenario(binary, (200_000, 2_000_000), models=24),
     "10-versions": Scenario(binary, (10_000,), models=10, flags=("--history",)),
