@@ -176,10 +176,10 @@ class Assessment:
             return self.whole.judgements if self.whole else []
         candidate = self.predictions.model(self.candidate)
         return [
-            judge(requirement, metric, candidate, self.baseline, self.scopes(requirement))
+            judge(requirement, metric, candidate, self.baseline, self.scopes(requirement, metric))
             for requirement, metric in zip(self.config.require, self.required, strict=True)
         ]
 
-    def scopes(self, requirement: Requirement) -> dict[str | None, Scope]:
+    def scopes(self, requirement: Requirement, metric: Metric | None) -> dict[str | None, Scope]:
         """Where it is checked: in some test sets, by name, or else here."""
         return {None: Scope(self.leaderboard, self.slices if requirement.slice else [])}

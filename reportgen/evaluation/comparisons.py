@@ -9,6 +9,7 @@ import numpy as np
 from reportgen.arrays import Array
 from reportgen.data import Additive, Chunk, Run
 from reportgen.data.blocks import mixed, scramble
+from reportgen.data.quantiles import levels_in, quantile_role
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.inference.estimate import Estimate
 from reportgen.inference.evidence import Evidence
@@ -151,7 +152,7 @@ def _fingerprint(chunk: Chunk) -> Array:
 
 
 def _fingerprint_of_answers(chunk: Chunk) -> Array:
-    return _hash(chunk, ["predicted"])
+    return _hash(chunk, ["predicted", *map(quantile_role, levels_in(chunk.output.columns))])
 
 
 def _hash(chunk: Chunk, outputs: list[str]) -> Array:
@@ -186,7 +187,7 @@ def _same_outputs(model: EvaluatedModel, other: EvaluatedModel) -> bool:
 
 
 def _same_answers(model: EvaluatedModel, other: EvaluatedModel) -> bool:
-    """Whether they predict the same for every row, whatever their scores."""
+    """Whether they predict the same for every row, quantiles too, whatever their scores."""
     both = model.runs.values(), other.runs.values()
     labelled = model.runs and all("predicted" in run.schema for runs in both for run in runs)
     if not (labelled and same_rows(model, other)):

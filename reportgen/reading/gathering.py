@@ -106,7 +106,7 @@ def gather(loader: Loader, figures: Figures) -> Files:
         tables, truth_table, truth = dict(zip(tables, items, strict=True)), None, None
     elsewhere = {"actual", *truth.roles} if truth else set()
     files = [
-        loader.with_roles(model, own.table, config.slice_columns, elsewhere, own.columns)
+        loader.with_roles(model, own.table, config.slice_columns, elsewhere, own.columns, truth)
         for (model, _), own in tables.items()
     ]
     every = [*filter(None, [truth_table]), *tables.values()]

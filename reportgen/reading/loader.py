@@ -172,12 +172,14 @@ class Loader:
         slices: list[str],
         elsewhere: set[str],
         columns: Columns | None = None,
+        truth: ResultFile | None = None,
     ) -> ResultFile:
         """`columns` are by default those that the config gives the model."""
         with self.blaming_columns(model):
             given = model.entry.columns.over(self.config.columns)
             columns = columns or self.parser.columns_in(self.config, table, given)
-            file = roles.model_roles(table, columns, slices, elsewhere)
+            on_its_scale = None if model.entry.transform else truth
+            file = roles.model_roles(table, columns, slices, elsewhere, on_its_scale)
         if self.parser.needs_actual and "actual" not in elsewhere:
             roles.require_actual(file)
         return self._loaded(replace(file, transform=model.entry.transform))

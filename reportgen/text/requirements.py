@@ -9,7 +9,7 @@ from reportgen.evaluation.requirements import Judgement, limits
 from reportgen.evaluation.results import RequirementResult
 from reportgen.evaluation.test_sets.assessment import MeanAssessment
 from reportgen.text import phrases
-from reportgen.words import agree, counted, level, quote, quote_all
+from reportgen.words import agree, counted, level, percent, quote, quote_all
 
 
 def worded(judged: Judgement, assessment: Assessment) -> RequirementResult:
@@ -129,7 +129,8 @@ def limit(judged: Judgement) -> str:
     """Such as: at least 0.9; or at most 2 points worse."""
     requirement, drop = judged.requirement, judged.requirement.max_drop
     if drop is not None and judged.metric:
-        return f"at most {phrases.amount(judged.metric, drop)} worse" if drop else "no worse"
+        worse = f"further from {level(judged.metric.target)}" if judged.metric.target else "worse"
+        return f"at most {phrases.amount(judged.metric, drop)} {worse}" if drop else f"no {worse}"
     if requirement.max_gap is not None and judged.metric:
         return f"within {phrases.amount(judged.metric, requirement.max_gap)}"
     if requirement.min_ratio is not None:
@@ -159,7 +160,17 @@ def _evidence(judged: Judgement, assessment: Assessment) -> str:
         return f"{worst.untested} was not tested on {quote(worst.test_set)}."
     if worst.gap:
         return describe_gap(judged, assessment.config.confidence_level)
-    subject = f"{place(judged)} it".strip()
+    subject = f"{place(judged)} it{_reached(judged, assessment)}".strip()
     return (
         f"{subject[0].upper()}{subject[1:]} is {found(judged, assessment.config.confidence_level)}."
     )
+
+
+def _reached(judged: Judgement, assessment: Assessment) -> str:
+    """Or a pass on “80% coverage” would suggest that 80% is reached."""
+    metric, worst = judged.metric, judged.worst
+    model = assessment.leaderboard.named(assessment.candidate)
+    if not (metric and metric.target and model) or judged.requirement.max_drop is None:
+        return ""
+    value = None if worst.part or worst.test_set else model.estimate(metric).value
+    return "" if value is None else f" reaches {percent(value)}, which"

@@ -180,6 +180,16 @@ def test_a_cluster_gives_the_same_report(on):
     assert values(ours) == close(expected(models["a"]))
 
 
+def as_columns(hub, model):
+    keys, text = ["location", "target_end_date"], {"location": str, "output_type_id": str}
+    rows = pd.concat(pd.read_csv(f, dtype=text) for f in (hub / "model-output" / model).iterdir())
+    rows = rows[rows.output_type == "quantile"]
+    wide = rows.pivot(index=keys, columns="output_type_id", values="value").add_prefix("q")
+    truth = pd.read_csv(hub / "target-data/time-series.csv", dtype=text)
+    actual = truth[truth.target == rows.target.iloc[0]].set_index(keys).observation
+    return wide.assign(y_true=actual, id=wide.index.map(" ".join)).reset_index(drop=True)
+
+
 def test_the_flu_hub():
     folder = reference_folder("field/quantile_fluhub")
     wanted = json.loads((folder / "expected.json").read_text())
@@ -197,6 +207,9 @@ def test_the_flu_hub():
         for part in result["slices"]:
             in_slice = own[f"wis_by_{part['column']}"][part["value"]]
             assert values(part, name)["wis"] == close(in_slice, 1e-8)
+    # The reference intervals take the forecasts as independent, as a plain table's rows are.
+    plain = {name: as_columns(folder, name) for name in wanted["models"]}
+    result = report(plain, paired="shared", metrics=list(names))
     for pair, own in wanted["paired"].items():
         found = comparison(result, "wis", *pair.split(" - "))
         for key in ("difference", "low", "high"):

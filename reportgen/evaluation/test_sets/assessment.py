@@ -183,13 +183,17 @@ class MeanAssessment(Assessment):
             for part in self.test_sets[name].slices
         ]
 
-    def scopes(self, requirement: Requirement) -> dict[str | None, Scope]:
-        """Slices are cut within each test set, so they are checked in each."""
-        wanted = requirement.test_set or (EACH if requirement.slice else None)
+    def scopes(self, requirement: Requirement, metric: Metric | None) -> dict[str | None, Scope]:
+        """Slices are cut within each test set, so they are checked in each.
+
+        So are bounds around a target, since misses on either side would cancel in the mean.
+        """
+        cancels = metric is not None and metric.has_target and requirement.max_drop is None
+        wanted = requirement.test_set or (EACH if requirement.slice or cancels else None)
         if wanted is None:
-            return super().scopes(requirement)
+            return super().scopes(requirement, metric)
         names = [wanted] if wanted in self.given else list(self.given)
-        return {name: self.test_sets[name].scopes(requirement)[None] for name in names}
+        return {name: self.test_sets[name].scopes(requirement, metric)[None] for name in names}
 
     def __getitem__(self, wanted: Analysis[T]) -> T:
         own: dict[Analysis[Any], Any] = {undeclared_dependence: _dependence, search: _searches}

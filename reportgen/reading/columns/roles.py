@@ -15,7 +15,7 @@ from reportgen.reading.columns.guessing.submissions import as_submissions
 from reportgen.reading.columns.labels import spelling
 from reportgen.reading.columns.result_file import FEW, SCORE_ROLES, ResultFile
 from reportgen.reading.columns.stray_rows import refuse_stray_rows
-from reportgen.reading.quantiles.roles import with_usual_quantiles
+from reportgen.reading.quantiles.roles import target_in, with_usual_quantiles
 from reportgen.reading.table import Table
 from reportgen.words import did_you_mean, quote
 
@@ -132,14 +132,18 @@ def truth_roles(table: Table, columns: Columns, slices: list[str]) -> ResultFile
 
 
 def model_roles(
-    table: Table, columns: Columns, slices: list[str], elsewhere: set[str]
+    table: Table,
+    columns: Columns,
+    slices: list[str],
+    elsewhere: set[str],
+    truth: ResultFile | None = None,
 ) -> ResultFile:
     """The model's own file need not have the roles that are `elsewhere`, in a truth file."""
     file = _as_named(table, columns, slices, elsewhere - {"id"})
     if columns.value:
         return file
     scores_known, has_truth = file.scored or file.is_weka, "actual" in elsewhere
-    file = with_usual_quantiles(file, has_truth)
+    file = with_usual_quantiles(file, has_truth, target_in(truth))
     if file.is_weka and not file.scored:
         file = encoded_classes.with_weka_distribution(file)
     file = _with_labels(file, has_truth)

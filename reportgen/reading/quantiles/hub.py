@@ -22,6 +22,7 @@ from reportgen.reading.columns.roles import MissingColumn, find_column
 from reportgen.reading.formats.folders import hub_model
 from reportgen.reading.gathering import Figures
 from reportgen.reading.loader import Loader
+from reportgen.reading.quantiles.keys import check_unmatched, implied_design, shared_keys
 from reportgen.reading.quantiles.rows import (
     ACTUALS,
     Forecasts,
@@ -40,6 +41,7 @@ from reportgen.reading.structure.times import as_numbers, to_times
 from reportgen.reading.table import Column, Table
 from reportgen.words import counted, quote, quote_all
 
+DEPENDENT = "Forecasts that share {} are taken to depend on each other."
 INDEPENDENT = (
     "Forecasts are taken as independent, which those of one date or place seldom are: name them "
     "with `columns.time` and `columns.group`."
@@ -71,11 +73,16 @@ def with_quantile_rows(loader: Loader, figures: Figures) -> tuple[Loader, Figure
     truth = None if config.truth is None else loader.truth_table()
     with loader.blaming_columns():
         scored = {part: _scored(config, own, truth, given[part]) for part, own in forecasts.items()}
+    stated = [config.columns, *(model.entry.columns for model in models)]
+    design, notes = {}, [f"A forecast is told by {quote_all(keys)}."]
+    if not any(own.time or own.group for own in stated):
+        tables = [_picked(own.table, given[part].where) for part, own in scored.items()]
+        design = implied_design(tables, keys, config.columns)
+        notes += [DEPENDENT.format(" or ".join(map(quote, design.values())))] if design else []
+        notes += [INDEPENDENT] if keys[1:] and not design else []
     for each in scored.values():
-        each.table.notes.append(f"A forecast is told by {quote_all(keys)}.")
-        if keys[1:] and not (config.columns.time or config.columns.group):
-            each.table.notes.append(INDEPENDENT)
-    roles = {"id": keys if keys[1:] else keys[0], "predicted": None}
+        each.table.notes.extend(notes)
+    roles = {"id": keys if keys[1:] else keys[0], "predicted": None, **design}
     implied = config.implying({"truth": None, "columns": config.columns.model_copy(update=roles)})
 
     def with_tables(model: ModelSource) -> ModelSource:
@@ -141,6 +148,8 @@ def _scored(config: Config, own: Forecasts, truth: Table | None, given: ModelTab
         joined, keys = _from_truth(config, own, truth, written)
         if actual:
             _check_agree(table, actual, joined[written], truth)
+        else:
+            check_unmatched(_picked(table, given.where), own.keys, keys, truth, given.columns)
         actual = actual or (f"actual {written}" if written in values else written)
         observed = joined.pop(written)
         values = joined | values | {actual: observed}
@@ -207,7 +216,7 @@ def _from_truth(
     config: Config, own: Forecasts, truth: Table, actual: str
 ) -> tuple[dict[str, pa.Array], list[str]]:
     """Each forecast's actual value and what else the config uses of the truth; and the keys."""
-    table, pairs = own.table, _shared_keys(own, truth, actual)
+    table, pairs = own.table, shared_keys(own, truth, actual)
     truth.keep_as_written(pairs.values())
     if (marked := quantile_rows(truth)) is not None:
         truth = with_rows(truth, marked)
@@ -241,25 +250,6 @@ def _stacked(known: Column, forecast: Column) -> pa.Array:
         with suppress(ReportgenError):
             ids = [from_numpy(as_numbers(to_times(column))) for column in (known, forecast)]
     return pa.concat_arrays(ids)
-
-
-def _shared_keys(own: Forecasts, truth: Table, actual: str) -> dict[str, str]:
-    """The truth's column for each of the forecasts' that it has."""
-    found = {key: first_named(truth, [folded(key)]) for key in own.keys}
-    pairs = {key: name for key, name in found.items() if name and name != actual}
-    # Hubs call a forecast's date `target_end_date`, and an observation's just `date`.
-    end, date = (
-        first_named(own.table, ["targetenddate"]),
-        first_named(truth, ["targetenddate", "date"]),
-    )
-    if end and date:
-        pairs = {key: name for key, name in pairs.items() if name != date} | {end: date}
-    if not pairs:
-        raise ReportgenError(
-            f"{truth.name} has none of the columns that tell the forecasts of {own.table.name} "
-            f"apart: {quote_all(own.keys)}. Give the dates, and any places, the same names in both."
-        )
-    return pairs
 
 
 def _check_one_value(truth: Table, actual: str, firsts: Array, keys: list[str]) -> None:

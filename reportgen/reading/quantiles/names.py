@@ -20,17 +20,38 @@ _END = re.compile(rf"(?i){_STEM}(?P<word>lo|hi|lower|upper)[\s_.(\[-]?{_NUMBER}"
 _BARE = re.compile(
     r"(?P<stem>.*?)(?:^|[\s_])(?P<word>)(?P<number>0[.,]\d+|[\d.]+(?=%))(?P<percent>%)?"
 )
+_BARE_END = re.compile(rf"(?i){_STEM}(?P<word>lo|hi|lwr|upr|lower|upper)(?:[\W_]?(?:bound|ci|pi))?")
 _CENTRE = re.compile(rf"(?i){_STEM}(?P<word>mean|median)")
 # Neighbouring quantiles may cross now and then, but they rise this many times as often.
 RISES_TO_A_FALL = 3
+# Nobody states only intervals as narrow as this: `lower_0.05` names the share that is left out.
+LARGEST_ALPHA = 0.2
 
 
 class _Named(NamedTuple):
     column: str
     stem: str
-    level: float
-    # As `q0.1` is. `p10` may be a class's probability, and `q10` a question in a survey.
-    plain: bool
+    # In lower case: `q`, `lower` and the like.
+    word: str
+    # The number, with any decimal mark as a point, and any per cent sign.
+    written: str
+
+    @property
+    def number(self) -> float:
+        return float(self.written.rstrip("%"))
+
+    @property
+    def is_fraction(self) -> bool:
+        return self.number < 1 and "." in self.written and "%" not in self.written
+
+    @property
+    def has_three_digits(self) -> bool:
+        return len(self.written) == 3 and self.written.isdigit()
+
+    @property
+    def side(self) -> int:
+        """-1 for an interval's lower end, 1 for its upper, and 0 for a quantile."""
+        return {"lo": -1, "lower": -1, "hi": 1, "upper": 1}.get(self.word, 0)
 
 
 @dataclass(frozen=True)
@@ -41,6 +62,8 @@ class Family:
     columns: dict[float, str]
     # The column named for its mean, or by the stem alone.
     point: str | None
+    # As `q0.1` is. `p10` may be a class's probability, and `q10` a question in a survey.
+    plain: bool
 
     @property
     def key(self) -> str:
@@ -56,20 +79,68 @@ def _read(column: str) -> _Named | None:
     name = column.strip()
     if not (found := _END.fullmatch(name) or _LEVEL.fullmatch(name) or _BARE.fullmatch(name)):
         return None
-    written, word = re.sub("[,_]", ".", found["number"]), found["word"].lower()
-    try:
-        number = float(written)
-    except ValueError:
+    written = re.sub("[,_]", ".", found["number"])
+    if not re.fullmatch(r"\d*\.?\d+", written):
         return None
-    fraction = number < 1 and "." in written and not found["percent"]
-    # q025 and q975 are in thousandths, but p100 is the maximum.
-    thousandths = len(written) == 3 and written.isdigit() and number != 100
-    share = number if fraction else number / (1000 if thousandths else 100)
-    if not 0 < share < 1:
+    written += "%" * bool(found["percent"])
+    return _Named(column, found["stem"], found["word"].lower(), written)
+
+
+def _shares(members: list[_Named]) -> dict[_Named, float]:
+    """q025 and q975 are in thousandths. q100 is too among the likes of q900, or else the top."""
+    padded = [member.number for member in members if member.has_three_digits]
+    in_thousandths = max(padded, default=0) > 100
+
+    def share(member: _Named) -> float:
+        if member.has_three_digits and member.number == 100:
+            return 0.1 if in_thousandths and len(padded) == len(members) else 1
+        if member.has_three_digits and (in_thousandths or len(padded) < len(members)):
+            return member.number / 1000
+        return member.number if member.is_fraction else member.number / 100
+
+    return {member: tidy(share(member)) for member in members if 0 < share(member) < 1}
+
+
+def _levels(members: list[_Named]) -> dict[_Named, float]:
+    """An end's number is the share inside (`lo-80`), the share outside, or its own level."""
+    shares = _shares(members)
+    lows, highs = ({x for member, x in shares.items() if member.side == side} for side in (-1, 1))
+    if lows and max(lows) < 0.5 and highs == {tidy(1 - low) for low in lows}:
+        return shares
+    outside = bool(lows) and min(lows) <= LARGEST_ALPHA and max(lows) <= 0.5
+    return {
+        member: tidy(0.5 + member.side * (1 - x if outside else x) / 2) if member.side else x
+        for member, x in shares.items()
+    }
+
+
+def is_named_for_alpha(column: str, level: float) -> bool:
+    """As `lower_0.05` is, where it is the lower end of a 95% interval."""
+    if (named := _read(column)) is None or named.side >= 0:
+        return False
+    return level < 0.25 and _shares([named]).get(named) == tidy(2 * level)
+
+
+def likely_levels(table: Table, names: list[str]) -> dict[float, str] | None:
+    """For a message: the levels, if these could be one forecast's. q01 and q09 suggest tenths."""
+    members = list(filter(None, map(_read, names)))
+    if len(members) < max(len(names), 2) or len({key_of(own.stem) for own in members}) > 1:
         return None
-    if found.re is _END:
-        share = 0.5 + share / (-2 if word.startswith("lo") else 2)
-    return _Named(column, found["stem"], tidy(share), fraction and word in ("q", "quantile"))
+    tenths = all(re.fullmatch("0[1-9]", member.written) for member in members)
+    levels = {tidy(x * (10 if tenths else 1)): own.column for own, x in _levels(members).items()}
+    levels = dict(sorted(levels.items()))
+    is_named = len(levels) == len(names) and all(member.word for member in members)
+    return levels if is_named and _rise(table, levels) else None
+
+
+def ends_without_a_level(names: list[str], key: str) -> tuple[str, str] | None:
+    """Such as Prophet's `yhat_lower` and `yhat_upper`, if they are that model's or nobody's."""
+    ends = {
+        found["word"].lower()[0] == "l": name
+        for name in names
+        if (found := _BARE_END.fullmatch(name.strip())) and key_of(found["stem"]) in ("", key)
+    }
+    return (ends[True], ends[False]) if len(ends) == 2 else None
 
 
 def families_in(table: Table, names: Iterable[str]) -> list[Family]:
@@ -83,14 +154,18 @@ def families_in(table: Table, names: Iterable[str]) -> list[Family]:
 
 
 def _family(table: Table, members: list[_Named], names: list[str]) -> Family | None:
-    plain, stem = all(member.plain for member in members), members[0].stem
-    if not (plain or central_intervals(member.level for member in members)):
+    levels = _levels(members)
+    if not (members := sorted(levels, key=levels.__getitem__)):
+        return None
+    plain = all(member.is_fraction and member.word in ("q", "quantile") for member in members)
+    stem = next(iter(levels)).stem
+    if not (plain or central_intervals(levels.values())):
         return None
     table.load(member.column for member in members)
     if table.origin is not table.whole:
         # In a long file, a model leaves blank the levels that only others give.
         members = [m for m in members if not _is_blank(table, m.column)]
-    columns = {m.level: m.column for m in sorted(members, key=lambda member: member.level)}
+    columns = {levels[member]: member.column for member in members}
     if not columns or len(columns) < len(members) or not (plain or _rise(table, columns)):
         return None
     centres = {
@@ -100,7 +175,7 @@ def _family(table: Table, members: list[_Named], names: list[str]) -> Family | N
     }
     if "median" in centres:
         columns = dict(sorted(({0.5: centres["median"]} | columns).items()))
-    return Family(stem, columns, stem if stem and stem in names else centres.get("mean"))
+    return Family(stem, columns, stem if stem and stem in names else centres.get("mean"), plain)
 
 
 def _is_blank(table: Table, name: str) -> bool:

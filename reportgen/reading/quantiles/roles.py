@@ -8,6 +8,7 @@ from reportgen.errors import ReportgenError
 from reportgen.reading.columns import samples
 from reportgen.reading.columns.column_names import folded, usual_role
 from reportgen.reading.columns.result_file import ResultFile
+from reportgen.reading.quantiles.evidence import Target
 from reportgen.reading.quantiles.names import Family, families_in, key_of
 from reportgen.reading.shapes.output_names import MODEL_WORDS, read_name
 from reportgen.reading.table import Table
@@ -27,7 +28,41 @@ def _members(families: list[Family]) -> set[str]:
     return {name for family in families for name in family.columns.values()}
 
 
-def with_usual_quantiles(file: ResultFile, has_truth: bool) -> ResultFile:
+def target_in(truth: ResultFile | None) -> Target | None:
+    return (
+        Target(truth.table, truth.roles["actual"], False) if truth and truth.has("actual") else None
+    )
+
+
+def _is_forecast(table: Table, family: Family, target: Target | None, others: list[str]) -> bool:
+    """Where no prediction vouches for it. The less its name says, the more its values must."""
+    if target is None or (family.plain and not family.key):
+        return True
+    if target.is_no_amount:
+        return False
+    if family.stem and (not family.key or _is_like_a_model(family.stem)):
+        return True
+    if not target.is_near(table, family):
+        return False
+    rivals = [name for name in others if name not in (family.point, target.name)]
+    in_step = target.is_in_step(table, family)
+    if family.key in ("", key_of(target.name)):
+        return in_step or not target.has_nearer(table, family, rivals)
+    return in_step and not target.has_nearer(table, family, rivals)
+
+
+def _goes_with(table: Table, family: Family, predicted: str, target: Target | None) -> bool:
+    """Whether it is a forecast of what that prediction is of."""
+    if predicted in (family.point, *family.columns.values()):
+        return True
+    point, deviation = Target(table, predicted), target.deviation if target else 0
+    return any(
+        own.is_near(table, family, deviation) and own.is_in_step(table, family)
+        for own in (point, *([target] if target and target.same_rows else []))
+    )
+
+
+def with_usual_quantiles(file: ResultFile, has_truth: bool, truth: Target | None) -> ResultFile:
     """With those of its prediction or, where it has none, the only ones that it has."""
     if levels_in(file.roles) or file.scored:
         return file
@@ -40,6 +75,14 @@ def with_usual_quantiles(file: ResultFile, has_truth: bool) -> ResultFile:
     actuals = [file.roles["actual"]] if file.has("actual") else list(filter(_is_actual, others))
     family = _own_family(file.table, families, predicted, actuals)
     if family is None:
+        return file
+    marked = (name for name in others if read_name(name).role == "actual")
+    actual = next(iter(actuals), None) or next(marked, None)
+    # Beside a truth file, `label` or `target` may be the model's own answer.
+    target = truth or (Target(file.table, actual) if actual else None)
+    if predicted and not _goes_with(file.table, family, predicted, target):
+        return file
+    if not (predicted or _is_forecast(file.table, family, target, others)):
         return file
     for level, name in family.columns.items():
         file = file.guessing(quantile_role(level), name)
@@ -78,9 +121,27 @@ def _is_rival(table: Table, name: str) -> bool:
     return _is_like_a_model(name) and samples.has_fractions(table, name)
 
 
-def models_by_quantiles(table: Table, free: list[str]) -> dict[str, dict[str, Any]] | None:
+def _forecasts_in(table: Table, free: list[str], target: Target | None) -> list[Family]:
+    """Beside one that plainly is a forecast, any on its scale is a rival, however poor."""
+    families = families_in(table, free)
+    others = [name for name in free if name not in _members(families)]
+    points = {key_of(name): name for name in others if _is_prediction(name)}
+    sure = [
+        family
+        for family in families
+        if _is_forecast(table, family, target, others)
+        or (family.key in points and _goes_with(table, family, points[family.key], target))
+    ]
+    if not (sure and target):
+        return sure
+    return [family for family in families if family in sure or target.is_near(table, family)]
+
+
+def models_by_quantiles(
+    table: Table, free: list[str], target: Target | None
+) -> dict[str, dict[str, Any]] | None:
     """For each model, the keys of `columns` that pick it. None where quantiles name no model."""
-    if not (families := families_in(table, free)):
+    if not (families := _forecasts_in(table, free, target)):
         return None
     keys, taken = {family.key for family in families}, _members(families)
     others = [name for name in free if name not in taken and not _is_actual(name)]

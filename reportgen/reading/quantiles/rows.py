@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from reportgen.arrays import Array
 from reportgen.config.columns import listed
-from reportgen.data.quantiles import tidy
+from reportgen.data.quantiles import central_intervals, tidy
 from reportgen.errors import ReportgenError
 from reportgen.reading.arrow import from_numpy, to_numpy, whole
 from reportgen.reading.columns import samples
@@ -23,14 +23,16 @@ from reportgen.reading.shapes.views import with_rows
 from reportgen.reading.table import Table, Values
 from reportgen.words import counted, quote, quote_all
 
-# Folded. The first is the hubverse's, and the second scoringutils'. Any other may be a feature.
-PLAIN_LEVELS = ("outputtypeid", "quantilelevel")
-LEVELS = (*PLAIN_LEVELS, "quantile", "percentile")
+# Folded. The first is the hubverse's, and the second scoringutils'.
+# Any but the first may be a feature.
+LEVELS = ("outputtypeid", "quantilelevel", "quantile", "percentile")
 KINDS = ("outputtype", "type")
 VALUES = ("value", "forecast", *(name for tier in tiers("predicted") for name in sorted(tier)))
 # A hub's `target` says what is forecast.
 ACTUALS = ("observation", "oraclevalue", *sorted(tiers("actual")[0]), "y")
 MOST_LEVELS = 200
+# Of each row, in a file that is still taken for one of quantiles, and refused for its repeats.
+MOST_COPIES = 10
 
 
 def first_named(table: Table, names: Sequence[str]) -> str | None:
@@ -97,7 +99,7 @@ def by_forecast(given: ModelTable) -> Forecasts | None:
         return None
     marked, actual = quantile_rows(table), _named(given, "actual", ACTUALS)
     actual = None if actual == value else actual  # The truth's column may be `value` too.
-    plain = marked is not None or folded(level) in PLAIN_LEVELS
+    plain = marked is not None or folded(level) == LEVELS[0]
     if marked is None and first_named(table, KINDS[:1]):
         raise ReportgenError(
             f"{table.name} has no rows of the output type “quantile”, and only those are scored."
@@ -118,7 +120,9 @@ def by_forecast(given: ModelTable) -> Forecasts | None:
     keys = _keys(given, own, others)
     apart = [name for name in others if name in keys or _divides(given, name)]
     forecast = joint_codes([to_ids(own.column(name)) for name in apart], len(column))
-    if not (plain or _is_grid(own, forecast, column, actual)):
+    likely = folded(level) == LEVELS[1] and _are_shares(levels)
+    plain = plain or (likely and len(levels) == 1)
+    if not (plain or _is_grid(own, forecast, column, actual, MOST_COPIES if likely else 2)):
         return None
     if not keys:
         raise ReportgenError(
@@ -146,7 +150,11 @@ def _could_be_levels(table: Table, name: str) -> bool:
     return numbers is not None and len(np.unique(numbers)) <= MOST_LEVELS
 
 
-def _is_grid(table: Table, forecast: Array, level: Array, actual: str | None) -> bool:
+def _are_shares(levels: Array) -> bool:
+    return not ((levels <= 0) | (levels >= 1)).any()
+
+
+def _is_grid(table: Table, forecast: Array, level: Array, actual: str | None, copies: int) -> bool:
     """Most forecasts have most levels, once each. A column of deciles is no such thing."""
     if actual:
         values = whole(table.column(actual).values).cast(pa.string())
@@ -154,7 +162,7 @@ def _is_grid(table: Table, forecast: Array, level: Array, actual: str | None) ->
     levels = int(level.max()) + 1
     cells = len(np.unique(forecast * levels + level))
     full = (int(forecast.max()) + 1) * levels
-    return levels > 1 and cells > len(forecast) / 2 and cells > full / 2
+    return levels > 1 and cells > len(forecast) / copies and cells > full / 2
 
 
 def _divides(given: ModelTable, name: str) -> bool:
@@ -224,7 +232,14 @@ def _constant_columns(
 
 
 def refuse_in_parts(table: Table) -> None:
-    if level := first_named(table, PLAIN_LEVELS):
+    """The first rows may all be of one level, so only its values can show it to be a feature."""
+    if (level := first_named(table, LEVELS[:2])) is None:
+        return
+    numbers = samples.numbers_in(table, level)
+    are_levels = numbers is not None and _could_be_levels(table, level)
+    if numbers is not None and are_levels and len(distinct := np.unique(numbers)) > 1:
+        are_levels = _are_shares(distinct) or bool(central_intervals(map(tidy, distinct / 100)))
+    if are_levels or folded(level) == LEVELS[0]:
         raise ReportgenError(
             f"{table.name} has a row for each quantile ({quote(level)}), and a forecast’s rows may "
             "lie in several parts. Save a column for each quantile, or remove `scheduler`."

@@ -12,11 +12,13 @@ from reportgen.errors import NeedsSettings, ReportgenError
 from reportgen.reading.columns.class_scores import add_up
 from reportgen.reading.columns.column_names import ROW_NUMBERS, folded
 from reportgen.reading.columns.guessing.evidence import flagged_by
+from reportgen.reading.columns.guessing.suggestions import as_quantiles
 from reportgen.reading.columns.labels import spelling
 from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.columns.roles import MissingColumn, find_column
 from reportgen.reading.columns.samples import could_be_probabilities
-from reportgen.reading.quantiles.roles import models_by_quantiles
+from reportgen.reading.quantiles.evidence import Target
+from reportgen.reading.quantiles.roles import models_by_quantiles, target_in
 from reportgen.reading.shapes.class_scores import apart_from_class_scores
 from reportgen.reading.shapes.lookalikes import Sample, add_up_to_one, role_by_values
 from reportgen.reading.shapes.model_table import ModelTable
@@ -51,7 +53,8 @@ def by_columns(given: ModelTable, truth: ResultFile | None) -> list[ModelTable]:
     marked = _marked(given)
     if stated or columns.quantiles or _has_usual_outputs(given, marked):
         return [given]
-    if (forecasters := models_by_quantiles(given.table, given.free)) is not None:
+    target = Target(given.table, actual) if (actual := given.actual) else target_in(truth)
+    if (forecasters := models_by_quantiles(given.table, given.free, target)) is not None:
         return _tables(given, forecasters)
     if len({folded(output.stem) for output in marked}) < 2:
         return _tables(given, _by_bare_names(given, marked, truth))
@@ -256,8 +259,9 @@ def _by_bare_names(given: ModelTable, marked: list[Output], truth: ResultFile | 
 def _which_models(given: ModelTable, found: list[Output], likely: list[Output]) -> NeedsSettings:
     role = likely[0].role
     columns = [output.column for output in likely if output.role == role]
-    return NeedsSettings(
-        f"{given.table.name} has no column that is plainly the predictions. By their values, "
+    cause = f"{given.table.name} has no column that is plainly the predictions."
+    return as_quantiles(cause, given.table, columns) or NeedsSettings(
+        f"{cause} By their values, "
         f"{quote_all((output.column for output in found), most=20)} could each be a model’s.",
         f"{quote_all(columns)} are the models",
         {f"columns.{role}": columns},

@@ -82,7 +82,8 @@ def _facts(presenter: Presenter) -> list[str]:
         facts = [f"{models} on {'the same ' if sizes[1:] else ''}{rows}{groups}"]
     facts += [counted(len(design.folds), "fold")] if design.folds else []
     facts += [f"each {unit[0]} tested {design.repeats:.3g} times"] if design.repeated else []
-    facts += [counted(design.periods, "period")] if design.time else []
+    has_own_periods = design.time and set(sizes) != {design.periods}
+    facts += [counted(design.periods, "period")] if has_own_periods else []
     facts += ["means over seeds"] if design.seeds > 1 else []
     facts += ["weighted"] if design.weighted else []
     return facts + presenter.facts()

@@ -23,7 +23,7 @@ from reportgen.tasks.regression.quantile_metrics import Interval, coverage, quan
 
 # The intervals to speak of, where a model has several: the first is the most telling.
 USUAL = 0.8, 0.9, 0.95, 0.5
-MOST_JUDGED, MOST_DRAWN, MOST_IN_A_FAN, FEWEST_PERIODS = 3, 12, 120, 12
+MOST_SHOWN, MOST_JUDGED, MOST_DRAWN, MOST_IN_A_FAN, FEWEST_PERIODS = 2, 3, 12, 120, 12
 # An interval is notably off where it misses this many times as often, or as seldom, as it should.
 NOTABLE = 1.2
 # Declared, so that the usual levels take no pass of their own.
@@ -57,6 +57,12 @@ def how_it_holds(model: EvaluatedModel) -> Held | None:
     model.tally(map(coverage, shares))
     found = [_held(model, share, len(shares)) for share in shares]
     return min(found, key=lambda held: ["narrow", "wide", None].index(held.fault), default=None)
+
+
+def falls_short(model: EvaluatedModel) -> Held | None:
+    """The first that the main table shows to be too narrow. A warning takes more evidence."""
+    shown = (_held(model, share, 1) for share in most_telling(intervals_of(model), MOST_SHOWN))
+    return next((held for held in shown if held.fault == "narrow"), None)
 
 
 def _held(model: EvaluatedModel, share: float, tests: int) -> Held:

@@ -24,7 +24,7 @@ class Amounts(Setting):
     """A regressor's Setting: how many predictors it has, if that is known, and its quantiles."""
 
     features: int | None = None
-    # Those of the quantiles that every model with quantiles has, so that their losses compare.
+    # Those of the quantiles that the models share, so that their losses compare.
     levels: tuple[float, ...] = ()
     # What decides by default, and whether some model's point forecast had to be made up.
     judged_on: Literal["points", "quantiles"] = "points"

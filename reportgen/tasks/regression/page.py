@@ -82,7 +82,8 @@ class RegressionPresenter(Presenter):
 
     def trivial_name(self) -> str:
         of_quantiles = any(metric.uses_quantiles for metric in self.evaluation.choice.shown)
-        return "always the same" if of_quantiles else "always the mean"
+        unit = self.evaluation.config.unit[0]
+        return f"same forecast for every {unit}" if of_quantiles else "always the mean"
 
     def changes(self, context: PageContext) -> list[Item]:
         changed, baseline = self.evaluation[changes], self.evaluation.baseline

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Self
 
 import numpy as np
@@ -17,10 +18,13 @@ from reportgen.reading.columns.guessing.suggestions import no_predictions
 from reportgen.reading.columns.numbers import to_numbers
 from reportgen.reading.columns.result_file import FEW, MANY, SCORE_ROLES, ResultFile
 from reportgen.reading.parser import Parser
+from reportgen.reading.quantiles.names import ends_without_a_level, is_named_for_alpha, key_of
 from reportgen.reading.table import Table
 from reportgen.tasks.ambiguity import classes_or_amounts, scores_or_amounts
 from reportgen.tasks.regression.metrics import CATALOGUE, Amounts
-from reportgen.words import join
+from reportgen.tasks.regression.quantile_metrics import WIS, has_wis
+from reportgen.words import join, quote
+from reportgen.words import level as percentage
 
 TO_ORIGINAL_UNITS: dict[str, Callable[[Array], Array]] = {
     "log": np.exp,
@@ -47,7 +51,9 @@ class RegressionParser(Parser):
         if not (config.task or _hold_amounts(config, files)):
             return None
         files = [file if file.is_truth else _without_scores(file) for file in files]
-        return cls(_setting([file for file in files if not file.is_truth])), files
+        setting = _setting([file for file in files if not file.is_truth])
+        _check_wis_can_decide(config, setting.levels)
+        return cls(setting), files
 
     @classmethod
     def setting_without_rows(cls, config: Config) -> Amounts:
@@ -64,7 +70,8 @@ class RegressionParser(Parser):
         return Outputs(columns | {"predicted": point})
 
     def describe_unused(self, files: list[ResultFile]) -> list[str]:
-        return [*super().describe_unused(files), *_describe_quantiles(self.setting, files)]
+        own = *_describe_quantiles(self.setting, files), *_describe_ends(files)
+        return [*super().describe_unused(files), *own]
 
     def explain_mismatch(self, targets: Sequence[tuple[str, Columns]]) -> str | None:
         guesses = []
@@ -95,8 +102,11 @@ def _hold_amounts(config: Config, files: list[ResultFile]) -> bool:
         return False
     if actual.fractional or any(file.transform for file in files):
         return True
+    classes = dict(enumerate(str(int(value)) for value in actual.distinct[:MANY]))
     for file in (file for file in models if levels_in(file.roles) and not file.scored):
-        if len(actual.distinct) > 2 or not file.has("predicted"):
+        # Beside a classifier's answers, they are features.
+        answers = file.has("predicted") or named_for_classes(file, classes)
+        if len(actual.distinct) > FEW or not answers:
             return True
     if fractions:
         two_classes = len(actual.distinct) <= 2 and set(actual.distinct) <= {-1, 0, 1}
@@ -104,7 +114,6 @@ def _hold_amounts(config: Config, files: list[ResultFile]) -> bool:
             if two_classes and (actual.low < 0 or numbers.low < 0 or numbers.high > 1):
                 raise scores_or_amounts(file)
         return not two_classes
-    classes = dict(enumerate(str(int(value)) for value in actual.distinct[:MANY]))
     if any(file.scored or named_for_classes(file, classes) for file in models):
         return False
     named = [name for name in (*(config.metrics or []), config.decide_by) if name and name != "all"]
@@ -131,16 +140,46 @@ def _setting(models: list[ResultFile]) -> Amounts:
     given = [set(levels) for file in models if (levels := levels_in(file.roles))]
     if not given:
         return Amounts()
-    shared = tuple(sorted(set.intersection(*given)))
+    shared = _shared_levels(given)
     pointless = [file for file in models if not file.has("predicted")]
     roles = {quantile_role(level) for level in shared}
     stated = any(roles - file.guessed for file in models)
-    decide = shared and len(given) == len(models) and (stated or pointless)
+    decide = shared and len(given) == len(models) and (stated or pointless or _same_points(models))
     return Amounts(
         levels=shared,
         judged_on="quantiles" if decide else "points",
         interpolated=any(0.5 not in levels_in(file.roles) for file in pointless),
     )
+
+
+def _check_wis_can_decide(config: Config, levels: tuple[float, ...]) -> None:
+    name = config.decide_by or next(iter(config.metrics or []), "")
+    if levels and not has_wis(levels) and CATALOGUE.lookup(name) == WIS:
+        raise config.mistake(
+            ("decide_by",) if config.decide_by else ("metrics", 0),
+            "WIS needs a median and pairs of quantiles, and the levels here are "
+            f"{join(f'{level:g}' for level in levels)}. Decide by `pinball` or, if the prediction "
+            "is the median, name it as 0.5 in `columns.quantiles`.",
+        )
+
+
+def _same_points(models: list[ResultFile]) -> bool:
+    """Then only their intervals can tell them apart. The rows may be in any order."""
+    first, *others = (np.sort(to_numbers(file.column("predicted"))) for file in models)
+    return bool(others) and all(np.array_equal(first, own, equal_nan=True) for own in others)
+
+
+def _shared_levels(given: list[set[float]]) -> tuple[float, ...]:
+    """Those of all the files or, where that leaves at most a median, of as many as can be."""
+    shared = set.intersection(*given)
+    if shared <= {0.5} and set.union(*given) != shared:
+        pairs = (one & other for one, other in combinations(given, 2))
+        shared = max(
+            (levels for levels in pairs if levels - {0.5}),
+            key=lambda levels: (sum(levels <= own for own in given), len(levels)),
+            default=set(),
+        )
+    return tuple(sorted(shared))
 
 
 def _median(quantiles: dict[float, Array]) -> Array:
@@ -165,11 +204,31 @@ def _describe_quantiles(setting: Amounts, files: list[ResultFile]) -> list[str]:
     elif every and not all(file.has("predicted") for file in files):
         notes.append("The median serves as the prediction.")
     if setting.levels and setting.judged_on == "points":
-        notes.append("To decide by the quantiles, set `decide_by` to `pinball` or `wis`.")
-    if left := sorted(every - set(setting.levels)):
+        losses = "`pinball` or `wis`" if has_wis(setting.levels) else "`pinball`"
+        notes.append(f"To decide by the quantiles, set `decide_by` to {losses}.")
+    guessed = {(at, f.roles[quantile_role(at)]) for f in files for at in levels_in(f.guessed)}
+    for level, name in sorted(guessed):
+        if is_named_for_alpha(name, level):
+            notes.append(
+                f"{quote(name)} is taken for the lower end of a {percentage(1 - 2 * level)} "
+                "interval. If it is not, set `columns.quantiles`."
+            )
+    if setting.levels and (left := sorted(every - set(setting.levels))):
         levels = join(f"{level:g}" for level in left)
         notes.append(f"Pinball loss and WIS leave out the levels that some model lacks: {levels}.")
+    elif every and not setting.levels:
+        notes.append("The models share no quantile besides any median, so point errors decide.")
     return notes
+
+
+def _describe_ends(files: list[ResultFile]) -> list[str]:
+    pointed = (file for file in files if file.has("predicted") and not levels_in(file.roles))
+    found = (ends_without_a_level(own.spare, key_of(own.roles["predicted"])) for own in pointed)
+    return [
+        f"Not used: {quote(low)} and {quote(high)}, whose names give no level. If they bound an "
+        f"80% interval, set `columns.quantiles` to {{0.1: {low}, 0.9: {high}}}."
+        for low, high in list(filter(None, found))[:1]
+    ]
 
 
 def _amounts(file: ResultFile, role: str) -> Array:

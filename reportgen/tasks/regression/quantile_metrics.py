@@ -26,7 +26,9 @@ def lacks_quantiles(outputs: Outputs) -> str | None:
 
 
 def pinball_at(levels: Sequence[float], chunk: Chunk) -> Array:
-    """The mean over these levels, or NaN if there are none."""
+    """The mean over these levels, or NaN if there are none or the model lacks some."""
+    if not all(quantile_role(level) in chunk.output for level in levels):
+        return np.full(chunk.size, np.nan)
     total = np.zeros(chunk.size)
     for level in levels:
         above = chunk.actual - quantile(chunk, level)
@@ -39,7 +41,7 @@ def pinball(chunk: Chunk) -> Array:
 
 
 def has_wis(levels: Sequence[float]) -> bool:
-    return 0.5 in levels and all(tidy(1 - level) in levels for level in levels)
+    return len(levels) > 1 and 0.5 in levels and all(tidy(1 - level) in levels for level in levels)
 
 
 def _wis(chunk: Chunk) -> Array:
@@ -135,7 +137,7 @@ PINBALL = _loss(
     meaning="The error of the quantiles, averaged over their levels. It is lowest where they are "
     "both close and honest about their uncertainty.",
     accumulator=Mean(pinball, lacks_quantiles),
-    undefined="the models share no level of quantile",
+    undefined="it needs the same levels of quantile as the other models have",
     synonyms=("pinball_loss", "mean_pinball_loss", "mean_pinball"),
     also_called="quantile loss",
 )
@@ -145,7 +147,7 @@ WIS = _loss(
     meaning="The error of a whole forecast, in the target's units: the width of its intervals, "
     "plus a penalty where they miss.",
     accumulator=Mean(_wis, lacks_quantiles),
-    undefined="it needs a median, and the other quantiles in pairs such as 0.1 and 0.9",
+    undefined="it needs a median, and pairs of quantiles such as 0.1 and 0.9 that the models share",
     synonyms=("weighted_interval_score",),
     also_called="weighted interval score",
 )

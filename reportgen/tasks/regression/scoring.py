@@ -31,7 +31,7 @@ from reportgen.metrics.distributions import extent_of, weight_in_bins
 from reportgen.metrics.metric import Metric
 from reportgen.metrics.sums import Mean
 from reportgen.tasks.regression import metrics as regression
-from reportgen.tasks.regression.forecasts import most_telling
+from reportgen.tasks.regression.forecasts import MOST_SHOWN, most_telling
 from reportgen.tasks.regression.metrics import MAE, MSE, RMSE, Amounts, ErrorTally
 from reportgen.tasks.regression.quantile_metrics import PINBALL, coverage, has_wis, pinball_at
 
@@ -60,18 +60,31 @@ class RegressionScorer(Scorer):
         points = ["rmse", "mae", "bias", "r2", *(["adjusted_r2"] if has_features else [])]
         if not (levels := self.setting.levels):
             return points
-        shares = sorted(most_telling(central_intervals(levels), 2))
+        shares = sorted(most_telling(central_intervals(levels), MOST_SHOWN))
         quantiles = [self._quantile_loss, *(coverage(share).name for share in shares)]
-        if self.setting.judged_on == "points":
+        if not self._quantiles_decide:
             return [*points, *quantiles]
         return quantiles if self.setting.interpolated else [*quantiles, "mae", "wape", "bias"]
+
+    @property
+    def _quantiles_decide(self) -> bool:
+        """A model that lacks the shared levels has no loss, so it must not be one of the two."""
+        models, levels = self.predictions.models, set(self.setting.levels)
+        lacking = {
+            model.name
+            for model in models
+            if any(not levels <= set(levels_in(run.schema.columns)) for run in model.runs.values())
+        }
+        two = {self.config.baseline or models[0].name, self.config.candidate}
+        comparable = not lacking or (len(models) - len(lacking) > 1 and lacking.isdisjoint(two))
+        return self.setting.judged_on == "quantiles" and comparable
 
     @property
     def _quantile_loss(self) -> str:
         return "wis" if has_wis(self.setting.levels) else "pinball"
 
     def deciding_metric(self, models: Sequence[EvaluatedModel], listed: str | None) -> str:
-        return listed or (self._quantile_loss if self.setting.judged_on == "quantiles" else "rmse")
+        return listed or (self._quantile_loss if self._quantiles_decide else "rmse")
 
     def skill(self, model: EvaluatedModel, deciding: Metric, comparator: Comparator) -> Skill:
         def gain(loss: Metric) -> Estimate:
@@ -180,7 +193,7 @@ def _quantiles_of_actual(sample: Sample) -> dict[str, float]:
     below = np.cumsum(weight_in_bins(rows.actual, rows.weight, distinct[1:]))
     return {
         quantile_role(level): float(distinct[below.searchsorted(level * below[-1] * (1 - 1e-12))])
-        for level in levels_in(rows.output.columns)
+        for level in sorted({*levels_in(rows.output.columns), *rows.setting.levels})
     }
 
 

@@ -6,8 +6,15 @@ from typing import ClassVar
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.evaluation.results import Sentence
 from reportgen.metrics.metric import Metric
-from reportgen.tasks.regression.forecasts import Held, how_it_holds
+from reportgen.tasks.regression.forecasts import (
+    Held,
+    falls_short,
+    how_it_holds,
+    intervals_of,
+    most_telling,
+)
 from reportgen.tasks.regression.metrics import MAE
+from reportgen.tasks.regression.quantile_metrics import coverage
 from reportgen.text import phrases
 from reportgen.text.sentences import say, with_pronoun
 from reportgen.text.wording import Wording
@@ -37,8 +44,17 @@ def _intervals(model: EvaluatedModel, only_if_narrow: bool = False) -> Sentence 
     if held is None or (only_if_narrow and held.fault != "narrow"):
         return None
     fault = f"are too {held.fault}: they " if held.fault else ""
-    template = "{}’s {} intervals {}hold {} of the actual values."
-    return say(template, model, level(held.stated), fault, share_held(held))
+    if not held.fault and (short := falls_short(model)):
+        held, fault = short, "clearly fall short: they "
+    (usual,) = most_telling(intervals_of(model), 1)
+    if held.stated == usual or only_if_narrow:
+        template = "{}’s {} intervals {}hold {} of the actual values."
+        return say(template, model, level(held.stated), fault, share_held(held))
+    # The other model is spoken of at the usual level.
+    first = Held(usual, model.estimate(coverage(usual)).value or 0, None)
+    both = level(usual), share_held(first), level(held.stated), fault, share_held(held)
+    template = "{}’s {} intervals hold {} of the actual values, and its {} intervals {}hold {}."
+    return say(template, model, *both)
 
 
 def _in_turn(*sentences: Sentence | None) -> Sentence:
@@ -59,7 +75,7 @@ class RegressionWording(Wording):
         "bias": "the lean to high or low",
         "wape": "the error as a fraction of the total",
         "pinball": "the error of the quantiles",
-        "wis": "the error of the whole forecast",
+        "wis": "weighted interval score: the error of the whole forecast",
     }
 
     def _of_intervals(self, *models: EvaluatedModel) -> list[Sentence]:

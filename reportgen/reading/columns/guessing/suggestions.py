@@ -21,6 +21,8 @@ from reportgen.reading.columns.guessing.evidence import LIKE_CLASSES, UNLIKE
 from reportgen.reading.columns.guessing.marked import actuals_for, marked_as
 from reportgen.reading.columns.name_marks import families, is_derived, marks, says_actual
 from reportgen.reading.columns.result_file import FEW, ResultFile
+from reportgen.reading.quantiles.names import likely_levels
+from reportgen.reading.table import Table
 from reportgen.words import agree, join, quote, quote_all
 
 MOST_SHOWN = 12
@@ -189,6 +191,15 @@ def _likeliest_outputs(file: ResultFile) -> list[str]:
     )
 
 
+def as_quantiles(cause: str, table: Table, names: list[str]) -> NeedsSettings | None:
+    """Or each quantile would be offered as a model."""
+    if not (levels := likely_levels(table, names)):
+        return None
+    pairs = (f"{quote(name)} at {level:g}" for level, name in levels.items())
+    assumption = f"these are one forecast’s quantiles: {join(pairs, most=4)}"
+    return NeedsSettings(cause, assumption, {"columns.quantiles": levels})
+
+
 def no_predictions(file: ResultFile) -> ReportgenError:
     if file.has("scores"):
         return file.column("scores").bad_value(0, "is a list. Save one number a row.")
@@ -206,6 +217,8 @@ def no_predictions(file: ResultFile) -> ReportgenError:
         pairs = (f"{quote(name)} of {quote(label)}" for label, name in bound.items())
         assumption = f"these are the probabilities: {join(pairs, most=4)}"
         return NeedsSettings(cause, assumption, {"columns.scores": bound})
+    if forecast := as_quantiles(cause, table, names):
+        return forecast
     if not names:
         return ReportgenError(
             f"{cause} Name one with `columns.predicted` (or --predicted) or `columns.score` "
