@@ -6,12 +6,13 @@ anything but Arrow values.
 
 import unicodedata
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.arrays import Array
+from reportgen.arrays import ROWS_IN_A_PIECE, Array, pieces
 
 PLAIN_INTEGER = r"^(0|-?[1-9]\d*)$"
 
@@ -71,11 +72,18 @@ def as_integers(text: pa.ChunkedArray) -> pa.ChunkedArray | None:
     """Only if every one is written the one plain way, so that `007` is never taken for `7`."""
     try:
         text[:100].cast(pa.int64())  # A cast that fails is slow, so fail on a few.
-        integers = text.cast(pa.int64())
+        with ThreadPoolExecutor(pa.cpu_count() if len(text) > ROWS_IN_A_PIECE else 1) as pool:
+            parts = pool.map(_plain_integers, (text[rows] for rows in pieces(len(text))))
+            return pa.chunked_array([chunk for part in parts for chunk in part.chunks])
     except pa.ArrowInvalid:
         return None
-    suspects = text.filter(pc.less(text, text_scalar("1")))
-    return integers if matches(suspects, PLAIN_INTEGER).all() else None
+
+
+def _plain_integers(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    integers, suspects = text.cast(pa.int64()), text.filter(pc.less(text, text_scalar("1")))
+    if not matches(suspects, PLAIN_INTEGER).all():
+        raise pa.ArrowInvalid
+    return integers
 
 
 def whole(values: pa.ChunkedArray) -> pa.Array:
