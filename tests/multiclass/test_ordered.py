@@ -75,7 +75,7 @@ def test_far_misses_decide_and_are_told_from_near_ones():
     gate = [{"metric": "mae", "max": 0.3}, {"metric": "linear_kappa", "min": 0.2}]
     result = report({"b": far, "a": near}, ordered=True, labels=GRADES[:3], require=gate)
     assert (result["deciding_metric"], result["verdict"]["leader"]) == ("quadratic_kappa", "a")
-    said = "a makes 115 more near misses (one step off) than b, and 65 fewer far misses."
+    said = "a is one step off for 115 more rows than b, and further off for 65 fewer."
     assert said in result["verdict"]["text"]
     assert list(model(result, "b")["distances"].values()) == [30, 5, 230, 0, 35]
     assert [own["status"] for own in result["requirements"]] == ["fail", "pass"]
@@ -115,3 +115,34 @@ def test_mae_alone_still_means_regression(tmp_path):
     assert report(graded(1), metrics="mae")["task"] == "regression"
     (tmp_path / "a.json").write_text('{"mae": 0.4}')
     assert report({"a": {"metrics_file": tmp_path / "a.json"}})["task"] == "regression"
+
+
+@pytest.mark.parametrize("metric", NAMES)
+@pytest.mark.parametrize("answered", [1 / 6, 5 / 6])
+def test_handing_over_the_hard_rows_does_not_win(metric, answered):
+    """At five in six, b is also right more often than a."""
+    a, b = graded(1), graded(0)
+    b = b.assign(y_pred=b.y_pred.astype(str).where(b.id % 6 < 6 * answered, "abstain"))
+    result = report({"a": a, "b": b}, ordered=True, costs={"abstain": 0.9}, decide_by=metric)
+    assert (result["decision"]["action"], result["verdict"]["outcome"]) == ("weigh", "trade-off")
+    assert "loses on share answered" in result["decision"]["text"]
+    assert "leaves out the rows that it hands over" in result["decision"]["text"]
+
+
+def test_a_code_for_abstaining_is_not_taken_for_a_grade():
+    frame = graded(1)
+    frame = frame.assign(y_pred=frame.y_pred.where(frame.id % 4 > 0, -1))
+    with pytest.raises(reportgen.ReportgenError, match=r"predicts “-1”.* write it as “abstain”"):
+        report(frame, ordered=True, costs={"abstain": 0.3})
+
+
+@pytest.mark.parametrize("columns", [["y_true", "y_pred"], ["y_true"]])
+def test_lists_of_scores_in_sorted_order_are_not_bound_to_the_order_of_labels(columns):
+    numbered = graded(0.5)
+    scores, frame = np.eye(5)[numbered.y_pred] * 0.75 + 0.05, in_words(numbered)[columns]
+    keys = {"ordered": True, "labels": GRADES, "metrics": NAMES}
+    assert values(report(frame.assign(y_score=list(scores)), **keys)) == close(
+        from_scikit_learn(numbered)
+    )
+    with pytest.raises(reportgen.ReportgenError, match="seems to be in sorted order"):
+        report(frame.assign(y_score=list(scores[:, np.argsort(GRADES)])), **keys)

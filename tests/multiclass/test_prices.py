@@ -13,6 +13,7 @@ from tests.helpers import (
     figure,
     model,
     report,
+    said,
     scored,
     table,
     values,
@@ -195,3 +196,55 @@ def test_the_engines_agree(on):
     for field in ("confusion", "distances", "decisions"):
         assert model(ours)[field] == model(expected)[field]
     assert model(ours)["cost_as_written"] == close(model(expected)["cost_as_written"])
+
+
+@pytest.mark.parametrize("precision", [np.float64, np.float32])
+def test_probabilities_with_one_decimal_still_take_their_cheapest_decisions(precision):
+    fine = triage(1.5)
+    scores = fine.filter(like="p_").round(1).astype(precision)
+    # Prices at which no two decisions tie.
+    matrix = {"emergency": {"gp": 20.3, "home": 50.7}, "gp": {"home": 3.1, "emergency": 1.13}}
+    prices = np.array([[0, 1, 1], [3.1, 0, 1.13], [50.7, 20.3, 0]])
+    result = report({"a": fine, "b": fine.assign(**scores)}, costs={"matrix": matrix})
+    decided = (scores.to_numpy() @ prices).argmin(1)
+    assert values(result, "b")["expected_cost"] == close(prices[fine.id % 3, decided].mean())
+    assert said(result, "priced-unevenly").startswith("The probabilities of b have only one")
+
+
+@pytest.mark.parametrize(
+    ("other", "cause"),
+    [
+        (lambda own: own.assign(**own.filter(like="p_") / 2), "not probabilities that add up to 1"),
+        (lambda own: own[["id", "y_true"]].assign(y_pred="gp"), "has no class probabilities"),
+    ],
+)
+def test_page_one_says_where_models_are_priced_by_different_rules(other, cause, tmp_path):
+    made = reportgen.compare({"a": other(triage(2)), "b": triage(2)}, costs=BOTH)
+    summary = made.save(tmp_path / "a.md").read_text("utf-8")
+    assert "a is priced by another rule" in summary
+    assert cause in summary
+    assert "priced-unevenly" not in codes(report(rivals(), costs=BOTH))
+
+
+def test_a_model_that_costs_more_than_handing_everything_over_is_not_chosen():
+    a, b = (confused(np.where(np.eye(3), 200 - 2 * off, off), CLASSES) for off in (60, 30))
+    result = report({"a": a, "b": b}, costs={"abstain": 0.2})
+    assert (result["decision"]["action"], result["verdict"]["outcome"]) == ("none", "no-skill")
+    assert "Handing every row to a person would cost 0.2" in said(result, "no-skill")
+    assert report({"a": a, "b": b}, costs={"abstain": 0.4})["decision"]["action"] == "switch"
+
+
+def test_page_one_gives_the_prices_and_the_change_in_the_dearest_error(tmp_path):
+    a = confused([[1000, 2000, 0], [0, 3000, 0], [4, 0, 2996]], CLASSES)
+    b = confused([[3000, 0, 0], [0, 3000, 0], [5, 0, 2995]], CLASSES)
+    made = reportgen.compare({"a": a, "b": b}, costs=BOTH, unit="patient")
+    page = made.save(tmp_path / "a.html").read_text("utf-8")
+    for words in (
+        "“emergency” taken for “home” costs 50, “emergency” taken for “gp” costs 20",
+        "“gp” taken for “home” costs 3, any other error 1",
+        "“emergency” taken for “home”: 5 against 4",
+        "handed over, by either model",
+        "Cost per patient",
+    ):
+        assert words in page
+    assert "per row" not in page

@@ -39,7 +39,10 @@ LEAST_ERROR = 1e-4
 @shared.check_skill(ROC_AUC, BALANCED_ACCURACY)
 def no_skill(assessment: Assessment, wording: ClassWording) -> Iterator[Found]:
     for model in assessment.ranked:
-        if wording.wastes_its_scores(model):
+        if why := wording.why_too_dear(model):
+            headline = f"{model.name} costs more than using no model."
+            yield Found(model.name, headline, why, "Check the `costs`, and its probabilities.")
+        elif wording.wastes_its_scores(model):
             auc = ROC_AUC.resolved(wording.classes)
             yield Found(
                 model.name,
@@ -91,7 +94,8 @@ def unknown_label(assessment: Assessment, wording: ClassWording) -> Iterator[Fou
                 f"{agree(strays, 'occurs', 'occur')} in the actual values.",
                 f"It does so on {counted(predicted[strays].sum(), *assessment.config.unit)}, "
                 "counted as wrong.",
-                "Correct the spelling or, if it is a real class, list it in `labels`.",
+                "Correct the spelling or, if it is a real class, list it in `labels`."
+                + " To hand a row over, write “abstain”." * assessment.config.may_abstain,
             )
 
 

@@ -83,7 +83,7 @@ def list_classes(config: Config, files: list[ResultFile]) -> ClassList:
     actuals = [file.labels("actual") for file in files if file.has("actual")]
     predictions = [file.labels("predicted") for file in files if file.has("predicted")]
     listed = {spelling(value): name for value, name in (config.labels or {}).items()}
-    refuse_label_lists([*actuals, *predictions], listed)
+    refuse_label_lists(actuals, predictions, listed)
     for column in (*actuals, *predictions):
         _check_holds_labels(column, listed)
     abstentions = _abstentions(config, actuals, predictions, listed)

@@ -18,10 +18,19 @@ _ITEM = re.compile(r"""'[^']*'|"[^"]*"|[^\s,]+""")
 # Each separator, and how many labels must be made of other labels. A name may well have spaces.
 _SEPARATORS = {r"\s*[,;|]\s*": 2}
 _SPACES = {r"\s+": 3}
+RANKED_GUESSES = (
+    "is a list of labels, and each row has one actual class. If these are a model's top k guesses, "
+    "save a column of scores for each class in their place and name a metric such as "
+    "`top3_accuracy`, or keep only the first guess. If rows can have several labels, set "
+    "`task: multilabel` (or --task multilabel)."
+)
 
 
-def refuse_label_lists(columns: list[LabelColumn], listed: Collection[str]) -> None:
+def refuse_label_lists(
+    actuals: list[LabelColumn], predictions: list[LabelColumn], listed: Collection[str]
+) -> None:
     """`listed` are the config's labels, which are classes whatever they look like."""
+    columns = [*actuals, *predictions]
     seen = {label for column in columns for label in column.labels if label.lower() not in MISSING}
     anywhere = _printed_lists(seen) or joined_labels(seen)
     for column in columns:
@@ -29,7 +38,8 @@ def refuse_label_lists(columns: list[LabelColumn], listed: Collection[str]) -> N
         for label in filter(several.__contains__, column.labels):
             if _could_be_targets(several):
                 raise targets_or_labels(column.column, column.first_row(label))
-            problem = f"{SEVERAL_LABELS} If it is one class, list the classes in `labels`."
+            lists = SEVERAL_LABELS if column in actuals else RANKED_GUESSES
+            problem = f"{lists} If it is one class, list the classes in `labels`."
             raise column.column.bad_value(column.first_row(label), problem)
 
 

@@ -148,7 +148,7 @@ class ClassParser(Parser):
                 means = np.array([np.nanmean(matrix[labels == at], axis=0) for at in range(width)])
                 if len(set(highest := means.argmax(axis=0))) == width:
                     return [known[at] for at in highest]
-        return sorted(known, key=None if not all(map(is_number, known)) else float)
+        return as_sorted(known)
 
     def describe(self, config: Config) -> str:
         if (positive := self.setting.positive) is None:
@@ -180,6 +180,11 @@ class ClassParser(Parser):
         totals = [np.bincount(c.actual, c.attributes.get("count"), width) for c in counted]
         most = np.max(totals, axis=0)
         return [round((most - total).sum()) for total in totals]
+
+
+def as_sorted(classes: list[str]) -> list[str]:
+    """In scikit-learn's order."""
+    return sorted(classes, key=float if all(map(is_number, classes)) else None)
 
 
 def with_fractions_as_scores(files: list[ResultFile], allowed: bool) -> list[ResultFile]:

@@ -79,6 +79,10 @@ class ClassWording(Wording):
     def how_to_use_skill(self, model: EvaluatedModel) -> str:
         """Advice where its scores have skill and its labels have none."""
 
+    def why_too_dear(self, model: EvaluatedModel) -> str | None:
+        """Where it is its cost that leaves a model with no skill."""
+        return None
+
     def advice_if_never_predicted(self, model: EvaluatedModel) -> str:
         return self.if_never_predicted
 
@@ -190,7 +194,7 @@ class ClassWording(Wording):
 
     def wastes_its_scores(self, model: EvaluatedModel) -> bool:
         unskilled = self.assessment.leaderboard.disqualified.get(model) == "no skill"
-        return unskilled and skill_of_scores(model) == "yes"
+        return unskilled and skill_of_scores(model) == "yes" and not self.why_too_dear(model)
 
     def _dearer_than_a_constant(self, leader: EvaluatedModel) -> str | None:
         metric = self.assessment.choice.deciding

@@ -5,11 +5,11 @@ from numpy.random import Generator
 
 from reportgen.arrays import Array
 from reportgen.findings.check import checks_in
-from reportgen.tasks.classification import checks
+from reportgen.tasks.classification import checks as of_classes
 from reportgen.tasks.classification.analyses import CLASS_ANALYSES
 from reportgen.tasks.classification.classes import CLASS_KEYS
 from reportgen.tasks.classification.metrics import metric_of_counts
-from reportgen.tasks.multiclass import shifted_labels
+from reportgen.tasks.multiclass import checks, shifted_labels
 from reportgen.tasks.multiclass.analyses import calibration, curves, top_k_curves
 from reportgen.tasks.multiclass.errors import abstentions, bills, distances
 from reportgen.tasks.multiclass.metrics import CATALOGUE
@@ -32,7 +32,7 @@ TASK = Task(
     parser=MulticlassParser,
     scorer=MulticlassScorer,
     analyses=(*CLASS_ANALYSES, calibration, curves, top_k_curves, distances, bills, abstentions),
-    checks=checks_in(checks, shifted_labels),
+    checks=checks_in(of_classes, checks, shifted_labels),
     wording=MulticlassWording,
     presenter=MulticlassPresenter,
     example=_example,

@@ -33,6 +33,15 @@ class ManyClasses(Classes):
             return super().order
         return [*np.argsort(self.scale).tolist(), *range(self.count, self.width)]
 
+    @property
+    def dearest_errors(self) -> Array:
+        """For each of the `prices`: whether it is an error's, and no error costs more."""
+        assert self.prices is not None
+        is_error = ~np.eye(self.width, dtype=bool)
+        is_error[list(self.unknown)] = False
+        is_error[:, self.count :] = False
+        return np.asarray(is_error & (self.prices == self.prices[is_error].max()))
+
     def constant_answer(self, support: Array) -> int:
         if self.prices is None:
             return super().constant_answer(support)

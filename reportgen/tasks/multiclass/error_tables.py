@@ -26,7 +26,7 @@ def distance_table(context: PageContext) -> list[Item]:
     head = "Model", "Far too low", "One step low", "Right", "One step high", "Far too high"
     caption = f"Predictions against the actual class, in {context.units}. Far is over one step off."
     caption += _counted_how(context)
-    return [Table(cells.words(*head), rows, caption, heading="Near and far misses")] if rows else []
+    return [Table(cells.words(*head), rows, caption, heading="How far off")] if rows else []
 
 
 def cost_tables(context: PageContext) -> list[Item]:

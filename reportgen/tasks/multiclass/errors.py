@@ -16,7 +16,7 @@ DEAREST_KEPT = 4
 
 @dataclass(frozen=True)
 class Distances:
-    """Answered rows by where the prediction lies. A near miss is one step of the scale off."""
+    """Answered rows by where the prediction lies. Near is one step of the scale off."""
 
     far_below: float
     near_below: float
@@ -65,6 +65,8 @@ class Bill:
     # Where each row took its cheapest decision: what the model's own labels would cost.
     as_written: float | None
     dearest: list[Charge]
+    # Its rows with an error of the highest price.
+    dearest_errors: float
 
 
 @analysis(PAIRS, costs.COST_AS_WRITTEN)
@@ -86,7 +88,8 @@ def _bill(model: EvaluatedModel) -> Bill:
     if model.can(costs.COST_AS_WRITTEN):
         by_run = [run.tally(costs.COST_AS_WRITTEN).total.mean() for run in model.runs.values()]
         as_written = float(np.mean(by_run))
-    return Bill(float(spent.sum() / rows.sum()), as_written, dearest)
+    gravest = rows[model.first.setting.dearest_errors[actual, decision]].sum()
+    return Bill(float(spent.sum() / rows.sum()), as_written, dearest, float(gravest))
 
 
 @dataclass(frozen=True)

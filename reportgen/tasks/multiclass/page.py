@@ -18,14 +18,14 @@ from reportgen.rendering.sections.changes import changes_table, example_tables
 from reportgen.tasks.classification import page
 from reportgen.tasks.classification.analyses import changes, class_sizes
 from reportgen.tasks.classification.confusion import confusion_section
-from reportgen.tasks.classification.wording import whole_gap
+from reportgen.tasks.classification.wording import more_or_fewer, whole_gap
 from reportgen.tasks.multiclass import analyses, errors
 from reportgen.tasks.multiclass.error_tables import cost_tables, distance_table
 from reportgen.tasks.multiclass.metrics.top_k import TopK
 from reportgen.text.phrases import exact
 from reportgen.words import counted, join, percent, quote, whole
 
-CLASSES_NAMED = 3
+CLASSES_NAMED = PRICES_NAMED = 3
 CONFUSIONS = confusion_section()
 
 
@@ -70,6 +70,12 @@ def _errors(context: PageContext) -> list[Item]:
     return [*CONFUSIONS.build(context), *distance_table(context), *cost_tables(context)]
 
 
+def _against(new: float, old: float, what: str) -> Cell:
+    if not (round(new) or round(old)):
+        return Cell("none", f"{what}, by either model")
+    return Cell(more_or_fewer(whole_gap(new, old)), f"{what}: {whole(new)} against {whole(old)}")
+
+
 class MulticlassPresenter(page.ClassPresenter):
     calibration = analyses.calibration
     sections = (
@@ -88,7 +94,7 @@ class MulticlassPresenter(page.ClassPresenter):
         if not (bills := self.evaluation[errors.bills]):
             return super().prices(costs)
         unit = self.evaluation.config.unit[0]
-        facts = ["errors are priced by class" if costs.matrix else "an error costs 1"]
+        facts = [self._error_prices()]
         facts += [f"handing one over costs {exact(costs.abstain)}"] if costs.abstain else []
         as_written = [name for name, bill in bills.items() if bill.as_written is None]
         if len(as_written) == len(bills):
@@ -96,18 +102,46 @@ class MulticlassPresenter(page.ClassPresenter):
         but = f", except for {join(as_written, most=3)} (no probabilities)" * bool(as_written)
         return [*facts, f"each {unit} takes its cheapest decision{but}"]
 
+    def _taken_for(self, actual: int, decision: int) -> str:
+        return f"{self.classes.label(actual)} taken for {self.classes.label(decision)}"
+
+    def _error_prices(self) -> str:
+        """The dearest by name, and the rest together."""
+        known = self.classes.width - len(self.classes.unknown)
+        prices, is_error = (
+            self.evaluation.setting.prices[:known, :known],
+            ~np.eye(known, dtype=bool),
+        )
+        pairs, each = np.argwhere(is_error), prices[is_error]
+        right = ", and some right answers have a price" * bool(prices.diagonal().any())
+        if each.min() == each.max():
+            return f"an error costs {exact(each[0])}{right}"
+        order = np.argsort(-each, kind="stable")
+        named = [at for at in order[:PRICES_NAMED] if each[at] > each.min()]
+        low, high = each.min(), each[order[len(named)]]
+        said = [f"{self._taken_for(*pairs[at])} costs {exact(each[at])}" for at in named]
+        rest = exact(low) if low == high else f"{exact(low)} to {exact(high)}"
+        return f"{', '.join(said)}, any other error {rest}{right}"
+
+    def _priced_figures(self, model: str) -> list[Cell]:
+        """A count of all errors would hide what became of the dearest."""
+        classes, pair = self.evaluation.setting, (model, self.evaluation.baseline)
+        new, old = (self.evaluation[errors.bills][name].dearest_errors for name in pair)
+        dearest = np.argwhere(classes.dearest_errors)
+        what = f"errors that cost {exact(classes.prices[tuple(dearest[0])])}"
+        figures = [_against(new, old, what if dearest[1:].size else self._taken_for(*dearest[0]))]
+        if by_model := self.evaluation[errors.abstentions]:
+            new, old = (by_model[name].handed_over for name in pair)
+            figures.append(_against(new, old, "handed over"))
+        return figures
+
     def key_figures(self, model: str) -> list[Cell]:
         usual, pair = super().key_figures(model), (model, self.evaluation.baseline)
         # Errors are of the first guess alone, which a top-k metric does not count.
         if not usual or isinstance(self.evaluation.choice.deciding, TopK):
             return []
-        if by_model := self.evaluation[errors.abstentions]:
-            new, old = (by_model[name] for name in pair)
-            rows = new.answered + new.handed_over
-            return [
-                page.change_cell(whole_gap(new.wrong, old.wrong), "errors", rows),
-                page.change_cell(whole_gap(new.handed_over, old.handed_over), "handed over", rows),
-            ]
+        if self.evaluation[errors.bills]:
+            return self._priced_figures(model)
         if (distances := self.evaluation[errors.distances]) and self.classes.positive is None:
             ours, theirs = (distances[name] for name in pair)
             rows = sum(astuple(ours))

@@ -15,13 +15,14 @@ from reportgen.reading.columns.labels import BLANK
 from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.table import Table
 from reportgen.tasks.classification import parsing
-from reportgen.tasks.classification.class_list import list_classes
+from reportgen.tasks.classification.class_list import ClassList, list_classes
 from reportgen.tasks.classification.prices import as_miss_and_alarm, price_matrix
+from reportgen.tasks.multiclass import score_lists
 from reportgen.tasks.multiclass.classes import ManyClasses
 from reportgen.tasks.multiclass.metrics import BUILT_IN, CATALOGUE, costs, ordinal
 from reportgen.tasks.multiclass.scale import scale_of
 from reportgen.tasks.multiclass.two_classes import with_other_class, with_score_of_positive
-from reportgen.words import quote, quote_all
+from reportgen.words import percent, quote, quote_all
 
 
 class MulticlassParser(parsing.ClassParser):
@@ -53,7 +54,7 @@ class MulticlassParser(parsing.ClassParser):
                 ("costs",), "`costs` prices the errors on one class. Name it with `positive`."
             )
         positive = None if named is None else places[named]
-        _check_abstaining(config)
+        _check_abstaining(config, written)
         classes = ManyClasses(
             written.names,
             positive,
@@ -80,6 +81,32 @@ class MulticlassParser(parsing.ClassParser):
         # A reported figure is taken under its own name, with no class to average over.
         return ManyClasses((), positive=0)
 
+    def bind_by_position(self, file: ResultFile, matrix: Array) -> dict[int, Array]:
+        by_class = super().bind_by_position(file, matrix)
+        if self.written.display:
+            self._check_not_sorted(file, matrix[: samples.ROWS])
+        return by_class
+
+    def _check_not_sorted(self, file: ResultFile, matrix: Array) -> None:
+        """`labels` may be in the classes' own order, and the scores in scikit-learn's."""
+        known, role = self.written.known, "predicted" if file.has("predicted") else "actual"
+        if (order := parsing.as_sorted(known)) == known or not file.has(role):
+            return
+        labels, highest = self._encoded(file, role)[: len(matrix)], matrix.argmax(axis=1)
+        # Actual classes are weaker evidence: a poor model may favour another class than the one.
+        if role == "actual" and not (self.setting.ordered and len(np.unique(labels)) > 2):
+            return
+        if_sorted = np.array([self.places[label] for label in order])[highest] == labels
+        if score_lists.plainly_fits_better(if_sorted, as_listed := highest == labels):
+            remedy = "Save" if self.setting.ordered else "List `labels` in that order, or save"
+            raise ReportgenError(
+                f"In {file.name}, {quote(file.roles['scores'])} seems to be in sorted order "
+                f"({quote_all(order)}), as scikit-learn gives it, and not in that of `labels`: the "
+                f"highest score is for the class in {quote(file.roles[role])} in "
+                f"{percent(if_sorted.mean())} of rows, against {percent(as_listed.mean())}. "
+                f"{remedy} the scores in the order of `labels`, or as a column a class."
+            )
+
     def from_class_scores(
         self, file: ResultFile, by_class: dict[int, Array], labels: Outputs, probabilities: bool
     ) -> Outputs:
@@ -95,7 +122,11 @@ class MulticlassParser(parsing.ClassParser):
         matrix = np.zeros((len(next(iter(by_class.values()))), classes.width), order="F")
         for place, scores in by_class.items():
             matrix[:, place] = scores
-        if not (add_up := samples.sum_to_one(matrix)):
+        add_up = samples.sum_to_one(matrix)
+        if classes.prices is not None:
+            # Rounding must not change the rule by which a model is priced.
+            add_up = add_up or score_lists.are_rounded_probabilities(matrix)
+        if not add_up:
             _check_no_class_left_out(file, matrix)
         if not (probabilities := probabilities and add_up):
             matrix[:, unscored] = np.finfo(float).min
@@ -139,7 +170,15 @@ def _built_in(config: Config) -> set[str]:
     return {name for name in config.metrics_named if CATALOGUE.lookup(name) is BUILT_IN.get(name)}
 
 
-def _check_abstaining(config: Config) -> None:
+def _check_abstaining(config: Config, written: ClassList) -> None:
+    # Such as -1, which as a number would also stretch the scale.
+    strays = [label for label in written.unknown[:-1] if config.ordered or label.startswith("-")]
+    if written.abstains and strays:
+        raise config.mistake(
+            ("costs", "abstain"),
+            f"A model predicts {quote_all(strays)}, which no row has as its class. If that means "
+            "handing the row over, write it as “abstain”; if it is a class, list all in `labels`.",
+        )
     named = _built_in(config) & {metric.name for metric in costs.OF_ABSTAINING}
     if named and not config.may_abstain:
         problem = f"`{min(named)}` needs `costs.abstain`, the price of handing a row to a person."

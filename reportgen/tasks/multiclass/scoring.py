@@ -1,17 +1,21 @@
 """How many classes are judged where they are ranked, ordered or priced."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.data import Chunk
+from reportgen.evaluation.comparisons import Comparator
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.evaluation.scorer import Skill
+from reportgen.inference.estimate import Estimate
 from reportgen.metrics.metric import Metric
 from reportgen.tasks.classification.metrics import METRIC
 from reportgen.tasks.classification.scoring import ClassScorer, above_chance
-from reportgen.tasks.multiclass.metrics import costs, ordinal
+from reportgen.tasks.classification.tallies import labels_of
+from reportgen.tasks.multiclass.metrics import CATALOGUE, costs, ordinal
 from reportgen.tasks.multiclass.metrics.top_k import Credit, TopK
 
 KAPPA = METRIC["kappa"]
@@ -25,6 +29,37 @@ class MulticlassScorer(ClassScorer):
     def skill_metric(self) -> Metric:
         """Abstaining lowers balanced accuracy, even below a guess's. Chance's kappa stays 0."""
         return KAPPA if self.config.may_abstain else super().skill_metric
+
+    def own_metric(self, name: str) -> Metric | None:
+        """The cost is per patient, or whatever a row is."""
+        if CATALOGUE.lookup(name) is not costs.EXPECTED_COST:
+            return None
+        cost, unit = costs.EXPECTED_COST.resolved(self.classes), f"per {self.config.unit[0]}"
+        label, meaning = (text.replace("per row", unit) for text in (cost.label, cost.meaning))
+        relabelled: Metric = replace(cost, label=label, meaning=meaning)
+        return relabelled
+
+    def cheaper_constant(self, model: EvaluatedModel, deciding: Metric) -> Estimate | None:
+        """Where prices decide: the cost of one decision for all rows, if that is below its own."""
+        if not (isinstance(deciding, costs.PricedDecisions) and model.can(deciding.accumulator)):
+            return None
+        constant, own = self.trivial([model], [deciding])[deciding.name], model.estimate(deciding)
+        return constant if (own.value or 0) > (constant.value or 0) * (1 + 1e-9) else None
+
+    def skill(self, model: EvaluatedModel, deciding: Metric, comparator: Comparator) -> Skill:
+        usual = super().skill(model, deciding, comparator)
+        return "no" if usual == "yes" and self.cheaper_constant(model, deciding) else usual
+
+    def second_chance(
+        self, model: EvaluatedModel, deciding: Metric, plainly_out: bool
+    ) -> Metric | None:
+        usual = super().second_chance(model, deciding, plainly_out)
+        return deciding if usual and self.cheaper_constant(model, deciding) else usual
+
+    def errs_more(self, model: EvaluatedModel, other: EvaluatedModel) -> bool:
+        """No gain on the rows that it answers makes up for answering fewer."""
+        ours, theirs = (costs.ANSWERED.compute(labels_of(each)) for each in (model, other))
+        return bool(ours < theirs - 1e-9) or super().errs_more(model, other)
 
     def skill_of_labels(self, model: EvaluatedModel, classes_present: int) -> Skill:
         if self.config.may_abstain:

@@ -9,12 +9,14 @@ from reportgen.evaluation.comparisons import same_rows
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.evaluation.results import Sentence
 from reportgen.metrics.metric import Metric
+from reportgen.tasks.classification.scoring import trivial_class
 from reportgen.tasks.classification.tallies import errors_of, labels_of
 from reportgen.tasks.classification.wording import GLOSSES, ClassWording, more_or_fewer
 from reportgen.tasks.multiclass import errors
-from reportgen.tasks.multiclass.metrics.costs import OF_ABSTAINING, PricedDecisions
+from reportgen.tasks.multiclass.metrics.costs import ANSWERED, OF_ABSTAINING, PricedDecisions
 from reportgen.tasks.multiclass.metrics.ordinal import OrdinalMetric
 from reportgen.tasks.multiclass.metrics.top_k import TopK
+from reportgen.tasks.multiclass.scoring import MulticlassScorer
 from reportgen.text import phrases
 from reportgen.text.sentences import say
 from reportgen.words import counted, join, percent, whole
@@ -27,14 +29,10 @@ def _within_top(metric: TopK, model: EvaluatedModel) -> float:
     return float(np.mean(by_run))
 
 
-def _misses(gap: int, kind: str) -> str:
-    return f"{more_or_fewer(gap)} {kind} {'miss' if abs(gap) == 1 else 'misses'}"
-
-
 class MulticlassWording(ClassWording):
     glosses: ClassVar[Mapping[str, str]] = GLOSSES | {
         "linear_kappa": "agreement, by distance",
-        "quadratic_kappa": "far misses count most",
+        "quadratic_kappa": "errors count more the further off they are",
         "mae": "the average distance from the right class",
     }
     if_never_predicted = (
@@ -46,6 +44,18 @@ class MulticlassWording(ClassWording):
         if self.assessment[errors.bills]:
             return "Check the `costs`, and whether its scores are calibrated probabilities"
         return "Try class weights"
+
+    def why_too_dear(self, model: EvaluatedModel) -> str | None:
+        scorer, metric = self.assessment.scorer, self._deciding
+        assert isinstance(scorer, MulticlassScorer)
+        if (constant := scorer.cheaper_constant(model, metric)) is None:
+            return None
+        decision, unit = trivial_class(model.first), self.unit[0]
+        always = f"Always answering {self.classes.label(decision)}"
+        if decision == self.classes.abstain:
+            always = f"Handing every {unit} to a person"
+        own, least = (phrases.value(metric, cost) for cost in (model.estimate(metric), constant))
+        return f"It costs {own} per {unit}. {always} would cost {least}."
 
     def advice_if_never_predicted(self, model: EvaluatedModel) -> str:
         bill = self.assessment[errors.bills].get(model.name)
@@ -150,11 +160,14 @@ class MulticlassWording(ClassWording):
             return say("{}, where {} {}", answers, other, str(self._answers(other)))
         new, old = (self.assessment[errors.distances][each.name] for each in (model, other))
         near, far = new.near - old.near, new.far - old.far
-        template = "makes {} (one step off) {} {}, and {}"
-        link = "than" if near else "as"
-        return say(template, _misses(near, "near"), link, other, _misses(far, "far"))
+        template = "is one step off for {} {} {} {}, and further off for {}"
+        rows, link = self.unit[abs(near) != 1], "than" if near else "as"
+        return say(template, more_or_fewer(near), rows, link, other, more_or_fewer(far))
 
     def break_even(self, model: EvaluatedModel, other: EvaluatedModel) -> str | None:
+        if self.assessment.choice.guard == ANSWERED:
+            spoken = phrases.spoken(self._deciding)
+            return f"Its {spoken} leaves out the {self.unit[1]} that it hands over."
         if not same_rows(model, other):
             rates = (percent(errors_of(m) / float(labels_of(m).rows)) for m in (model, other))
             return f"Its error rate is {' against '.join(rates)}."

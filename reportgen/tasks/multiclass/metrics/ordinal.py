@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -78,6 +78,10 @@ def _kappa(power: int, tally: DistanceTally) -> Array:
 class OrdinalMetric(Metric):
     # What a distance is raised to.
     power: int = 1
+
+    def resolved(self, setting: Any) -> Self:
+        """It leaves out the rows that are handed over, so handing over the hard ones buys it."""
+        return self if setting.abstain is None else replace(self, guard="answered")
 
     def needs(self, design: Design) -> list[Accumulator[Any]]:
         return [self.accumulator, *rule_of_three_needs(design)]
