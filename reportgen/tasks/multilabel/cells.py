@@ -102,6 +102,10 @@ class Cells:
         return int(self.lists.rows[np.argmax(self.lists.values == self.items.index(item))])
 
 
+def first_rows(column: Column) -> Column:
+    return replace(column, values=column.values[:FIRST_ROWS])
+
+
 def is_spread(column: Column) -> bool:
     """Whether it stands for a column a label."""
     return bool(pa.types.is_struct(column.values.type))

@@ -59,6 +59,26 @@ def suspiciously_perfect(assessment: Assessment, wording: MultilabelWording) -> 
             yield Found(model.name, headline, TOO_GOOD, LEAK)
 
 
+@check("label-copied", SETS, priority=36)
+def label_copied(assessment: Assessment, wording: MultilabelWording) -> Iterator[Found]:
+    tallies = [sets_of(model) for model in assessment.ranked if model.can(SETS)]
+    if assessment.config.labels or not tallies:
+        return
+    if assessment.ranked[0].rows < ROWS_TO_SUSPECT_PERFECTION:
+        return
+    each = [tally.each_class() for tally in tallies]
+    flawless = np.all([own.fp + own.fn == 0 for own in each], axis=0)
+    rows = np.minimum(each[0].tp, each[0].tn) / unit_sizes(assessment.ranked[0].first)
+    if not flawless.all() and (copied := np.flatnonzero(flawless & (rows >= FEW_ROWS)).tolist()):
+        yield Found(
+            None,
+            f"No model makes any error on {wording.labels(copied, 'or')}.",
+            "A feature that was copied beside the predictions would look so, and would flatter "
+            "every figure.",
+            "List the real labels in `labels`.",
+        )
+
+
 @shared.check_skill(ROC_AUC, BALANCED_ACCURACY)
 def no_skill(assessment: Assessment, wording: MultilabelWording) -> Iterator[Found]:
     board = assessment.leaderboard

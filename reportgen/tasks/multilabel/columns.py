@@ -20,7 +20,9 @@ from reportgen.reading.shapes.model_table import ModelTable
 from reportgen.reading.shapes.views import with_column, with_note, without_columns
 from reportgen.reading.table import Column, Table
 from reportgen.tasks.classification.label_lists import joined_labels
+from reportgen.tasks.multilabel import lookalikes
 from reportgen.tasks.multilabel.cells import NO, YES, Cells, is_joined, read_cells
+from reportgen.tasks.multilabel.named_scores import names_and_scores, with_scores_by_label
 from reportgen.words import quote, quote_all
 
 # For each label, its column.
@@ -156,6 +158,8 @@ def _with_actual(config: Config, given: ModelTable, model: Table | None) -> Tabl
 
 
 def gathered_outputs(config: Config, table: Table, columns: Columns, truth: Column | None) -> Table:
+    if pair := names_and_scores(_given(config, table, columns)):
+        table = with_scores_by_label(table, *pair)
     if truth is None:
         table = _with_actual(config, _given(config, table, columns), None)
     given = _given(config, table, columns)
@@ -181,13 +185,19 @@ def gathered_outputs(config: Config, table: Table, columns: Columns, truth: Colu
 
 
 def is_multilabel(config: Config, table: Table, truth: Table | None) -> bool:
-    """Whether some rows plainly have several actual labels, or none."""
+    """Whether some rows plainly have several actual labels, or none.
+
+    It refuses what might have, and would be misread as another task's.
+    """
     holder = truth or table
     if config.positive or set(config.test_sets or ()) & set(holder.names):
         return False
     given = _given(config, holder, config.columns)
+    outputs = _given(config, table, config.columns)
     try:
         if family := _actual_family(config, given, table if truth else None):
+            if truth and not config.labels and _are_features(truth, outputs, family):
+                return False
             column = _gathered(holder, "actual", family).column(GATHERED["actual"])
             cells = read_cells(_sampled(column))
             sizes = set(cells.lists.sizes[~cells.blank].tolist())
@@ -195,10 +205,31 @@ def is_multilabel(config: Config, table: Table, truth: Table | None) -> bool:
             return bool(sizes - {1} and sizes - {0, len(family)})
         spare = _spare(given) if truth else []
         name = given.actual or (spare[0] if len(spare) == 1 else None)
-        return name is not None and _holds_sets(config, _sampled(_with_the_usual(given, name)))
+        if name is None:
+            return False
+        actual = _sampled(_with_the_usual(given, name))
+        listed = _are_listed(config, actual)
+        if not listed and _holds_sets(actual):
+            return True
+        doubt: ReportgenError | None = None if listed else lookalikes.ids_or_decimals(actual)
+        pair = names_and_scores(outputs)
+        if guesses := pair[0].name if pair else outputs.usual("predicted"):
+            doubt = doubt or lookalikes.ranked_guesses(actual, _sampled(table.column(guesses)))
     except ReportgenError:
         # Whichever task reads it will say what is wrong.
         return False
+    if doubt:
+        raise doubt
+    return False
+
+
+def _are_features(truth: Table, model: ModelTable, family: Family) -> bool:
+    """Whether the model's table only repeats these columns, but for one at most."""
+    if _answered(model, bare=False) or _outputs(model):
+        return False
+    copies = lookalikes.copied_columns(truth, model.table, family.values())
+    # A table with nothing else is rather a perfect model's.
+    return len(family) - len(copies) < 2 and len(copies) < len(_spare(model))
 
 
 def _with_the_usual(given: ModelTable, name: str) -> Column:
@@ -214,14 +245,18 @@ def _sampled(column: Column) -> Column:
     return replace(column, values=column.values.take(from_numpy(rows)))
 
 
-def _holds_sets(config: Config, column: Column) -> bool:
+def _are_listed(config: Config, column: Column) -> bool:
+    """Whether its cells are classes in `labels`, whatever they look like."""
+    written = set(samples.classes_in(column.table, column.name) if config.labels else ())
+    return bool(written) and written <= set(map(spelling, config.labels or ()))
+
+
+def _holds_sets(column: Column) -> bool:
     if not (is_text(column.values) or pa.types.is_nested(column.values.type)):
         return False
-    written = set(samples.classes_in(column.table, column.name))
-    if written and written <= set(map(spelling, config.labels or ())):
-        return False
     if is_joined(column):
-        return bool(joined_labels(written, by_spaces=False))
+        written = set(samples.classes_in(column.table, column.name))
+        return bool(joined_labels(written, by_spaces=False)) or lookalikes.are_plainly_ids(column)
     return _are_sets(read_cells(column))
 
 

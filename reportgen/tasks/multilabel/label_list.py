@@ -46,10 +46,21 @@ class LabelList:
     unknown: list[str]
     # What each place stands for in a list of flags or scores, if that is plain.
     by_place: list[str]
+    # By table, where its own columns of actual labels say that instead.
+    own_orders: dict[str, list[str]]
 
     @property
     def every(self) -> list[str]:
         return [*self.known, *self.unknown]
+
+    def places_in(self, column: Column) -> list[str]:
+        """The label of each place in this column's lists."""
+        if column.table.name in self.own_orders:
+            return self.own_orders[column.table.name]
+        if any(order != self.by_place for order in self.own_orders.values()):
+            title = f"{quote(column.name)} in {column.table.name}"
+            raise unbound(title, len(self.by_place), self.known)
+        return self.by_place
 
 
 def list_labels(
@@ -76,7 +87,9 @@ def list_labels(
     for own in columns:
         _check_suits(own, known, named if closed else None)
     predicted = {name for own in columns for name in own.names}
-    labels = LabelList(known, sorted(predicted - set(known), key=natural_order), by_place)
+    strays = sorted(predicted - set(known), key=natural_order)
+    in_columns = [own for own in actuals if is_spread(own.column) and not listed]
+    labels = LabelList(known, strays, by_place, {o.column.table.name: o.names for o in in_columns})
     _check_spellings(labels.every, listed)
     return labels
 

@@ -149,14 +149,14 @@ class MultilabelPresenter(Presenter):
     sections = (SectionBuilder("classes", "Label by label", _labels),)
 
     def trivial_name(self) -> str:
-        return "never a label"
+        return "a model giving no labels"
 
     def facts(self) -> list[str]:
         facts, evaluation = [], self.evaluation
         if actual := evaluation[analyses.actual_labels]:
             each = number(float(actual.actual.sum() / actual.rows), 1)
-            labels, known = evaluation.setting.width, evaluation.setting.known
-            facts.append(f"{counted(labels, 'label')}, {each} per {evaluation.config.unit[0]}")
+            known = evaluation.setting.known
+            facts.append(f"{counted(known, 'label')}, {each} per {evaluation.config.unit[0]}")
             if actual.exact:
                 facts.append(f"{percent(float(actual.exact / actual.rows))} have none")
             if (occurring := np.count_nonzero(actual.actual)) < known:

@@ -13,15 +13,23 @@ from reportgen.data import Columns, Outputs
 from reportgen.errors import ReportgenError
 from reportgen.reading.columns import samples
 from reportgen.reading.columns.class_scores import to_matrix
-from reportgen.reading.columns.column_names import usual_role
 from reportgen.reading.columns.labels import BLANK, spelling
 from reportgen.reading.columns.numbers import to_numbers
 from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.parser import Parser
+from reportgen.reading.shapes.views import without_columns
 from reportgen.reading.table import Column, Table
 from reportgen.tasks.multilabel import cells, columns
-from reportgen.tasks.multilabel.cells import Cells, Survey, fields_of, is_spread, read_cells
-from reportgen.tasks.multilabel.label_list import LabelList, Surveyed, list_labels, unbound
+from reportgen.tasks.multilabel.cells import Cells, Survey, read_cells
+from reportgen.tasks.multilabel.label_list import LabelList, Surveyed, list_labels
+from reportgen.tasks.multilabel.named_scores import lists_every_label
+from reportgen.tasks.multilabel.score_columns import (
+    not_used,
+    score_columns,
+    scores_a_row,
+    with_bound_scores,
+    with_outputs,
+)
 from reportgen.tasks.multilabel.sets import Labels, Lists, to_bits
 from reportgen.words import counted, quote, quote_all
 
@@ -37,6 +45,8 @@ class MultilabelParser(Parser):
     labels: LabelList
     # The columns whose lists have a place for every label, by the names of the table and column.
     positional: frozenset[tuple[str, str]]
+    # The columns of scores that a note says were not used.
+    unbound_scores: frozenset[str] = frozenset()
     # In memory: the sets of each file and role, as places in the Setting's.
     coded: dict[tuple[Table, str], Array] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
@@ -67,24 +77,29 @@ class MultilabelParser(Parser):
     ) -> tuple[Self, list[ResultFile]] | None:
         if not config.task:
             return None
-        files = [file if file.is_truth else _with_outputs(file) for file in files]
+        files = [file if file.is_truth else with_outputs(file) for file in files]
         used = [(file, role) for role in ROLES for file in files if file.has(role)]
         read = {} if config.scheduler else _read_all(config, used)
         surveyed = [
             Surveyed(file.column(role), _survey_of(file, role, read), role == "actual")
             for file, role in used
         ]
-        scored = [label for file in files for label in _score_columns(file)]
-        width = next(filter(None, map(_scores_a_row, files)), 0)
+        for (file, role), own in zip(used, surveyed, strict=True):
+            if config.scheduler and role == "predicted":
+                _check_predicts(file, own)
+        scored = [label for file in files for label in score_columns(file)]
+        width = next(filter(None, map(scores_a_row, files)), 0)
         labels = list_labels(config, surveyed, scored, width)
-        bound, notes = zip(*(_with_bound_scores(file, labels) for file in files), strict=True)
+        bound = [with_bound_scores(file, labels) for file in files]
+        spared = frozenset(file.roles["scores"] for file in files if file not in bound)
+        notes = map(not_used, sorted(spared))
         shown = config.labels if isinstance(config.labels, dict) else {}
         renamed = {spelling(label): name for label, name in shown.items()}
         names = tuple(renamed.get(label, label) for label in labels.every)
         positional = frozenset(_key(own.column) for own in surveyed if own.positional)
         said = tuple(dict.fromkeys(filter(None, [*notes, *map(_on_empty_cells, read.values())])))
-        parser = cls(Labels(names, len(labels.unknown)), labels, positional, notes=said)
-        return parser._coding(read, any(file.scored for file in bound)), list(bound)
+        parser = cls(Labels(names, len(labels.unknown)), labels, positional, spared, notes=said)
+        return parser._coding(read, any(file.scored for file in bound)), bound
 
     def _coding(self, read: dict[tuple[ResultFile, str], Cells], scored: bool) -> Self:
         """Labels made from scores cannot be listed beforehand, so all predictions are then bits."""
@@ -104,7 +119,7 @@ class MultilabelParser(Parser):
 
     def _sets(self, own: Cells) -> Lists:
         if _key(own.column) in self.positional:
-            own = own.flagged(self.labels.by_place)
+            own = own.flagged(self.labels.places_in(own.column))
         places = {label: place for place, label in enumerate(self.labels.every)}
         values = np.array([places[item] for item in own.items], np.int32)[own.lists.values]
         return Lists(own.lists.sizes, values).as_sets()
@@ -124,16 +139,17 @@ class MultilabelParser(Parser):
         if not file.scored:
             return Outputs(labels)
         known = self.labels.known
-        if by_label := _score_columns(file):
+        if by_label := score_columns(file):
             stored = [by_label[label].values.type for label in known]
             scores = np.column_stack([to_numbers(by_label[label]) for label in known])
         else:
             column = file.column("scores")
             stored, scores = [getattr(column.values.type, "value_type", None)], to_matrix(column)
+            order = self.labels.places_in(column)
             if scores.shape[1] != len(known):
                 raise column.bad_value(0, f"does not have a score for each of {len(known)} labels.")
-            places = {label: place for place, label in enumerate(self.labels.by_place)}
-            if self.labels.by_place != known:
+            places = {label: place for place, label in enumerate(order)}
+            if order != known:
                 scores = scores[:, [places[label] for label in known]]
         probabilities = probabilities and samples.in_unit_range(scores)
         return Outputs(labels | {"scores": scores}, probabilities, pa.float32() in stored)
@@ -142,6 +158,10 @@ class MultilabelParser(Parser):
         names = self.setting.names
         listed = f"{counted(len(names), 'label').capitalize()}: {quote_all(names)}."
         return " ".join([listed, *self.notes])
+
+    def describe_unused(self, files: list[ResultFile]) -> list[str]:
+        unsaid = [replace(f, table=without_columns(f.table, self.unbound_scores)) for f in files]
+        return super().describe_unused(unsaid if self.unbound_scores else files)
 
     def show(self, value: Any) -> str:
         return quote(self.setting.shown(value))
@@ -162,6 +182,14 @@ def _survey_of(file: ResultFile, role: str, read: dict[tuple[ResultFile, str], C
     return survey
 
 
+def _check_predicts(file: ResultFile, predicted: Surveyed) -> None:
+    if lists_every_label(predicted.survey, scores_a_row(file)):
+        raise ReportgenError(
+            f"{predicted.title} lists every label in every row, as if to name the scores, which "
+            "cannot be read with `scheduler`. Save the scores in the order of `labels`, without it."
+        )
+
+
 def _read_all(
     config: Config, used: list[tuple[ResultFile, str]]
 ) -> dict[tuple[ResultFile, str], Cells]:
@@ -175,6 +203,12 @@ def _read_all(
     known, read = set(map(spelling, config.labels or ())), {}
     for file, role in sorted(used, key=lambda key: order.get(key, -1)):
         read[file, role] = read_cells(file.column(role), known)
+        if role == "predicted" and (file, role) in joined and not read[file, role].items:
+            raise ReportgenError(
+                f"In {file.name}, {quote(file.roles[role])} is empty in every row, so the "
+                "predictions are missing. Fill them in or, if the model gives no label at all, "
+                "write [] in each row."
+            )
         known |= set(read[file, role].items) if role == "actual" or joined else set()
     lone = all(own.survey.longest < 2 for own in read.values())
     if lone and not config.labels and len(joined) == len(used):
@@ -190,96 +224,3 @@ def _read_all(
 def _on_empty_cells(own: Cells) -> str | None:
     empty = 0 in own.survey.lengths and cells.is_joined(own.column)
     return "An empty cell is a row with no label." if empty else None
-
-
-def _first_rows(column: Column) -> Column:
-    return replace(column, values=column.values[: cells.FIRST_ROWS])
-
-
-def _has_fractions(column: Column) -> bool:
-    try:
-        return bool((to_numbers(column) % 1 > 0).any())
-    except ReportgenError:
-        return False
-
-
-def _holds_scores(column: Column) -> bool:
-    """Whether every row has as many numbers, and some are fractions."""
-    if is_spread(column):
-        return any(map(_has_fractions, fields_of(column).values()))
-    if cells.is_joined(column):
-        return False
-    try:
-        matrix = to_matrix(_first_rows(column))
-    except ReportgenError:
-        return False
-    return matrix.shape[1] > 1 and bool((matrix % 1 > 0).any())
-
-
-def _with_outputs(file: ResultFile) -> ResultFile:
-    """Lists may be labels or scores, whatever role their column was given before they were read."""
-    for role in filter(file.has, ("confidence", "score")):
-        if role == "confidence" or cells.is_joined(file.column(role)):
-            if role not in file.guessed:
-                raise ReportgenError(
-                    f"In {file.name}, {quote(file.roles[role])} has one number a row, and each "
-                    "label needs its own. Give a list or a column a label with `columns.scores`."
-                )
-            file = file.without(role)
-    if "scores" in file.guessed and file.class_columns:
-        file = replace(file, class_columns={})
-    if "scores" in file.guessed and file.has("scores") and not file.has("predicted"):
-        named_so = usual_role(file.roles["scores"]) == "score"
-        if file.has("score") or not (named_so or _holds_scores(file.column("scores"))):
-            file = file.recast("scores", "predicted")
-    if file.has("score"):
-        file = file.recast("score", "scores")
-    if file.has("predicted") and _holds_scores(file.column("predicted")):
-        file = file.recast("predicted", "scores")
-    if not file.answers:
-        raise ReportgenError(
-            f"{file.name} has no column that is plainly the predicted labels or their scores; it "
-            f"has {quote_all(file.table.names)}. Name one with `columns.predicted` (or "
-            "--predicted), or name a column for each label as in the actual values."
-        )
-    return file
-
-
-def _score_columns(file: ResultFile) -> dict[str, Column]:
-    """By label, unless its scores are lists."""
-    if file.has("scores"):
-        return fields_of(file.column("scores")) if is_spread(file.column("scores")) else {}
-    return {spelling(label): file.table.column(n) for label, n in file.class_columns.items()}
-
-
-def _scores_a_row(file: ResultFile) -> int:
-    """Where its scores are lists, all of one length; else 0."""
-    if not file.has("scores") or _score_columns(file):
-        return 0
-    try:
-        return int(to_matrix(_first_rows(file.column("scores"))).shape[1])
-    except ReportgenError:
-        if _can_spare_scores(file):
-            return 0
-        raise
-
-
-def _can_spare_scores(file: ResultFile) -> bool:
-    return file.has("predicted") and "scores" in file.guessed
-
-
-def _with_bound_scores(file: ResultFile, labels: LabelList) -> tuple[ResultFile, str | None]:
-    """The file, and a note if it is now without scores whose labels are not plain."""
-    if by_label := _score_columns(file):
-        if lacking := [label for label in labels.known if label not in by_label]:
-            raise ReportgenError(
-                f"{file.name} has scores for some labels, but not for {quote_all(lacking)}. Give "
-                "a column for every label with `columns.scores`."
-            )
-    elif file.scored and not _scores_a_row(file) == len(labels.by_place) == len(labels.known):
-        name = quote(file.roles["scores"])
-        if not _can_spare_scores(file):
-            raise unbound(f"{name} in {file.name}", _scores_a_row(file), labels.known)
-        note = f"Not used: {name}. It needs a score for every label, in the order of `labels`."
-        return file.without("scores"), note
-    return file, None

@@ -23,6 +23,8 @@ class SetTally(Tally):
     correct: Array
     actual: Array
     predicted: Array
+    # The labels after so many are strays, which only predictions hold.
+    known: int
 
     def each_class(self) -> Counts:
         rows = self.rows[..., None]
@@ -32,7 +34,10 @@ class SetTally(Tally):
         return Counts(*(np.where(cell > 1e-13 * rows, cell, 0.0) for cell in cells))
 
     def pooled(self) -> Counts:
-        return self.each_class().map(lambda cell: cell.sum(-1))
+        """A stray label adds errors and no decisions, so no model moves another's rates."""
+        each = self.each_class()
+        cleared = each.tn[..., : self.known].sum(-1) - each.fp[..., self.known :].sum(-1)
+        return replace(each.map(lambda cell: cell.sum(-1)), tn=np.maximum(cleared, 0))
 
 
 def _repeated(chunk: Chunk, rows: Array) -> Chunk:
@@ -65,15 +70,16 @@ def errors_by_row(chunk: Chunk) -> Array:
 
 def _tally_sets(chunk: Chunk) -> Tallied[SetTally]:
     lists = _compared(chunk)
-    counts = (_count(chunk, own) for own in lists)
-    return Tallied.from_blocks(SetTally(chunk.total(), chunk.total(_errors(*lists) == 0), *counts))
+    correct, actual, predicted = (_count(chunk, own) for own in lists)
+    exact, known = chunk.total(_errors(*lists) == 0), labels_of(chunk).known
+    return Tallied.from_blocks(SetTally(chunk.total(), exact, correct, actual, predicted, known))
 
 
 def _tally_no_labels(chunk: Chunk) -> Tallied[SetTally]:
     actual = labels_of(chunk).decode(chunk.actual)
     support, empty = _count(chunk, actual), chunk.total(actual.sizes == 0)
-    none = np.zeros_like(support)
-    return Tallied.from_blocks(SetTally(chunk.total(), empty, none, support, none))
+    none, known = np.zeros_like(support), labels_of(chunk).known
+    return Tallied.from_blocks(SetTally(chunk.total(), empty, none, support, none, known))
 
 
 def _squared_weights(chunk: Chunk) -> Array:
