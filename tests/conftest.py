@@ -42,11 +42,11 @@ def interruptible():
 @pytest.fixture
 def own_metrics_forgotten(monkeypatch):
     monkeypatch.setattr(user_metrics, "_declared", set())
-    before = {task.metrics: set(task.metrics.by_name) for task in TASKS.values()}
+    before = {task.metrics: dict(task.metrics.by_name) for task in TASKS.values()}
     yield
-    for catalogue, names in before.items():
-        for name in set(catalogue.by_name) - names:
-            del catalogue.by_name[name]
+    for catalogue, metrics in before.items():
+        catalogue.by_name.clear()
+        catalogue.by_name.update(metrics)
 
 
 @pytest.fixture(scope="session")

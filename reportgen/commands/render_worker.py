@@ -49,10 +49,10 @@ def _result(process: Worker) -> Any:
 
 
 def _warm_up(formats: list[str]) -> None:
-    from reportgen.plots.canvas import panel, to_svg, unit_scale
+    from reportgen.plots.canvas import panel, to_svgs, unit_scale
     from reportgen.rendering.formats.pdf import to_pdf
 
-    to_svg(lambda: panel(100, unit_scale("x", 1), unit_scale("y", 1))[0])
+    to_svgs([lambda: panel(100, unit_scale("x", 1), unit_scale("y", 1))[0]])
     if "pdf" in formats:
         with contextlib.suppress(ReportgenError):
             to_pdf(PROOF, b"")

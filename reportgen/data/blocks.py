@@ -6,7 +6,7 @@ from functools import reduce
 
 import numpy as np
 
-from reportgen.arrays import Array
+from reportgen.arrays import Array, pieces
 from reportgen.inference.layout import MOST_BLOCKS, Layout
 
 FEWEST_BLOCKS = 50
@@ -29,13 +29,12 @@ def scramble(keys: Array) -> Array:
 
 def assign_blocks(keys: Array, limit: int) -> tuple[Array, int]:
     """Blocks from one integer key a row: a block a key if there are few, else by hash."""
-    hashed = scramble(keys)
-    if len(np.unique(hashed[: 4 * limit])) <= limit:
-        distinct, block = np.unique(hashed, return_inverse=True)
+    if len(np.unique(keys[: 4 * limit])) <= limit:
+        distinct, block = np.unique(scramble(keys), return_inverse=True)
         if len(distinct) <= limit:
             return block.astype(np.int16), len(distinct)
-    hashed %= np.uint64(limit)
-    return without_empty(hashed.astype(np.int16))
+    by_hash = (scramble(keys[rows]) % np.uint64(limit) for rows in pieces(len(keys)))
+    return without_empty(np.concatenate([own.astype(np.int16) for own in by_hash]))
 
 
 def places_of_blocks(keys: Array, block: Array, blocks: int, limit: int) -> Array:

@@ -87,8 +87,10 @@ def bin_of(values: Array, edges: Array, side: Literal["left", "right"]) -> Array
 def weight_in_bins(values: Array, weight: Array | None, edges: Array) -> Array:
     """Sorting first is several times faster than looking up each value among many edges."""
     if weight is None:
-        below = np.searchsorted(np.sort(values), edges)
-        return np.diff(below, prepend=0, append=len(values)).astype(float)
+        below, counts = np.searchsorted(np.sort(values), edges), np.empty(len(edges) + 1)
+        counts[:-1], counts[-1] = below, len(values)
+        counts[1:] -= below
+        return counts
     order = np.argsort(values)
     bins = np.searchsorted(edges, values[order], side="right")
     return np.bincount(bins, weight[order], len(edges) + 1).astype(float)

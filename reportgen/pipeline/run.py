@@ -78,7 +78,8 @@ def evaluate(config: Config, test_sets: Mapping[str, Predictions]) -> Evaluation
     config = config if "unit" in config.model_fields_set else config.implying({"unit": task.unit})
     runs = (run for own in test_sets.values() for m in own.models for run in m.runs.values())
     large = any(run.test_set.joined and run.test_set.rows >= ROWS_WORTH_THREADS for run in runs)
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS) if large else 1)
+    # One more than the cores, or a third model would leave one of two cores idle.
+    pool = ThreadPoolExecutor(min((os.cpu_count() or 1) + 1, MOST_THREADS) if large else 1)
     try:
         if others:
             return record_mean(task, assess_mean(task, config, test_sets, pool.map))

@@ -96,18 +96,17 @@ def report_style() -> Iterator[None]:
             yield
 
 
-def to_svg(draw: Draw) -> str:
+def to_svgs(plots: list[Draw]) -> list[str]:
     with report_style(), warnings.catch_warnings():
         # The viewer sets the text, with any font that has the glyph.
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
-        buffer = io.StringIO()
-        metadata = dict.fromkeys(("Date", "Creator", "Format", "Type"))
-        draw().savefig(buffer, format="svg", dpi=200, metadata=metadata, transparent=True)
+        return [_as_svg(draw()) for draw in plots]
+
+
+def _as_svg(figure: Drawing) -> str:
+    buffer, metadata = io.StringIO(), dict.fromkeys(("Date", "Creator", "Format", "Type"))
+    figure.savefig(buffer, format="svg", dpi=200, metadata=metadata, transparent=True)
     return compacted(buffer.getvalue())
-
-
-def to_svgs(plots: list[Draw]) -> list[str]:
-    return list(map(to_svg, plots))
 
 
 @dataclass(frozen=True)

@@ -12,12 +12,14 @@ from reportgen.plots.fonts import CSS_FAMILIES
 SIGN_EMS = {".": 0.278, ",": 0.278, "%": 0.889, "k": 0.5, "M": 0.833}
 EMS = dict.fromkeys("0123456789", 0.556) | SIGN_EMS
 ANCHORS = {"middle": 0.5, "end": 1.0}
+TICK = re.compile(r"M 0 0 L (0 2|-2 0)")
 COORDINATES = ("d", "x", "y", "width", "height")
 
 
 def compacted(svg: str) -> str:
     root = ElementTree.fromstring(svg)
     root[:] = _children(root)
+    root[:] = _with_ticks_joined(list(root))
     root.set("xmlns", "http://www.w3.org/2000/svg")
     root.attrib |= {"font-family": CSS_FAMILIES, "stroke-linejoin": "round"}
     root.tag, root.text = "svg", None
@@ -37,6 +39,22 @@ def _children(parent: Element) -> Iterator[Element]:
         if element.tag == "g" and not element.attrib:
             yield from element
         elif element.tag != "style" and not unseen and (element.tag != "defs" or len(element)):
+            yield element
+
+
+def _with_ticks_joined(elements: list[Element]) -> Iterator[Element]:
+    """One path for the tick marks of an axis, since each `use` costs the PDF a picture."""
+    ticks: dict[str, tuple[Element, str]] = {}
+    for element in elements:
+        only = element[0] if element.tag == "defs" and len(element) == 1 else None
+        if only is not None and (mark := TICK.fullmatch(only.get("d", ""))):
+            ticks[f"#{only.attrib.pop('id')}"] = only, mark[1]
+            only.set("d", "")
+            yield only
+        elif element.tag == "use" and element.get("href") in ticks:
+            path, stroke = ticks[element.attrib["href"]]
+            path.attrib["d"] += f"M {element.get('x')} {element.get('y')} l {stroke} "
+        else:
             yield element
 
 

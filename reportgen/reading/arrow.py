@@ -70,27 +70,41 @@ def is_text(values: pa.Array) -> bool:
 
 def as_integers(text: pa.ChunkedArray) -> pa.ChunkedArray | None:
     """Only if every one is written the one plain way, so that `007` is never taken for `7`."""
+
+    def plain(rows: slice) -> pa.ChunkedArray:
+        own = text[rows]
+        integers, suspects = own.cast(pa.int64()), own.filter(pc.less(own, text_scalar("1")))
+        if not matches(suspects, PLAIN_INTEGER).all():
+            raise pa.ArrowInvalid
+        return integers
+
+    def fill(rows: slice) -> None:
+        np.concatenate([to_numpy(own) for own in plain(rows).chunks], out=every[rows])
+
     try:
-        text[:100].cast(pa.int64())  # A cast that fails is slow, so fail on a few.
-        with ThreadPoolExecutor(pa.cpu_count() if len(text) > ROWS_IN_A_PIECE else 1) as pool:
-            parts = pool.map(_plain_integers, (text[rows] for rows in pieces(len(text))))
-            return pa.chunked_array([chunk for part in parts for chunk in part.chunks])
+        plain(slice(100))  # A cast that fails is slow, so fail on a few.
+        if text.null_count or len(text) <= ROWS_IN_A_PIECE:
+            return plain(slice(None))
+        every = np.empty(len(text), np.int64)
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:
+            list(pool.map(fill, pieces(len(text))))
     except pa.ArrowInvalid:
         return None
-
-
-def _plain_integers(text: pa.ChunkedArray) -> pa.ChunkedArray:
-    integers, suspects = text.cast(pa.int64()), text.filter(pc.less(text, text_scalar("1")))
-    if not matches(suspects, PLAIN_INTEGER).all():
-        raise pa.ArrowInvalid
-    return integers
+    return pa.chunked_array([from_numpy(every)])
 
 
 def whole(values: pa.ChunkedArray) -> pa.Array:
     """As one array, with no copy if it is one already."""
-    if not values.num_chunks:
+    if not len(values):
         return pa.nulls(0, values.type)
-    return values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()
+    if values.num_chunks == 1:
+        return values.chunk(0)
+    if values.type in (pa.int64(), pa.float64()) and not values.null_count:
+        # NumPy asks the system for large pages, and so fills new memory in half the time.
+        return from_numpy(
+            np.concatenate([np.from_dlpack(own) for own in values.chunks if len(own)])
+        )
+    return values.combine_chunks()
 
 
 def _bytes_as_text(values: pa.ChunkedArray) -> pa.ChunkedArray:

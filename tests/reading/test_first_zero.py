@@ -12,7 +12,7 @@ def unnamed(values):
 
 @pytest.mark.parametrize("values", [["cat", "dog"], [0.0, 0.75], [True, False], [1, 2] * 10])
 def test_a_zero_unlike_the_rest_is_asked_about(write, values):
-    message = refusal(write(unnamed(values)), truth=write(unnamed(values), "y.csv"))
+    message = refusal(write(csv(y_pred=values)), truth=write(unnamed(values), "y.csv"))
     assert "y.csv, line 1: “0” could be a value, or the header" in message
 
 

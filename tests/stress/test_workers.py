@@ -23,7 +23,7 @@ from reportgen.plots import canvas
 def stuck(*given):
     pathlib.Path("stuck").touch()
     time.sleep(600)
-canvas.to_svgs = stuck
+canvas._as_svg = stuck
 """
 STUCK_CLUSTER = """
 import multiprocessing, pathlib, time, reportgen

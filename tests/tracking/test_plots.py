@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from reportgen.inference.estimate import Estimate
-from reportgen.plots.canvas import report_style, to_svg
+from reportgen.plots.canvas import report_style, to_svgs
 from reportgen.plots.looks import BAD, OTHERS
 from reportgen.plots.tracking.history import Version, over_versions
 from reportgen.plots.tracking.sweep import parameter_against_metric
@@ -49,7 +49,7 @@ def test_a_history_marks_falls_and_breaks_at_a_new_test_set():
     assert lines(figure, marker="v", color=BAD) == [[[1, 0.6]]]
     joined = [[x for x, _ in line] for line in lines(figure, color=LOOK.colour, marker="None")]
     assert joined == [[0, 1], [2], [3, 4], [1, 2]]
-    assert "fell at $v2$" in to_svg(lambda: figure)
+    assert "fell at $v2$" in to_svgs([lambda: figure])[0]
 
 
 def test_the_labels_of_200_versions_do_not_overlap():

@@ -86,7 +86,7 @@ def test_a_thousand_runs_make_a_few_pages(write):
     report = reportgen.compare([write(search(1000).to_csv())])
     assert len(report.to_dict()["models"]) == 1000
     assert len(read_pdf(report.save("report.pdf")).sheets) <= 4
-    with pytest.raises(ReportgenError, match="1,001 models are more than the limit"):
+    with pytest.raises(ReportgenError, match="1,001 models or runs, more than the limit"):
         reportgen.compare([write(search(1001).to_csv())])
 
 

@@ -22,6 +22,8 @@ from reportgen.rendering.page import Page
 from reportgen.rendering.presenter import Presenter
 from reportgen.words import printable, quote
 
+# Compiled while the plots are drawn.
+PARTS = ("base.html", "macros.html", "style.css", "sections/summary.html", "sections/section.html")
 LARGEST_ASSET = 5_000_000
 FILTERS = {
     "prose_and_keys": prose_and_keys,
@@ -100,7 +102,10 @@ def to_html(presenter: Presenter, page: Page, svgs: Callable[[], list[str]]) -> 
         return replace(page, images=[data_uri(svg.encode()) for svg in svgs()])
 
     if config.templates is None:
-        return _template("report.html", isolate).render(page=illustrated())
+        template = _template("report.html", isolate)
+        for name in PARTS:
+            template.environment.get_template(name)
+        return template.render(page=illustrated())
     house = HouseStyle((config.folder / expand_home(config.templates)).resolve())
     if not house.folder.is_dir():
         raise config.mistake(("templates",), f"There is no folder {config.templates}.")

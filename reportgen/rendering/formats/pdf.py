@@ -1,6 +1,5 @@
 """The HTML as a tagged PDF, with report.json attached."""
 
-import base64
 import contextlib
 import io
 import logging
@@ -103,7 +102,7 @@ def _plot_labels_set_whole() -> Iterator[None]:
 def _font_faces() -> str:
     return "".join(
         f'@font-face {{ font-family: "{fonts.FAMILY}"; font-weight: {weight}; '
-        f"src: url(data:font/ttf;base64,{base64.b64encode(path.read_bytes()).decode()}); }}"
+        f'src: url("{path.as_uri()}"); }}'
         for weight, path in fonts.FILES.items()
     )
 
@@ -133,7 +132,8 @@ def _printed(weasyprint: Any, html: str, report_json: bytes) -> bytes:
     try:
         with _logged() as messages:
             fonts = weasyprint.text.fonts.FontConfiguration()
-            faces = weasyprint.CSS(string=_font_faces(), url_fetcher=fetcher, font_config=fonts)
+            files = weasyprint.URLFetcher(allowed_protocols={"file"}, fail_on_errors=True)
+            faces = weasyprint.CSS(string=_font_faces(), url_fetcher=files, font_config=fonts)
             page = weasyprint.HTML(string=html, url_fetcher=fetcher)
             document = page.render(fonts, stylesheets=[faces], pdf_tags=True)
             pdf: bytes = document.write_pdf(

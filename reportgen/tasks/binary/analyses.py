@@ -28,14 +28,15 @@ calibration = calibration_of(classes=tallies.POSITIVE_SCORES, forecast=tallies.P
 
 @analysis(tallies.POSITIVE_SCORES, tallies.LABELS)
 def curves(assessment: Assessment) -> dict[str, Curve]:
-    drawn = {}
-    for model in assessment.featured:
+    def of_model(model: BinaryModel) -> Curve | None:
         run = assessment.median_run(model)
-        if run.can(tallies.POSITIVE_SCORES):
-            tally = run.tally(tallies.POSITIVE_SCORES).total.of_positive()
-            if curve := curve_of(run, run.setting.positive, tally, MOST_POINTS):
-                drawn[model.name] = curve
-    return drawn
+        if not run.can(tallies.POSITIVE_SCORES):
+            return None
+        tally = run.tally(tallies.POSITIVE_SCORES).total.of_positive()
+        return curve_of(run, run.setting.positive, tally, MOST_POINTS)
+
+    drawn = assessment.per_model(of_model, assessment.featured)
+    return {name: curve for name, curve in drawn.items() if curve}
 
 
 @analysis(tallies.POSITIVE_SCORES, tallies.LABELS)

@@ -1,17 +1,16 @@
 """Which threshold flags which rows: a given share of them, or those that a model labelled."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
 
-from reportgen.arrays import Array, pieces
+from reportgen.arrays import Array
 from reportgen.data import Chunk, FromSample, Outputs, Run, Sample
 from reportgen.evaluation.operating_point import Threshold
 from reportgen.metrics.distributions import extent_of
 from reportgen.tasks.binary.model import DEFAULT
-from reportgen.tasks.binary.near_ties import lowest_tie
+from reportgen.tasks.binary.near_ties import SATURATED, lowered, near_ties
 from reportgen.tasks.classification.classes import as_in_production
 from reportgen.tasks.classification.tallies import (
     POSITIVE_SCORES,
@@ -67,19 +66,29 @@ class Gains:
 
     def threshold(self, share: float) -> tuple[Threshold, float]:
         """The one that comes nearest to flagging this share, and the share that it does flag."""
-        shares, edges = self._shares, np.hstack([-np.inf, self._histogram.edges, np.inf])
+        shares = self._shares
         place = max(int(np.count_nonzero(shares >= share)) - 1, 0)
-        in_bin = FromSample(partial(_scores_in, edges[place], edges[place + 1]))
-        scores, weights = self.run.reduce(in_bin).value
-        # The nearest scores outside the bin have no weight in it.
+        floor, low, high, ceiling = (self._edge(place + step) for step in (-4, 0, 1, 4))
+        # Every other edge is a score, so this holds the bin's neighbours and their near ties.
+        floor -= SATURATED * abs(floor)
+        nearby, weights = self.run.reduce(FromSample(partial(_scores_in, floor, ceiling))).value
+        start, stop = nearby.searchsorted([low, high])
+        # The next score above the bin has no weight in it.
+        scores = nearby[start : stop + 1]
+        weights = np.where(scores < high, weights[start : stop + 1], 0)
         from_top = np.cumsum(weights[::-1])[::-1] / (weights.sum() or 1)
         flagged = shares[place + 1] + from_top * (shares[place] - shares[place + 1])
-        usable = scores >= edges[place]
-        nearest = int(np.where(usable, np.abs(flagged - share), np.inf).argmin())
-        score = self.run.reduce(FromSample(partial(lowest_tie, float(scores[nearest])))).value
-        below = self.run.reduce(FromSample(partial(_score_below, score))).value
-        text = threshold_text(score, (score + below) / 2)
+        if not len(scores):  # No row of a cluster's sample is so high.
+            scores, flagged = nearby[-1:], shares[place : place + 1]
+        nearest = int(np.abs(flagged - share).argmin())
+        score = float(lowered(scores, *near_ties(nearby))[nearest])
+        text = threshold_text(score, (score + nearby[nearby < score].max(initial=floor)) / 2)
         return Threshold(float(text), text), float(flagged[nearest])
+
+    def _edge(self, place: int) -> float:
+        """Where a bin starts."""
+        edges = self._histogram.edges
+        return -np.inf if place < 1 else np.inf if place > len(edges) else float(edges[place - 1])
 
     def round_threshold(self, share: float) -> Threshold:
         """The shortest that flags nearly this share. More digits would only fit these rows."""
@@ -91,32 +100,12 @@ class Gains:
         return exact
 
 
-def _score_below(score: float, sample: Sample) -> float:
-    return max(
-        float(np.where(own < score, own, -np.inf).max()) for own in _pieces_of_scores(sample)
-    )
-
-
-def _score_from(score: float, sample: Sample) -> float:
-    return min(
-        float(np.where(own >= score, own, np.inf).min()) for own in _pieces_of_scores(sample)
-    )
-
-
-def _pieces_of_scores(sample: Sample) -> Iterator[Array]:
-    every = sample.rows.output["scores"]
-    return (every[rows].astype(float, copy=False) for rows in pieces(len(every)))
-
-
 def _scores_in(low: float, high: float, sample: Sample) -> tuple[Array, Array]:
-    """The distinct scores of a bin and the next on either side, with the weight of those in it."""
+    """The distinct scores in a range, with the weight of each."""
     every = sample.rows.output["scores"].astype(float, copy=False)
-    rows = as_in_production(sample.rows.where((low <= every) & (every < high)))
-    scores, which = np.unique(rows.output["scores"], return_inverse=True)
-    weights = np.bincount(which, rows.weight, len(scores))
-    below, above = _score_below(low, sample), _score_from(high, sample)
-    scores, weights = np.hstack([below, scores, above]), np.hstack([0, weights, 0])
-    return scores[np.isfinite(scores)], weights[np.isfinite(scores)]
+    rows = as_in_production(sample.rows.where((low <= every) & (every <= high)))
+    scores, which = np.unique(rows.output["scores"].astype(float), return_inverse=True)
+    return scores, np.bincount(which, rows.weight, len(scores))
 
 
 def _scores_where(flagged: bool, chunk: Chunk) -> Array:

@@ -14,18 +14,7 @@ RELATIVE_GAP = 1e-14
 SATURATED = 1e-9
 
 
-def _near_ties(sample: Sample) -> tuple[Array, Array]:
-    return _among(sample.rows.output["scores"])
-
-
-def lowest_tie(score: float, sample: Sample) -> float:
-    """Of one score. It would take 100,000 ties in a row to reach further than is looked."""
-    every = sample.rows.output["scores"].astype(float, copy=False)
-    tied, lowest = _among(every[(every <= score) & (every >= score - SATURATED * abs(score))])
-    return float(lowest[-1]) if score in tied else score
-
-
-def _among(scores: Array) -> tuple[Array, Array]:
+def near_ties(scores: Array) -> tuple[Array, Array]:
     """The scores that have a near tie below them, and the lowest of each one's ties."""
     scores = np.unique(scores).astype(float, copy=False)
     tied = np.diff(scores, prepend=-np.inf) <= RELATIVE_GAP * np.abs(scores)
@@ -34,12 +23,19 @@ def _among(scores: Array) -> tuple[Array, Array]:
     return scores[tied], lowest[tied]
 
 
-NEAR_TIES = FromSample(_near_ties)
+def _of_sample(sample: Sample) -> tuple[Array, Array]:
+    return near_ties(sample.rows.output["scores"])
+
+
+NEAR_TIES = FromSample(_of_sample)
 
 
 def below_near_ties(run: Run, thresholds: Array) -> Array:
+    return lowered(thresholds, *run.reduce(NEAR_TIES).value)
+
+
+def lowered(thresholds: Array, tied: Array, lowest: Array) -> Array:
     """Each threshold, lowered to flag all scores that tie with it."""
-    tied, lowest = run.reduce(NEAR_TIES).value
     if not len(tied):
         return thresholds
     place = np.minimum(tied.searchsorted(thresholds), len(tied) - 1)

@@ -1,8 +1,8 @@
 """What is worked out about classifiers besides their metrics."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from operator import attrgetter
 from typing import Self
 
@@ -210,12 +210,12 @@ def calibration_of(classes: tallies.RankedScores, forecast: tallies.RankedScores
     """
 
     def of_model(assessment: Assessment, model: EvaluatedModel) -> Calibration:
-        run, split = assessment.median_run(model), None
+        run, split, fit = assessment.median_run(model), None, cache(_fit)
         if model.can(BRIER.accumulator):
-            splits = [_brier_split(seed, classes) for seed in model.runs.values()]
+            splits = [_brier_split(seed, classes, fit) for seed in model.runs.values()]
             split = BrierSplit(*np.mean(splits, axis=0).tolist())
         drawn = model in assessment.featured and run.can(STATED_RANGE)
-        return Calibration(split, _reliability_curve(run, forecast) if drawn else None)
+        return Calibration(split, _reliability_curve(run, forecast, fit) if drawn else None)
 
     return Analysis(
         "calibration",
@@ -224,7 +224,15 @@ def calibration_of(classes: tallies.RankedScores, forecast: tallies.RankedScores
     )
 
 
-def _isotonic(tally: tallies.ScoreHistogram) -> tuple[Array, Array, Array]:
+Steps = tuple[Array, Array, Array]
+Fit = Callable[[Run, tallies.RankedScores, int], Steps]
+
+
+def _fit(run: Run, scores: tallies.RankedScores, column: int) -> Steps:
+    return _isotonic(run.tally(scores).total.column(column))
+
+
+def _isotonic(tally: tallies.ScoreHistogram) -> Steps:
     """The first bin, the rows and the event rate of each step of the isotonic fit."""
     rows = tally.positives + tally.negatives
     first = np.flatnonzero(rows)
@@ -237,19 +245,19 @@ def _isotonic(tally: tallies.ScoreHistogram) -> tuple[Array, Array, Array]:
     return first, rows, events / rows
 
 
-def _reliability_curve(run: Run, forecast: tallies.RankedScores) -> ReliabilityCurve:
+def _reliability_curve(run: Run, forecast: tallies.RankedScores, fit: Fit) -> ReliabilityCurve:
     tally, extent = run.tally(forecast).total.column(0), run.tally(STATED_RANGE)
-    first, _, rates = _isotonic(tally)
+    first, _, rates = fit(run, forecast, 0)
     stated = np.hstack([extent.low, tally.edges[first[1:] - 1], extent.high])
     return ReliabilityCurve(stated, np.append(rates, rates[-1]))
 
 
-def _brier_split(run: Run, classes: tallies.RankedScores) -> tuple[float, float, float]:
+def _brier_split(run: Run, classes: tallies.RankedScores, fit: Fit) -> tuple[float, float, float]:
     """The sum, over the classes, of each one's split against the rest."""
     tally = run.tally(classes).total
     recalibrated = uncertainty = 0.0
     for column in range(len(tally.edges)):
-        _, rows, rates = _isotonic(tally.column(column))
+        _, rows, rates = fit(run, classes, column)
         share = float(np.average(rates, weights=rows))
         recalibrated += float(np.average(rates * (1 - rates), weights=rows))
         uncertainty += share * (1 - share)
@@ -259,11 +267,11 @@ def _brier_split(run: Run, classes: tallies.RankedScores) -> tuple[float, float,
 
 def curve_of(run: Run, label: int, tally: tallies.ScoreHistogram, most: int) -> Curve | None:
     """The run at every threshold, from its tally of that class, thinned to about `most` points."""
-    caught, alarms = tally.flagged()
-    if not (caught[0] and alarms[0]):
+    used = np.flatnonzero(np.logical_or(tally.positives, tally.negatives))
+    caught, alarms = tally.map(lambda sums: sums[used]).flagged()
+    if not (len(used) and caught[0] and alarms[0]):
         return None
-    used = np.flatnonzero(tally.positives + tally.negatives)
-    caught, alarms = caught[used], alarms[used]
+    areas = float(ROC_AUC.formula(tally)), float(AVERAGE_PRECISION.formula(tally))
     recall, rate, precision = caught / caught[0], alarms / alarms[0], ratio(caught, caught + alarms)
     kept = _evenly_along([recall, rate, precision], most)
     operating = np.full(len(Rates._fields), np.nan)
@@ -271,13 +279,13 @@ def curve_of(run: Run, label: int, tally: tallies.ScoreHistogram, most: int) -> 
         counts = run.tally(tallies.LABELS).total.in_production().of_class(label)
         operating = np.array([METRIC[name].formula(counts) for name in Rates._fields])
     return Curve(
-        np.append(-np.inf, tally.edges)[used[kept]],
+        np.where(used[kept], tally.edges[used[kept] - 1], -np.inf),
         Rates(recall[kept], precision[kept], rate[kept]),
-        (caught + alarms)[kept],
+        caught[kept] + alarms[kept],
         Rates(*operating),
         prevalence=float(precision[0]),
-        roc_auc=float(ROC_AUC.formula(tally)),
-        average_precision=float(AVERAGE_PRECISION.formula(tally)),
+        roc_auc=areas[0],
+        average_precision=areas[1],
     )
 
 
@@ -285,6 +293,9 @@ def _evenly_along(coordinates: list[Array], most: int) -> Array:
     """Points at equal steps of the path's length, with both ends of each long stride."""
     if len(coordinates[0]) <= most:
         return np.arange(len(coordinates[0]))
-    travelled = np.cumsum(sum(np.abs(np.diff(axis, prepend=axis[0])) for axis in coordinates))
+    travelled = np.zeros(len(coordinates[0]))
+    for axis in coordinates:
+        travelled[1:] += np.abs(steps := np.diff(axis), out=steps)
+    np.cumsum(travelled, out=travelled)
     after = travelled.searchsorted(np.linspace(0, travelled[-1], most // 2))
     return np.unique(np.clip([*after, *(after - 1), len(travelled) - 1], 0, len(travelled) - 1))

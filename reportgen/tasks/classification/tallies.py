@@ -124,6 +124,10 @@ class LabelTally(Tally):
 def _tally_labels(chunk: Chunk) -> Tallied[LabelTally]:
     classes, predicted = classes_of(chunk), chunk.output["predicted"]
     width = classes.width
+    if width == 2:  # The four cells take one pass, and the rows of more classes two.
+        cells = chunk.count(chunk.actual * np.int8(2) + predicted, 4).reshape(-1, 2, 2)
+        correct = cells[:, [0, 1], [0, 1]]
+        return Tallied.from_blocks(LabelTally(correct, cells.sum(2), cells.sum(1), classes))
     outcome = chunk.actual + np.int32(width) * (predicted == chunk.actual)
     by_outcome = chunk.count(outcome, 2 * width)
     wrong, correct = by_outcome[:, :width], by_outcome[:, width:]
@@ -244,6 +248,9 @@ def tally_scores(chunk: Chunk, event: Array, score: Array, edges: Array) -> Scor
 
 def tally_all_scores(chunk: Chunk, event: Array, score: Array, edges: Array) -> ScoreHistogram:
     """One tally of all rows, for one class."""
+    if chunk.weight is None:  # Counts subtract exactly, which spares a copy of the negatives.
+        positives, rows = (weight_in_bins(own, None, edges) for own in (score[event], score))
+        return ScoreHistogram(positives, np.subtract(rows, positives, out=rows), edges)
     positives, negatives = (
         weight_in_bins(score[side], take(chunk.weight, side), edges) for side in (event, ~event)
     )
@@ -272,7 +279,10 @@ def _stack_edges(edges: Sequence[Array]) -> Array:
 
 
 def _stack(tallies: Sequence[ScoreHistogram], edges: Array) -> ScoreHistogram:
-    stacked = tallies[0].map(lambda *sums: np.stack(sums, axis=-2), *tallies[1:])
+    def side_by_side(*sums: Array) -> Array:
+        return np.stack(sums, axis=-2) if sums[1:] else sums[0][..., None, :]
+
+    stacked = tallies[0].map(side_by_side, *tallies[1:])
     return replace(stacked, edges=edges)
 
 

@@ -32,8 +32,10 @@ def _roc_auc(tally: ScoreHistogram) -> Array:
 
 
 def _average_precision(tally: ScoreHistogram) -> Array:
-    caught, alarms = tally.flagged()
-    precision = caught / np.maximum(caught + alarms, 1e-300)
+    # In place, since a large test set has millions of bins.
+    caught, flagged = tally.flagged()
+    flagged += caught
+    precision = np.divide(caught, np.maximum(flagged, 1e-300, out=flagged), out=caught)
     return np.asarray(np.minimum(ratio(np.vecdot(tally.positives, precision), tally.support), 1))
 
 
