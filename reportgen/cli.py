@@ -31,7 +31,7 @@ Folder = Annotated[
     Path | None, Option("--output", "-o", metavar="DIR", help="The folder for the report.")
 ]
 NewFile = Annotated[Path, Option("--output", "-o", metavar="FILE", help="The config to write.")]
-Formats = Annotated[str, Option("--formats", "-f", metavar="LIST", help="The formats to write.")]
+Formats = Annotated[str, Option("--formats", "-f", metavar="LIST", help="Any of html,pdf,json,md.")]
 Check = Annotated[bool, Option("--check", help="Exit with 1 unless every requirement passes.")]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Print only errors.")]
 ALL_FORMATS = ",".join(FORMATS)

@@ -75,7 +75,7 @@ class Columns(Section):
     weight: fields.Name | None = None
     """The row's sampling weight. Never guessed."""
     group: fields.Name | None = None
-    """Rows that share a value, such as a patient's, are not independent. Never guessed."""
+    """Rows that share a value, such as a patient's, are not independent."""
     fold: fields.Name | None = None
     """The row's cross-validation fold. Never guessed."""
     repeat: fields.Name | None = None

@@ -19,6 +19,7 @@ from reportgen.words import counted, join
 
 @check("identical-models", FIRST_BLOCK, priority=60)
 def identical_models(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    """Two models give the same outputs on every row."""
     alike: list[list[EvaluatedModel]] = []
     for model in assessment.models:
         if twins := next((models for models in alike if same_outputs(models[0], model)), None):
@@ -34,6 +35,9 @@ def identical_models(assessment: Assessment, wording: Wording) -> Iterator[Found
 
 @check("metrics-disagree", priority=130, of_the_mean=True)
 def metrics_disagree(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    """The leader clearly loses on another metric that is shown, after Bonferroni’s correction for
+    metrics and rivals.
+    """
     board, choice = assessment.leaderboard, assessment.choice
     leader, rivals = board.leader, board.eligible[1:]
     if leader is None or not rivals:
@@ -72,6 +76,9 @@ def _winners_and_losers(assessment: Assessment) -> list[tuple[EvaluatedModel, Ev
 
 @check("slice-regression", priority=30, grave=True, of_the_mean=True)
 def slice_regressions(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    """A model that wins overall clearly loses in a slice, on the deciding metric. Benjamini and
+    Hochberg’s correction covers all slices that are not too small.
+    """
     board, metric = assessment.leaderboard, assessment.choice.deciding.in_units
     tests = []
     for winner, loser in _winners_and_losers(assessment):

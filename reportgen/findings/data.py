@@ -38,6 +38,7 @@ def least_tested(assessment: Assessment) -> EvaluatedModel:
 
 @check("rows-dropped", priority=80, grave=True)
 def rows_dropped(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    """`missing: drop` left rows out."""
     if dropped := assessment.predictions.dropped_rows:
         yield Found(
             None,

@@ -14,6 +14,10 @@ from reportgen.words import counted, quote
 
 @check("rows-dependent", priority=25, grave=True)
 def rows_dependent(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    """The gap between the models is correlated along a date column, or within a column such as
+    patient, that the config does not declare. Or rows were, or may have been, tested several times
+    in unknown folds.
+    """
     for found in assessment[undeclared_dependence]:
         column, rows = quote(found.column), assessment.config.unit[1].capitalize()
         alike = f"that are close in {column}" if found.role == "time" else f"with the same {column}"
@@ -63,6 +67,11 @@ def unknown_resampling(assessment: Assessment, wording: Wording) -> Iterator[Fou
 
 @check("few-examples", priority=89)
 def short_time_span(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    """There are under 50 graded items, many rare labels, or under 30 rows, groups, or rows of a
+    class (10 for a multiclass class that is not `positive`); or too few to lead, to show skill, or
+    to find a safe threshold. With `columns.time`: under 30 periods, or under 4 independent
+    stretches of time.
+    """
     if not assessment.design.time:
         return
     advice = "Test over a longer time."

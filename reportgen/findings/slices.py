@@ -23,16 +23,19 @@ def _of_kind(kind: Kind, wording: Wording) -> Iterator[Found]:
 
 @check("found-regression", priority=31, grave=True)
 def found_regression(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    """`find_slices` found where a model is worse than the baseline."""
     return _of_kind(WORSE, wording)
 
 
 @check("weak-slice", priority=128)
 def weak_slice(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    """`find_slices` found where a model is weaker than elsewhere."""
     return _of_kind(WEAK, wording)
 
 
 @check("search-skipped", priority=129)
 def search_skipped(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    """`find_slices` had no other columns, or too few rows."""
     searches = assessment[search]
     if searches and not any(each.tried for each in searches):
         detail = f"That takes other columns, and 200 {wording.unit[1]} or more."
@@ -41,7 +44,10 @@ def search_skipped(assessment: Assessment, wording: Wording) -> Iterator[Found]:
 
 @check("slice-gap", priority=99)
 def slice_gap(assessment: Assessment, wording: Wording) -> Iterator[Found]:
-    """For each column, the lowest of the ratios that are clear."""
+    """The deciding metric, its guard or the selection rate clearly differs between two values of a
+    slice column, by a ratio of 0.8 or less.
+    """
+    # For each column, the lowest of the ratios that are clear.
     choice, model = assessment.choice, assessment.under_review
     metrics = [choice.deciding, choice.guard, *assessment.scorer.between_groups(assessment.models)]
     tested = [g for g in assessment.gaps if model and g.model == model.name and g.metric in metrics]

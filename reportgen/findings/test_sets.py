@@ -19,6 +19,7 @@ MOST_SETS_APART = 3
 
 @check("test-sets-disagree", priority=28, grave=True, of_the_mean=True)
 def test_sets_disagree(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    """The model under review clearly gains on one test set, and clearly loses on another."""
     if (found := assessment[claims]) and found.disagree:
         metric = assessment.choice.deciding
         sides = describe_disagreement(found, metric, found.losses)
@@ -34,6 +35,7 @@ def test_sets_disagree(assessment: Assessment, wording: Wording) -> Iterator[Fou
 
 @check("test-set-missing", priority=81, grave=True, of_the_mean=True)
 def test_set_missing(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    """A model lacks a test set, or the mean or `test_sets` leaves one out."""
     if unlisted := assessment.predictions.unlisted_test_sets:
         detail = (
             f"The files hold {agree(unlisted, 'it', 'them')}, but `test_sets` lists only others."

@@ -19,7 +19,10 @@ check_runs = partial(check, needs_rows=False, of_the_mean=True)
 
 @check_runs("version-regression", priority=32, grave=True)
 def version_regression(assessment: Assessment, wording: Wording) -> Iterator[Found]:
-    """The latest comes first. One that was made up for has no bearing on today's decision."""
+    """A history got worse at a version, or slowly. It is on page one unless a later version made up
+    for it.
+    """
+    # The latest comes first. One that was made up for has no bearing on today's decision.
     found, metric = assessment[history], assessment.choice.deciding
     for fall in reversed(found.falls if found else []):
         assert found
@@ -33,6 +36,7 @@ def version_regression(assessment: Assessment, wording: Wording) -> Iterator[Fou
 
 @check("test-set-changed", priority=82, grave=True)
 def test_set_changed(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    """The baseline and the model under review share only some of their test rows."""
     model, baseline = assessment.under_review, assessment.leaderboard.baseline
     if not (assessment.design.shared and model and baseline):
         return
@@ -50,6 +54,7 @@ def test_set_changed(assessment: Assessment, wording: Wording) -> Iterator[Found
 
 @check_runs("picked-from-many", priority=95)
 def picked_from_many(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    """There is a sweep, whose leader’s figure is partly luck."""
     if found := assessment[sweep]:
         metric, level = assessment.choice.deciding, assessment.config.confidence_level
         headline = f"The best of {len(found.values):,} runs is partly lucky."
@@ -66,17 +71,20 @@ def _with_symptom(
 
 @check_runs("diverged", priority=96)
 def diverged(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    """A model’s log ends in NaN, or far above its best."""
     advice = "Try a lower learning rate, or clip the gradients."
     return _with_symptom(assessment, "diverged", "diverged in training", advice)
 
 
 @check_runs("overfitted", priority=97)
 def overfitted(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    """Its validation curve got worse while training improved."""
     advice = "Use the checkpoint from there, if these results are not from it already."
     return _with_symptom(assessment, "overfitted", "overfitted late in training", advice)
 
 
 @check_runs("still-improving", priority=98)
 def still_improving(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    """Training stopped while it was improving."""
     what = "was still improving when training stopped"
     return _with_symptom(assessment, "still improving", what, "Train it for longer.")

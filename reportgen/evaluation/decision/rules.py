@@ -1,4 +1,4 @@
-"""The action, as a pure function of plain facts. docs/decision.md has the same table."""
+"""The action, as a pure function of plain facts. docs/statistics.md has the same table."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

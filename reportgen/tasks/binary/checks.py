@@ -29,6 +29,7 @@ def _budget(assessment: Assessment) -> ThresholdFor | None:
 
 @check("threshold-from-test-rows", priority=100)
 def from_test_rows(assessment: Assessment, wording: BinaryWording) -> Iterator[Found]:
+    """A threshold was chosen without a `validation` file."""
     models, design = list(map(as_binary, assessment.ranked)), assessment.design
     # A budget never looks at which rows are positive.
     if _budget(assessment):
@@ -49,6 +50,9 @@ def from_test_rows(assessment: Assessment, wording: BinaryWording) -> Iterator[F
 
 @check("target-unreachable", LABELS, priority=40, grave=True)
 def target_unreachable(assessment: Assessment, wording: BinaryWording) -> Iterator[Found]:
+    """A model cannot reach, or cannot guarantee, the target of `threshold_for`, or the test rows
+    contradict its safe threshold.
+    """
     aim = None if _budget(assessment) else assessment.config.threshold_for
     for model in map(as_binary, assessment.ranked):
         if aim and model.misses_target:
@@ -94,6 +98,9 @@ def _shortfall(
 
 @check("budget-not-met", LABELS, priority=41)
 def budget_not_met(assessment: Assessment, wording: BinaryWording) -> Iterator[Found]:
+    """A model flags more rows than the budget of `threshold_for` allows, or leaves a notable part
+    of it unused.
+    """
     if (aim := _budget(assessment)) is None:
         return
     for model in map(as_binary, assessment.ranked):

@@ -38,6 +38,9 @@ LEAST_ERROR = 1e-4
 
 @shared.check_skill(ROC_AUC, BALANCED_ACCURACY)
 def no_skill(assessment: Assessment, wording: ClassWording) -> Iterator[Found]:
+    """A model is not clearly better than a trivial one, or its threshold wastes the skill of its
+    scores, or one decision for all rows would cost less.
+    """
     for model in assessment.ranked:
         if why := wording.why_too_dear(model):
             headline = f"{model.name} costs more than using no model."
@@ -71,6 +74,7 @@ def _why_no_skill(assessment: Assessment, model: EvaluatedModel) -> str:
 
 @check("class-never-predicted", tallies.LABELS, priority=120)
 def class_never_predicted(assessment: Assessment, wording: ClassWording) -> Iterator[Found]:
+    """A model never predicts a class that occurs."""
     for model in filter(lambda model: model.can(tallies.LABELS), assessment.ranked):
         tally = tallies.labels_of(model)
         if never := np.flatnonzero((tally.actual > 0) & (tally.predicted == 0)).tolist():
@@ -85,6 +89,7 @@ def class_never_predicted(assessment: Assessment, wording: ClassWording) -> Iter
 
 @check("unknown-label", tallies.LABELS, priority=70)
 def unknown_label(assessment: Assessment, wording: ClassWording) -> Iterator[Found]:
+    """A model predicts a label that is neither among the actual values nor in `labels`."""
     for model in filter(lambda model: model.can(tallies.LABELS), assessment.ranked):
         predicted, classes = tallies.labels_of(model).predicted, wording.classes
         if strays := [at for at in classes.unknown if predicted[at] and at != classes.abstain]:
@@ -106,6 +111,9 @@ def _rows_of(classes: Classes, label: int, noun: str) -> str:
 
 @check("class-imbalance", tallies.SUPPORT, priority=170)
 def class_imbalance(assessment: Assessment, wording: ClassWording) -> Iterator[Found]:
+    """The commonest class is at least 4 times the rarest. It is on page one only where accuracy
+    decides.
+    """
     support = tallies.support_in_production(assessment.ranked[0].first)
     label = wording.classes.label
     commonest, rarest = int(support.argmax()), int(np.where(support > 0, support, np.inf).argmin())
@@ -148,6 +156,9 @@ def few_rows_of_a_class(assessment: Assessment, wording: ClassWording) -> Iterat
 
 @check("new-errors", tallies.LABELS, priority=140)
 def new_errors(assessment: Assessment, wording: ClassWording) -> Iterator[Found]:
+    """One of the best models breaks at least 10 rows, and 2%, of a class that the baseline got
+    right. The class is the one that `context` calls costly, or else one that clearly got worse.
+    """
     board, config, classes = assessment.leaderboard, assessment.config, wording.classes
     if classes.abstain is not None:
         return  # A row that was handed over would count as broken.
@@ -188,6 +199,7 @@ def _not_inverted(assessment: Assessment, needed: Accumulator[Any]) -> list[Eval
 
 @check("scores-inverted", ROC_AUC, priority=10, grave=True)
 def scores_inverted(assessment: Assessment, wording: ClassWording) -> Iterator[Found]:
+    """ROC AUC is clearly below 0.5."""
     auc = ROC_AUC.resolved(wording.classes)
     for model in filter(_is_inverted, assessment.ranked):
         yield Found(
@@ -201,6 +213,9 @@ def scores_inverted(assessment: Assessment, wording: ClassWording) -> Iterator[F
 
 @shared.check_perfection(tallies.LABELS, ROC_AUC)
 def suspiciously_perfect(assessment: Assessment, wording: ClassWording) -> Iterator[Found]:
+    """Labels or scores are perfect on 100 rows or more, or a regression on 20 or more. The answer
+    may have leaked.
+    """
     auc = ROC_AUC.resolved(wording.classes)
     for model in assessment.ranked:
         if model.test_set.rows < ROWS_TO_SUSPECT_PERFECTION:
@@ -216,6 +231,7 @@ def suspiciously_perfect(assessment: Assessment, wording: ClassWording) -> Itera
 
 @check("miscalibrated", ECE, ROC_AUC, priority=180)
 def miscalibrated(assessment: Assessment, wording: ClassWording) -> Iterator[Found]:
+    """`ece` is above 0.05, and beyond chance."""
     for model in _not_inverted(assessment, RELIABILITY):
         gap = model.estimate(ECE).value
         if gap is None or gap <= LARGE_CALIBRATION_ERROR:
@@ -251,6 +267,7 @@ RULED_OUT = Mean(_is_ruled_out, tallies.needs_probabilities)
 
 @check("probabilities-clipped", RULED_OUT, ROC_AUC, priority=190)
 def probabilities_clipped(assessment: Assessment, wording: ClassWording) -> Iterator[Found]:
+    """Log loss is shown, and a model gives some actual class no chance."""
     if METRIC["log_loss"] not in assessment.choice.shown:
         return
     for model in _not_inverted(assessment, RULED_OUT):
@@ -275,6 +292,7 @@ BINNING_ERROR = FromSample(_error_of_bins)
 
 @shared.check_binning(BINNING_ERROR)
 def scores_binned(assessment: Assessment, wording: ClassWording) -> Iterator[Found]:
+    """Scores were binned on a cluster, so ranking metrics and tuned thresholds are approximate."""
     bounds = (model.first.tally(BINNING_ERROR) for model in filter(has_scores, assessment.models))
     if errors := [bound.value for bound in bounds if not bound.exact]:
         yield Found(

@@ -30,6 +30,9 @@ def few_items(assessment: Assessment, wording: Wording) -> Iterator[Found]:
 
 @check("few-changes", priority=92, grave=True)
 def few_changes(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    """The models differ on so few items that a sign test could not pass, though Student’s interval
+    excludes zero. The gap is then not clear.
+    """
     model, board = assessment.under_review, assessment.leaderboard
     if not (model and board.baseline and (own := assessment[changes].get(model.name))):
         return
@@ -50,6 +53,9 @@ def _skewness(name: str, sample: Sample) -> float:
 
 @check("values-skewed", priority=121)
 def values_skewed(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    """Items’ values, or their changes, are too skewed for their number, so intervals may be too
+    narrow.
+    """
     metric, model = assessment.choice.deciding, assessment.under_review
     if not (model and model.can(metric.accumulator)) or passes_or_fails(model.first, metric):
         return

@@ -37,6 +37,7 @@ def _is_coarse(model: EvaluatedModel) -> bool:
     grave=True,
 )
 def priced_unevenly(assessment: Assessment, wording: MulticlassWording) -> Iterator[Found]:
+    """Models are priced by different rules, or one’s probabilities have a single decimal."""
     priced = [model for model in assessment.ranked if model.name in assessment[bills]]
     cheapest = [model for model in priced if model.can(COST_AS_WRITTEN)]
     fine = [model for model in cheapest if not _is_coarse(model)]

@@ -31,6 +31,9 @@ def _shifts(details: ClassDetails) -> list[Confusion]:
 
 @check("labels-shifted", tallies.LABELS, priority=15, about_any_model=True)
 def labels_shifted(assessment: Assessment, wording: ClassWording) -> Iterator[Found]:
+    """Two or more classes mostly get each other’s labels, as when a model numbers them in another
+    order.
+    """
     label = wording.classes.label
     for name, details in assessment[class_details].items():
         if shifts := _shifts(details):

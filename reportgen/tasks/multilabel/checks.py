@@ -61,6 +61,7 @@ def suspiciously_perfect(assessment: Assessment, wording: MultilabelWording) -> 
 
 @check("label-copied", SETS, priority=36)
 def label_copied(assessment: Assessment, wording: MultilabelWording) -> Iterator[Found]:
+    """No model errs on some label, which may be a feature that was copied."""
     tallies = [sets_of(model) for model in assessment.ranked if model.can(SETS)]
     if assessment.config.labels or not tallies:
         return
@@ -147,6 +148,7 @@ def rare_labels(assessment: Assessment, wording: MultilabelWording) -> Iterator[
 
 @check("label-regression", priority=35)
 def label_regression(assessment: Assessment, wording: MultilabelWording) -> Iterator[Found]:
+    """The model under review is clearly worse on some labels, and not overall."""
     board, reviewed = assessment.leaderboard, assessment.under_review
     changed = assessment[label_changes].get(reviewed.name) if reviewed else None
     if not (reviewed and board.baseline and changed and changed.lost):

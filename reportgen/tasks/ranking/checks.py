@@ -28,6 +28,9 @@ NO_RESULTS, JUDGED_NOT_RELEVANT = Mean(_has_no_results), Mean(partial(values_of,
 
 @check("no-answer", NO_RESULTS, priority=83, grave=True, about_any_model=True)
 def no_results(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    """A model has an error, an empty answer or a grade of −1 for some items, or no results for some
+    queries.
+    """
     for model in assessment.ranked:
         if share := max(float(run.tally(NO_RESULTS).total.mean()) for run in model.runs.values()):
             count = counted(max(share * model.rows, 1), *wording.unit)
@@ -41,6 +44,7 @@ def no_results(assessment: Assessment, wording: Wording) -> Iterator[Found]:
 
 @check("judgements-uneven", NO_RESULTS, JUDGED_NOT_RELEVANT, priority=33, grave=True)
 def judgements_uneven(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    """Far fewer of one ranking’s top results were judged than of the other’s."""
     model, baseline = assessment.under_review, assessment.leaderboard.baseline
     if not (model and baseline) or model is baseline:
         return

@@ -78,6 +78,7 @@ def suspiciously_perfect(assessment: Assessment, wording: Wording) -> Iterator[F
 
 @check("biased", BIAS, RMSE, priority=150)
 def biased(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    """The mean error is at least 20% of RMSE, and well beyond chance."""
     for model in _with_enough_rows(assessment):
         bias, size = model.estimate(BIAS), model.estimate(RMSE).value
         if not bias.value or not size or abs(bias.value) < NOTABLE_BIAS * size:
@@ -125,6 +126,9 @@ SQUARES_BY_SIZE = LossBySize(squared_error)
 
 @check("outliers-dominate", SQUARES_BY_SIZE, RMSE, priority=110)
 def outliers_dominate(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    """The worst 1% of rows make over 20% of the squared error; with 20 to 99 rows, one row makes
+    over half. The intervals of RMSE and R² are then too narrow.
+    """
     for model in _with_enough_rows(assessment):
         if share := _outliers_share(model):
             worst = max(model.test_set.rows // 100, 1)
@@ -179,6 +183,9 @@ def _has_heavy_tail(model: EvaluatedModel, metric: Metric) -> bool:
 
 @check("heavy-tails", SQUARES_BY_SIZE, PerMetric(_own_losses), RMSE, priority=111)
 def heavy_tails(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    """The worst tenth of the rows makes over half of a regression metric’s own loss, so its
+    interval may be too narrow.
+    """
     for model in _with_enough_rows(assessment):
         if heavy := [phrases.spoken(m) for m in assessment.metrics if _has_heavy_tail(model, m)]:
             # A forecast has intervals of its own.
@@ -195,6 +202,9 @@ def heavy_tails(assessment: Assessment, wording: Wording) -> Iterator[Found]:
 
 @check("rmsle-fragile", priority=165)
 def rmsle_fragile(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    """RMSLE is shown. One prediction near zero can outweigh the rest, and a test set that lacks one
+    gives no sign of it.
+    """
     shown = RMSLE in assessment.metrics
     if shown and any(model.estimate(RMSLE).width for model in assessment.models):
         yield Found(
@@ -214,6 +224,9 @@ QUARTILES = FromSample(_quartiles)
 
 @check("r2-misleads", R2, RMSE, MAE, ErrorTrend(), QUARTILES, priority=160)
 def r2_misleads(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    """R² is shown, and it decides; or the models were fitted on different scales; or an R² of 0.7
+    or more hides systematic error, or rests on a few far targets.
+    """
     if not any(metric.name in ("r2", "adjusted_r2") for metric in assessment.choice.shown):
         return
     if assessment.choice.deciding.name in ("r2", "adjusted_r2"):

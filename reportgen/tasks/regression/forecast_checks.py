@@ -32,12 +32,18 @@ def _off(assessment: Assessment, fault: str, effect: str, advice: str) -> Iterat
 
 @check("intervals-too-narrow", *USUAL_COVERAGES, priority=85)
 def too_narrow(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    """A forecast’s intervals clearly hold less than they state, and miss over 1.2 times as often as
+    they should.
+    """
     effect = "a plan that relies on them will be caught out more often than they say"
     return _off(assessment, "narrow", effect, "Check for a bias, or widen them on held-out rows.")
 
 
 @check("intervals-too-wide", *USUAL_COVERAGES, priority=152)
 def too_wide(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    """A forecast’s intervals clearly hold more than they state, and should miss over 1.2 times as
+    often as they do.
+    """
     effect = "they are more cautious than they say"
     advice = "Narrow them on held-out rows, unless many actual values lie just on their ends."
     return _off(assessment, "wide", effect, advice)
@@ -55,6 +61,7 @@ CROSSED = Mean(_crossed, lacks_quantiles)
 
 @check("quantiles-crossed", CROSSED, priority=105)
 def quantiles_crossed(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    """In some row, a lower quantile lies above a higher one."""
     for model in (model for model in assessment.ranked if model.can(CROSSED)):
         shares = [run.tally(CROSSED).total.mean() for run in model.runs.values()]
         if share := float(np.mean(shares)):

@@ -52,6 +52,9 @@ def no_answer(assessment: Assessment, wording: Wording) -> Iterator[Found]:
 
 @check("direction-doubtful", priority=12, grave=True)
 def direction_doubtful(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    """A value with a name such as `cost` is taken as higher-is-better, and `lower_is_better` is not
+    set.
+    """
     if "lower_is_better" in assessment.config.model_fields_set:
         return
     for metric in assessment.metrics:
