@@ -17,6 +17,7 @@ import reportgen
 from reportgen.reading.sources import mlflow_runs
 from tests.reading.support import ids, predicted, read, refusal
 
+pytestmark = pytest.mark.slow
 QUIET = {"MLFLOW_DISABLE_TELEMETRY": "true", "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
 LOG_RUNS = """
 import json, sys, mlflow

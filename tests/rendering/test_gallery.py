@@ -16,6 +16,7 @@ from tests.pdfs import BOTTOM, SIDE, TOP, Pdf, read_pdf, unbroken
 MEGABYTE = 1_000_000
 BEYOND_THE_SIZE_PROMISE = ("24-models", "100-models", "300-classes", "1000-classes")
 ACTIONS = {name: name for name in DECISIONS} | {"12-models": "keep", "40-models": "switch"}
+QUICK = ("6-models", "heavy-tails", "scripts")
 IN_THE_BROWSER = ("6-models", "24-models", "30-classes", "heavy-tails", "scripts", "gate")
 
 
@@ -23,7 +24,7 @@ def cases(names):
     marked = []
     for name in names:
         # One worker takes all the tests of a case, so that it is built once.
-        marks = [pytest.mark.xdist_group(name), *[pytest.mark.slow] * (name in ACTIONS)]
+        marks = [pytest.mark.xdist_group(name), *[pytest.mark.slow] * (name not in QUICK)]
         marked.append(pytest.param(name, marks=marks))
     return pytest.mark.parametrize("built", marked, indirect=True)
 
