@@ -62,7 +62,11 @@ def _key(name: str, schema: dict[str, Any]) -> tuple[str, str, str]:
     default, choices = schema.get("default"), _choices(schema)
     stated = "" if default in (None, [], {}) or isinstance(default, dict) else json.dumps(default)
     values = f" Values: {code(choices)}." * bool(choices)
-    return code([name]), stated and code([stated.strip('"')]), schema["description"].replace("<", "&lt;") + values
+    return (
+        code([name]),
+        stated and code([stated.strip('"')]),
+        schema["description"].replace("<", "&lt;") + values,
+    )
 
 
 def config() -> Iterator[str]:

@@ -124,6 +124,12 @@ def report(models, **config):
     return reportgen.compare(models, **config).to_dict()
 
 
+def refusal(models, **config):
+    with pytest.raises(reportgen.ReportgenError) as refused:
+        report(models, **config)
+    return str(refused.value)
+
+
 def model(result, name="a"):
     (found,) = (own for own in result["models"] if own["name"] == name)
     return found

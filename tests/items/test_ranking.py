@@ -9,7 +9,6 @@ import pytrec_eval
 from scipy import stats
 from scipy.special import expit, logit
 
-import reportgen
 from tests.helpers import (
     close,
     codes,
@@ -17,6 +16,7 @@ from tests.helpers import (
     ends,
     figure,
     reference_folder,
+    refusal,
     report,
     said,
     values,
@@ -80,12 +80,6 @@ def as_trec(folder, qrels, **runs):
         lines = (f"{q}\tQ0 {i}  1 {s!r} {name}\n" for q, i, s in run.to_numpy())
         (folder / name).write_text("".join(lines))
     return [folder / name for name in runs], folder / "qrels"
-
-
-def refusal(models, **keys):
-    with pytest.raises(reportgen.ReportgenError) as refused:
-        report(models, **keys)
-    return str(refused.value)
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -7,7 +7,7 @@ from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
 import reportgen
-from tests.helpers import close, codes, comparison, ends, figure, report, said, values
+from tests.helpers import close, codes, comparison, ends, figure, refusal, report, said, values
 
 
 def graded(mean, seed, rows=120, **others):
@@ -17,12 +17,6 @@ def graded(mean, seed, rows=120, **others):
 
 def passing(first, rows=100, name="correct", words=(1, 0)):
     return pd.DataFrame({"id": range(rows), name: np.where(np.arange(rows) < first, *words)})
-
-
-def refusal(models, **keys):
-    with pytest.raises(reportgen.ReportgenError) as refused:
-        report(models, **keys)
-    return str(refused.value)
 
 
 def test_graded_items_get_a_paired_t_interval():

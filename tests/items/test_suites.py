@@ -6,8 +6,17 @@ import sys
 import numpy as np
 import pytest
 
-import reportgen
-from tests.helpers import close, comparison, ends, figure, reference_folder, report, said, values
+from tests.helpers import (
+    close,
+    comparison,
+    ends,
+    figure,
+    reference_folder,
+    refusal,
+    report,
+    said,
+    values,
+)
 
 if sys.version_info >= (3, 14):
     import zipfile
@@ -24,12 +33,6 @@ def field(name):
 
 def notes(result):
     return " ".join(result["inferred"])
-
-
-def refusal(models, **keys):
-    with pytest.raises(reportgen.ReportgenError) as refused:
-        report(models, **keys)
-    return str(refused.value)
 
 
 @pytest.mark.parametrize("name", ["scores_inspect", "scores_inspect_single"])

@@ -27,7 +27,9 @@ def task(request):
     return request.param
 
 
-@pytest.fixture(params=["memory", pytest.param("cluster", marks=[SHARES_THE_CLUSTER, pytest.mark.slow])])
+@pytest.fixture(
+    params=["memory", pytest.param("cluster", marks=[SHARES_THE_CLUSTER, pytest.mark.slow])]
+)
 def compare(request, task, tmp_path):
     """Compares tables on one engine, on every metric of the task."""
     if request.param == "cluster":
