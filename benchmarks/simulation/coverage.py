@@ -41,6 +41,7 @@ class Coverage:
     def metrics(self) -> list[Metric]:
         every = TASKS[self.population.task].metrics.by_name
         names = [name for name, metric in every.items() if metric.interval != "none"]
+        names = [name for name in names if not every[name].uses_quantiles]
         if self.population.task == "multiclass":
             # Averaged over k classes, the share that is selected is always 1 / k.
             names = [n for n in names if n != "selection_rate" and not every[n].needs_key]

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 import reportgen
-from reportgen.reading.parts import join
 from tests.helpers import close, report
 
 SHARES_THE_CLUSTER = pytest.mark.xdist_group("cluster")
@@ -41,7 +40,7 @@ class Runner:
 
     def cluster(self, models, **config):
         """In several partitions, however few the rows."""
-        with mock.patch.object(join, "partitions_for", return_value=PARTITIONS):
+        with mock.patch("reportgen.reading.parts.join.partitions_for", return_value=PARTITIONS):
             return report(models, scheduler=self.address, **config)
 
     def both(self, models, **config):
