@@ -4,7 +4,7 @@ Each role has tiers. A lower tier counts only where the file has no name from a 
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 USUAL_NAMES: dict[str, tuple[str, ...]] = {
@@ -88,6 +88,11 @@ POSITIVE_OF_PAIR = {frozenset(pair): pair[0] for pair in _PAIRS}
 
 def folded(name: str) -> str:
     return re.sub(r"[\W_]+", "", name).casefold()
+
+
+def first_named(names: Sequence[str], usual: Sequence[str]) -> str | None:
+    """The column with the earliest of these folded names."""
+    return next((name for each in usual for name in names if folded(name) == each), None)
 
 
 def known_names(named: Iterable[str]) -> dict[str, str]:

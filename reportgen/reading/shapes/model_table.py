@@ -75,6 +75,9 @@ class ModelTable:
         kept = None if self.kept is None else self.kept[rows]
         return replace(self, table=with_rows(self.table, rows), kept=kept)
 
+    def only_kept(self) -> Self:
+        return self if self.kept is None else self.taking(np.flatnonzero(self.kept))
+
     def counting(self, rows: int) -> Array:
         """The places of the rows that count, out of so many."""
         return np.arange(rows) if self.kept is None else np.flatnonzero(self.kept)

@@ -26,7 +26,7 @@ def _has_no_results(chunk: Chunk) -> Array:
 NO_RESULTS, JUDGED_NOT_RELEVANT = Mean(_has_no_results), Mean(partial(values_of, NOT_RELEVANT))
 
 
-@check("no-answer", NO_RESULTS, priority=83, grave=True, about_any_model=True)
+@check("no-answer", NO_RESULTS, priority=83, grave=True)
 def no_results(assessment: Assessment, wording: Wording) -> Iterator[Found]:
     """A model has an error, an empty answer or a grade of −1 for some items, or no results for some
     queries.

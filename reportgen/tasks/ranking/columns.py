@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.arrays import Array
 from reportgen.config.columns import Columns
 from reportgen.errors import NeedsSettings, ReportgenError
-from reportgen.reading.columns.column_names import folded
+from reportgen.reading.columns.column_names import first_named
 from reportgen.reading.columns.roles import find_column
 from reportgen.reading.shapes.model_table import ModelTable
 from reportgen.reading.structure.other_columns import spaced
@@ -58,7 +58,7 @@ def rises(score: str) -> bool:
 
 def usual(table: Table, role: str, vague: bool = True) -> str | None:
     names = (*USUAL[role], *(VAGUE.get(role, ()) if vague else ()))
-    return next((name for each in names for name in table.names if folded(name) == each), None)
+    return first_named(table.names, names)
 
 
 def _column(table: Table, columns: Columns, role: str) -> str | None:

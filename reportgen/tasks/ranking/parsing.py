@@ -85,12 +85,10 @@ class RankingParser(Parser):
     def to_items(
         cls, config: Config, tables: list[ModelTable], truth: ModelTable | None
     ) -> list[ModelTable]:
-        tables = [
-            own if own.kept is None else own.taking(np.flatnonzero(own.kept)) for own in tables
-        ]
+        tables = [own.only_kept() for own in tables]
         runs = [pairs_in(own) for own in tables]
         if truth:
-            truth = truth if truth.kept is None else truth.taking(np.flatnonzero(truth.kept))
+            truth = truth.only_kept()
             graded = [(pairs_in(truth), grades_in(truth))]
         else:
             graded = [(run, grades_in(own)) for run, own in zip(runs, tables, strict=True)]

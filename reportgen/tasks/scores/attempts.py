@@ -12,7 +12,7 @@ from reportgen.config.columns import Columns, listed
 from reportgen.config.schema import Config
 from reportgen.errors import NeedsSettings
 from reportgen.reading.arrow import from_numpy, is_text, to_numpy
-from reportgen.reading.columns.column_names import NO_ANSWER
+from reportgen.reading.columns.column_names import NO_ANSWER, first_named
 from reportgen.reading.columns.ids import integer_keys, to_ids
 from reportgen.reading.columns.numbers import MISSING
 from reportgen.reading.columns.roles import find_column
@@ -22,7 +22,7 @@ from reportgen.reading.shapes.views import view, with_column, with_rows
 from reportgen.reading.structure.recurring_ids import recur
 from reportgen.reading.table import Table, Values
 from reportgen.tasks.items.values import to_values
-from reportgen.tasks.scores.values import ERRORS, TEXTS, first_named
+from reportgen.tasks.scores.values import ERRORS, TEXTS
 from reportgen.words import counted, quote
 
 
@@ -34,7 +34,7 @@ def ids_in(table: Table, columns: Columns) -> pa.Array | None:
 
 
 def by_item(config: Config, given: ModelTable) -> ModelTable:
-    given = given if given.kept is None else given.taking(np.flatnonzero(given.kept))
+    given = given.only_kept()
     columns = given.columns
     if one := columns.predicted or columns.score:  # Of a wide file.
         columns = columns.model_copy(update={"value": one, "predicted": None, "score": None})

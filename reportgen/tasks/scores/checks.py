@@ -31,7 +31,7 @@ def _needs_answers(outputs: Outputs) -> str | None:
 UNANSWERED = Mean(_no_answer, _needs_answers)
 
 
-@check("no-answer", UNANSWERED, priority=83, grave=True, about_any_model=True)
+@check("no-answer", UNANSWERED, priority=83, grave=True)
 def no_answer(assessment: Assessment, wording: Wording) -> Iterator[Found]:
     for model in (model for model in assessment.ranked if model.can(UNANSWERED)):
         share = (

@@ -18,6 +18,7 @@ from reportgen.reading.columns import column_names
 from reportgen.reading.columns.column_names import (
     ITEM_HASH,
     NO_ANSWER,
+    first_named,
     folded,
     usual_role,
     value_role,
@@ -33,7 +34,7 @@ from reportgen.reading.table import NO_HEADER, Table
 from reportgen.reading.test_sets.signs import SeveralTestSets
 from reportgen.tasks.items.values import to_values
 from reportgen.tasks.scores.attempts import by_item, ids_in
-from reportgen.tasks.scores.values import REPEATS, TEXTS, first_named, plainly_values, readable
+from reportgen.tasks.scores.values import REPEATS, TEXTS, plainly_values, readable
 from reportgen.words import did_you_mean, quote, quote_all
 
 

@@ -1,14 +1,12 @@
 """Which columns are plainly an item's scores, its attempt, its text or its error."""
 
 import re
-from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.errors import ReportgenError
-from reportgen.reading.columns.column_names import folded
 from reportgen.reading.columns.labels import to_labels
 from reportgen.reading.columns.numbers import MISSING
 from reportgen.reading.structure.other_columns import spaced
@@ -35,10 +33,6 @@ TEXTS = {
         *("modelanswer", "prediction", "answer"),
     ),
 }
-
-
-def first_named(names: Sequence[str], usual: Sequence[str]) -> str | None:
-    return next((name for each in usual for name in names if folded(name) == each), None)
 
 
 def readable(table: Table, name: str) -> Array | None:
