@@ -6,13 +6,12 @@ anything but Arrow values.
 
 import unicodedata
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.arrays import ROWS_IN_A_PIECE, Array, pieces
+from reportgen.arrays import Array, pieces
 
 PLAIN_INTEGER = r"^(0|-?[1-9]\d*)$"
 
@@ -70,27 +69,18 @@ def is_text(values: pa.Array) -> bool:
 
 def as_integers(text: pa.ChunkedArray) -> pa.ChunkedArray | None:
     """Only if every one is written the one plain way, so that `007` is never taken for `7`."""
-
-    def plain(rows: slice) -> pa.ChunkedArray:
-        own = text[rows]
-        integers, suspects = own.cast(pa.int64()), own.filter(pc.less(own, text_scalar("1")))
-        if not matches(suspects, PLAIN_INTEGER).all():
-            raise pa.ArrowInvalid
-        return integers
-
-    def fill(rows: slice) -> None:
-        np.concatenate([to_numpy(own) for own in plain(rows).chunks], out=every[rows])
-
     try:
-        plain(slice(100))  # A cast that fails is slow, so fail on a few.
-        if text.null_count or len(text) <= ROWS_IN_A_PIECE:
-            return plain(slice(None))
-        every = np.empty(len(text), np.int64)
-        with ThreadPoolExecutor(pa.cpu_count()) as pool:
-            list(pool.map(fill, pieces(len(text))))
+        text[:100].cast(pa.int64())  # A cast that fails is slow, so fail on a few.
+        integers = text.cast(pa.int64())
     except pa.ArrowInvalid:
         return None
-    return pa.chunked_array([from_numpy(every)])
+    suspects = text.filter(pc.less(text, text_scalar("1")))
+    return integers if not len(suspects) or matches(suspects, PLAIN_INTEGER).all() else None
+
+
+def integers_if_plain(values: pa.ChunkedArray) -> pa.ChunkedArray:
+    integers = as_integers(values) if values.type == pa.string() else None
+    return values if integers is None else integers
 
 
 def whole(values: pa.ChunkedArray) -> pa.Array:
@@ -122,8 +112,7 @@ def compact(values: pa.ChunkedArray) -> pa.ChunkedArray:
     fixed_size = pa.types.is_fixed_size_binary(values.type)
     if fixed_size or values.type in (pa.binary(), pa.large_binary()):
         values = _bytes_as_text(values)
-    if values.type == pa.string() and (integers := as_integers(values)) is not None:
-        values = integers
+    values = integers_if_plain(values)
     if pa.types.is_dictionary(values.type) and is_text(values) and not values.null_count:
         values = values.unify_dictionaries()
         if len(values.chunk(0).dictionary) < 128:
@@ -135,3 +124,31 @@ def compact(values: pa.ChunkedArray) -> pa.ChunkedArray:
     elif not pa.types.is_floating(values.type):
         return values
     return pa.chunked_array([whole(values)])
+
+
+class GrowingColumn:
+    """A column that arrives in pieces. Its numbers go into one buffer, so none is held twice.
+
+    A piece of a column of text may come as integers, from `integers_if_plain`.
+    """
+
+    def __init__(self, kind: pa.DataType) -> None:
+        self._kind, self._numbers = kind, bytearray()
+        # From the first piece that is not all numbers.
+        self._rest: list[pa.Array] = []
+
+    def add(self, piece: pa.ChunkedArray) -> None:
+        if self._rest or is_text(piece) or piece.null_count:
+            self._rest += piece.cast(self._kind).chunks
+        else:
+            self._numbers += to_numpy(piece).data
+
+    def values(self) -> pa.ChunkedArray:
+        dtype = np.float64 if self._kind == pa.float64() else np.int64
+        numbers = from_numpy(np.frombuffer(self._numbers, dtype))
+        if not len(numbers):
+            return pa.chunked_array(self._rest, self._kind)
+        if not self._rest:
+            return pa.chunked_array([numbers])
+        first = [numbers[rows].cast(self._kind) for rows in pieces(len(numbers))]
+        return pa.chunked_array(first + self._rest)

@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 
 import pyarrow as pa
@@ -12,12 +13,13 @@ import pyarrow.csv as arrow_csv
 
 from reportgen.config.limits import MOST_COLUMNS, check_column_count
 from reportgen.errors import ReportgenError
-from reportgen.reading.arrow import from_texts, is_text
+from reportgen.reading.arrow import GrowingColumn, from_texts, integers_if_plain, is_text
 from reportgen.reading.columns.labels import is_number
 from reportgen.reading.formats import headers
 from reportgen.reading.formats.headers import Header, Known, Record
-from reportgen.reading.formats.streams import UNDECODED, TextFile, open_bytes, wrong_encoding
+from reportgen.reading.formats.streams import UNDECODED, TextFile, wrong_encoding
 from reportgen.reading.table import Table, Values, no_rows
+from reportgen.threads import in_threads
 from reportgen.words import counted, quote
 
 BLANK_NUMBERS = ["", "NA", "NaN", "nan"]
@@ -200,12 +202,25 @@ class _Reader:
         return pa.dictionary(pa.int32(), pa.string()) if repetitive else pa.string()
 
     def _with_arrow(self, names: Sequence[str]) -> Values | None:
-        header = self.header
-        types = {str(header.position(name)): self._arrow_type(name) for name in names}
+        """A segment at a time, since parsed text takes several times the memory of its values."""
+        types = {str(self.header.position(name)): self._arrow_type(name) for name in names}
+        columns = list(map(GrowingColumn, types.values()))
+        try:
+            for parsed in in_threads(partial(self._parsed, types), enumerate(self.file.segments())):
+                for column, piece in zip(columns, parsed, strict=True):
+                    column.add(piece)
+        except (pa.ArrowInvalid, UnicodeError):
+            return None
+        return {name: column.values() for name, column in zip(names, columns, strict=True)}
+
+    def _parsed(
+        self, types: dict[str, pa.DataType], numbered: tuple[int, memoryview]
+    ) -> list[pa.ChunkedArray]:
+        (number, segment), header = numbered, self.header
         reading = arrow_csv.ReadOptions(
-            skip_rows=header.last_line,
+            use_threads=False,
+            skip_rows=0 if number else header.last_line,
             column_names=list(map(str, range(header.width))),
-            encoding=self.file.encoding,
         )
         parsing = arrow_csv.ParseOptions(
             delimiter=self.delimiter, ignore_empty_lines=header.width > 1
@@ -213,12 +228,8 @@ class _Reader:
         converting = arrow_csv.ConvertOptions(
             include_columns=list(types), column_types=types, null_values=BLANK_NUMBERS
         )
-        with open_bytes(self.file.path, self.file.name) as stream:
-            try:
-                table = arrow_csv.read_csv(stream, reading, parsing, converting)
-            except (pa.ArrowInvalid, UnicodeError):
-                return None
-        return dict(zip(names, table.columns, strict=True))
+        table = arrow_csv.read_csv(pa.BufferReader(segment), reading, parsing, converting)
+        return list(map(integers_if_plain, table.columns))
 
     def _rows_are_plain(self, columns: Values) -> bool:
         """No row is a spreadsheet's empty one, and no quote joins several lines into one row."""

@@ -23,6 +23,7 @@ from reportgen.words import quote
 ARROW_CODECS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
 COMPRESSED = (*ARROW_CODECS, ".xz", ".zip")
 BLOCK_BYTES = 1 << 20
+SEGMENT_BYTES = 1 << 21
 # Bytes that do not decode are kept as surrogates, so that a message can show where they are.
 UNDECODED = re.compile("[\0\udc80-\udcff]")
 # zipfile has no error of its own for an unknown version or method, nor for a garbled name.
@@ -87,6 +88,21 @@ class TextFile:
                 unpacked += len(block)
                 check_unpacked_size(unpacked, packed, self.name)
                 yield block
+
+    def segments(self) -> Iterator[memoryview]:
+        """In UTF-8, some whole lines at a time. Like Arrow's parser, it fails on a vast line."""
+        with open_bytes(self.path, self.name) as stream:
+            utf8 = pa.transcoding_input_stream(pa.input_stream(stream), self.encoding, "utf-8")
+            rest = b""
+            while block := utf8.read(SEGMENT_BYTES):
+                text = rest + block
+                # A last \r may be half of \r\n.
+                if end := text.rfind(b"\n") + 1 or text.rfind(b"\r", 0, -1) + 1:
+                    yield memoryview(text)[:end]
+                if len(rest := text[end:]) > LONGEST_LINE:
+                    raise pa.ArrowInvalid("a line is too long")
+            if rest:
+                yield memoryview(rest)
 
     @cached_property
     def lines_if_quoted(self) -> int | None:

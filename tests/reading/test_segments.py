@@ -1,0 +1,70 @@
+"""A long CSV file is parsed a segment at a time, and no value depends on where one ends."""
+
+import csv
+import gzip
+import io
+
+import pytest
+
+from reportgen.reading.columns.column_names import known_names
+from reportgen.reading.formats import delimited, streams
+from reportgen.reading.formats.readers import open_table
+
+HEADER = ["id", "y_true", "y_score"]
+
+
+@pytest.fixture(autouse=True, params=[40, 333])
+def short_segments(request, monkeypatch):
+    monkeypatch.setattr(streams, "SEGMENT_BYTES", request.param)
+
+
+def rows_with(row=0, **changed):
+    rows = [
+        {"id": str(1000 + n), "y_true": ["café", "thé"][n % 2], "y_score": str(n + 0.5)}
+        for n in range(400)
+    ]
+    rows[row] |= changed
+    return rows
+
+
+def read_back(path, rows, above="", end="\n", encoding="utf-8"):
+    text = io.StringIO()
+    writer = csv.DictWriter(text, HEADER, lineterminator=end)
+    writer.writeheader()
+    writer.writerows(rows)
+    content = (above + text.getvalue()).encode(encoding)
+    path.write_bytes(gzip.compress(content) if path.suffix == ".gz" else content)
+    table = open_table(path, path.name, encoding, known_names([]))
+    table.load(HEADER)
+    columns = [table.column(name).values.to_pylist() for name in HEADER]
+    return [
+        {name: "" if value is None else str(value) for name, value in zip(HEADER, row, strict=True)}
+        for row in zip(*columns, strict=True)
+    ]
+
+
+@pytest.mark.parametrize("row", [0, 250, 399])
+@pytest.mark.parametrize("changed", [{"id": "007"}, {"id": "0x10"}, {"id": "a"}, {"y_score": ""}])
+def test_one_odd_value_changes_no_other(tmp_path, monkeypatch, row, changed):
+    monkeypatch.delattr(delimited._Reader, "_row_by_row")
+    rows = rows_with(row, **changed)
+    assert read_back(tmp_path / "a.csv", rows) == rows
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.csv.gz"])
+@pytest.mark.parametrize(
+    "saved", [{"end": "\r\n"}, {"end": "\r"}, {"encoding": "utf-16"}, {"encoding": "cp1252"}]
+)
+def test_line_ends_and_encodings(tmp_path, monkeypatch, name, saved):
+    monkeypatch.delattr(delimited._Reader, "_row_by_row")
+    assert read_back(tmp_path / name, rows_with(), **saved) == rows_with()
+
+
+@pytest.mark.parametrize("width", [10, 38, 400])
+def test_a_title_may_be_longer_than_a_segment(tmp_path, width):
+    assert read_back(tmp_path / "a.csv", rows_with(), "x" * width + "\n\n") == rows_with()
+
+
+def test_a_segment_may_end_within_quotes(tmp_path):
+    rows = rows_with(250, y_true="a" * 400 + "\n1,b")
+    assert read_back(tmp_path / "a.csv", rows) == rows
