@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import partial, reduce
 from typing import ClassVar, Generic, TypeVar
 
-from reportgen.arrays import pieces
 from reportgen.data.chunk import Chunk, Outputs
 from reportgen.data.sample import Sample, Sampled
 
@@ -48,7 +47,7 @@ def piecewise(fill: Fill[T]) -> Fill[T]:
 
 
 def _fill_pieces(fill: Fill[T], chunk: Chunk) -> T:
-    total: T = reduce(operator.add, (fill(chunk.take(rows)) for rows in pieces(chunk.size)))
+    total: T = reduce(operator.add, map(fill, chunk.pieces))
     return total
 
 

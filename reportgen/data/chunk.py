@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
 
-from reportgen.arrays import Array, take
+from reportgen.arrays import Array, pieces, take
 
 Columns = Mapping[str, Array]
 
@@ -114,6 +115,11 @@ class Chunk:
             block=take(self.block, rows),
         )
 
+    @cached_property
+    def pieces(self) -> list[Self]:
+        """Views of some rows at a time, on which temporary arrays stay small."""
+        return [self.take(rows) for rows in pieces(self.size)]
+
     def where(self, wanted: Array) -> Self:
         return self if wanted.all() else self.take(np.flatnonzero(wanted))
 
@@ -138,7 +144,8 @@ class Chunk:
 
     def count(self, key: Array | None, keys: int, values: Array | None = None) -> Array:
         """As `total`, split by a per-row key: the result has a row a block and a column a key."""
-        cell = np.zeros(self.size, np.intp) if self.block is None else self.block * np.intp(keys)
+        narrow = np.min_scalar_type(-self.blocks * keys - 1).type
+        cell = np.zeros(self.size, narrow) if self.block is None else self.block * narrow(keys)
         if key is not None:
             cell += key
         if self.weight is not None:

@@ -13,6 +13,7 @@ from reportgen.metrics.axis import Axis
 from reportgen.metrics.sums import PerRow
 
 WORTH_A_TABLE = 100_000
+EDGES_AT_A_TIME = 4096
 LEADING_BITS = np.arange(2**16, dtype=np.uint32) << 16
 
 
@@ -87,13 +88,22 @@ def bin_of(values: Array, edges: Array, side: Literal["left", "right"]) -> Array
 def weight_in_bins(values: Array, weight: Array | None, edges: Array) -> Array:
     """Sorting first is several times faster than looking up each value among many edges."""
     if weight is None:
-        below, counts = np.searchsorted(np.sort(values), edges), np.empty(len(edges) + 1)
-        counts[:-1], counts[-1] = below, len(values)
-        counts[1:] -= below
-        return counts
+        return _count_in_bins(np.sort(values), edges)
     order = np.argsort(values)
     bins = np.searchsorted(edges, values[order], side="right")
     return np.bincount(bins, weight[order], len(edges) + 1).astype(float)
+
+
+def _count_in_bins(ascending: Array, edges: Array) -> Array:
+    """Each few edges are sought only among the values between them, which fit in the cache."""
+    counts, start = np.empty(len(edges) + 1), 0
+    for at in range(0, len(edges), EDGES_AT_A_TIME):
+        some = edges[at : at + EDGES_AT_A_TIME]
+        stop = int(ascending.searchsorted(some[-1]))
+        counts[at : at + len(some)] = np.diff(ascending[start:stop].searchsorted(some), prepend=0)
+        start = stop
+    counts[-1] = len(ascending) - start
+    return counts
 
 
 def around(ascending: Array, centre: int, most: int) -> Array:

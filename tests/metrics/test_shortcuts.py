@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.optimize import isotonic_regression
 
-from reportgen.metrics.distributions import bin_of
+from reportgen.metrics.distributions import bin_of, weight_in_bins
 from reportgen.metrics.sums import SumTally
 from reportgen.metrics.tally import Tallied
 from reportgen.tasks.classification.analyses import _isotonic
@@ -38,3 +38,12 @@ def test_a_sparse_tally_comes_back_whole():
     tallied = Tallied.from_blocks(SumTally(np.ones(1000), sums, None))
     assert (tallied.blocks.sums == sums).all()
     assert ((tallied + tallied).left_out.sums == 2 * (sums.sum(axis=0) - sums)).all()
+
+
+@pytest.mark.parametrize("edges", [0, 1, 4096, 4097, 20_000])
+def test_counts_in_bins_are_those_of_a_binary_search(edges):
+    noise = np.random.default_rng(edges)
+    values = noise.normal(size=30_000).round(3)
+    edges = np.sort(np.append(noise.choice(values, edges), [np.inf, np.inf])[2:])
+    expected = np.bincount(np.searchsorted(edges, values, "right"), minlength=len(edges) + 1)
+    assert (weight_in_bins(values, None, edges) == expected).all()

@@ -20,8 +20,8 @@ class TwoClasses(Classes):
         return 1 - self.positive
 
     def flag_from(self, threshold: float, outputs: Outputs) -> Outputs:
-        labels = np.array([self.negative, self.positive], np.int8)
-        return outputs.having(predicted=labels[(outputs["scores"] >= threshold).view(np.int8)])
+        flagged = outputs["scores"] >= threshold
+        return outputs.having(predicted=(flagged if self.positive else ~flagged).view(np.int8))
 
     def class_scores(self, chunk: Chunk, label: int) -> Array:
         scores = chunk.output["scores"]

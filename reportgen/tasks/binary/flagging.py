@@ -110,7 +110,7 @@ def _scores_in(low: float, high: float, sample: Sample) -> tuple[Array, Array]:
 
 def _scores_where(flagged: bool, chunk: Chunk) -> Array:
     wanted = (chunk.output["predicted"] == chunk.setting.positive) == flagged
-    return np.asarray(scores_of(chunk)[wanted])
+    return np.asarray(scores_of(chunk).compress(wanted))
 
 
 def _needs_both(outputs: Outputs) -> str | None:

@@ -58,6 +58,7 @@ class Matcher:
     matters: float | None = None
     # The target or budget, which any other threshold must meet too.
     goal: Goal | None = None
+    _swept: dict[EvaluatedModel, dict[str, Gains]] = field(default_factory=dict)
     _moved: dict[tuple[object, ...], EvaluatedModel] = field(default_factory=dict)
 
     @cached_property
@@ -76,7 +77,9 @@ class Matcher:
         return float(flagged), self._prevalence * float(recall)
 
     def _gains(self, model: EvaluatedModel) -> dict[str, Gains]:
-        return {name: Gains(run, self._prevalence) for name, run in model.runs.items()}
+        if model not in self._swept:
+            self._swept[model] = {n: Gains(run, self._prevalence) for n, run in model.runs.items()}
+        return self._swept[model]
 
     def _at(self, model: EvaluatedModel, cuts: Mapping[str, Threshold]) -> EvaluatedModel:
         key = model, *cuts.values()

@@ -1,6 +1,6 @@
 """What is worked out about classifiers besides their metrics."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, partial, reduce
 from operator import attrgetter
@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from reportgen.arrays import Array, ratio
+from reportgen.arrays import Array
 from reportgen.data import Additive, Chunk, Run
 from reportgen.evaluation.assessment import Analysis, Assessment, analysis
 from reportgen.evaluation.changes import RowLoss
@@ -267,35 +267,41 @@ def _brier_split(run: Run, classes: tallies.RankedScores, fit: Fit) -> tuple[flo
 
 def curve_of(run: Run, label: int, tally: tallies.ScoreHistogram, most: int) -> Curve | None:
     """The run at every threshold, from its tally of that class, thinned to about `most` points."""
+    areas = float(ROC_AUC.formula(tally)), float(AVERAGE_PRECISION.formula(tally))
     used = np.flatnonzero(np.logical_or(tally.positives, tally.negatives))
     caught, alarms = tally.map(lambda sums: sums[used]).flagged()
     if not (len(used) and caught[0] and alarms[0]):
         return None
-    areas = float(ROC_AUC.formula(tally)), float(AVERAGE_PRECISION.formula(tally))
-    recall, rate, precision = caught / caught[0], alarms / alarms[0], ratio(caught, caught + alarms)
-    kept = _evenly_along([recall, rate, precision], most)
+
+    def rates(at: Array | slice) -> Iterator[Array]:
+        """In the order of `Rates`, and one at a time, since each may have millions of points."""
+        yield caught[at] / caught[0]
+        yield caught[at] / (caught[at] + alarms[at])
+        yield alarms[at] / alarms[0]
+
+    kept = _evenly_along(rates(slice(None)), len(used), most)
     operating = np.full(len(Rates._fields), np.nan)
     if run.can(tallies.LABELS):
         counts = run.tally(tallies.LABELS).total.in_production().of_class(label)
         operating = np.array([METRIC[name].formula(counts) for name in Rates._fields])
     return Curve(
         np.where(used[kept], tally.edges[used[kept] - 1], -np.inf),
-        Rates(recall[kept], precision[kept], rate[kept]),
+        Rates(*rates(kept)),
         caught[kept] + alarms[kept],
         Rates(*operating),
-        prevalence=float(precision[0]),
+        prevalence=float(caught[0] / (caught[0] + alarms[0])),
         roc_auc=areas[0],
         average_precision=areas[1],
     )
 
 
-def _evenly_along(coordinates: list[Array], most: int) -> Array:
+def _evenly_along(coordinates: Iterable[Array], points: int, most: int) -> Array:
     """Points at equal steps of the path's length, with both ends of each long stride."""
-    if len(coordinates[0]) <= most:
-        return np.arange(len(coordinates[0]))
-    travelled = np.zeros(len(coordinates[0]))
-    for axis in coordinates:
-        travelled[1:] += np.abs(steps := np.diff(axis), out=steps)
+    if points <= most:
+        return np.arange(points)
+    travelled = np.zeros(points)
+    for steps in map(np.diff, coordinates):
+        travelled[1:] += np.abs(steps, out=steps)
     np.cumsum(travelled, out=travelled)
     after = travelled.searchsorted(np.linspace(0, travelled[-1], most // 2))
     return np.unique(np.clip([*after, *(after - 1), len(travelled) - 1], 0, len(travelled) - 1))
