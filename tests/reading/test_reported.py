@@ -251,3 +251,11 @@ def test_every_metric_may_start_with_one_word_and_a_name_tell_models_of_one_kind
 
 def test_a_row_of_totals_is_no_model(save):
     assert list(figures(save("model,rmse\na,1.25\nb,1.5\nTotal,2.75\n"))) == ["a", "b"]
+
+
+@pytest.mark.parametrize("means", [("", "", ""), (",error_rate", ",1.0", ",0.9")])
+def test_all_folds_have_one_scale(save, means):
+    lines = "model,fold1_error_rate,fold2_error_rate", "a,0.8,1.2", "b,0.4,1.4"
+    got = read(save("".join(f"{line}{mean}\n" for line, mean in zip(lines, means, strict=True))))
+    assert [own.reported["error_rate"] for own in got.models] == close([0.01, 0.009])
+    assert "in percent" in " ".join(got.notes)

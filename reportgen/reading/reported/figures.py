@@ -89,35 +89,45 @@ def models_from(
     check_names(entries, "model", file)
     entries, params = _by_model(entries, params)
     check_run_count(len(entries), file)
+    read, several = read_entries(file, entries, decimal_comma), len(entries) > 1
+    listing = f"{file} holds the figures of {len(entries)} models: {quote_all(entries)}."
+    notes = (*[listing] * several, *read.on_splits, *read.on_values)
+    return [
+        Reported(model if several else None, figures, params.get(model, {}), notes)
+        for model, figures in read.figures.items()
+    ]
+
+
+class ReadEntries(NamedTuple):
+    """Each model's figures by metric, with notes on which were chosen and how they were read."""
+
+    figures: dict[str, dict[str, float]]
+    on_splits: list[str]
+    on_values: list[str]
+
+
+def read_entries(
+    file: str, entries: Mapping[str, Sequence[Entry]], decimal_comma: bool
+) -> ReadEntries:
+    """Of each model's best split. A metric has one scale in all of them."""
     if split_named(PurePath(file).name.partition(".")[0]) == "training":
         entries = {model: [e.within("training") for e in own] for model, own in entries.items()}
-    several = len(entries) > 1
-    notes = (
-        [f"{file} holds the figures of {len(entries)} models: {quote_all(entries)}."]
-        if several
-        else []
-    )
     chosen, by_split = {}, defaultdict(list)
     for model, own in entries.items():
-        split = _best_split(f"{quote(model)} in {file}" if several else file, own)
+        split = _best_split(f"{quote(model)} in {file}" if len(entries) > 1 else file, own)
         chosen[model] = [entry for entry in own if entry.name.split == split]
         by_split[split].append(model)
     splits = {entry.name.split for own in entries.values() for entry in own}
-    notes += _describe_splits(file, by_split, splits)
     every = [entry for own in chosen.values() for entry in own]
+    values, notes = _on_own_scale(file, every, _numbers(file, every, decimal_comma))
     if huge := [e.text for e in every if is_number(e.text) and is_unknown(e.text)]:
-        notes.append(f"In {file}, {quote(huge[0])} is taken for infinite, and so left out.")
-    values, rescaled = _on_own_scale(file, every, _numbers(file, every, decimal_comma))
+        notes.insert(0, f"In {file}, {quote(huge[0])} is taken for infinite, and so left out.")
     remaining = iter(values)
-    return [
-        Reported(
-            model if several else None,
-            _one_each(file, [(entry, next(remaining)) for entry in own]),
-            params.get(model, {}),
-            (*notes, *rescaled),
-        )
+    figures = {
+        model: _one_each(file, [(entry, next(remaining)) for entry in own])
         for model, own in chosen.items()
-    ]
+    }
+    return ReadEntries(figures, _describe_splits(file, by_split, splits), notes)
 
 
 def _by_model(

@@ -1,9 +1,10 @@
 """A table with a row a run: cv_results_, a tracker's export, a leaderboard, or one typed out."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import product
 from statistics import fmean
 
 from reportgen.config.limits import check_run_count
@@ -15,10 +16,11 @@ from reportgen.metrics.unnamed import LOSS, SCORE
 from reportgen.reading.reported import run_columns
 from reportgen.reading.reported.figures import (
     Entry,
+    ReadEntries,
     Reported,
     is_unknown,
-    models_from,
     no_known_metric,
+    read_entries,
 )
 from reportgen.reading.reported.names import read_name
 from reportgen.reading.reported.run_columns import FigureColumn
@@ -73,7 +75,7 @@ def runs_from(sheet: Sheet, config: Config, known: Catalogue) -> list[Reported]:
 
     of_training = {c: each for c, each in columns.items() if each.name.split == "training"}
     held_out = {c: each for c, each in columns.items() if c not in of_training}
-    folds = _folds(sheet, rows, {c: each for c, each in held_out.items() if each.fold})
+    folds, on_folds = _folds(sheet, rows, {c: each for c, each in held_out.items() if each.fold})
     # With no column of means, the first fold's stands in for it, and is then replaced.
     totals = {c: each for c, each in columns.items() if not each.fold}
     if not totals.keys() & held_out.keys():
@@ -84,13 +86,15 @@ def runs_from(sheet: Sheet, config: Config, known: Catalogue) -> list[Reported]:
     tested -= {e.name.metric.name for e in held_out.values() if e.fold and e.name.split == "test"}
     date = sheet.find(*run_columns.DATES)
 
+    overall = _read(sheet, list(rows.values()), [totals])
+    notes = [*overall.on_splits, *(overall.on_values or on_folds), *notes]
     runs = []
-    for (name, row), reported in zip(rows.items(), _read(sheet, rows, totals), strict=True):
+    for (name, row), total in zip(rows.items(), overall.figures.values(), strict=True):
         own = {fold: _without(tested, figures) for fold, figures in folds[name].items()}
         own = own if len(own) > 1 and all(own.values()) else {}
         means = {m: fmean(fold[m] for fold in own.values()) for m in next(iter(own.values()), {})}
         params = {parameter: row[c] for c, parameter in parameters.items() if row[c]}
-        whole = Reported(name, reported.figures | means, params, (*reported.notes, *notes))
+        whole = Reported(name, total | means, params, tuple(notes))
         given = {measure: row[column] for measure, column in measures.items() if row[column]}
         runs.append(replace(whole, measures=given, folds=own, date=(date and row[date]) or None))
     return runs
@@ -168,31 +172,27 @@ def _finished(
     return {name: row for name, row in rows.items() if not causes[name]}, [left_out] * bool(counts)
 
 
-def _read(
-    sheet: Sheet, rows: Mapping[str, Row], columns: Mapping[str, FigureColumn]
-) -> list[Reported]:
-    """One for each row."""
-    if not columns:
-        return [Reported(name) for name in rows]
-    # By number, since a name such as `forest (train)` would be taken apart.
+def _read(sheet: Sheet, rows: list[Row], groups: list[dict[str, FigureColumn]]) -> ReadEntries:
+    """Each row's figures in each group of columns, row by row."""
     entries = {
-        f"row {number}": [Entry(column, each.name, row[column]) for column, each in columns.items()]
-        for number, row in enumerate(rows.values(), 1)
+        f"row {number}": [Entry(column, each.name, row[column]) for column, each in group.items()]
+        for number, (row, group) in enumerate(product(rows, groups), 1)
     }
-    found = models_from(sheet.name, entries, {}, sheet.decimal_comma)
-    # The first note lists the rows.
-    return [replace(each, notes=each.notes[len(found) > 1 :]) for each in found]
+    return read_entries(sheet.name, entries, sheet.decimal_comma)
 
 
 def _folds(
     sheet: Sheet, rows: Mapping[str, Row], columns: Mapping[str, FigureColumn]
-) -> dict[str, dict[str, dict[str, float]]]:
-    """By run, fold and metric."""
-    folds: dict[str, dict[str, dict[str, float]]] = {name: {} for name in rows}
-    for fold in dict.fromkeys(each.fold for each in columns.values() if each.fold):
-        own = {column: each for column, each in columns.items() if each.fold == fold}
-        for name, reported in zip(rows, _read(sheet, rows, own), strict=True):
-            folds[name][fold] = reported.figures
+) -> tuple[dict[str, dict[str, dict[str, float]]], list[str]]:
+    """By run, fold and metric; and notes. All folds are read at once, so they have one scale."""
+    groups: dict[str, dict[str, FigureColumn]] = defaultdict(dict)
+    for column, each in columns.items():
+        groups[each.fold or ""][column] = each
+    if not groups:
+        return {name: {} for name in rows}, []
+    read = _read(sheet, list(rows.values()), list(groups.values()))
+    in_turn = iter(read.figures.values())
+    folds = {name: {fold: next(in_turn) for fold in groups} for name in rows}
     for by_fold in folds.values():
         metrics = {metric for figures in by_fold.values() for metric in figures}
         for fold, figures in by_fold.items():
@@ -201,4 +201,4 @@ def _folds(
                     f"{sheet.name} has no {quote(lacking[0])} for the fold {fold}, though it has "
                     "for others. Add that column."
                 )
-    return folds
+    return folds, read.on_values
