@@ -101,3 +101,17 @@ def test_text_files_that_are_not_one_table(write, files, says):
     for name, text in files.items():
         write(text, f"parts/{name}")
     assert says in refusal("parts")
+
+
+def test_a_code_in_a_path_stays_as_written(write):
+    for number, site in enumerate(("01", "1", "02")):
+        part(f"site={site}/rows.parquet", **rows(number))
+    assert slice_of(read("parts", slices=["site"]), "site").names == ("01", "1", "02")
+
+
+@pytest.mark.parametrize("storing", [(1, 2), (1,)])
+def test_parts_may_also_store_the_column_in_their_path(write, storing):
+    for site in (1, 2):
+        stored = {"site": [site]} if site in storing else {}
+        part(f"site={site}/rows.parquet", **rows(site), **stored)
+    assert slice_of(read("parts", slices=["site"]), "site").names == ("1", "2")

@@ -101,12 +101,16 @@ def _parquet_parts(path: Path, name: str, parts: list[str]) -> Table:
         raise ReportgenError(f"In {name}, rename {quote_all(undecoded)} in UTF-8.")
     # As bytes, the folder's own name may be in any encoding.
     inside = SubTreeFileSystem(os.fsencode(path.resolve().as_posix()), LocalFileSystem())
-    layout = {"format": "parquet", "partitioning": "hive", "filesystem": inside}
+    layout = {"format": "parquet", "filesystem": inside}
     # Left to itself, Arrow takes the columns and their types from the first part alone.
-    as_first = pyarrow.dataset.dataset(parts, **layout)
-    fragments = list(as_first.get_fragments())
-    schema = _united([as_first.schema, *(fragment.physical_schema for fragment in fragments)])
-    dataset = pyarrow.dataset.dataset(parts, schema, **layout)
+    fragments = list(pyarrow.dataset.dataset(parts, **layout).get_fragments())
+    stored = [fragment.physical_schema for fragment in fragments]
+    # It would also read site=01 as the number 1.
+    keys = dict.fromkeys(key for part in parts for key in constants_in(part))
+    in_paths = pa.schema((k, pa.string()) for k in keys if any(k not in s.names for s in stored))
+    schema = _united([*stored, in_paths])
+    hive = pyarrow.dataset.partitioning(in_paths, flavor="hive")
+    dataset = pyarrow.dataset.dataset(parts, schema, partitioning=hive, **layout)
     table = typed_table(name, schema, lambda names: columns_of(dataset.to_table(list(names))))
 
     def place(row: int) -> str:
