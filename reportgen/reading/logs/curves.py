@@ -30,7 +30,14 @@ def training_log(
             f"In {source}, the {unit}s go back, as when a run is resumed or started again. Where "
             "they overlap, the later values are used."
         )
-    return TrainingLog(run, unit, curves, _quantities(curves, known), tuple(notes))
+    quantities = _quantities(curves, known)
+    held_out = (own.validation.steps for own in quantities.values() if own.validation)
+    if any(len(steps) >= 2 * len(np.unique(steps)) for steps in held_out):
+        notes.append(
+            f"{source} has several validation values for each {unit}, which are read as one "
+            "run’s. If they are of several runs, name each in a column `run`."
+        )
+    return TrainingLog(run, unit, curves, quantities, tuple(notes))
 
 
 def _curve(logged: Sequence[Sequence[float]]) -> Curve:

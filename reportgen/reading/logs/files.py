@@ -4,7 +4,7 @@ import json
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +12,8 @@ from reportgen.config.limits import LARGEST_FIGURE, check_depth, check_names, ch
 from reportgen.data.training_log import TrainingLog, Unit
 from reportgen.errors import ReportgenError
 from reportgen.metrics.catalogue import Catalogue
-from reportgen.reading.columns.column_names import folded, known_names
-from reportgen.reading.columns.labels import natural_order
+from reportgen.reading.columns.column_names import first_named, folded, known_names
+from reportgen.reading.columns.labels import is_number, natural_order
 from reportgen.reading.formats.readers import open_table
 from reportgen.reading.formats.streams import TextFile, uncompressed_name
 from reportgen.reading.logs.curves import LOSSES, training_log
@@ -35,6 +35,8 @@ IN_A_FOLDER = ("trainer_state.json", "checkpoint-*/trainer_state.json", "metrics
 DVCLIVE = "plots/metrics"
 # In bytes. A larger log has to be given as `log`.
 LARGEST_GUESSED = 10_000_000
+# Of the columns of words, so many are tried as the names of runs.
+MOST_WORDED = 10
 
 Row = Mapping[str, Any]
 # A run, if the file names it; then a curve's name, a step and a value.
@@ -107,13 +109,12 @@ def _in(path: Path, name: str, encoding: str) -> tuple[Unit, Iterable[Logged]]:
     else:
         sheet = Sheet.of(open_table(path, name, encoding, {"epoch": "epoch", "step": "step"}))
         rows, decimal_comma = list(sheet.rows), sheet.decimal_comma
-    header = dict.fromkeys(column for row in rows for column in row)
-    columns = {folded(column): column for column in reversed(header)}
-    if axis := next((usual for usual in AXES if usual in columns), None):
-        return AXES[axis], _points(name, rows, columns, columns[axis], decimal_comma)
+    header = list(dict.fromkeys(column for row in rows for column in row))
+    if axis := first_named(header, list(AXES)):
+        return AXES[folded(axis)], _points(name, rows, header, axis, decimal_comma)
     # Keras's `history` has a value an epoch, and does not number them.
     numbered = [{**row, "epoch": epoch} for epoch, row in enumerate(rows)]
-    return "epoch", _points(name, numbered, columns, "epoch", decimal_comma)
+    return "epoch", _points(name, numbered, header, "epoch", decimal_comma)
 
 
 def _json_rows(path: Path, name: str, encoding: str) -> list[Row]:
@@ -136,17 +137,13 @@ def _json_rows(path: Path, name: str, encoding: str) -> list[Row]:
 
 
 def _points(
-    file: str, rows: Sequence[Row], columns: dict[str, str], axis: str, decimal_comma: bool
+    file: str, rows: Sequence[Row], header: list[str], axis: str, decimal_comma: bool
 ) -> Iterator[Logged]:
-    """`columns` are by their folded names."""
-    run, split, key = (
-        next((columns[name] for name in usual if name in columns), "")
-        for usual in (RUNS, SPLITS, NAMES if "value" in columns else ())
-    )
-    skipped = {run, split, key, axis, *(columns.get(name) for name in (*AXES, *CLOCKS))}
+    runs, split, key = _labelling_columns(rows, header, axis)
+    skipped = {*runs, split, key, axis, *(c for c in header if folded(c) in (*AXES, *CLOCKS))}
     for row in rows:
         step = _number(row.get(axis), decimal_comma)
-        whose = str(row[run]) if run and run in row else None
+        whose = _run_of(row, runs)
         prefix = f"{row[split]}/" if split and split_named(str(row.get(split))) else ""
         for column, cell in row.items():
             if column in skipped or (value := _number(cell, decimal_comma)) is None:
@@ -158,10 +155,55 @@ def _points(
                 )
             # A chart of W&B's has "RUN - METRIC", and beside it the band around that line.
             charted, _, curve = column.rpartition(" - ")
-            if key and key in row and column == columns["value"]:
+            if key and key in row and folded(column) == "value":
                 yield whose, prefix + str(row[key]), step, value
             elif not key and not curve.endswith(("__MIN", "__MAX")) and curve != "_step":
                 yield charted or whose, prefix + curve, step, value
+
+
+def _labelling_columns(
+    rows: Sequence[Row], header: list[str], axis: str
+) -> tuple[list[str], str, str]:
+    """The columns that name a row's run; and the ones, or else "", for its split and its curve."""
+    usual = [column for name in RUNS if (column := first_named(header, [name]))]
+    split = first_named(header, SPLITS) or ""
+    key = (first_named(header, ["value"]) and first_named(header, NAMES)) or ""
+    worded = (column for column in header if _are_words(_labels_in(rows, column)))
+    runs = usual[:1]
+    for column in dict.fromkeys([*usual[1:], *islice(worded, MOST_WORDED)]):
+        if not _tells_curves_apart(rows, axis, [*runs, split, key], column):
+            continue
+        if not split and all(map(split_named, _labels_in(rows, column))):
+            split = column
+        else:
+            runs.append(column)
+    return runs, split, key
+
+
+def _labels_in(rows: Sequence[Row], column: str) -> set[str]:
+    return {str(row[column]) for row in rows if row.get(column) not in (None, "")}
+
+
+def _are_words(labels: set[str]) -> bool:
+    return len(labels) > 1 and all(_number(label, decimal_comma=True) is None for label in labels)
+
+
+def _tells_curves_apart(rows: Sequence[Row], axis: str, others: list[str], column: str) -> bool:
+    """Whether rows that are otherwise alike start with the same steps under two of its values."""
+    steps: dict[tuple[Any, str], dict[str, None]] = defaultdict(dict)
+    for row in rows:
+        filled = frozenset(name for name, cell in row.items() if cell not in (None, ""))
+        curve = filled, *(str(row.get(name)) for name in others)
+        steps[curve, str(row.get(column))][str(row.get(axis))] = None
+    starts = [(curve, *islice(own, 2)) for (curve, _), own in steps.items() if len(own) > 1]
+    return len(set(starts)) < len(starts)
+
+
+def _run_of(row: Row, runs: list[str]) -> str | None:
+    """Such as `forest / seed 2`."""
+    labels = {column: str(row[column]) for column in runs if column in row}
+    named = (f"{c} {own}" if runs[1:] and is_number(own) else own for c, own in labels.items())
+    return " / ".join(named) if labels else None
 
 
 def _number(cell: Any, decimal_comma: bool) -> float | None:
