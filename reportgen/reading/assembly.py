@@ -19,6 +19,7 @@ from reportgen.reading.align.validation import align_validations, not_held_out, 
 from reportgen.reading.columns.guessing.own_ids import check_row_order
 from reportgen.reading.columns.ids import comparable
 from reportgen.reading.columns.result_file import ResultFile
+from reportgen.reading.entries import read_model, reported_figures
 from reportgen.reading.gathering import Files, Part, gather, with_task
 from reportgen.reading.loader import Loader
 from reportgen.reading.parser import Parser, Tasks, settle_task
@@ -41,11 +42,11 @@ class _Alignment(NamedTuple):
 
 
 def read_predictions(loader: Loader, listed: list[ModelSource]) -> Predictions:
-    figures = {source: loader.figures(source) for source in listed}
+    figures = {source: reported_figures(loader, source) for source in listed}
     loader, figures = with_quantile_rows(loader, figures)
     loader = with_task(loader, figures)
     config, files = loader.config, gather(loader, figures)
-    models = {source: loader.model(source) for source in files.models}
+    models = {source: read_model(loader, source) for source in files.models}
     if files.tests:
         read = _from_rows(loader, models, files)
     else:
@@ -54,7 +55,7 @@ def read_predictions(loader: Loader, listed: list[ModelSource]) -> Predictions:
     if config.history:
         versions, on_order = in_order_of_date(config, read.models)
         read, said = replace(read, models=tuple(versions)), (*said, *on_order)
-    return replace(read, notes=notes.with_public_names(said, loader.public_names()))
+    return replace(read, notes=notes.with_public_names(said, loader.inputs.public_names()))
 
 
 def _from_reported_figures(config: Config, tasks: Tasks, models: tuple[Model, ...]) -> Predictions:
@@ -96,7 +97,7 @@ def _from_rows(loader: Loader, models: dict[ModelSource, Model], files: Files) -
     matching = notes.describe_matching(design, by_id, len(tables), folds)
     results = [file for file in settled[: len(tested)] if not file.is_truth]
     inferred = (
-        *notes.describe_files(config, task, parser, settled, loader.public_names()),
+        *notes.describe_files(config, task, parser, settled, loader.inputs.public_names()),
         *notes.describe_unused(parser, results),
         *notes.describe_resampling(design, results),
         *(matching if files.matched else ()),

@@ -12,15 +12,19 @@ from reportgen.config.columns import Columns
 from reportgen.config.loading import check_model_count
 from reportgen.config.schema import Config, ModelEntry
 from reportgen.reading.columns.result_file import ResultFile
-from reportgen.reading.columns.roles import MissingColumn, beside_truth, find_column
+from reportgen.reading.columns.roles import MissingColumn, beside_truth, find_column, loaded
+from reportgen.reading.columns.stray_rows import refuse_stray_rows
 from reportgen.reading.loader import Loader
+from reportgen.reading.parser import recognise_task
 from reportgen.reading.reported.figures import Reported
+from reportgen.reading.result_files import tested_file, truth_file, validation_file
 from reportgen.reading.shapes.dividing import divide, with_rows_that_count
-from reportgen.reading.shapes.model_table import ModelTable, Where
+from reportgen.reading.shapes.model_table import ModelTable
 from reportgen.reading.shapes.rows.leaving_out import with_rows_kept
 from reportgen.reading.shapes.rows.splits import picks_splits
 from reportgen.reading.shapes.rows.unlabelled import without_unlabelled
 from reportgen.reading.shapes.rows.where import check_where
+from reportgen.reading.sources.mlflow_runs import LoggedRun, fetch_runs
 from reportgen.reading.sources.models import (
     ModelSource,
     check_names_differ,
@@ -69,7 +73,27 @@ def list_models(loader: Loader) -> list[ModelSource]:
     listed = name_models(loader.config)
     if not any(is_pattern(file) for model in listed for file in model.sources.values()):
         listed = without_solution(loader.config, listed, loader.tested_table)
-    return loader.with_logged_runs(listed)
+    return _with_logged_runs(loader, listed)
+
+
+def _with_logged_runs(loader: Loader, models: list[ModelSource]) -> list[ModelSource]:
+    """An entry for a whole MLflow experiment becomes a model for each run."""
+    if not any(model.entry.mlflow for model in models):
+        return models
+    runs, notes = fetch_runs(loader.config, loader.inputs.scratch)
+    loader.note(*notes)
+    for run in (run for own in runs.values() for run in own if not run.predictions):
+        loader.inputs.list_run(run.name)
+    found = []
+    for model in models:
+        found += [_of_run(model, run) for run in runs.get(model.key, ())] or [model]
+    return found
+
+
+def _of_run(model: ModelSource, run: LoggedRun) -> ModelSource:
+    name = "/".join(filter(None, [model.entry.name, run.title])) or model.name
+    sources = {name: run.predictions} if run.predictions else {}
+    return replace(model, name=name, sources=sources, logged=run)
 
 
 def with_task(loader: Loader, figures: Figures) -> Loader:
@@ -78,11 +102,8 @@ def with_task(loader: Loader, figures: Figures) -> Loader:
     if config.task or first is None:
         return loader
     truth = None if config.truth is None else loader.truth_table()
-    table = loader.tested_table(first, next(iter(first.sources)))
-    own = (
-        name for name, task in loader.tasks.items() if task.parser.recognises(config, table, truth)
-    )
-    return loader.implying({"task": next(own, None)})
+    task = recognise_task(config, loader.tasks, loader.first_table(first), truth)
+    return loader.implying({"task": task})
 
 
 def gather(loader: Loader, figures: Figures) -> Files:
@@ -104,10 +125,8 @@ def gather(loader: Loader, figures: Figures) -> Files:
         items = tables and loader.parser.to_items(config, list(tables.values()), truth_table)
     if items:
         tables, truth_table, truth = dict(zip(tables, items, strict=True)), None, None
-    elsewhere = {"actual", *truth.roles} if truth else set()
     files = [
-        loader.with_roles(model, own.table, config.slice_columns, elsewhere, own.columns, truth)
-        for (model, _), own in tables.items()
+        tested_file(loader, m, own.table, own.columns, truth) for (m, _), own in tables.items()
     ]
     every = [*filter(None, [truth_table]), *tables.values()]
     matched = all(table.matched for table in every)
@@ -132,12 +151,11 @@ def _truth(loader: Loader, figures: Figures) -> tuple[ModelTable, ResultFile] | 
         return None, None
     table = loader.truth_table()
     if first := next((model for model, own in figures.items() if not own), None):
-        tested = loader.tested_table(first, next(iter(first.sources)))
-        table = loader.parser.reshape_truth(config, table, tested)
+        table = loader.parser.reshape_truth(config, table, loader.first_table(first))
     given = ModelTable(table, config.columns, tuple(config.slice_columns))
     with loader.blaming_columns():
         given = with_rows_that_count(given, config.where or {})
-    return given, loader.with_truth_roles(given.table, given.columns)
+    return given, truth_file(loader, given.table, given.columns)
 
 
 def _of_figures(source: ModelSource, figures: list[Reported]) -> Iterator[_Found]:
@@ -147,10 +165,6 @@ def _of_figures(source: ModelSource, figures: list[Reported]) -> Iterator[_Found
     for own in figures:
         tables = {source.name: ModelTable(own.counts, GRID_COLUMNS)} if own.counts else {}
         yield _Found(source, own.name, tables, own)
-
-
-def _where(config: Config, source: ModelSource) -> Where:
-    return (config.where or {}) | (source.entry.where or {})
 
 
 def _columns(config: Config, entry: ModelEntry, table: Table) -> Columns:
@@ -181,7 +195,7 @@ def _of_rows(loader: Loader, source: ModelSource, truth: ResultFile | None) -> l
             given = ModelTable(
                 table, columns, tuple(config.slice_columns), tuple(config.ignore or ())
             )
-            tables = divide(given, _where(config, source), truth, seeds=not entry.folds)
+            tables = divide(given, source.where(config), truth, seeds=not entry.folds)
         for own in tables:
             name = own.run if own.run and len(source.sources) == 1 else part
             by_model[own.model][f"{part}, {own.run}" if own.run and name == part else name] = own
@@ -191,7 +205,7 @@ def _of_rows(loader: Loader, source: ModelSource, truth: ResultFile | None) -> l
     for name, models in holds.items():
         if lacking := [" / ".join(model) for model in by_model if model not in models]:
             raise config.mistake(
-                (*source.key, entry.source_key),
+                source.files_key,
                 f"{name} lacks {quote_all(label or source.name for label in lacking)}, which "
                 f"other files of `{entry.source_key}` hold. Give each file the same models.",
             )
@@ -242,7 +256,9 @@ def _counting(
     files, ignored, notes = without_unlabelled(
         loader.config, with_rows_kept(files, kept, paired), paired, loader.reads_labels
     )
-    return list(map(loader.checked, files)), ignored, notes
+    for file in files:
+        refuse_stray_rows(loader.config, loaded(file))
+    return files, ignored, notes
 
 
 def _validation(loader: Loader, model: ModelSource, label: str | None) -> ResultFile:
@@ -263,5 +279,5 @@ def _validation(loader: Loader, model: ModelSource, label: str | None) -> Result
             f"{table.name} does not hold one set of predictions for {quote(model.name)}. Give it "
             "the same models as the test file, or give each model an entry of its own.",
         )
-    file = loader.with_roles(model, own[0].table, [], set(), own[0].columns)
+    file = validation_file(loader, model, own[0].table, own[0].columns)
     return _counting(loader, own, [file], paired=False)[0][0]

@@ -141,6 +141,17 @@ def all_metrics(tasks: Tasks) -> Catalogue:
     return Catalogue.merged([task.metrics for task in tasks.values()])
 
 
+def recognise_task(config: Config, tasks: Tasks, table: Table, truth: Table | None) -> str | None:
+    """The first task whose parser `recognises` a model's table."""
+    blank = Table(table.name, [], lambda names: {})
+    for name, task in tasks.items():
+        # On a cluster, one that cannot run there is taken only if the config's keys ask for it.
+        shown = (blank, None) if config.scheduler and task.parser.in_parts else (table, truth)
+        if task.parser.recognises(config, *shown):
+            return name
+    return None
+
+
 def settle_task(
     config: Config, tasks: Tasks, files: list[ResultFile]
 ) -> tuple[str, Parser, list[ResultFile]]:

@@ -53,7 +53,7 @@ def with_suites(loader: Loader, listed: list[ModelSource]) -> tuple[Loader, list
         elif model.entry.file is None:  # Each file is a seed or a fold.
             for part in (p for p, own in found[model].items() if own and _repeats_a_task(own)):
                 problem = f"{part} holds several runs of one task. Keep one in each folder."
-                raise config.mistake((*model.key, model.entry.source_key), problem)
+                raise config.mistake(model.files_key, problem)
             parts = {
                 p: tables.table_of(p, own, layout, wanted) for p, own in found[model].items() if own
             }
@@ -64,9 +64,7 @@ def with_suites(loader: Loader, listed: list[ModelSource]) -> tuple[Loader, list
             models.append(replace(model, name=names[run], entry=entry, sources={names[run]: table}))
     check_names_differ(config, models)
     if differing := tables.differing_prompts(logs):
-        loader.notes.append(
-            f"The models were given different prompts for {counted(differing, 'item')}."
-        )
+        loader.note(f"The models were given different prompts for {counted(differing, 'item')}.")
     several = len({log.task for log in logs}) > 1
     columns = Columns(
         id=tables.ID,
@@ -85,7 +83,7 @@ def _logs_in(
     """None for any other file. A glob may name a run's results beside its samples."""
     if not isinstance(source, Path) or is_pattern(source):
         return None
-    file = loader.local_file(model, source)
+    file = loader.inputs.file(source, model.files_key, model.revision)
     try:
         readers = dict.fromkeys(lm_eval.samples_at(file.location, file.name), lm_eval.read_samples)
         readers |= dict.fromkeys(inspect_ai.logs_at(file.location), inspect_ai.read_log)
@@ -103,7 +101,7 @@ def _logs_in(
     seen |= {(path.resolve(), model.entry.name) for path in new}
     logs = sorted((readers[path](path, name_of(path)) for path in new), key=lambda log: log.time)
     for path in (path for log in logs for path in log.files):
-        loader.list_input(LocalFile(path, name_of(path)))
+        loader.inputs.list_file(LocalFile(path, name_of(path)))
     return logs
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from reportgen.reading import loader
+from reportgen.reading import gathering
 from reportgen.reading.sources.mlflow_runs import LoggedRun
 from reportgen.reading.sources.paths import LocalFile
 from tests.reading.support import csv, predicted, read
@@ -20,7 +20,7 @@ def logged(write, tmp_path, monkeypatch):
     def predictions(columns, **keys):
         file = LocalFile(tmp_path / write(csv(**columns)), "runs:/1/a.csv", appended=True)
         runs = {("models", 0): [LoggedRun("1", "FINISHED", {}, {}, file)]}
-        monkeypatch.setattr(loader, "fetch_runs", lambda config, scratch: (runs, []))
+        monkeypatch.setattr(gathering, "fetch_runs", lambda config, scratch: (runs, []))
         return list(map(int, predicted(read({"mlflow": {"run": "a"}}, **keys))))
 
     return predictions

@@ -11,7 +11,7 @@ import pytest
 from reportgen.commands import starter
 from reportgen.commands.flags import Request
 from reportgen.commands.ordering import as_counted
-from reportgen.reading import loader
+from reportgen.reading.sources import inputs
 from tests.shapes.support import (
     BLUNT,
     BLUNT_LABEL,
@@ -178,7 +178,7 @@ def test_an_input_that_is_replaced_while_it_is_read_is_refused(monkeypatch):
         Path(saved(frame(y_true=PRICE, y_pred=FAR), "new.csv")).replace(path)
         return "0"
 
-    monkeypatch.setattr(loader, "sha256", hash_after_a_rewrite)
+    monkeypatch.setattr(inputs, "sha256", hash_after_a_rewrite)
     assert "changed while it was being read" in str(refusal(frame(y_true=PRICE, y_pred=NEAR)))
 
 

@@ -12,7 +12,6 @@ from reportgen.reading.columns.column_names import folded, value_role
 from reportgen.reading.columns.guessing import encoded_classes, evidence, marked, suggestions
 from reportgen.reading.columns.guessing.scores import with_evident_scores
 from reportgen.reading.columns.guessing.submissions import as_submissions
-from reportgen.reading.columns.labels import spelling
 from reportgen.reading.columns.result_file import FEW, SCORE_ROLES, ResultFile
 from reportgen.reading.columns.stray_rows import refuse_stray_rows
 from reportgen.reading.quantiles.roles import target_in, with_usual_quantiles
@@ -255,19 +254,13 @@ def beside_truth(files: list[ResultFile]) -> list[ResultFile]:
 
 def side_by_side(config: Config, files: list[ResultFile]) -> list[ResultFile]:
     """With classes that are written as a place or in a list decoded."""
-    labels = {spelling(label) for label in config.labels or ()}
     settled = beside_truth(files)
     for given, file in zip(files, settled, strict=True):
         if file is not given:
-            refuse_stray_rows(file, labels)
+            refuse_stray_rows(config, file)
     settled = [encoded_classes.with_mljar_classes(file, config) for file in settled]
     settled = [encoded_classes.without_lists(file, "actual", config) for file in settled]
     labelled = next((file for file in settled if file.has("actual")), None)
     if labelled and samples.class_count(labelled.table, labelled.roles["actual"]) > 2:
         settled = list(map(encoded_classes.with_lone_value_as_prediction, settled))
     return [encoded_classes.without_lists(file, "predicted", config) for file in settled]
-
-
-def require_actual(file: ResultFile) -> None:
-    if not file.has("actual"):
-        raise suggestions.no_actual(file)

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from reportgen.config.schema import Config
 from reportgen.errors import ReportgenError
 from reportgen.reading.arrow import is_text, matches, text_scalar, to_mask
 from reportgen.reading.columns.column_names import value_role
@@ -26,8 +27,9 @@ _SUMMARY = (
 _REMOVE_TOTALS = "Remove the row: totals are not predictions."
 
 
-def refuse_stray_rows(file: ResultFile, listed: Collection[str]) -> None:
-    """`listed` are the config's labels, which are never taken for anything else."""
+def refuse_stray_rows(config: Config, file: ResultFile) -> None:
+    """The config's `labels` are never taken for anything else."""
+    listed = {spelling(label) for label in config.labels or ()}
     columns = [file.column(role) for role in ("actual", "predicted", "score") if file.has(role)]
     if columns:
         _check_repeated_header(columns)

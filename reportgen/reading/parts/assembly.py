@@ -20,6 +20,7 @@ from reportgen.reading.assembly import read_predictions
 from reportgen.reading.columns.attributes import slice_key
 from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.columns.slices import BLANK_SLICE
+from reportgen.reading.entries import read_model, reported_figures
 from reportgen.reading.gathering import Part
 from reportgen.reading.loader import Loader
 from reportgen.reading.parts.datasets import Folders
@@ -63,7 +64,8 @@ def read_test_set(folders: Folders, loader: Loader, sources: list[ModelSource]) 
     if not any(source.sources for source in sources):
         return read_predictions(loader, sources)
     config, cluster = loader.config, folders.cluster
-    models = {source: loader.model(source) for source in sources}
+    sources = [own if own.sources else _with_figures(loader, own) for own in sources]
+    models = {source: read_model(loader, source) for source in sources}
     check_validation_has_test(config, sources)
     settled = settle(folders, loader, sources)
     config = config.implying({"task": settled.task})
@@ -77,8 +79,22 @@ def read_test_set(folders: Folders, loader: Loader, sources: list[ModelSource]) 
         if shared := shared_with(test.survey, own.survey, design.grouped):
             raise not_held_out(config, model, f"shares {shared} with the test rows")
     with_runs = _with_runs(config, settled, design, models, tests, validations)
-    said, dropped = _notes(config, settled, design, tests), sum(t.survey.dropped for t in tests)
+    said = *_notes(config, settled, design, tests), *loader.notes
+    dropped = sum(test.survey.dropped for test in tests)
     return Predictions(settled.task, settled.parser.setting, design, with_runs, (), said, dropped)
+
+
+def _with_figures(loader: Loader, model: ModelSource) -> ModelSource:
+    """On a cluster, an entry is one model."""
+    reported, *others = reported_figures(loader, model)
+    if others or reported.counts:
+        raise loader.config.mistake(
+            (*model.key, "metrics_file"),
+            "With `scheduler`, a `metrics_file` holds the figures of one model, and no "
+            "confusion grid. Pick one model with `where`, or remove `scheduler`.",
+        )
+    loader.note(*reported.notes)
+    return replace(model, reported=reported)
 
 
 def _same_rows(config: Config, settled: Settled) -> list[dict[Source, Use]]:

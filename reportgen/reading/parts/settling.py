@@ -19,7 +19,7 @@ from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.columns.roles import beside_truth, find_column
 from reportgen.reading.gathering import Part
 from reportgen.reading.loader import Loader
-from reportgen.reading.parser import Parser, settle_task
+from reportgen.reading.parser import Parser, recognise_task, settle_task
 from reportgen.reading.parts.datasets import (
     Dataset,
     Folders,
@@ -31,6 +31,7 @@ from reportgen.reading.parts.folder import Folder, Piece
 from reportgen.reading.parts.reader import Reader, columns_parsed, with_table
 from reportgen.reading.parts.slicing import Slicer, slicers
 from reportgen.reading.quantiles.rows import refuse_in_parts
+from reportgen.reading.result_files import tested_file, truth_file, validation_file
 from reportgen.reading.shapes.model_table import ModelTable
 from reportgen.reading.sources.models import ModelSource
 from reportgen.reading.sources.paths import only_file
@@ -65,7 +66,7 @@ def folders_of(config: Config, models: list[ModelSource]) -> dict[Use, Folder]:
         found[None] = folder_of(config, config.truth, ("truth",))
     for model in models:
         for name, source in model.sources.items():
-            found[model, name] = folder_of(config, source, (*model.key, model.entry.source_key))
+            found[model, name] = folder_of(config, source, model.files_key)
     for model in (model for model in models if model.entry.validation is not None):
         found[model] = folder_of(config, model.entry.validation, (*model.key, "validation"))
     return found
@@ -117,15 +118,7 @@ def _with_task(loader: Loader, first_rows: dict[Use, Table]) -> Loader:
     """A task that a cluster cannot run is refused where the config asks for it."""
     config, tasks = loader.config, loader.tasks
     table = next(table for use, table in first_rows.items() if use)
-    named, truth = Table(table.name, [], lambda names: {}), first_rows.get(None)
-    own = (
-        name
-        for name, task in tasks.items()
-        if task.parser.recognises(
-            config, *((named, None) if task.parser.in_parts else (table, truth))
-        )
-    )
-    task = config.task or next(own, None)
+    task = config.task or recognise_task(config, tasks, table, first_rows.get(None))
     if task and (why := tasks[task].parser.in_parts):
         problem = f"`task: {task}` cannot be combined with `scheduler`: {why}. Remove one."
         raise config.mistake(("scheduler",), problem)
@@ -141,7 +134,7 @@ def _keys(loader: Loader, use: Use, table: Table) -> Columns:
     if use is None:
         return config.columns
     with loader.blaming_columns(model := _model(use)):
-        return loader.parser.columns_in(config, table, model.entry.columns.over(config.columns))
+        return loader.parser.columns_in(config, table, model.columns(config))
 
 
 def _item_keys(loader: Loader, keys: Columns, table: Table) -> Columns | None:
@@ -171,14 +164,11 @@ def _with_roles(
     config, files = loader.config, dict[Use, ResultFile]()
     for use, table in first_rows.items():
         if use is None:
-            files[use] = loader.with_truth_roles(table, keys[use])
+            files[use] = truth_file(loader, table, keys[use])
         elif isinstance(use, ModelSource):
-            files[use] = loader.with_roles(use, table, [], set(), keys[use])
+            files[use] = validation_file(loader, use, table, keys[use])
         else:
-            elsewhere = {"actual", *files[None].roles} if None in files else set()
-            files[use] = loader.with_roles(
-                use[0], table, config.slice_columns, elsewhere, keys[use]
-            )
+            files[use] = tested_file(loader, use[0], table, keys[use], files.get(None))
         if files[use].has("repeat"):
             raise config.mistake(
                 ("columns", "repeat"),

@@ -1,6 +1,5 @@
 """From a config to the Predictions of each of its test sets, on a cluster."""
 
-from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -15,7 +14,7 @@ from reportgen.errors import ReportgenError
 from reportgen.reading import notes
 from reportgen.reading.columns.labels import natural_order
 from reportgen.reading.columns.roles import find_column
-from reportgen.reading.loader import Loader
+from reportgen.reading.loader import Loader, open_loader
 from reportgen.reading.parser import Tasks
 from reportgen.reading.parts.assembly import read_test_set
 from reportgen.reading.parts.datasets import Folders
@@ -33,11 +32,13 @@ from reportgen.words import quote
 
 def read_parts(cluster: Cluster, config: Config, tasks: Tasks) -> dict[str, Predictions]:
     folders, models = Folders(cluster), name_models(config)
-    with closing(Loader(config, tasks)) as loader:
+    with open_loader(config, tasks) as loader:
         if not any(map(dividing.has_pattern, models)):
             models = without_solution(config, models, partial(_first_rows, folders, config))
-        read, side_files = _read(folders, loader, models), loader.inputs()
-    public = _public_names([folder.name for folder in folders.opened])
+        read, side_files = _read(folders, loader, models), loader.inputs.listed()
+    public = loader.inputs.public_names() | _public_names(
+        [folder.name for folder in folders.opened]
+    )
     sizes = {folder: sum(own.rows for own in pieces) for folder, pieces in folders.opened.items()}
     inputs = *(InputFile(public[f.name], None, rows) for f, rows in sizes.items()), *side_files
     return {

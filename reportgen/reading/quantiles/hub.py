@@ -83,7 +83,7 @@ def with_quantile_rows(loader: Loader, figures: Figures) -> tuple[Loader, Figure
     for each in scored.values():
         each.table.notes.extend(notes)
     roles = {"id": keys if keys[1:] else keys[0], "predicted": None, **design}
-    implied = config.implying({"truth": None, "columns": config.columns.model_copy(update=roles)})
+    implied = {"truth": None, "columns": config.columns.model_copy(update=roles)}
 
     def with_tables(model: ModelSource) -> ModelSource:
         first = model, next(iter(model.sources))
@@ -96,14 +96,13 @@ def with_quantile_rows(loader: Loader, figures: Figures) -> tuple[Loader, Figure
         )
 
     changed = {model if own else with_tables(model): own for model, own in figures.items()}
-    return loader.within(implied, None, {}), changed
+    return loader.implying(implied).within(None, {}), changed
 
 
 def _given(loader: Loader, model: ModelSource, part: str) -> ModelTable:
     config, table = loader.config, loader.tested_table(model, part)
-    where = in_columns_of(table, (config.where or {}) | (model.entry.where or {}))
-    columns = model.entry.columns.over(config.columns)
-    return ModelTable(table, columns, tuple(config.slice_columns), where=where)
+    where = in_columns_of(table, model.where(config))
+    return ModelTable(table, model.columns(config), tuple(config.slice_columns), where=where)
 
 
 def _check_whole_models(config: Config, models: list[ModelSource]) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.config.address import Address
-from reportgen.config.columns import listed
+from reportgen.config.columns import Columns, listed
 from reportgen.config.limits import check_names, check_seed_count
 from reportgen.config.loading import check_model_count
 from reportgen.config.schema import Config, MlflowRun, ModelEntry
@@ -40,6 +40,23 @@ class ModelSource:
     # Its figures, once its file has been read and has no predictions.
     reported: Reported | None = None
     logged: LoggedRun | None = None
+
+    @property
+    def files_key(self) -> Key:
+        """The place in the config that names its files."""
+        return (*self.key, self.entry.source_key)
+
+    def columns(self, config: Config) -> Columns:
+        """The entry's own, over the shared ones."""
+        return self.entry.columns.over(config.columns)
+
+    def where(self, config: Config) -> dict[str, list[str]]:
+        return (config.where or {}) | (self.entry.where or {})
+
+    def own_config(self, config: Config) -> Config:
+        """With its `columns` and its `where` in place of the shared ones."""
+        keys = {"columns": self.columns(config), "where": self.where(config)}
+        return config.model_copy(update=keys)
 
 
 def name_models(config: Config) -> list[ModelSource]:

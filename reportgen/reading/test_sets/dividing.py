@@ -86,13 +86,12 @@ def by_pattern(config: Config, models: list[ModelSource]) -> Sources:
 
 
 def _files_by_pattern(config: Config, model: ModelSource) -> dict[Any, dict[str, Path]]:
-    key = *model.key, model.entry.source_key
     if not all(map(is_pattern, _own_files(model))):
         problem = f"The path of {model.name} lacks {PLACEHOLDER}, which the others have. Add it."
-        raise config.mistake(key, problem)
+        raise config.mistake(model.files_key, problem)
     given = [*_own_files(model), *(getattr(model.entry, key) for key in FILE_KEYS)]
     return {
-        pattern: files_by_test_set(config, pattern, key, model.revision)
+        pattern: files_by_test_set(config, pattern, model.files_key, model.revision)
         for pattern in filter(is_pattern, given)
     }
 
@@ -172,7 +171,7 @@ def _figures_by_set(loader: Loader, model: ModelSource, column: str) -> dict[str
     if not model.sources and entry.source_key not in ("metrics_file", "table"):
         problem = f"{model.name} has no table in which to find {quote(column)}. Give it a `file`."
         raise config.mistake(model.key, problem)
-    columns = entry.columns.over(config.columns)
+    columns = model.columns(config)
     of_rows = columns.are_of_rows or config.truth is not None or not loader.parser.needs_actual
     if model.sources and (entry.file is None or of_rows):
         return {}
@@ -182,9 +181,7 @@ def _figures_by_set(loader: Loader, model: ModelSource, column: str) -> dict[str
             raise MissingColumn(table, "test_set", column)
     if name is None or (model.sources and not _holds_figures(loader, table, name)):
         return {}
-    where = (config.where or {}) | (entry.where or {})
-    own = config.model_copy(update={"columns": columns, "where": where})
-    return figures.by_test_set(Sheet.of(table), name, own, loader.metrics)
+    return figures.by_test_set(Sheet.of(table), name, model.own_config(config), loader.metrics)
 
 
 def _holds_figures(loader: Loader, table: Table, column: str) -> bool:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import replace
 
 from reportgen.config.schema import Config
@@ -11,7 +11,7 @@ from reportgen.data import Model, Predictions
 from reportgen.errors import NeedsSettings, ReportgenError
 from reportgen.reading.assembly import read_predictions
 from reportgen.reading.gathering import list_models
-from reportgen.reading.loader import Loader
+from reportgen.reading.loader import Loader, open_loader
 from reportgen.reading.parser import Tasks
 from reportgen.reading.shapes.values import categories, coded
 from reportgen.reading.sources.models import ModelSource
@@ -27,9 +27,9 @@ Read = Callable[[Loader, list[ModelSource]], Predictions]
 
 
 def read_test_sets(config: Config, tasks: Tasks) -> dict[str, Predictions]:
-    with closing(Loader(config, tasks)) as loader:
+    with open_loader(config, tasks) as loader:
         read = _read(*with_suites(loader, list_models(loader)))
-        inputs = loader.inputs()
+        inputs = loader.inputs.listed()
         return {name: replace(own, inputs=inputs) for name, own in read.items()}
 
 
@@ -131,9 +131,9 @@ def _read_one(loader: Loader, name: str, source: TestSetSource, by: Read) -> Pre
     entry = (config.test_sets or {}).get(name, TestSetEntry())
     stated = {key: getattr(entry, key) for key in ("truth", "positive", "labels")}
     keys = {"columns": config.columns.model_copy(update={"test_set": None}), **source.keys}
-    own = config.implying(keys | {k: v for k, v in stated.items() if v is not None})
+    own = loader.implying(keys | {k: v for k, v in stated.items() if v is not None})
     with naming_test_set(name):
-        return by(loader.within(own, source.select, source.figures), source.models)
+        return by(own.within(source.select, source.figures), source.models)
 
 
 def _with_lone_models_named(
@@ -150,7 +150,7 @@ def _with_lone_models_named(
         entry = next((own for own in source.models if own.name == model.name), None)
         if entry is None or not (labels[model.key] and model.runs):
             return model
-        table = loader.tested_table(entry, next(iter(entry.sources)))
+        table = loader.first_table(entry)
         table = source.select(table) if source.select else table
         for column in categories(table, table.names):
             label, *others = coded(table, column).counts()
