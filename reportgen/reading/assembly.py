@@ -12,7 +12,7 @@ from reportgen.data import Design, Model, Predictions, Run
 from reportgen.engine.memory import in_memory
 from reportgen.metrics.unnamed import UNNAMED
 from reportgen.reading import notes
-from reportgen.reading.align.design import with_design
+from reportgen.reading.align.design import check_slices_exist, with_design
 from reportgen.reading.align.folds import pair_folds, stack_folds, with_rows_in_no_fold
 from reportgen.reading.align.join import Aligned, AlignedRun, align, tested_rows
 from reportgen.reading.align.validation import align_validations, not_held_out, overlap
@@ -28,7 +28,6 @@ from reportgen.reading.quantiles.hub import with_quantile_rows
 from reportgen.reading.sources.models import ModelSource
 from reportgen.reading.structure.dates import in_order_of_date
 from reportgen.reading.structure.repeats import MOST_USUAL_FOLDS
-from reportgen.words import did_you_mean, quote
 
 
 class _Alignment(NamedTuple):
@@ -82,7 +81,7 @@ def _design_of_folds(models: tuple[Model, ...]) -> Design:
 
 def _from_rows(loader: Loader, models: dict[ModelSource, Model], files: Files) -> Predictions:
     config, tested = loader.config, [*filter(None, [files.truth]), *files.tests.values()]
-    _check_slices_exist(config, tested)
+    check_slices_exist(config, tested)
     given = [*tested, *files.validations.values()]
     task, parser, settled = settle_task(config, loader.tasks, given)
     if config.pairing is True and files.matched:
@@ -133,9 +132,8 @@ def _parse_and_align(
     truth = parsed[files.truth] if files.truth else None
     aligner = Aligner(drop, parser, truth, config.find_slices)
     parts = {part: parsed[file] for part, file in files.tests.items()}
-    folds = any(model.entry.folds for model, _ in parts)
     paired = files.matched and not separate_counts and config.pairing
-    tests = aligner.by_fold(parts) if folds else aligner.by_run(parts, paired)
+    tests = aligner.runs(parts, paired)
     held_out = align_validations({m: parsed[f] for m, f in files.validations.items()}, drop, parser)
     unanswered = _count_unanswered(parser, tests, separate_counts)
     return _Alignment(tests, held_out, unanswered, paired == "shared")
@@ -193,12 +191,18 @@ def _distinct_rows(runs: Iterable[AlignedRun]) -> list[Aligned]:
 
 @dataclass(frozen=True)
 class Aligner:
+    """It aligns whole files in memory, and each partition's rows on a cluster."""
+
     drop: bool
     parser: Parser
     truth: ParsedFile | None
     searched: bool | list[str]
 
-    def by_run(self, files: dict[Part, ParsedFile], paired: bool | str) -> dict[Part, AlignedRun]:
+    def runs(self, files: dict[Part, ParsedFile], paired: bool | str) -> dict[Part, AlignedRun]:
+        folds = any(model.entry.folds for model, _ in files)
+        return self._by_fold(files) if folds else self._by_run(files, paired)
+
+    def _by_run(self, files: dict[Part, ParsedFile], paired: bool | str) -> dict[Part, AlignedRun]:
         """With `shared`, the models that have just the same rows get one test set."""
         if paired == "shared" and all(file.ids is not None for file in files.values()):
             alike = zip(files.items(), comparable([f.ids for f in files.values()]), strict=True)
@@ -214,7 +218,7 @@ class Aligner:
             runs |= zip(parts, aligned.runs(), strict=True)
         return runs
 
-    def by_fold(self, files: dict[Part, ParsedFile]) -> dict[Part, AlignedRun]:
+    def _by_fold(self, files: dict[Part, ParsedFile]) -> dict[Part, AlignedRun]:
         """Each model's folds become its one run."""
         models = list(dict.fromkeys(model for model, _ in files))
         folds = {}
@@ -232,16 +236,6 @@ class Aligner:
                 truth = truth.take(np.flatnonzero(tested_rows(truth, files)))
             files = [truth, *files]
         return align(files, self.drop, self.parser, self.searched)
-
-
-def _check_slices_exist(config: Config, files: list[ResultFile]) -> None:
-    for index, name in enumerate(config.slice_columns):
-        if not any(name in file.slices for file in files):
-            columns = (column for file in files for column in file.table.names)
-            raise config.mistake(
-                ("slices", index),
-                f"No file has a column {quote(name)} to slice by. {did_you_mean(name, columns)}",
-            )
 
 
 def _are_separate_counts(config: Config, tested: dict[Part, ResultFile]) -> bool:

@@ -15,12 +15,13 @@ from reportgen.reading.align.folds import shared_features
 from reportgen.reading.align.join import Aligned
 from reportgen.reading.columns.attributes import slice_key, stacked
 from reportgen.reading.columns.ids import integer_keys
+from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.columns.slices import Coded, by_value, to_slices
 from reportgen.reading.structure.features import conditions_on
 from reportgen.reading.structure.other_columns import coded, names_resampling
 from reportgen.reading.structure.repeats import find_repeats, may_hide_repeats
 from reportgen.reading.structure.times import TIMESTAMP, as_numbers
-from reportgen.words import counted, quote, quote_all
+from reportgen.words import counted, did_you_mean, quote, quote_all
 
 
 def with_design(
@@ -124,16 +125,30 @@ def check_same_design(config: Config, role: str, has_role: list[tuple[str, bool]
         )
 
 
+def check_slices_exist(config: Config, files: list[ResultFile]) -> None:
+    for index, name in enumerate(config.slice_columns):
+        if not any(name in file.slices for file in files):
+            columns = (column for file in files for column in file.table.names)
+            raise config.mistake(
+                ("slices", index),
+                f"No file has a column {quote(name)} to slice by. {did_you_mean(name, columns)}",
+            )
+
+
+def lacks_slice(config: Config, file: str, name: str) -> ReportgenError:
+    return config.mistake(
+        ("slices",),
+        f"{file} has no column {quote(name)} to slice by, and no other file gives it for the "
+        "same rows. Add the column.",
+    )
+
+
 def _slices(config: Config, name: str, tests: list[Aligned]) -> tuple[tuple[str, ...], list[Array]]:
     """The slice's values, and each test set's codes. All sets are cut at the same edges."""
     key = slice_key(name)
     for aligned in tests:
         if key not in aligned.attributes:
-            raise config.mistake(
-                ("slices",),
-                f"{aligned.name} has no column {quote(name)} to slice by, and no other file "
-                "gives it for the same rows. Add the column.",
-            )
+            raise lacks_slice(config, aligned.name, name)
     chunks = [aligned.rows for aligned in tests]
     counts = [rows.attributes.get("count", np.ones(rows.size, np.int8)) for rows in chunks]
     values = stacked([aligned.attributes[key] for aligned in tests])
@@ -141,13 +156,17 @@ def _slices(config: Config, name: str, tests: list[Aligned]) -> tuple[tuple[str,
     return names, np.split(codes, np.cumsum([rows.size for rows in chunks])[:-1])
 
 
+def refuse_single_fold(folds: tuple[str, ...], file: str) -> None:
+    if len(folds) == 1:
+        raise ReportgenError(
+            f"`columns.fold` has the single fold {quote(folds[0])} in {file}. Cross-validation "
+            "needs two or more: remove the key, or add the other folds."
+        )
+
+
 def _fold_column(aligned: Aligned) -> Coded:
     fold = by_value(aligned.attributes["fold"], "`columns.fold`")
-    if len(fold.names) < 2:
-        raise ReportgenError(
-            f"`columns.fold` has the single fold {quote(fold.names[0])} in {aligned.name}. "
-            "Cross-validation needs two or more: remove the key, or add the other folds."
-        )
+    refuse_single_fold(fold.names, aligned.name)
     if aligned.rows.weight is not None:
         sums = np.bincount(fold.codes, aligned.rows.weight)
         if not sums.all():

@@ -13,7 +13,7 @@ from reportgen.engine.blocking import cells_by_unit, cells_in_time
 from reportgen.engine.cluster import Cluster
 from reportgen.engine.partitioned import PartitionedTestSet, Partitions
 from reportgen.reading import notes
-from reportgen.reading.align.design import check_same_design
+from reportgen.reading.align.design import check_same_design, lacks_slice
 from reportgen.reading.align.folds import pair_folds
 from reportgen.reading.align.validation import not_held_out
 from reportgen.reading.assembly import read_predictions
@@ -29,7 +29,7 @@ from reportgen.reading.parts.reader import Reader, with_table
 from reportgen.reading.parts.settling import Settled, Use, settle
 from reportgen.reading.parts.survey import Survey, check_survey, period_hashes, shared_with
 from reportgen.reading.sources.models import ModelSource, check_validation_has_test
-from reportgen.words import counted, quote
+from reportgen.words import counted
 
 # About how many of the test ids are compared with the validation ids.
 IDS_COMPARED = 1_000_000
@@ -124,11 +124,7 @@ def _design(config: Config, tests: list[_Joined], validations: list[_Joined]) ->
         check_same_design(config, role, [(own.name, own.has(role)) for own in every])
     for name in config.slice_columns:
         for lacking in (test for test in tests if not test.names(slice_key(name))):
-            raise config.mistake(
-                ("slices",),
-                f"{lacking.name} has no column {quote(name)} to slice by, and no other file "
-                "gives it for the same rows. Add the column.",
-            )
+            raise lacks_slice(config, lacking.name, name)
     folds, survey = _folds(first), first.survey
     for own in every:
         check_survey(own.survey, own.name, folds, own.has("group"))

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.arrays import Array
+from reportgen.config.limits import check_column_count, check_names
 from reportgen.engine.cluster import Cluster, added
 from reportgen.errors import ReportgenError
 from reportgen.reading.arrow import from_numpy, is_text, to_numpy, whole
@@ -132,6 +133,8 @@ class Folders:
 
     def first_rows(self, pieces: list[Piece]) -> Table:
         first, name = pieces[0], pieces[0].part.folder.name
+        check_column_count(len(first.types), name)
+        check_names(first.types, "column", name)
         return Table(
             name,
             list(first.types),

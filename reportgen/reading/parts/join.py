@@ -98,10 +98,7 @@ class Join:
         aligner = Aligner(drop, self.parser, files.get(None), searched=False)
         parts = {source: file for source, file in files.items() if source}
         try:
-            if any(model.entry.folds for model, _ in parts):
-                runs = aligner.by_fold(parts)
-            else:
-                runs = aligner.by_run(parts, self.config.pairing)
+            runs = aligner.runs(parts, self.config.pairing)
         except NeedsSettings as error:
             cause = str(self._in_a_partition(error.cause))
             raise NeedsSettings(cause, error.assumption, error.settings) from None

@@ -13,6 +13,7 @@ from reportgen.config.columns import Columns
 from reportgen.config.schema import Config
 from reportgen.config.yaml_text import Key
 from reportgen.errors import ReportgenError
+from reportgen.reading.align.design import check_slices_exist
 from reportgen.reading.columns.attributes import slice_key
 from reportgen.reading.columns.ids import comparable, to_ids
 from reportgen.reading.columns.result_file import ResultFile
@@ -36,7 +37,7 @@ from reportgen.reading.shapes.model_table import ModelTable
 from reportgen.reading.sources.models import ModelSource
 from reportgen.reading.sources.paths import only_file
 from reportgen.reading.table import Table
-from reportgen.words import did_you_mean, quote
+from reportgen.words import quote
 
 # What a dataset is of: a model's run or fold, a model's validation rows, or the truth.
 Use = Part | ModelSource | None
@@ -182,14 +183,9 @@ def _with_roles(
 def _slicers(config: Config, datasets: dict[Use, Dataset]) -> dict[str, dict[Dataset, Slicer]]:
     """By the attribute that they give."""
     found, every = {}, datasets.values()
-    for index, name in enumerate(config.slice_columns):
+    check_slices_exist(config, [own.file for own in every])
+    for name in config.slice_columns:
         columns = {own: own.file.slices[name] for own in every if name in own.file.slices}
-        if not columns:
-            names = (column for own in every for column in own.first_rows.names)
-            raise config.mistake(
-                ("slices", index),
-                f"No file has a column {quote(name)} to slice by. {did_you_mean(name, names)}",
-            )
         found[slice_key(name)] = slicers(f"The {slice_key(name)}", columns, in_ranges=True)
     if columns := {own: own.file.roles["fold"] for own in every if own.file.has("fold")}:
         found["fold"] = slicers("`columns.fold`", columns, in_ranges=False)

@@ -13,6 +13,7 @@ from reportgen.data.merging import Kept, one_row_a_time, time_hashes
 from reportgen.engine.cluster import plus
 from reportgen.engine.partitioned import group_hashes, sample_of
 from reportgen.errors import ReportgenError
+from reportgen.reading.align.design import refuse_single_fold
 from reportgen.reading.align.join import Aligned
 from reportgen.reading.columns.ids import integer_keys
 from reportgen.reading.structure.recurring_ids import ROW
@@ -123,11 +124,7 @@ def check_survey(survey: Survey, name: str, folds: tuple[str, ...], grouped: boo
             f"{name} has dates in some rows of `columns.time`, and period numbers in others. "
             "Write dates as 2024-01-31."
         )
-    if len(folds) == 1:
-        raise ReportgenError(
-            f"`columns.fold` has the single fold {quote(folds[0])} in {name}. Cross-validation "
-            "needs two or more: remove the key, or add the other folds."
-        )
+    refuse_single_fold(folds, name)
     for code in sorted(set(range(len(folds))) - survey.folds.keys()):
         raise ReportgenError(
             f"No row of the fold {quote(folds[code])} is complete and weighs more than 0. Check "

@@ -25,8 +25,7 @@ from reportgen.reading.sources.solutions import without_solution
 from reportgen.reading.table import Table
 from reportgen.reading.test_sets import dividing
 from reportgen.reading.test_sets.dividing import Sources, TestSetSource
-from reportgen.reading.test_sets.reader import ONLY, read_each
-from reportgen.reading.test_sets.signs import SeveralTestSets
+from reportgen.reading.test_sets.reader import read_all, read_each
 from reportgen.words import quote
 
 
@@ -59,29 +58,10 @@ def _public_names(folders: list[str]) -> dict[str, str]:
 
 
 def _read(folders: Folders, loader: Loader, models: list[ModelSource]) -> dict[str, Predictions]:
-    config, one = loader.config, partial(read_test_set, folders)
-    in_urls = any(_is_url_pattern(own) for model in models for own in model.sources.values())
-    if in_urls or any(map(dividing.has_pattern, models)):
-        if config.columns.test_set:
-            problem = f"`columns.test_set` and {PLACEHOLDER} both name the test sets. Keep one."
-            raise config.mistake(("columns", "test_set"), problem)
-        return read_each(loader, (_by_url if in_urls else dividing.by_pattern)(config, models), one)
-    if config.columns.test_set:
-        return read_each(loader, _by_column(folders, config, models, config.columns.test_set), one)
-    if config.test_sets:
-        raise config.mistake(
-            ("test_sets",),
-            f"Nothing says which rows are in which test set. Put {PLACEHOLDER} in each model’s "
-            "path, or name a column with `columns.test_set`.",
-        )
-    try:
-        return {ONLY: one(loader, models)}
-    except SeveralTestSets as several:
-        if several.column:
-            return read_each(loader, _by_column(folders, config, models, several.column), one)
-        if several.targets:
-            return read_each(loader, dividing.by_target(config, models, several), one)
-        raise
+    one = partial(read_test_set, folders)
+    if any(_is_url_pattern(own) for model in models for own in model.sources.values()):
+        return read_each(loader, _by_url(loader.config, models), one)
+    return read_all(loader, models, one, partial(_by_column, folders))
 
 
 def _is_url_pattern(source: Any) -> bool:
@@ -90,6 +70,7 @@ def _is_url_pattern(source: Any) -> bool:
 
 def _by_url(config: Config, models: list[ModelSource]) -> Sources:
     """A URL takes no glob, so `test_sets` lists the names."""
+    dividing.refuse_column_beside_pattern(config)
     if not config.test_sets:
         raise config.mistake(("models",), f"With {PLACEHOLDER} in a URL, list the `test_sets`.")
     for model in models:
@@ -113,7 +94,8 @@ def _by_url(config: Config, models: list[ModelSource]) -> Sources:
     }
 
 
-def _by_column(folders: Folders, config: Config, models: list[ModelSource], name: str) -> Sources:
+def _by_column(folders: Folders, loader: Loader, models: list[ModelSource], name: str) -> Sources:
+    config = loader.config
     for model in (model for model in models if not model.sources):
         problem = f"With `scheduler`, {model.name} needs rows to find {quote(name)} in."
         raise config.mistake(model.key, f"{problem} Give it a `file`.")

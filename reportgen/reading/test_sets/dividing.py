@@ -59,8 +59,15 @@ def _own_files(model: ModelSource) -> list[Any]:
     return [*model.sources.values()] or [getattr(model.entry, model.entry.source_key)]
 
 
+def refuse_column_beside_pattern(config: Config) -> None:
+    if config.columns.test_set:
+        problem = f"`columns.test_set` and {PLACEHOLDER} both name the test sets. Keep one."
+        raise config.mistake(("columns", "test_set"), problem)
+
+
 def by_pattern(config: Config, models: list[ModelSource]) -> Sources:
     """A set that `test_sets` does not list has no models."""
+    refuse_column_beside_pattern(config)
     files = {model: _files_by_pattern(config, model) for model in models}
     tested = [
         (model, name, file)

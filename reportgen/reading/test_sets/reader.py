@@ -24,11 +24,12 @@ from reportgen.words import did_you_mean, quote
 # The name of a test set that is the only one.
 ONLY = "test"
 Read = Callable[[Loader, list[ModelSource]], Predictions]
+ByColumn = Callable[[Loader, list[ModelSource], str], Sources]
 
 
 def read_test_sets(config: Config, tasks: Tasks) -> dict[str, Predictions]:
     with open_loader(config, tasks) as loader:
-        read = _read(*with_suites(loader, list_models(loader)))
+        read = read_all(*with_suites(loader, list_models(loader)))
         inputs = loader.inputs.listed()
         return {name: replace(own, inputs=inputs) for name, own in read.items()}
 
@@ -45,19 +46,30 @@ def naming_test_set(name: str) -> Iterator[None]:
         raise ReportgenError(f"In the test set {quote(name)}: {error}") from error.__context__
 
 
-def _read(loader: Loader, models: list[ModelSource]) -> dict[str, Predictions]:
+def read_all(
+    loader: Loader,
+    models: list[ModelSource],
+    by: Read = read_predictions,
+    by_column: ByColumn = dividing.by_column,
+) -> dict[str, Predictions]:
+    """A cluster has its own ways to read one test set, and to find those that a column names."""
     config = loader.config
     if any(map(dividing.has_pattern, models)):
-        if config.columns.test_set:
-            problem = f"`columns.test_set` and {PLACEHOLDER} both name the test sets. Keep one."
-            raise config.mistake(("columns", "test_set"), problem)
-        return read_each(loader, dividing.by_pattern(config, models))
+        return read_each(loader, dividing.by_pattern(config, models), by)
     if config.columns.test_set:
-        return read_each(loader, dividing.by_column(loader, models, config.columns.test_set))
+        return read_each(loader, by_column(loader, models, config.columns.test_set), by)
     try:
-        only = read_predictions(loader, models)
+        only = by(loader, models)
     except SeveralTestSets as several:
-        return _read_several(loader, models, several)
+        if several.column:
+            found = by_column(loader, models, several.column)
+        elif several.targets:
+            found = dividing.by_target(config, models, several)
+        elif config.scheduler:  # Workers read lists as they are stored.
+            raise
+        else:
+            found = dividing.by_place(config, models, several.places)
+        return read_each(loader, found, by)
     if config.test_sets:
         raise config.mistake(
             ("test_sets",),
@@ -67,19 +79,7 @@ def _read(loader: Loader, models: list[ModelSource]) -> dict[str, Predictions]:
     return {ONLY: only}
 
 
-def _read_several(
-    loader: Loader, models: list[ModelSource], several: SeveralTestSets
-) -> dict[str, Predictions]:
-    if several.column:
-        return read_each(loader, dividing.by_column(loader, models, several.column))
-    if several.places:
-        return read_each(loader, dividing.by_place(loader.config, models, several.places))
-    return read_each(loader, dividing.by_target(loader.config, models, several))
-
-
-def read_each(
-    loader: Loader, found: Sources, by: Read = read_predictions
-) -> dict[str, Predictions]:
+def read_each(loader: Loader, found: Sources, by: Read) -> dict[str, Predictions]:
     config, sources = loader.config, _as_listed(loader.config, found)
     read = {name: _read_one(loader, name, source, by) for name, source in sources.items()}
     tasks = {own.task: name for name, own in read.items()}
