@@ -74,6 +74,10 @@ class ParsedFile:
             int(row if self.source_rows is None else self.source_rows[row])
         )
 
+    def in_step(self, values: pa.Array) -> pa.Array:
+        """A column of the file, in the order that its rows now have."""
+        return values if self.source_rows is None else values.take(from_numpy(self.source_rows))
+
     def take(self, rows: Array) -> Self:
         places = from_numpy(rows)
         return replace(

@@ -95,6 +95,11 @@ def first_named(names: Sequence[str], usual: Sequence[str]) -> str | None:
     return next((name for each in usual for name in names if folded(name) == each), None)
 
 
+def first_usual(names: Sequence[str], role: str) -> str | None:
+    """The first column with a usual name for the role, of the highest tier that there is."""
+    return next((name for tier in tiers(role) for name in names if folded(name) in tier), None)
+
+
 def known_names(named: Iterable[str]) -> dict[str, str]:
     """What each usual name, and each that a config names, stands for."""
     usual = {name: role for role in USUAL_NAMES for tier in tiers(role) for name in tier}

@@ -120,6 +120,10 @@ class ResultFile:
     def has(self, role: str) -> bool:
         return role in self.roles
 
+    def on(self, table: Table) -> Self:
+        """The same roles, in a table with other values."""
+        return replace(self, table=table, _labels={}, _numbers={})
+
     def guessing(self, role: str, name: str | None) -> Self:
         if name is None:
             return self

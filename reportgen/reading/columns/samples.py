@@ -53,6 +53,10 @@ def class_count(table: Table, name: str) -> int:
     return len(classes_in(table, name))
 
 
+def is_blank(table: Table, name: str) -> bool:
+    return numbers_in(table, name) is None and not classes_in(table, name)
+
+
 def matrix_of(table: Table, names: Sequence[str]) -> Array | None:
     table.load(name for name in names if table.names.count(name) == 1)
     columns = [numbers for name in names if (numbers := numbers_in(table, name)) is not None]

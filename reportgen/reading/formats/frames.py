@@ -9,12 +9,10 @@ import pyarrow as pa
 from reportgen.arrays import Array
 from reportgen.config.schema import Config
 from reportgen.errors import ReportgenError
-from reportgen.reading.columns.column_names import folded, known_names
+from reportgen.reading.columns.column_names import PANDAS_INDEX, usual_role
 from reportgen.reading.formats.arrow_types import plain, typed_table
 from reportgen.reading.formats.columnar import array_table
 from reportgen.reading.table import NO_HEADER, Table, Values, columns_of
-
-UNNAMED_INDEX = "__index_level_0__"
 
 
 def open_frame(given: Any, name: str) -> Table:
@@ -27,7 +25,7 @@ def open_frame(given: Any, name: str) -> Table:
     if isinstance(given, pd.Series):
         # Its name is often the target's, and so says nothing of what it holds.
         index = given.index if given.index.nlevels == 1 else given.index.map(str)
-        label = str(index.name) if _role(index.name) == "id" else UNNAMED_INDEX
+        label = str(index.name) if _role(index.name) == "id" else PANDAS_INDEX
         return _pandas_table(name, [(NO_HEADER, given), (label, index.to_series())])
     if hasattr(type(given), "collect"):
         raise ReportgenError(f"{name} is a lazy frame. Give what `.collect()` returns.")
@@ -44,7 +42,7 @@ def open_frame(given: Any, name: str) -> Table:
 
 
 def _role(column: Any) -> str | None:
-    return known_names(()).get(folded(str(column)))
+    return usual_role(str(column))
 
 
 def _arrow_table(name: str, table: pa.Table) -> Table:
@@ -54,7 +52,7 @@ def _arrow_table(name: str, table: pa.Table) -> Table:
 def _columns_and_index(frame: Any) -> list[tuple[str, Any]]:
     series = [(str(label), frame.iloc[:, place]) for place, label in enumerate(frame.columns)]
     if frame.index.nlevels == 1 and frame.index.name is None:
-        return [*series, (UNNAMED_INDEX, frame.index.to_series())]
+        return [*series, (PANDAS_INDEX, frame.index.to_series())]
     levels = frame.index.to_frame(index=False).items()
     return series + [(str(label), values) for label, values in levels if label not in frame.columns]
 

@@ -40,10 +40,13 @@ def read_document(path: Path, name: str) -> Any:
     return data
 
 
+def as_map(document: Any) -> dict[Any, Any] | None:
+    """A map, or a list that holds just one."""
+    data = document[0] if isinstance(document, list) and len(document) == 1 else document
+    return data if isinstance(data, dict) else None
+
+
 def read_map(path: Path, name: str) -> dict[str, str]:
-    data = read_document(path, name)
-    if isinstance(data, list) and len(data) == 1:
-        data = data[0]
-    if not isinstance(data, dict):
+    if (data := as_map(read_document(path, name))) is None:
         raise ReportgenError(f"{name} should be a map of names to values, such as {{depth: 6}}.")
     return flatten(data)

@@ -12,7 +12,7 @@ from reportgen.config.limits import LARGEST_FIGURE, check_depth, check_names, ch
 from reportgen.data.training_log import TrainingLog, Unit
 from reportgen.errors import ReportgenError
 from reportgen.metrics.catalogue import Catalogue
-from reportgen.reading.columns.column_names import first_named, folded, known_names
+from reportgen.reading.columns.column_names import first_named, folded, usual_role
 from reportgen.reading.columns.labels import is_number, natural_order
 from reportgen.reading.formats.readers import open_table
 from reportgen.reading.formats.streams import TextFile, uncompressed_name
@@ -26,6 +26,8 @@ from reportgen.words import quote, quote_all
 _STEPS = ("globalstep", "trainglobalstep", "trainerglobalstep", "step", "iteration", "iter")
 AXES: dict[str, Unit] = {name: "step" for name in _STEPS}  # noqa: C420 (fromkeys loses the type)
 AXES |= {"epoch": "epoch", "epochs": "epoch"}
+# These tell a header from a title above it.
+HEADINGS = {"epoch": "epoch", "step": "step"}
 RUNS = ("runname", "run", "runid", "model", "fold", "seed")
 SPLITS = ("split", "phase", "stage", "mode")
 NAMES = ("key", "metric", "tag")
@@ -73,11 +75,11 @@ def is_log(path: Path, name: str, encoding: str) -> bool:
     if path.suffix.lower() not in (".csv", ".tsv", ".log") or path.stat().st_size > LARGEST_GUESSED:
         return False
     try:
-        header = open_table(path, name, encoding, {"epoch": "epoch", "step": "step"}).names
+        header = open_table(path, name, encoding, HEADINGS).names
     except ReportgenError:
         return False
     names = set(map(folded, header))
-    of_rows = {known_names(()).get(name) for name in names} & {"actual", "predicted", "id"}
+    of_rows = set(map(usual_role, header)) & {"actual", "predicted", "id"}
     of_runs = names & {"state", "status", "name"} or any(n.startswith("params") for n in names)
     curves = any(LOSSES.intersection(words_of(n)) or n.endswith("__MIN") for n in header)
     return bool(names & AXES.keys() and curves and not (of_rows or of_runs))
@@ -107,7 +109,7 @@ def _in(path: Path, name: str, encoding: str) -> tuple[Unit, Iterable[Logged]]:
     if uncompressed_name(path).suffix.lower() in (".json", ".jsonl", ".ndjson"):
         rows = _json_rows(path, name, encoding)
     else:
-        sheet = Sheet.of(open_table(path, name, encoding, {"epoch": "epoch", "step": "step"}))
+        sheet = Sheet.of(open_table(path, name, encoding, HEADINGS))
         rows, decimal_comma = list(sheet.rows), sheet.decimal_comma
     header = list(dict.fromkeys(column for row in rows for column in row))
     if axis := first_named(header, list(AXES)):

@@ -18,7 +18,6 @@ from reportgen.reading.align.folds import pair_folds
 from reportgen.reading.align.validation import not_held_out
 from reportgen.reading.assembly import read_predictions
 from reportgen.reading.columns.attributes import slice_key
-from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.columns.slices import BLANK_SLICE
 from reportgen.reading.entries import read_model, reported_figures
 from reportgen.reading.gathering import Part
@@ -209,13 +208,9 @@ def _test_set(config: Config, design: Design, joined: _Joined, stream: int) -> P
 def _notes(
     config: Config, settled: Settled, design: Design, tests: list[_Joined]
 ) -> tuple[str, ...]:
-    def on_first_rows(use: Use) -> ResultFile:
-        return replace(
-            settled.files[use], table=settled.datasets[use].first_rows, _labels={}, _numbers={}
-        )
-
     parts = [part for test in tests for part in test.parts]
-    results, files = list(map(on_first_rows, parts)), list(settled.files.values())
+    results = [settled.files[part].on(settled.datasets[part].first_rows) for part in parts]
+    files = list(settled.files.values())
     for test in tests:
         for part in test.parts:
             rows, items, blank = test.survey.rows_and_items[settled.files[part].name].tolist()

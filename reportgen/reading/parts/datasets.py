@@ -220,7 +220,7 @@ def count_values(
     table.notes += file.table.notes
     text_roles = frozenset(role for role in ("id", "group") if has_text.get(roles.get(role, "")))
     overflowing = frozenset(n for n in labels if value_counts[n].exceeds(MOST_LABELS_IN_PARTS))
-    file = replace(file, table=table, overflowing=overflowing, _labels={}, _numbers={})
+    file = replace(file.on(table), overflowing=overflowing)
     if loader.parser.reads_lists:
         # Until the task has settled them, predicted lists have the role of scores.
         lists = [name for name in roles.values() if _holds_labels(first_rows, name)]

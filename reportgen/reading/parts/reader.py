@@ -40,7 +40,7 @@ def columns_parsed(file: ResultFile, parser: Parser) -> list[str]:
 
 def with_table(file: ResultFile, table: Table) -> ResultFile:
     """The same roles on other rows. Slices are left to the Slicers."""
-    return replace(file, table=table, slices={}, _labels={}, _numbers={})
+    return replace(file.on(table), slices={})
 
 
 @dataclass(frozen=True, eq=False)

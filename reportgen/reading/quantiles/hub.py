@@ -15,7 +15,7 @@ from reportgen.config.columns import Columns
 from reportgen.config.schema import Config
 from reportgen.errors import NeedsSettings, ReportgenError
 from reportgen.reading.arrow import from_numpy, null_where, whole
-from reportgen.reading.columns.column_names import folded
+from reportgen.reading.columns.column_names import first_named, folded
 from reportgen.reading.columns.ids import comparable, to_ids
 from reportgen.reading.columns.numbers import to_numbers
 from reportgen.reading.columns.roles import MissingColumn, find_column
@@ -27,7 +27,6 @@ from reportgen.reading.quantiles.rows import (
     ACTUALS,
     Forecasts,
     by_forecast,
-    first_named,
     joint_codes,
     quantile_rows,
     table_of,
@@ -128,7 +127,7 @@ def _as_forecasts(given: ModelTable, like: Forecasts) -> Forecasts:
         )
     table.keep_as_written(keys)
     stated = given.columns.actual and find_column(table, given.columns.actual)
-    return Forecasts(table, keys, stated or first_named(table, ACTUALS))
+    return Forecasts(table, keys, stated or first_named(table.names, ACTUALS))
 
 
 def _picked(table: Table, where: Where) -> Table:
@@ -187,8 +186,8 @@ def _check_agree(table: Table, actual: str, joined: pa.Array, truth: Table) -> N
 
 def _check_one_target(table: Table, truth: Table) -> None:
     """Or deaths would be scored against cases."""
-    name = first_named(table, ["target"])
-    if name is None or first_named(truth, ["target"]):
+    name = first_named(table.names, ["target"])
+    if name is None or first_named(truth.names, ["target"]):
         return
     labels = coded(table, name).counts()
     if len(targets := {re.sub(r"^\d+ \w+ ahead ", "", label) for label in labels}) > 1:
@@ -200,7 +199,7 @@ def _check_one_target(table: Table, truth: Table) -> None:
 
 def _actual_in(config: Config, truth: Table) -> str:
     stated = config.columns.actual
-    actual = find_column(truth, stated) if stated else first_named(truth, (*ACTUALS, "value"))
+    actual = find_column(truth, stated) if stated else first_named(truth.names, (*ACTUALS, "value"))
     if stated and actual is None:
         raise MissingColumn(truth, "actual", stated)
     if actual is None:

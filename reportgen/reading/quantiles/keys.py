@@ -5,10 +5,10 @@ from collections.abc import Iterable
 
 from reportgen.config.columns import Columns
 from reportgen.errors import ReportgenError
-from reportgen.reading.columns.column_names import folded
+from reportgen.reading.columns.column_names import first_named, folded
 from reportgen.reading.columns.ids import to_ids
 from reportgen.reading.columns.roles import find_column
-from reportgen.reading.quantiles.rows import Forecasts, first_named, joint_codes
+from reportgen.reading.quantiles.rows import Forecasts, joint_codes
 from reportgen.reading.shapes.values import coded
 from reportgen.reading.structure.times import to_times
 from reportgen.reading.table import Table
@@ -32,10 +32,13 @@ def _like(pattern: re.Pattern[str], keys: Iterable[str]) -> list[str]:
 
 def shared_keys(own: Forecasts, truth: Table, actual: str) -> dict[str, str]:
     """The truth's column for each of the forecasts' that it has."""
-    found = {key: first_named(truth, [folded(key)]) for key in own.keys}
+    found = {key: first_named(truth.names, [folded(key)]) for key in own.keys}
     pairs = {key: name for key, name in found.items() if name and name != actual}
     # Hubs call a forecast's date `target_end_date`, and an observation's just `date`.
-    end, date = first_named(own.table, TARGET_DATES), first_named(truth, [*TARGET_DATES, "date"])
+    end, date = (
+        first_named(own.table.names, TARGET_DATES),
+        first_named(truth.names, [*TARGET_DATES, "date"]),
+    )
     if end and date:
         pairs = {key: name for key, name in pairs.items() if name != date} | {end: date}
     if not pairs:
@@ -43,7 +46,7 @@ def shared_keys(own: Forecasts, truth: Table, actual: str) -> dict[str, str]:
             f"{truth.name} has none of the columns that tell the forecasts of {own.table.name} "
             f"apart: {quote_all(own.keys)}. Give the dates, and any places, the same names in both."
         )
-    ours, theirs = first_named(own.table, PLACES), first_named(truth, PLACES)
+    ours, theirs = first_named(own.table.names, PLACES), first_named(truth.names, PLACES)
     if ours and theirs and not any(folded(key) in PLACES for key in pairs):
         pairs[ours] = theirs
     return pairs

@@ -164,7 +164,7 @@ def _family(table: Table, members: list[_Named], names: list[str]) -> Family | N
     table.load(member.column for member in members)
     if table.origin is not table.whole:
         # In a long file, a model leaves blank the levels that only others give.
-        members = [m for m in members if not _is_blank(table, m.column)]
+        members = [m for m in members if not samples.is_blank(table, m.column)]
     columns = {levels[member]: member.column for member in members}
     if not columns or len(columns) < len(members) or not (plain or _rise(table, columns)):
         return None
@@ -176,10 +176,6 @@ def _family(table: Table, members: list[_Named], names: list[str]) -> Family | N
     if "median" in centres:
         columns = dict(sorted(({0.5: centres["median"]} | columns).items()))
     return Family(stem, columns, stem if stem and stem in names else centres.get("mean"), plain)
-
-
-def _is_blank(table: Table, name: str) -> bool:
-    return samples.numbers_in(table, name) is None and not samples.classes_in(table, name)
 
 
 def _rise(table: Table, columns: dict[float, str]) -> bool:

@@ -12,7 +12,7 @@ from reportgen.data.quantiles import central_intervals, tidy
 from reportgen.errors import ReportgenError
 from reportgen.reading.arrow import from_numpy, to_numpy, whole
 from reportgen.reading.columns import samples
-from reportgen.reading.columns.column_names import ROW_NUMBERS, folded, tiers
+from reportgen.reading.columns.column_names import ROW_NUMBERS, first_named, folded, tiers
 from reportgen.reading.columns.ids import to_ids
 from reportgen.reading.columns.numbers import to_numbers
 from reportgen.reading.columns.roles import MissingColumn, find_column
@@ -35,11 +35,6 @@ MOST_LEVELS = 200
 MOST_COPIES = 10
 
 
-def first_named(table: Table, names: Sequence[str]) -> str | None:
-    by_folded = {folded(column): column for column in reversed(table.names)}
-    return next((by_folded[name] for name in names if name in by_folded), None)
-
-
 @dataclass(frozen=True, eq=False)
 class Forecasts:
     """A row for each forecast, and the columns that tell one forecast of a model from another."""
@@ -51,7 +46,7 @@ class Forecasts:
 
 def quantile_rows(table: Table) -> Array | None:
     """The places of the rows that a hub's column of kinds marks as quantiles, if it has one."""
-    kind = first_named(table, KINDS)
+    kind = first_named(table.names, KINDS)
     if kind is None or not is_plain(table, kind):
         return None
     kinds = coded(table, kind)
@@ -88,19 +83,19 @@ def table_of(like: Table, values: dict[str, pa.Array], place: Callable[[int], st
 def _named(given: ModelTable, role: str, usual: Sequence[str]) -> str | None:
     written = getattr(given.columns, role)
     found = find_column(given.table, written) if isinstance(written, str) else None
-    return found or (None if written else first_named(given.table, usual))
+    return found or (None if written else first_named(given.table.names, usual))
 
 
 def by_forecast(given: ModelTable) -> Forecasts | None:
     """None unless the table has a row for each quantile."""
     table = given.table
-    level, value = first_named(table, LEVELS), _named(given, "predicted", VALUES)
+    level, value = first_named(table.names, LEVELS), _named(given, "predicted", VALUES)
     if level is None or value is None or level in given.declared or given.columns.quantiles:
         return None
     marked, actual = quantile_rows(table), _named(given, "actual", ACTUALS)
     actual = None if actual == value else actual  # The truth's column may be `value` too.
     plain = marked is not None or folded(level) == LEVELS[0]
-    if marked is None and first_named(table, KINDS[:1]):
+    if marked is None and first_named(table.names, KINDS[:1]):
         raise ReportgenError(
             f"{table.name} has no rows of the output type “quantile”, and only those are scored."
         )
@@ -233,7 +228,7 @@ def _constant_columns(
 
 def refuse_in_parts(table: Table) -> None:
     """The first rows may all be of one level, so only its values can show it to be a feature."""
-    if (level := first_named(table, LEVELS[:2])) is None:
+    if (level := first_named(table.names, LEVELS[:2])) is None:
         return
     numbers = samples.numbers_in(table, level)
     are_levels = numbers is not None and _could_be_levels(table, level)

@@ -13,7 +13,7 @@ from reportgen.errors import ReportgenError
 from reportgen.inference.tracking.importance import FEWEST_IN_A_SWEEP
 from reportgen.metrics.catalogue import Catalogue
 from reportgen.reading.columns.column_names import ITEM_IDS, TEST_SETS, folded, known_names
-from reportgen.reading.formats.metrics_file import read_document
+from reportgen.reading.formats.metrics_file import as_map, read_document
 from reportgen.reading.formats.readers import open_table
 from reportgen.reading.formats.streams import TextFile
 from reportgen.reading.reported import class_report, grid, runs, tables
@@ -40,7 +40,7 @@ _NAME_AND_VALUE = re.compile(r"([^\s:=,][^:=,\t;]*+)\s*+[:=]\s*+(\S.*)")
 def read_reported(path: Path, name: str, config: Config, known: Catalogue) -> list[Reported]:
     """The models of a file that is said to hold figures."""
     names: list[str] = []
-    if path.suffix.lower() in MAPS and (data := _as_map(read_document(path, name))) is not None:
+    if path.suffix.lower() in MAPS and (data := as_map(read_document(path, name))) is not None:
         if found := _from_map(name, data, config, known):
             return found
         names = [".".join(keys) for keys, _ in leaves(data)]
@@ -73,7 +73,7 @@ def reported_if_any(
         table = open_table(path, name, config.encoding, usual | HEADINGS)
     with suppress(ReportgenError):
         text = _text_of(path, name, config)
-        data = _as_map(read_document(path, name)) if path.suffix.lower() in MAPS else None
+        data = as_map(read_document(path, name)) if path.suffix.lower() in MAPS else None
     roles = {usual.get(folded(column)) for column in table.names} if table else set()
     of_rows = bool(roles & {"actual", "predicted", "score"})
     # Beside the actual values, any list or table of numbers may be predictions.
@@ -171,11 +171,6 @@ def logged_figures(metrics: Mapping[str, float], name: str, known: Catalogue) ->
             "names such as test_accuracy."
         )
     return found[0]
-
-
-def _as_map(data: Any) -> dict[Any, Any] | None:
-    data = data[0] if isinstance(data, list) and len(data) == 1 else data
-    return data if isinstance(data, dict) else None
 
 
 def _text_of(path: Path, name: str, config: Config) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 from reportgen.config.schema import Config
 from reportgen.errors import ReportgenError
 from reportgen.metrics.catalogue import Catalogue
-from reportgen.reading.columns.column_names import ROW_NUMBERS, folded
+from reportgen.reading.columns.column_names import ROW_NUMBERS, first_named, folded
 from reportgen.reading.columns.labels import is_number, looks_numeric, spelling
 from reportgen.reading.reported.class_report import HEADINGS, METRICS
 from reportgen.reading.reported.figures import Entry, Reported, models_from
@@ -61,7 +61,7 @@ class Sheet:
         return [row[name] for row in self.rows]
 
     def find(self, *usual: str) -> str | None:
-        return next((name for u in usual for name in self.header if folded(name) == u), None)
+        return first_named(self.header, usual)
 
     def is_text(self, name: str) -> bool:
         return not any(map(looks_numeric, self.column(name)))

@@ -11,14 +11,13 @@ from reportgen.errors import NeedsSettings, ReportgenError
 from reportgen.reading.columns.column_names import folded
 from reportgen.reading.columns.labels import is_number, natural_order
 from reportgen.reading.columns.roles import MissingColumn, find_column
-from reportgen.reading.columns.samples import classes_in, numbers_in
+from reportgen.reading.columns.samples import is_blank
 from reportgen.reading.shapes.model_table import ModelTable
 from reportgen.reading.shapes.output_names import MODEL_WORDS, read_name
 from reportgen.reading.shapes.recurrence import Recurrence, has_recurring_rows, recurrence
 from reportgen.reading.shapes.values import Coded, categories, coded, is_plain
 from reportgen.reading.shapes.views import view, with_note, without_columns
 from reportgen.reading.structure.other_columns import names_resampling
-from reportgen.reading.table import Table
 from reportgen.words import quote, quote_all
 
 # wflow_id and .config are tidymodels'; learner_id is mlr3's.
@@ -189,13 +188,9 @@ def _without_blank_scores(given: ModelTable) -> ModelTable:
     if given.usual("predicted") is None:
         return given
     names = [name for name in given.free if read_name(name).role == "score"] + [score] * bool(score)
-    blank = [name for name in names if name and _is_blank(table, name)]
+    blank = [name for name in names if name and is_plain(table, name) and is_blank(table, name)]
     columns = given.columns.model_copy(update={"score": None} if score in blank else {})
     return replace(given, table=without_columns(table, blank), columns=columns)
-
-
-def _is_blank(table: Table, name: str) -> bool:
-    return is_plain(table, name) and numbers_in(table, name) is None and not classes_in(table, name)
 
 
 def _are_models(given: ModelTable, name: str, labels: list[str], found: Recurrence) -> bool:

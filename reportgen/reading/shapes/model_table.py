@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.config.columns import Columns
-from reportgen.reading.columns.column_names import folded, tiers
+from reportgen.reading.columns.column_names import first_usual
 from reportgen.reading.columns.name_marks import twins
 from reportgen.reading.columns.roles import find_column
 from reportgen.reading.shapes.output_names import read_name
@@ -58,8 +58,7 @@ class ModelTable:
         """The column that the config names for a role, or else the first of a usual name."""
         if isinstance(given := getattr(self.columns, role), str):
             return find_column(self.table, given)
-        free = self.free
-        return next((name for tier in tiers(role) for name in free if folded(name) in tier), None)
+        return first_usual(self.free, role)
 
     @property
     def actual(self) -> str | None:

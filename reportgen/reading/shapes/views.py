@@ -49,14 +49,20 @@ def without_columns(table: Table, hidden: Collection[str]) -> Table:
     return view(table, names=[name for name in table.names if name not in hidden])
 
 
-def with_column(table: Table, name: str, values: pa.Array) -> Table:
-    def read(names: Sequence[str]) -> Values:
-        table.load(other for other in names if other != name)
-        return {
-            n: pa.chunked_array([values]) if n == name else table.column(n).values for n in names
-        }
+def with_columns(table: Table, columns: Values) -> Table:
+    """Each is added, or takes the place of the one of its name."""
 
-    return view(table, names=[*table.names, name], read=read)
+    def read(names: Sequence[str]) -> Values:
+        table.load(name for name in names if name not in columns)
+        return {n: columns[n] if n in columns else table.column(n).values for n in names}
+
+    names = [*table.names, *(name for name in columns if name not in table.names)]
+    floats = table.read_as_floats - columns.keys()
+    return view(table, names=names, read=read, read_as_floats=floats)
+
+
+def with_column(table: Table, name: str, values: pa.Array) -> Table:
+    return with_columns(table, {name: pa.chunked_array([values])})
 
 
 def with_note(table: Table, note: str) -> Table:

@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.config.columns import Columns
-from reportgen.reading.columns.column_names import folded, tiers
+from reportgen.reading.columns.column_names import first_named, first_usual, folded
 from reportgen.reading.formats.headers import Known
 from reportgen.reading.shapes.views import with_rows
 from reportgen.reading.table import Table
@@ -35,8 +35,7 @@ def is_about_features(table: Table, known: Known) -> bool:
 
 def last_logged(table: Table, columns: Columns, chosen: Collection[str]) -> Table:
     """Only its last pass over the test rows, unless rows are `chosen` by its epoch or step."""
-    by_name = {folded(name): name for name in table.names}
-    counter = next((by_name[name] for name in (*EPOCHS, *STEPS) if name in by_name), None)
+    counter = first_named(table.names, (*EPOCHS, *STEPS))
     if counter and folded(counter) in map(folded, chosen):
         return table
     start = _last_pass(table, columns, counter)
@@ -78,9 +77,9 @@ def _last_pass(table: Table, columns: Columns, counter: str | None) -> int:
 
 
 def _column_for(table: Table, columns: Columns, role: str) -> str | None:
-    named = getattr(columns, role)
-    choices = [{folded(named)}] if isinstance(named, str) else tiers(role)
-    return next((name for tier in choices for name in table.names if folded(name) in tier), None)
+    if isinstance(named := getattr(columns, role), str):
+        return first_named(table.names, [folded(named)])
+    return first_usual(table.names, role)
 
 
 def _codes(table: Table, name: str) -> Array:

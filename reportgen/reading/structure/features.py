@@ -16,7 +16,7 @@ from reportgen.reading.columns.attributes import as_labels, to_attribute
 from reportgen.reading.columns.column_names import ROW_NUMBERS, folded
 from reportgen.reading.columns.roles import find_column
 from reportgen.reading.parsing import ParsedFile
-from reportgen.reading.structure.other_columns import OUTPUT, names_resampling, spaced
+from reportgen.reading.structure.other_columns import OUTPUT, names_resampling, spaced, used_in_any
 
 MOST_COLUMNS, MOST_CATEGORIES, LONGEST_CATEGORY = 50, 12, 60
 CUTS = (0.1, 0.25, 0.5, 0.75, 0.9)
@@ -57,8 +57,7 @@ def _holders(files: list[ParsedFile], wanted: Any) -> dict[str, list[ParsedFile]
         found = ((find_column(f.source.table, name), f) for f in files[::-1] for name in wanted)
         return {name: [file] for name, file in found if name is not None}
     sources = [file.source for file in files]
-    used = {name for own in sources for name in set(own.table.names) - set(own.unused)}
-    used |= {name for own in sources for name in own.table.reserved}
+    used = used_in_any(files) | {name for own in sources for name in own.table.reserved}
     holders: dict[str, list[ParsedFile]] = {}
     for name in dict.fromkeys(name for own in sources for name in own.unused if name not in used):
         words = spaced(name)
@@ -84,7 +83,7 @@ def _feature(file: ParsedFile, name: str) -> pa.Array | None:
             values = to_attribute(column)
     except (ReportgenError, pa.ArrowException):
         return None
-    return values if file.source_rows is None else values.take(from_numpy(file.source_rows))
+    return file.in_step(values)
 
 
 def _counts_rows(name: str, values: pa.Array) -> bool:

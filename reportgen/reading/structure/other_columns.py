@@ -65,9 +65,7 @@ def names_resampling(name: str) -> bool:
 
 
 def read_column(file: ParsedFile, name: str) -> pa.Array:
-    """In the order of the file's rows as they now are."""
-    values = whole(file.source.table.column(name).values)
-    return values if file.source_rows is None else values.take(from_numpy(file.source_rows))
+    return file.in_step(whole(file.source.table.column(name).values))
 
 
 def as_column(name: str, values: pa.Array) -> Column:
@@ -96,9 +94,13 @@ def read_other_columns(files: list[ParsedFile]) -> dict[str, pa.Array]:
     return {name: values for name, values in columns.items() if name}
 
 
+def used_in_any(files: list[ParsedFile]) -> set[str]:
+    """The columns that play a role."""
+    return {name for f in files for name in set(f.source.table.names) - set(f.source.unused)}
+
+
 def _holders(files: list[ParsedFile]) -> dict[str, ParsedFile]:
-    sources = [file.source for file in files]
-    used = {name for source in sources for name in set(source.table.names) - set(source.unused)}
+    used = used_in_any(files)
     holders: dict[str, ParsedFile] = {}
     for file in files:
         table = file.source.table

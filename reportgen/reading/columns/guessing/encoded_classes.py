@@ -19,7 +19,7 @@ from reportgen.reading.columns.column_names import POSITIONAL_PREFIX, folded
 from reportgen.reading.columns.labels import SEVERAL_LABELS, spelling
 from reportgen.reading.columns.numbers import to_numbers
 from reportgen.reading.columns.result_file import ResultFile
-from reportgen.reading.shapes.views import view
+from reportgen.reading.shapes.views import view, with_columns, without_columns
 from reportgen.reading.table import Column, Table, Values
 from reportgen.reading.test_sets.signs import SeveralTestSets
 from reportgen.words import quote, quote_all
@@ -30,17 +30,8 @@ _WEKA_LABEL = re.compile(r"\s*(\d+):(.+)")
 
 def _having(file: ResultFile, columns: Values, instead_of: Sequence[str] = ()) -> ResultFile:
     """The file with these columns, new or rewritten."""
-    table = file.table
-
-    def read(names: Sequence[str]) -> Values:
-        table.load(name for name in names if name not in columns)
-        return {n: columns[n] if n in columns else table.column(n).values for n in names}
-
-    names = [name for name in table.names if name not in instead_of]
-    names += [name for name in columns if name not in names]
-    floats = table.read_as_floats - columns.keys()
-    rewritten = view(table, names=names, read=read, read_as_floats=floats, first_column=[])
-    return replace(file, table=rewritten, _labels={}, _numbers={})
+    table = with_columns(without_columns(file.table, instead_of), columns)
+    return file.on(view(table, first_column=[]))
 
 
 def _named(places: Array, classes: Sequence[str]) -> pa.ChunkedArray:

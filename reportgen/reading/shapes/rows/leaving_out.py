@@ -48,7 +48,7 @@ def _taking(file: ResultFile, rows: Array) -> ResultFile:
     if file.only_row_numbers and _counts_rows(to_ids(file.column("id"))):
         # With gaps, the numbers of its lines would pass for ids.
         file = replace(file.without("id"), only_row_numbers=False)
-    return replace(file, table=with_rows(file.table, rows), _labels={}, _numbers={})
+    return file.on(with_rows(file.table, rows))
 
 
 def _counts_rows(ids: pa.Array) -> bool:
