@@ -38,7 +38,7 @@ from reportgen.words import quote, quote_all
 
 # A model, and the name of one of its runs or folds.
 Part = tuple[ModelSource, str]
-# Those that each entry reports, if it has no predictions.
+# The figures that each entry reports. There are none where it has predictions.
 Figures = dict[ModelSource, list[Reported]]
 GRID_COLUMNS = Columns(actual="actual", predicted="predicted", count="count")
 

@@ -64,8 +64,10 @@ def describe_unused(parser: Parser, files: list[ResultFile]) -> list[str]:
     used: dict[str, set[str]] = defaultdict(set)
     for file in files:
         used[file.table.whole.name] |= set(file.table.names) - set(file.spare)
-    tables = (view(file.table, reserved=frozenset(used[file.table.whole.name])) for file in files)
-    return list(parser.describe_unused([replace(f, table=next(tables)) for f in files]))
+    reserved = {name: frozenset(columns) for name, columns in used.items()}
+    return parser.describe_unused(
+        [replace(f, table=view(f.table, reserved=reserved[f.table.whole.name])) for f in files]
+    )
 
 
 def describe_resampling(design: Design, files: list[ResultFile]) -> list[str]:

@@ -22,12 +22,16 @@ from reportgen.reading.table import Column, Table
 class Parser(ABC):
     """How one task reads these files. It changes nothing that it is given.
 
+    A task must write `settle`, `target` and `outputs`. The other hooks have defaults, and all are
+    grouped by the stage of reading that calls them.
+
     A missing value is NaN in a column of floats, and BLANK in one of whole numbers.
     """
 
     # These two matter where the config names the task; else both are taken to hold.
     needs_actual: ClassVar[bool] = True
     reads_labels: ClassVar[bool] = False
+    # Whether a note points out columns that look like scores, and were not used.
     takes_scores: ClassVar[bool] = False
     reads_quantiles: ClassVar[bool] = False
     # Whether a list in a cell is its to read, and not a class or several targets.
@@ -38,6 +42,8 @@ class Parser(ABC):
     in_parts: ClassVar[str | None] = None
 
     setting: Setting
+
+    # Before the columns have roles. The hooks after the first need the task to be known.
 
     @classmethod
     def recognises(cls, config: Config, table: Table, truth: Table | None) -> bool:
@@ -58,11 +64,6 @@ class Parser(ABC):
         return table
 
     @classmethod
-    def survey(cls, column: Column) -> Any:
-        """On a cluster, if it `reads_lists`: what `settle` must know of some lists. These add."""
-        raise NotImplementedError
-
-    @classmethod
     def columns_in(cls, config: Config, table: Table, columns: ColumnKeys) -> ColumnKeys:
         """Where the task is named: the config's columns, with those that it finds itself."""
         return columns
@@ -74,8 +75,12 @@ class Parser(ABC):
         """Where several rows make one item: tables with a row an item, which need no truth."""
         return None
 
-    def has_target(self, file: ResultFile) -> bool:
-        return file.has("actual")
+    # Once they have roles: what holds for all the files.
+
+    @classmethod
+    def survey(cls, column: Column) -> Any:
+        """On a cluster, if it `reads_lists`: what `settle` must know of some lists. These add."""
+        raise NotImplementedError
 
     @classmethod
     @abstractmethod
@@ -87,6 +92,16 @@ class Parser(ABC):
         Where the config names a task, only that one is asked, and it raises if they do not suit it.
         """
 
+    @classmethod
+    def setting_without_rows(cls, config: Config) -> Setting:
+        """For models that have only reported figures."""
+        return Setting()
+
+    # Each file's values, or on a cluster each partition's.
+
+    def has_target(self, file: ResultFile) -> bool:
+        return file.has("actual")
+
     @abstractmethod
     def target(self, file: ResultFile) -> Columns:
         """The truth, from a file that `has_target`."""
@@ -95,14 +110,15 @@ class Parser(ABC):
     def outputs(self, file: ResultFile, probabilities: bool) -> Outputs:
         """`probabilities` is false where other parts have shown that its scores are not."""
 
-    @classmethod
-    def setting_without_rows(cls, config: Config) -> Setting:
-        """For models that have only reported figures."""
-        return Setting()
-
     def check_outputs(self, file: ResultFile, outputs: Outputs) -> None:
         """Raise for a fault that takes all of a model's rows to see, or else their extremes."""
         return
+
+    def rows_lacking(self, counted: Sequence[Chunk]) -> list[int]:
+        """For tables of counts that should be of the same rows: how many each lacks."""
+        return [0] * len(counted)
+
+    # Words for notes and messages.
 
     def describe(self, config: Config) -> str:
         """What it settled, to follow the sentence that names the task."""
@@ -119,10 +135,6 @@ class Parser(ABC):
     def explain_mismatch(self, targets: Sequence[tuple[str, Columns]]) -> str | None:
         """A remedy, from the names and targets of two files that disagree."""
         return None
-
-    def rows_lacking(self, counted: Sequence[Chunk]) -> list[int]:
-        """For tables of counts that should be of the same rows: how many each lacks."""
-        return [0] * len(counted)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -155,7 +167,7 @@ def recognise_task(config: Config, tasks: Tasks, table: Table, truth: Table | No
 def settle_task(
     config: Config, tasks: Tasks, files: list[ResultFile]
 ) -> tuple[str, Parser, list[ResultFile]]:
-    """A file of the actual values comes first."""
+    """The task, its parser, and the files with their final roles. Any truth file comes first."""
     if not (config.task and tasks[config.task].parser.reads_lists):
         files = side_by_side(config, files)
     for name in [config.task] if config.task else reversed(list(tasks)):

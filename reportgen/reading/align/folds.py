@@ -80,7 +80,7 @@ def stack_folds(folds: dict[str, Aligned], models: list[str]) -> Aligned:
 
 
 def shared_features(parts: list[Aligned]) -> dict[str, pa.Array]:
-    """Those that all of them have, stacked."""
+    """The columns to search for slices that every part has, end to end."""
     names = (name for name in parts[0].features if all(name in part.features for part in parts))
     return {name: stacked([part.features[name] for part in parts]) for name in names}
 

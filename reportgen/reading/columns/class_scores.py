@@ -94,7 +94,7 @@ def named_by_position(file: ResultFile, values: list[str]) -> dict[int, str]:
 
 
 def holds_lists(column: Column, whole: bool = False) -> bool:
-    """Of numbers, and unless they may be `whole` ones, of fractions."""
+    """Whether its cells are lists. Printed ones must hold fractions or, with `whole`, numbers."""
     if pa.types.is_nested(column.values.type):
         return True
     first = list(filter(None, column.values[:100].to_pylist())) if is_text(column.values) else []

@@ -48,7 +48,7 @@ def open_workbook(path: Path, name: str, known: Known) -> Table:
 
 
 def _sheets(path: Path, name: str) -> Iterator[tuple[str, Rows]]:
-    """The visible ones, by title."""
+    """The title and the rows of each visible sheet."""
     sparse = False
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
@@ -75,7 +75,7 @@ def _text(cell: object) -> str:
 
 
 def _records(rows: Rows) -> list[Record]:
-    """Without the empty ones."""
+    """The rows that are not empty, as text."""
     filled = ((line, row) for line, row in rows if row.count("") < len(row))
     records = (Record(line, line, list(map(_text, row))) for line, row in filled)
     return [record for record in records if any(record.cells)]

@@ -54,7 +54,7 @@ class _Joined:
         return any(reader.file.has(role) for reader in self.readers.values())
 
     def names(self, attribute: str) -> tuple[str, ...]:
-        """Of a slice or the fold."""
+        """The values of a slice or of the fold, in the order of their codes."""
         slicers = (reader.slicers.get(attribute) for reader in self.readers.values())
         return next((slicer.names for slicer in slicers if slicer), ())
 

@@ -82,7 +82,9 @@ def _cause(error: Exception) -> str:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Part:
+class PartFile:
+    """One Parquet file of a folder."""
+
     folder: Folder
     path: str
     # Its path within the folder. Empty where the folder is one file.
@@ -110,7 +112,7 @@ def place_in(part: str, row: int) -> str:
 class Piece:
     """A run of a part's rows, which one task reads."""
 
-    part: Part
+    part: PartFile
     footer: bytes
     types: dict[str, pa.DataType]
     # About how many bytes each column takes a row.
@@ -127,7 +129,7 @@ class Piece:
         return self.rows * sum(self.widths[name] for name in columns)
 
     def cut(self, columns: Sequence[str]) -> list["Piece"]:
-        """Into pieces whose rows a worker can hold."""
+        """Smaller pieces, each of which a worker can hold with these columns."""
         count = min(math.ceil(self.bytes_in(columns) / BYTES_A_PIECE), self.rows)
         ends = [self.first_row + self.rows * n // count for n in range(count + 1)]
         return [replace(self, first_row=a, rows=b - a) for a, b in pairwise(ends)]
@@ -172,7 +174,7 @@ class Piece:
                     return
 
     def table(self, places: Array, rows: pa.Table) -> Table:
-        """For one of its batches."""
+        """One of its batches, as a table whose messages name the part and the row."""
         part, first_row = self.part.name, self.first_row
         return as_table(
             self.part.folder.name, rows, lambda row: place_in(part, first_row + int(places[row]))
@@ -185,7 +187,7 @@ def as_table(name: str, rows: pa.Table, place: Callable[[int], str]) -> Table:
     )
 
 
-def list_parts(folder: Folder) -> list[Part]:
+def list_parts(folder: Folder) -> list[PartFile]:
     with folder.explaining():
         system, root = folder.system()
         # A worker outlives a run, and so would its memory of a folder's contents.
@@ -194,14 +196,14 @@ def list_parts(folder: Folder) -> list[Part]:
         if not paths:
             system.info(root)
         if not paths and system.isfile(root):
-            return [Part(folder, root, "")]
+            return [PartFile(folder, root, "")]
         # A signed URL has its token after the question mark.
         plain = {path: path.split("?")[0] if "://" in path else path for path in [root, *paths]}
         names = {
             plain[path].removeprefix(plain[root].rstrip("/")).lstrip("/"): path for path in paths
         }
         parts = part_names(folder.name, list(names), lambda name: system.cat_file(names[name]))
-    return [Part(folder, names[name], name) for name in parts]
+    return [PartFile(folder, names[name], name) for name in parts]
 
 
 def _files_under(system: Any, root: str) -> list[str]:
@@ -211,8 +213,8 @@ def _files_under(system: Any, root: str) -> list[str]:
     return list(system.find(root))
 
 
-def pieces_of(part: Part) -> list[Piece]:
-    """Each is some neighbouring row groups."""
+def pieces_of(part: PartFile) -> list[Piece]:
+    """The file's rows, in pieces of neighbouring row groups."""
     with part.opened() as (file, footer):
         groups = list(map(file.metadata.row_group, range(file.metadata.num_row_groups)))
         inner = inner_columns(file.schema_arrow)

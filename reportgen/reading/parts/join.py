@@ -181,7 +181,7 @@ def as_run(part: Part) -> Part:
 
 
 def run_of(part: Part, readers: dict[Source, Reader]) -> int:
-    """The place of its outputs."""
+    """The place of a dataset's run among the joined outputs."""
     return list(dict.fromkeys(map(as_run, filter(None, readers)))).index(as_run(part))
 
 

@@ -104,6 +104,6 @@ def _partition_of(keys: Array, partitions: int) -> Array:
 
 
 def _without_dictionaries(rows: pa.Table) -> pa.Table:
-    """Every shard would carry a copy of each."""
+    """Dictionaries are decoded, since every shard would carry a copy of each."""
     kinds = (own.value_type if pa.types.is_dictionary(own) else own for own in rows.schema.types)
     return rows.cast(pa.schema(zip(rows.column_names, kinds, strict=True)))

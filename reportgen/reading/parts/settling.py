@@ -181,7 +181,7 @@ def _with_roles(
 
 
 def _slicers(config: Config, datasets: dict[Use, Dataset]) -> dict[str, dict[Dataset, Slicer]]:
-    """By the attribute that they give."""
+    """Each dataset's slicer, for each slice and for the fold."""
     found, every = {}, datasets.values()
     check_slices_exist(config, [own.file for own in every])
     for name in config.slice_columns:

@@ -74,6 +74,6 @@ def _attribute(dataset: Dataset, column: str) -> pa.Array:
 
 
 def codes_of(attribute: pa.Array, names: tuple[str, ...]) -> Array:
-    """Of an attribute that a Slicer made."""
+    """Each row's place in `names`, for an attribute that a Slicer made."""
     places = to_numpy(pc.index_in(attribute.dictionary, from_texts(names)))
     return np.asarray(places.astype(np.int16)[to_numpy(attribute.indices)])

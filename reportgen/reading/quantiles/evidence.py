@@ -24,7 +24,7 @@ class Target:
 
     table: Table
     name: str
-    # Unlike those of a truth file, which may be in any order.
+    # False for a truth file, whose rows may be in another order than the forecasts.
     same_rows: bool = True
 
     @cached_property
@@ -56,7 +56,7 @@ class Target:
         return np.quantile(ours, DECILES), np.quantile(theirs, DECILES)
 
     def _distance(self, columns: list[Array]) -> float:
-        """Of the nearest of them."""
+        """The median distance from the target of the nearest of these columns."""
         pairs = [] if self.values is None else map(self._beside, columns)
         return min((float(np.median(np.abs(a - b))) for a, b in pairs if len(a)), default=0)
 

@@ -185,7 +185,7 @@ def _check_agree(table: Table, actual: str, joined: pa.Array, truth: Table) -> N
 
 
 def _check_one_target(table: Table, truth: Table) -> None:
-    """Or deaths would be scored against cases."""
+    """Refuse forecasts of several targets, such as deaths and cases, against one truth."""
     name = first_named(table.names, ["target"])
     if name is None or first_named(truth.names, ["target"]):
         return

@@ -83,7 +83,7 @@ def check_unmatched(
 def _check_date_is_the_targets(
     table: Table, left: list[str], matched: list[str], truth: Table
 ) -> None:
-    """Or every horizon would be scored against the value at the forecast's origin."""
+    """Refuse a match that may score every horizon against the value at the forecast's origin."""
     if any(folded(key) in TARGET_DATES for key in matched) or _like(_HORIZON, matched):
         return
     if _like(_ORIGIN, left) and not _like(_ORIGIN, matched):

@@ -63,7 +63,7 @@ def _goes_with(table: Table, family: Family, predicted: str, target: Target | No
 
 
 def with_usual_quantiles(file: ResultFile, has_truth: bool, truth: Target | None) -> ResultFile:
-    """With those of its prediction or, where it has none, the only ones that it has."""
+    """With roles for its prediction's quantiles or, if it has none, for its only quantiles."""
     if levels_in(file.roles) or file.scored:
         return file
     stated = file.roles.get("predicted")
@@ -117,7 +117,7 @@ def _own_family(
 
 
 def _is_rival(table: Table, name: str) -> bool:
-    """Unlike the column that names a long file's models, or a seed."""
+    """Whether a column holds another model's forecasts, and not a model's name or a seed."""
     return _is_like_a_model(name) and samples.has_fractions(table, name)
 
 
@@ -173,7 +173,7 @@ def models_by_quantiles(
 
 
 def without_quantiles(config: Config, file: ResultFile) -> ResultFile:
-    """For a task that has no use for them."""
+    """The file without its quantiles' roles, for a task that has no use for them."""
     roles = list(map(quantile_role, levels_in(file.roles)))
     if config.task and set(roles) - file.guessed:
         raise ReportgenError(

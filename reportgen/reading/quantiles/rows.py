@@ -180,7 +180,7 @@ def _keys(given: ModelTable, table: Table, others: list[str]) -> list[str]:
 
 
 def _recurs(table: Table, name: str) -> bool:
-    """Unlike a line's number or its own error. Blank cells would make blank ids."""
+    """Whether a column could be part of an id: its values repeat, and none is blank."""
     values = to_ids(table.column(name))
     return not values.null_count and len(values.unique()) <= max(0.75 * len(values), 1)
 

@@ -89,5 +89,5 @@ def _could_be_setting(sheet: Sheet, column: str, known: Catalogue) -> bool:
 
 
 def _has_numbers(sheet: Sheet, column: str) -> bool:
-    """Of 0.91 ± 0.02, the first."""
+    """Whether any cell starts with a number, as 0.91 ± 0.02 does."""
     return any(looks_numeric(re.split(r"[±(\[]|\+/?-", cell)[0]) for cell in sheet.column(column))

@@ -130,7 +130,7 @@ def _name_column(sheet: Sheet, config: Config) -> str | None:
 
 
 def _named_rows(sheet: Sheet, named_by: str | None) -> dict[str, Row]:
-    """Trackers let names repeat."""
+    """The rows by name. A name that repeats, as trackers allow, gains the row's number."""
     trial = sheet.find("number")
     numbered = [
         f"trial {row[trial]}" if trial else f"row {number}"

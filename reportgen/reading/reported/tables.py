@@ -119,7 +119,7 @@ def _is_split(sheet: Sheet, name: str) -> bool:
 
 
 def from_table(sheet: Sheet, config: Config, known: Catalogue) -> list[Reported]:
-    """No model if it has no metric."""
+    """The table's models, or none if it has no metric."""
     if len(sheet.header) == 2 and is_number(sheet.header[1]) and read_name(sheet.header[:1], known):
         # It has no header, so that is its first row.
         sheet = replace(
@@ -241,7 +241,7 @@ def _describe_unread(sheet: Sheet, names: list[str], known: Catalogue) -> list[s
 
 
 def _model_names(sheet: Sheet, named_by: str | None, split: str | None) -> list[str]:
-    """One for each row."""
+    """The name of each row's model. Two rows for one model and split are refused."""
     varying = [n for n in sheet.header if n != named_by and len(set(sheet.column(n))) > 1]
     parts = [name for name in varying if PART.fullmatch(name)]
     if named_by is not None:

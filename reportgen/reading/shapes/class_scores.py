@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from reportgen.reading.shapes.lookalikes import Sample, add_up_to_one
+from reportgen.reading.shapes.lookalikes import ColumnSample, add_up_to_one
 from reportgen.reading.shapes.output_names import Output, without_words, words_of
 
 MOST_CLASSES = 200
@@ -25,7 +25,7 @@ class _OfClass(NamedTuple):
 
 
 def apart_from_class_scores(
-    outputs: list[Output], samples: dict[str, Sample], actual: Sample | None
+    outputs: list[Output], samples: dict[str, ColumnSample], actual: ColumnSample | None
 ) -> tuple[list[Output], dict[str, ClassScores]]:
     """The outputs that may each be a model's, and class scores by the words of their model."""
     if actual is not None and actual.fractional:
@@ -59,7 +59,7 @@ def apart_from_class_scores(
     return [output for output in outputs if output not in taken], found
 
 
-def _by_model(scores: list[Output], actual: Sample) -> dict[str, list[_OfClass]]:
+def _by_model(scores: list[Output], actual: ColumnSample) -> dict[str, list[_OfClass]]:
     """The scores whose names end in a class, by the words before it."""
     found = defaultdict(list)
     for output in scores if len(actual.classes) <= MOST_CLASSES else ():

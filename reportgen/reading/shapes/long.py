@@ -159,7 +159,7 @@ def _how(found: Recurrence | None) -> str:
 
 
 def _rows_by_label(given: ModelTable, values: Coded) -> dict[str, Array]:
-    """Of the rows that count, in the order in which the labels first come."""
+    """Each label's rows among those that count, in the order in which the labels first come."""
     counting = given.counting(len(values.codes))
     ordered = counting[np.argsort(values.codes[counting], kind="stable")]
     parts = np.split(ordered, np.flatnonzero(np.diff(values.codes[ordered])) + 1)

@@ -14,7 +14,7 @@ from reportgen.reading.table import Table
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class ColumnSample:
     """Rows of one column from all over its table."""
 
     table: Table
@@ -56,13 +56,13 @@ class Sample:
         return next((label for label in self.classes if folded(label) == folded(text)), None)
 
 
-def add_up_to_one(columns: list[Sample]) -> bool:
+def add_up_to_one(columns: list[ColumnSample]) -> bool:
     """As one model's probabilities of each class do."""
     numbers = [column.numbers for column in columns if column.numbers is not None]
     return 1 < len(numbers) == len(columns) and samples.sum_to_one(np.column_stack(numbers))
 
 
-def role_by_values(column: Sample, actual: Sample, same_rows: bool) -> str | None:
+def role_by_values(column: ColumnSample, actual: ColumnSample, same_rows: bool) -> str | None:
     """`predicted` or `score`, if its values could be that. In the same rows, they must track."""
     ours, theirs = column.numbers, actual.numbers
     if column.classes and len(column.classes & actual.classes) >= 0.9 * len(column.classes):

@@ -20,7 +20,7 @@ from reportgen.reading.columns.samples import could_be_probabilities
 from reportgen.reading.quantiles.evidence import Target
 from reportgen.reading.quantiles.roles import models_by_quantiles, target_in
 from reportgen.reading.shapes.class_scores import apart_from_class_scores
-from reportgen.reading.shapes.lookalikes import Sample, add_up_to_one, role_by_values
+from reportgen.reading.shapes.lookalikes import ColumnSample, add_up_to_one, role_by_values
 from reportgen.reading.shapes.model_table import ModelTable
 from reportgen.reading.shapes.output_names import (
     MODEL_WORDS,
@@ -116,12 +116,12 @@ def _marked(given: ModelTable) -> list[Output]:
     return [o for o in outputs if o.role in OUTPUT_ROLES and o.stem and not o.is_derived]
 
 
-def _actual(given: ModelTable, truth: ResultFile | None) -> Sample | None:
+def _actual(given: ModelTable, truth: ResultFile | None) -> ColumnSample | None:
     table, name = given.table, given.actual
     if name is None and truth:
         table, name = truth.table, truth.roles.get("actual")
     unlabelled = (PADDING, *map(spelling, given.ignore))
-    samples = Sample.of(table, [name]) if name is not None else []
+    samples = ColumnSample.of(table, [name]) if name is not None else []
     return replace(samples[0], unlabelled=unlabelled) if samples else None
 
 
@@ -198,10 +198,14 @@ def _key(output: Output) -> str:
     return " ".join(words_of(output.stem)) or output.stem
 
 
-def _by_marked_names(given: ModelTable, outputs: list[Output], actual: Sample | None) -> Models:
+def _by_marked_names(
+    given: ModelTable, outputs: list[Output], actual: ColumnSample | None
+) -> Models:
     if not outputs or len(outputs) > MOST_COLUMNS_TRIED:
         return {}
-    samples = {s.name: s for s in Sample.of(given.table, [output.column for output in outputs])}
+    samples = {
+        s.name: s for s in ColumnSample.of(given.table, [output.column for output in outputs])
+    }
     outputs, by_class = apart_from_class_scores(_without_subject(given, outputs), samples, actual)
     amounts = actual is not None and actual.fractional
     plain = {_key(output) for output in outputs if not output.vague} | set(by_class)
@@ -222,7 +226,7 @@ def _by_marked_names(given: ModelTable, outputs: list[Output], actual: Sample | 
     return models if len(set(roles)) < len(roles) else {}
 
 
-def _fits(output: Output, samples: dict[str, Sample], actual: Sample | None) -> bool:
+def _fits(output: Output, samples: dict[str, ColumnSample], actual: ColumnSample | None) -> bool:
     sample = samples.get(output.column)
     if sample is None or actual is None:
         return False
@@ -241,7 +245,7 @@ def _by_bare_names(given: ModelTable, marked: list[Output], truth: ResultFile | 
     others = [o for o in others if o.role != "confidence" and not o.is_derived]
     if not 1 < len(others) <= MOST_COLUMNS_TRIED or (actual := _actual(given, truth)) is None:
         return {}
-    samples = {s.name: s for s in Sample.of(given.table, [other.column for other in others])}
+    samples = {s.name: s for s in ColumnSample.of(given.table, [other.column for other in others])}
     same_rows = actual.table.whole is given.table.whole
     roles = {name: role_by_values(sample, actual, same_rows) for name, sample in samples.items()}
     found = [o._replace(role=roles[o.column], vague=False) for o in others if roles.get(o.column)]

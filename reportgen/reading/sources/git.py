@@ -34,13 +34,13 @@ class Revision:
         self._trees: dict[Path, dict[Parts, Entry]] = {}
 
     def exists(self, path: Path) -> bool:
-        root, parts = self._locate(path)
+        root, parts = self.locate(path)
         self._refuse_links(root, parts)
         return parts in self._trees[root]
 
     def glob(self, pattern: Path) -> list[Path]:
         fixed = next(p for p in (pattern, *pattern.parents) if not re.search(r"[*?[]", str(p)))
-        root, start = self._locate(fixed)
+        root, start = self.locate(fixed)
         wanted, tree = pattern.parts[len(fixed.parts) :], self._trees[root]
         below = {parts[len(start) :]: tree[parts] for parts in tree if parts[: len(start)] == start}
         for rest, entry in below.items():
@@ -52,19 +52,19 @@ class Revision:
         return [fixed.joinpath(*rest) for rest in below if _matches(rest, wanted)]
 
     def read(self, path: Path) -> bytes:
-        root, parts = self._locate(path)
-        return _output(root, "cat-file", "blob", self._trees[root][parts].object_id)
+        root, parts = self.locate(path)
+        return git_output(root, "cat-file", "blob", self._trees[root][parts].object_id)
 
     def copy(self, path: Path, target: Path) -> None:
-        """Of a file, or of a folder with all that it holds."""
-        root, start = self._locate(path)
+        """Write out a file, or a folder with all that it holds."""
+        root, start = self.locate(path)
         for parts, entry in self._trees[root].items():
             if parts[: len(start)] == start and entry.mode != _FOLDER:
                 self._refuse_links(root, parts)
                 file = target.joinpath(*parts[len(start) :])
                 file.parent.mkdir(parents=True, exist_ok=True)
                 with file.open("wb") as stream:
-                    _output(root, "cat-file", "blob", entry.object_id, into=stream)
+                    git_output(root, "cat-file", "blob", entry.object_id, into=stream)
 
     def covers(self, path: Path) -> bool:
         """Whether the path is within a repository that was read."""
@@ -74,7 +74,8 @@ class Revision:
         # Links stay unresolved: where one points today is not where it pointed then.
         return Path(os.path.normpath(self._folder / path))
 
-    def _locate(self, path: Path) -> tuple[Path, Parts]:
+    def locate(self, path: Path) -> tuple[Path, Parts]:
+        """The root of the path's repository, and its parts below that."""
         full = self._absolute(path)
         root = _repository_of(self._folder)
         if root is None or not full.is_relative_to(root):
@@ -117,8 +118,8 @@ def _matches(parts: Parts, pattern: Parts) -> bool:
 
 
 def _commit(root: Path, revision: str) -> str:
-    _output(root, "rev-parse", "--git-dir")  # A repository that git refuses has its own message.
-    answer = _git(root, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+    git_output(root, "rev-parse", "--git-dir")  # A repository that git refuses has its own message.
+    answer = run_git(root, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
     if b"is ambiguous" in answer.stderr:
         raise ReportgenError(
             f"The revision {quote(revision)} is ambiguous. Write heads/NAME for a branch, "
@@ -136,7 +137,7 @@ def _commit(root: Path, revision: str) -> str:
 
 def _tree(root: Path, commit: str) -> dict[Parts, Entry]:
     tree = {}
-    for line in _output(root, "ls-tree", "-r", "-t", "-z", commit).split(b"\0")[:-1]:
+    for line in git_output(root, "ls-tree", "-r", "-t", "-z", commit).split(b"\0")[:-1]:
         details, path = os.fsdecode(line).split("\t", 1)
         mode, _, object_id = details.split()
         parts = tuple(path.split("/"))
@@ -146,15 +147,15 @@ def _tree(root: Path, commit: str) -> dict[Parts, Entry]:
     return tree
 
 
-def _output(root: Path, *arguments: str, into: IO[bytes] | None = None) -> bytes:
-    answer = _git(root, *arguments, into=into)
+def git_output(root: Path, *arguments: str, into: IO[bytes] | None = None) -> bytes:
+    answer = run_git(root, *arguments, into=into)
     if answer.returncode:
         said = " ".join(answer.stderr.decode(errors="replace").split())
         raise ReportgenError(f"git cannot read the repository. It says: {printable(said)}")
     return answer.stdout
 
 
-def _git(
+def run_git(
     root: Path, *arguments: str, into: IO[bytes] | None = None
 ) -> subprocess.CompletedProcess[bytes]:
     environment = {name: value for name, value in os.environ.items() if name not in _LOCATING}

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from reportgen.errors import ReportgenError
 from reportgen.reading.columns.labels import natural_order
-from reportgen.reading.sources.git import Revision, _git, _output
+from reportgen.reading.sources.git import Revision, git_output, run_git
 from reportgen.words import join, quote
 
 # Whatever the user's git config says, a commit is one line of these fields.
@@ -37,14 +37,14 @@ def commits_in(folder: Path, paths: Sequence[Path], revisions: str) -> list[Comm
             "the history. For one version, use `revision`."
         )
     last = Revision(folder, end or "HEAD")
-    located = [last._locate(path) for path in paths]
+    located = [last.locate(path) for path in paths]
     root = located[0][0]
     patterns = [_pathspec("/".join(parts)) for _, parts in located]
     span, first = last.commits[root], []
     if start:
         since = Revision(folder, start)
         existed = any(since.exists(path) or since.glob(path) for path in paths)
-        if _git(root, "merge-base", "--is-ancestor", since.commits[root], span).returncode:
+        if run_git(root, "merge-base", "--is-ancestor", since.commits[root], span).returncode:
             raise ReportgenError(
                 f"{quote(last.name)} does not descend from {quote(start)}. Put the older revision "
                 "first, and take both from one branch."
@@ -83,4 +83,4 @@ def _tags(root: Path) -> dict[str, str]:
 
 
 def _lines(root: Path, *arguments: str) -> list[str]:
-    return os.fsdecode(_output(root, *arguments)).splitlines()
+    return os.fsdecode(git_output(root, *arguments)).splitlines()

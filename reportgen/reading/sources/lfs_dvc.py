@@ -11,7 +11,7 @@ LFS_START = b"version https://git-lfs.github.com/spec/"
 
 
 def refuse_pointers(location: Path, name: str, at_revision: bool) -> None:
-    """Of a file, or of the files in a folder."""
+    """Refuse a file that is a pointer, or a folder that holds one."""
     folder = location.is_dir()
     for file in filter(Path.is_file, location.rglob("*") if folder else [location]):
         subject = f"{file.name} in {name}" if folder else name

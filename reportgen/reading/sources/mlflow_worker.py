@@ -30,7 +30,7 @@ OTHER_SPLIT = r"(?<![a-z])(train|val|dev(?![a-z]))"
 
 
 def store_folder(uri: str) -> Path | None:
-    """Of a store that is on this machine's disk."""
+    """The store's folder, if it is on this machine's disk."""
     from mlflow.utils.file_utils import local_file_uri_to_path
     from mlflow.utils.uri import is_local_uri
 
@@ -242,7 +242,7 @@ def fetch_run(client: Any, id: str, request: dict[str, Any], store: Path | None)
 
 
 def record_statuses(statuses: list[int]) -> None:
-    """Of each HTTP answer, as MLflow's errors leave the status out."""
+    """Add each HTTP answer's status to the list, as MLflow's errors leave it out."""
     import requests
 
     send = requests.Session.send

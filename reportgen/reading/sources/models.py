@@ -125,7 +125,7 @@ def _one_entry_a_commit(config: Config, entry: ModelEntry, key: Key) -> list[Mod
 
 
 def check_names_differ(config: Config, models: list[ModelSource]) -> None:
-    """And that none is too long."""
+    """Refuse two models of one name, and a name that is too long."""
     seen: set[str] = set()
     for model in models:
         with _at(config, model.key):

@@ -111,7 +111,7 @@ def are_indicators(table: Table, names: Sequence[str]) -> bool:
 
 
 def _shared_words(names: Iterable[str]) -> str:
-    """At their start, up to a separator."""
+    """The words that all the names start with, up to a separator."""
     alike = takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False))
     return re.sub(r"[^\W_]*$", "", "".join(letters[0] for letters in alike))
 

@@ -79,7 +79,7 @@ def _has_values(file: ResultFile) -> bool:
 
 
 def _values(file: ResultFile, names: list[str]) -> dict[str, pa.Array]:
-    """Of those columns that could be an id, or part of one."""
+    """The values of those columns that could be an id, or part of one."""
     table, values = file.table, {}
     table.load(names := [name for name in names if table.names.count(name) == 1])
     for name in names:

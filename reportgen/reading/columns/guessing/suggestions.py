@@ -192,7 +192,7 @@ def _likeliest_outputs(file: ResultFile) -> list[str]:
 
 
 def as_quantiles(cause: str, table: Table, names: list[str]) -> NeedsSettings | None:
-    """Or each quantile would be offered as a model."""
+    """A suggestion to read these columns as one forecast's quantiles, if they could be that."""
     if not (levels := likely_levels(table, names)):
         return None
     pairs = (f"{quote(name)} at {level:g}" for level, name in levels.items())

@@ -27,7 +27,7 @@ TO_POOL = "or, to pool them, name the column in `slices`."
 
 
 def columns_to_count(file: ResultFile, types: Mapping[str, pa.DataType]) -> list[str]:
-    """By their names, or by the values of their first rows."""
+    """The columns that may mark splits, models or seeds, by their names or first rows."""
     names = [name for name in file.spare if not pa.types.is_nested(types[name])]
     named = [n for n in names if could_mark_splits(n) or could_name_models(n) or names_seeds(n)]
     worded = categories(file.table, names)
