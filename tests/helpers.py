@@ -124,10 +124,15 @@ def report(models, **config):
     return reportgen.compare(models, **config).to_dict()
 
 
+def refused(function, *arguments, **keys):
+    """The ReportgenError that the call raises."""
+    with pytest.raises(reportgen.ReportgenError) as caught:
+        function(*arguments, **keys)
+    return caught.value
+
+
 def refusal(models, **config):
-    with pytest.raises(reportgen.ReportgenError) as refused:
-        report(models, **config)
-    return str(refused.value)
+    return str(refused(report, models, **config))
 
 
 def model(result, name="a"):

@@ -2,14 +2,11 @@
 
 from dataclasses import replace
 
-import pytest
-
 from reportgen.data import slice_column
-from reportgen.errors import ReportgenError
 from reportgen.reading.columns.slices import Coded
 from reportgen.reading.test_sets.reader import read_test_sets
 from reportgen.tasks.registry import TASKS
-from tests.helpers import make_config
+from tests.helpers import make_config, refused
 
 
 def read(*models, **keys):
@@ -20,9 +17,7 @@ def read(*models, **keys):
 
 
 def refusal(*models, **keys):
-    with pytest.raises(ReportgenError) as caught:
-        read(*models, **keys)
-    return str(caught.value)
+    return str(refused(read, *models, **keys))
 
 
 def run_of(predictions, model=0):

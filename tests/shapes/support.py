@@ -2,12 +2,11 @@
 
 import numpy as np
 import pandas as pd
-import pytest
 from scipy.special import expit, softmax
 from sklearn import metrics
 
 import reportgen
-from tests.helpers import close
+from tests.helpers import close, refused
 
 _random = np.random.default_rng(0)
 ROWS = 60
@@ -54,9 +53,12 @@ def compare(*tables, **config):
 
 
 def refusal(*tables, **config):
-    with pytest.raises(reportgen.ReportgenError) as refused:
-        compare(*tables, **config)
-    return refused.value
+    return str(refused(compare, *tables, **config))
+
+
+def suggested(*tables, **config):
+    """The settings that the refusal offers."""
+    return refused(compare, *tables, **config).settings
 
 
 def figures(report, metric):

@@ -179,7 +179,7 @@ def test_an_input_that_is_replaced_while_it_is_read_is_refused(monkeypatch):
         return "0"
 
     monkeypatch.setattr(inputs, "sha256", hash_after_a_rewrite)
-    assert "changed while it was being read" in str(refusal(frame(y_true=PRICE, y_pred=NEAR)))
+    assert "changed while it was being read" in refusal(frame(y_true=PRICE, y_pred=NEAR))
 
 
 def test_the_command_covers_the_class_scores_of_every_model(cli):
@@ -215,4 +215,4 @@ def test_one_command_drops_blanks_and_completes_the_id(cli):
 
 def test_models_with_unequal_numbers_of_seeds_are_not_pooled():
     table = long("modelo", ("rnn", "rnn", "ingenuo"), y_true=PRICE, y_pred=(NEAR, NEAR + 1, FAR))
-    assert "(modelo “rnn”) has 120 rows" in str(refusal(table))
+    assert "(modelo “rnn”) has 120 rows" in refusal(table)

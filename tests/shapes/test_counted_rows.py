@@ -25,6 +25,7 @@ from tests.shapes.support import (
     rmse,
     saved,
     shuffled,
+    suggested,
 )
 
 ONE = {"y_true": PRICE, "y_pred": NEAR}
@@ -64,7 +65,7 @@ def test_only_the_held_out_rows_count_and_it_says_so(name, values):
     ],
 )
 def test_it_asks_where_the_test_rows_are_not_plain(name, values, likely):
-    assert refusal(frame(**ONE, **{name: values})).settings == {"where": {name: [likely]}}
+    assert suggested(frame(**ONE, **{name: values})) == {"where": {name: [likely]}}
 
 
 @pytest.mark.parametrize(
@@ -137,8 +138,8 @@ def test_one_file_may_hold_the_validation_rows_too():
 
 def test_mistakes_in_where_get_the_nearest_spelling():
     table = frame(**ONE, split=SPLIT)
-    assert refusal(table, where={"split": "tset"}).settings == {"where": {"split": ["test"]}}
-    assert "Did you mean “split”?" in str(refusal(table, where={"splt": "test"}))
+    assert suggested(table, where={"split": "tset"}) == {"where": {"split": ["test"]}}
+    assert "Did you mean “split”?" in refusal(table, where={"splt": "test"})
 
 
 @pytest.mark.parametrize(("mark", "config"), [(-100, {}), (-1, {"ignore": -1})])

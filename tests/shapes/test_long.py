@@ -30,6 +30,7 @@ from tests.shapes.support import (
     rmse,
     saved,
     shuffled,
+    suggested,
 )
 
 AMOUNTS = {"y_true": PRICE, "y_pred": (NEAR, FAR)}
@@ -67,20 +68,20 @@ def test_shuffled_classes_without_ids_are_never_paired():
 def test_balanced_classes_alone_do_not_show_that_rows_recur():
     table = frame(model=["golf", "polo", "up"] * 20, y_true=IDS % 2, y_pred=SHARP_LABEL)
     assert compare(table)["rows"] == ROWS
-    assert refusal(shuffled(table)).settings == {"columns.model": "model"}
+    assert suggested(shuffled(table)) == {"columns.model": "model"}
 
 
 def test_a_long_file_may_stand_beside_a_plain_one():
     tables = long("who", **AMOUNTS), frame(y_true=PRICE, y_pred=WILD)
     report = compare(*tables, columns={"model": "who"})
     assert figures(report, "rmse") == rmse(a=NEAR, b=FAR, file1=WILD)
-    assert "Did you mean “who”?" in str(refusal(tables[0], columns={"model": "whom"}))
-    assert "no column “who”" in str(refusal(tables[1], tables[1], columns={"model": "who"}))
+    assert "Did you mean “who”?" in refusal(tables[0], columns={"model": "whom"})
+    assert "no column “who”" in refusal(tables[1], tables[1], columns={"model": "who"})
 
 
 def test_a_model_that_lacks_a_row_is_not_pooled():
-    assert refusal(long(**LABELS).drop(70)).settings == {"columns.model": "model"}
-    assert "lacks 1 id" in str(refusal(long(id=IDS, **LABELS).drop(70)))
+    assert suggested(long(**LABELS).drop(70)) == {"columns.model": "model"}
+    assert "lacks 1 id" in refusal(long(id=IDS, **LABELS).drop(70))
 
 
 @pytest.mark.parametrize("ids", [{}, {"id": IDS}])
@@ -98,7 +99,7 @@ def test_a_slice_is_no_column_of_models():
 @pytest.mark.parametrize(("names", "ids"), [("ab", {}), ("ab", {"id": IDS}), ((0.1, 0.2), {})])
 def test_any_other_column_whose_values_have_the_same_rows_is_asked_about(names, ids):
     table = long("alpha", names, **AMOUNTS, **ids)
-    assert refusal(table).settings == {"columns.model": "alpha"}
+    assert suggested(table) == {"columns.model": "alpha"}
     named = figures(compare(table, columns={"model": "alpha"}), "rmse")
     assert dict(zip("ab", named.values(), strict=True)) == rmse(a=NEAR, b=FAR)
 
@@ -152,4 +153,4 @@ def test_files_that_name_the_same_models_add_their_own_names():
 def test_a_fault_is_on_the_files_own_line():
     table = long(**AMOUNTS)
     table.loc[70, "y_pred"] = np.nan
-    assert "(model “b”), line 72, column “y_pred”" in str(refusal(table))
+    assert "(model “b”), line 72, column “y_pred”" in refusal(table)

@@ -26,10 +26,10 @@ from tests.shapes.support import (
     figures,
     frame,
     inferred,
-    refusal,
     rmse,
     saved,
     shuffled,
+    suggested,
 )
 
 
@@ -104,7 +104,7 @@ def test_two_targets_are_not_two_models():
 
 def test_names_that_say_nothing_are_asked_about():
     table = frame(y=PRICE, north=NEAR, south=FAR)
-    assert refusal(table).settings == {"columns.predicted": ["north", "south"]}
+    assert suggested(table) == {"columns.predicted": ["north", "south"]}
 
 
 @pytest.mark.parametrize("predicted", [["north_x", "south_x"], "*_X"])
