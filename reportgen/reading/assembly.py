@@ -12,13 +12,14 @@ from reportgen.data import Design, Model, Predictions, Run
 from reportgen.engine.memory import in_memory
 from reportgen.metrics.unnamed import UNNAMED
 from reportgen.reading import notes
-from reportgen.reading.align.design import with_design
+from reportgen.reading.align.design import check_slices_exist, with_design
 from reportgen.reading.align.folds import pair_folds, stack_folds, with_rows_in_no_fold
 from reportgen.reading.align.join import Aligned, AlignedRun, align, tested_rows
 from reportgen.reading.align.validation import align_validations, not_held_out, overlap
 from reportgen.reading.columns.guessing.own_ids import check_row_order
 from reportgen.reading.columns.ids import comparable
 from reportgen.reading.columns.result_file import ResultFile
+from reportgen.reading.entries import read_model, reported_figures
 from reportgen.reading.gathering import Files, Part, gather, with_task
 from reportgen.reading.loader import Loader
 from reportgen.reading.parser import Parser, Tasks, settle_task
@@ -27,7 +28,6 @@ from reportgen.reading.quantiles.hub import with_quantile_rows
 from reportgen.reading.sources.models import ModelSource
 from reportgen.reading.structure.dates import in_order_of_date
 from reportgen.reading.structure.repeats import MOST_USUAL_FOLDS
-from reportgen.words import did_you_mean, quote
 
 
 class _Alignment(NamedTuple):
@@ -41,11 +41,11 @@ class _Alignment(NamedTuple):
 
 
 def read_predictions(loader: Loader, listed: list[ModelSource]) -> Predictions:
-    figures = {source: loader.figures(source) for source in listed}
+    figures = {source: reported_figures(loader, source) for source in listed}
     loader, figures = with_quantile_rows(loader, figures)
     loader = with_task(loader, figures)
     config, files = loader.config, gather(loader, figures)
-    models = {source: loader.model(source) for source in files.models}
+    models = {source: read_model(loader, source) for source in files.models}
     if files.tests:
         read = _from_rows(loader, models, files)
     else:
@@ -54,7 +54,7 @@ def read_predictions(loader: Loader, listed: list[ModelSource]) -> Predictions:
     if config.history:
         versions, on_order = in_order_of_date(config, read.models)
         read, said = replace(read, models=tuple(versions)), (*said, *on_order)
-    return replace(read, notes=notes.with_public_names(said, loader.public_names()))
+    return replace(read, notes=notes.with_public_names(said, loader.inputs.public_names()))
 
 
 def _from_reported_figures(config: Config, tasks: Tasks, models: tuple[Model, ...]) -> Predictions:
@@ -81,7 +81,7 @@ def _design_of_folds(models: tuple[Model, ...]) -> Design:
 
 def _from_rows(loader: Loader, models: dict[ModelSource, Model], files: Files) -> Predictions:
     config, tested = loader.config, [*filter(None, [files.truth]), *files.tests.values()]
-    _check_slices_exist(config, tested)
+    check_slices_exist(config, tested)
     given = [*tested, *files.validations.values()]
     task, parser, settled = settle_task(config, loader.tasks, given)
     if config.pairing is True and files.matched:
@@ -96,7 +96,7 @@ def _from_rows(loader: Loader, models: dict[ModelSource, Model], files: Files) -
     matching = notes.describe_matching(design, by_id, len(tables), folds)
     results = [file for file in settled[: len(tested)] if not file.is_truth]
     inferred = (
-        *notes.describe_files(config, task, parser, settled, loader.public_names()),
+        *notes.describe_files(config, task, parser, settled, loader.inputs.public_names()),
         *notes.describe_unused(parser, results),
         *notes.describe_resampling(design, results),
         *(matching if files.matched else ()),
@@ -132,9 +132,8 @@ def _parse_and_align(
     truth = parsed[files.truth] if files.truth else None
     aligner = Aligner(drop, parser, truth, config.find_slices)
     parts = {part: parsed[file] for part, file in files.tests.items()}
-    folds = any(model.entry.folds for model, _ in parts)
     paired = files.matched and not separate_counts and config.pairing
-    tests = aligner.by_fold(parts) if folds else aligner.by_run(parts, paired)
+    tests = aligner.runs(parts, paired)
     held_out = align_validations({m: parsed[f] for m, f in files.validations.items()}, drop, parser)
     unanswered = _count_unanswered(parser, tests, separate_counts)
     return _Alignment(tests, held_out, unanswered, paired == "shared")
@@ -192,12 +191,18 @@ def _distinct_rows(runs: Iterable[AlignedRun]) -> list[Aligned]:
 
 @dataclass(frozen=True)
 class Aligner:
+    """It aligns whole files in memory, and each partition's rows on a cluster."""
+
     drop: bool
     parser: Parser
     truth: ParsedFile | None
     searched: bool | list[str]
 
-    def by_run(self, files: dict[Part, ParsedFile], paired: bool | str) -> dict[Part, AlignedRun]:
+    def runs(self, files: dict[Part, ParsedFile], paired: bool | str) -> dict[Part, AlignedRun]:
+        folds = any(model.entry.folds for model, _ in files)
+        return self._by_fold(files) if folds else self._by_run(files, paired)
+
+    def _by_run(self, files: dict[Part, ParsedFile], paired: bool | str) -> dict[Part, AlignedRun]:
         """With `shared`, the models that have just the same rows get one test set."""
         if paired == "shared" and all(file.ids is not None for file in files.values()):
             alike = zip(files.items(), comparable([f.ids for f in files.values()]), strict=True)
@@ -213,7 +218,7 @@ class Aligner:
             runs |= zip(parts, aligned.runs(), strict=True)
         return runs
 
-    def by_fold(self, files: dict[Part, ParsedFile]) -> dict[Part, AlignedRun]:
+    def _by_fold(self, files: dict[Part, ParsedFile]) -> dict[Part, AlignedRun]:
         """Each model's folds become its one run."""
         models = list(dict.fromkeys(model for model, _ in files))
         folds = {}
@@ -231,16 +236,6 @@ class Aligner:
                 truth = truth.take(np.flatnonzero(tested_rows(truth, files)))
             files = [truth, *files]
         return align(files, self.drop, self.parser, self.searched)
-
-
-def _check_slices_exist(config: Config, files: list[ResultFile]) -> None:
-    for index, name in enumerate(config.slice_columns):
-        if not any(name in file.slices for file in files):
-            columns = (column for file in files for column in file.table.names)
-            raise config.mistake(
-                ("slices", index),
-                f"No file has a column {quote(name)} to slice by. {did_you_mean(name, columns)}",
-            )
 
 
 def _are_separate_counts(config: Config, tested: dict[Part, ResultFile]) -> bool:

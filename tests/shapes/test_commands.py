@@ -11,7 +11,7 @@ import pytest
 from reportgen.commands import starter
 from reportgen.commands.flags import Request
 from reportgen.commands.ordering import as_counted
-from reportgen.reading import loader
+from reportgen.reading.sources import inputs
 from tests.shapes.support import (
     BLUNT,
     BLUNT_LABEL,
@@ -178,8 +178,8 @@ def test_an_input_that_is_replaced_while_it_is_read_is_refused(monkeypatch):
         Path(saved(frame(y_true=PRICE, y_pred=FAR), "new.csv")).replace(path)
         return "0"
 
-    monkeypatch.setattr(loader, "sha256", hash_after_a_rewrite)
-    assert "changed while it was being read" in str(refusal(frame(y_true=PRICE, y_pred=NEAR)))
+    monkeypatch.setattr(inputs, "sha256", hash_after_a_rewrite)
+    assert "changed while it was being read" in refusal(frame(y_true=PRICE, y_pred=NEAR))
 
 
 def test_the_command_covers_the_class_scores_of_every_model(cli):
@@ -215,4 +215,4 @@ def test_one_command_drops_blanks_and_completes_the_id(cli):
 
 def test_models_with_unequal_numbers_of_seeds_are_not_pooled():
     table = long("modelo", ("rnn", "rnn", "ingenuo"), y_true=PRICE, y_pred=(NEAR, NEAR + 1, FAR))
-    assert "(modelo “rnn”) has 120 rows" in str(refusal(table))
+    assert "(modelo “rnn”) has 120 rows" in refusal(table)

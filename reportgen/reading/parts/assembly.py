@@ -13,13 +13,13 @@ from reportgen.engine.blocking import cells_by_unit, cells_in_time
 from reportgen.engine.cluster import Cluster
 from reportgen.engine.partitioned import PartitionedTestSet, Partitions
 from reportgen.reading import notes
-from reportgen.reading.align.design import check_same_design
+from reportgen.reading.align.design import check_same_design, lacks_slice
 from reportgen.reading.align.folds import pair_folds
 from reportgen.reading.align.validation import not_held_out
 from reportgen.reading.assembly import read_predictions
 from reportgen.reading.columns.attributes import slice_key
-from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.columns.slices import BLANK_SLICE
+from reportgen.reading.entries import read_model, reported_figures
 from reportgen.reading.gathering import Part
 from reportgen.reading.loader import Loader
 from reportgen.reading.parts.datasets import Folders
@@ -28,7 +28,7 @@ from reportgen.reading.parts.reader import Reader, with_table
 from reportgen.reading.parts.settling import Settled, Use, settle
 from reportgen.reading.parts.survey import Survey, check_survey, period_hashes, shared_with
 from reportgen.reading.sources.models import ModelSource, check_validation_has_test
-from reportgen.words import counted, quote
+from reportgen.words import counted
 
 # About how many of the test ids are compared with the validation ids.
 IDS_COMPARED = 1_000_000
@@ -54,7 +54,7 @@ class _Joined:
         return any(reader.file.has(role) for reader in self.readers.values())
 
     def names(self, attribute: str) -> tuple[str, ...]:
-        """Of a slice or the fold."""
+        """The values of a slice or of the fold, in the order of their codes."""
         slicers = (reader.slicers.get(attribute) for reader in self.readers.values())
         return next((slicer.names for slicer in slicers if slicer), ())
 
@@ -63,7 +63,8 @@ def read_test_set(folders: Folders, loader: Loader, sources: list[ModelSource]) 
     if not any(source.sources for source in sources):
         return read_predictions(loader, sources)
     config, cluster = loader.config, folders.cluster
-    models = {source: loader.model(source) for source in sources}
+    sources = [own if own.sources else _with_figures(loader, own) for own in sources]
+    models = {source: read_model(loader, source) for source in sources}
     check_validation_has_test(config, sources)
     settled = settle(folders, loader, sources)
     config = config.implying({"task": settled.task})
@@ -77,8 +78,22 @@ def read_test_set(folders: Folders, loader: Loader, sources: list[ModelSource]) 
         if shared := shared_with(test.survey, own.survey, design.grouped):
             raise not_held_out(config, model, f"shares {shared} with the test rows")
     with_runs = _with_runs(config, settled, design, models, tests, validations)
-    said, dropped = _notes(config, settled, design, tests), sum(t.survey.dropped for t in tests)
+    said = *_notes(config, settled, design, tests), *loader.notes
+    dropped = sum(test.survey.dropped for test in tests)
     return Predictions(settled.task, settled.parser.setting, design, with_runs, (), said, dropped)
+
+
+def _with_figures(loader: Loader, model: ModelSource) -> ModelSource:
+    """On a cluster, an entry is one model."""
+    reported, *others = reported_figures(loader, model)
+    if others or reported.counts:
+        raise loader.config.mistake(
+            (*model.key, "metrics_file"),
+            "With `scheduler`, a `metrics_file` holds the figures of one model, and no "
+            "confusion grid. Pick one model with `where`, or remove `scheduler`.",
+        )
+    loader.note(*reported.notes)
+    return replace(model, reported=reported)
 
 
 def _same_rows(config: Config, settled: Settled) -> list[dict[Source, Use]]:
@@ -108,11 +123,7 @@ def _design(config: Config, tests: list[_Joined], validations: list[_Joined]) ->
         check_same_design(config, role, [(own.name, own.has(role)) for own in every])
     for name in config.slice_columns:
         for lacking in (test for test in tests if not test.names(slice_key(name))):
-            raise config.mistake(
-                ("slices",),
-                f"{lacking.name} has no column {quote(name)} to slice by, and no other file "
-                "gives it for the same rows. Add the column.",
-            )
+            raise lacks_slice(config, lacking.name, name)
     folds, survey = _folds(first), first.survey
     for own in every:
         check_survey(own.survey, own.name, folds, own.has("group"))
@@ -197,13 +208,9 @@ def _test_set(config: Config, design: Design, joined: _Joined, stream: int) -> P
 def _notes(
     config: Config, settled: Settled, design: Design, tests: list[_Joined]
 ) -> tuple[str, ...]:
-    def on_first_rows(use: Use) -> ResultFile:
-        return replace(
-            settled.files[use], table=settled.datasets[use].first_rows, _labels={}, _numbers={}
-        )
-
     parts = [part for test in tests for part in test.parts]
-    results, files = list(map(on_first_rows, parts)), list(settled.files.values())
+    results = [settled.files[part].on(settled.datasets[part].first_rows) for part in parts]
+    files = list(settled.files.values())
     for test in tests:
         for part in test.parts:
             rows, items, blank = test.survey.rows_and_items[settled.files[part].name].tolist()

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.arrays import Array
+from reportgen.config.limits import check_column_count, check_names
 from reportgen.engine.cluster import Cluster, added
 from reportgen.errors import ReportgenError
 from reportgen.reading.arrow import from_numpy, is_text, to_numpy, whole
@@ -132,6 +133,8 @@ class Folders:
 
     def first_rows(self, pieces: list[Piece]) -> Table:
         first, name = pieces[0], pieces[0].part.folder.name
+        check_column_count(len(first.types), name)
+        check_names(first.types, "column", name)
         return Table(
             name,
             list(first.types),
@@ -217,7 +220,7 @@ def count_values(
     table.notes += file.table.notes
     text_roles = frozenset(role for role in ("id", "group") if has_text.get(roles.get(role, "")))
     overflowing = frozenset(n for n in labels if value_counts[n].exceeds(MOST_LABELS_IN_PARTS))
-    file = replace(file, table=table, overflowing=overflowing, _labels={}, _numbers={})
+    file = replace(file.on(table), overflowing=overflowing)
     if loader.parser.reads_lists:
         # Until the task has settled them, predicted lists have the role of scores.
         lists = [name for name in roles.values() if _holds_labels(first_rows, name)]

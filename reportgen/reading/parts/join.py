@@ -98,10 +98,7 @@ class Join:
         aligner = Aligner(drop, self.parser, files.get(None), searched=False)
         parts = {source: file for source, file in files.items() if source}
         try:
-            if any(model.entry.folds for model, _ in parts):
-                runs = aligner.by_fold(parts)
-            else:
-                runs = aligner.by_run(parts, self.config.pairing)
+            runs = aligner.runs(parts, self.config.pairing)
         except NeedsSettings as error:
             cause = str(self._in_a_partition(error.cause))
             raise NeedsSettings(cause, error.assumption, error.settings) from None
@@ -184,7 +181,7 @@ def as_run(part: Part) -> Part:
 
 
 def run_of(part: Part, readers: dict[Source, Reader]) -> int:
-    """The place of its outputs."""
+    """The place of a dataset's run among the joined outputs."""
     return list(dict.fromkeys(map(as_run, filter(None, readers)))).index(as_run(part))
 
 

@@ -13,13 +13,14 @@ from reportgen.config.columns import Columns
 from reportgen.config.schema import Config
 from reportgen.config.yaml_text import Key
 from reportgen.errors import ReportgenError
+from reportgen.reading.align.design import check_slices_exist
 from reportgen.reading.columns.attributes import slice_key
 from reportgen.reading.columns.ids import comparable, to_ids
 from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.columns.roles import beside_truth, find_column
 from reportgen.reading.gathering import Part
 from reportgen.reading.loader import Loader
-from reportgen.reading.parser import Parser, settle_task
+from reportgen.reading.parser import Parser, recognise_task, settle_task
 from reportgen.reading.parts.datasets import (
     Dataset,
     Folders,
@@ -31,11 +32,12 @@ from reportgen.reading.parts.folder import Folder, Piece
 from reportgen.reading.parts.reader import Reader, columns_parsed, with_table
 from reportgen.reading.parts.slicing import Slicer, slicers
 from reportgen.reading.quantiles.rows import refuse_in_parts
+from reportgen.reading.result_files import tested_file, truth_file, validation_file
 from reportgen.reading.shapes.model_table import ModelTable
 from reportgen.reading.sources.models import ModelSource
 from reportgen.reading.sources.paths import only_file
 from reportgen.reading.table import Table
-from reportgen.words import did_you_mean, quote
+from reportgen.words import quote
 
 # What a dataset is of: a model's run or fold, a model's validation rows, or the truth.
 Use = Part | ModelSource | None
@@ -65,7 +67,7 @@ def folders_of(config: Config, models: list[ModelSource]) -> dict[Use, Folder]:
         found[None] = folder_of(config, config.truth, ("truth",))
     for model in models:
         for name, source in model.sources.items():
-            found[model, name] = folder_of(config, source, (*model.key, model.entry.source_key))
+            found[model, name] = folder_of(config, source, model.files_key)
     for model in (model for model in models if model.entry.validation is not None):
         found[model] = folder_of(config, model.entry.validation, (*model.key, "validation"))
     return found
@@ -117,15 +119,7 @@ def _with_task(loader: Loader, first_rows: dict[Use, Table]) -> Loader:
     """A task that a cluster cannot run is refused where the config asks for it."""
     config, tasks = loader.config, loader.tasks
     table = next(table for use, table in first_rows.items() if use)
-    named, truth = Table(table.name, [], lambda names: {}), first_rows.get(None)
-    own = (
-        name
-        for name, task in tasks.items()
-        if task.parser.recognises(
-            config, *((named, None) if task.parser.in_parts else (table, truth))
-        )
-    )
-    task = config.task or next(own, None)
+    task = config.task or recognise_task(config, tasks, table, first_rows.get(None))
     if task and (why := tasks[task].parser.in_parts):
         problem = f"`task: {task}` cannot be combined with `scheduler`: {why}. Remove one."
         raise config.mistake(("scheduler",), problem)
@@ -141,7 +135,7 @@ def _keys(loader: Loader, use: Use, table: Table) -> Columns:
     if use is None:
         return config.columns
     with loader.blaming_columns(model := _model(use)):
-        return loader.parser.columns_in(config, table, model.entry.columns.over(config.columns))
+        return loader.parser.columns_in(config, table, model.columns(config))
 
 
 def _item_keys(loader: Loader, keys: Columns, table: Table) -> Columns | None:
@@ -171,14 +165,11 @@ def _with_roles(
     config, files = loader.config, dict[Use, ResultFile]()
     for use, table in first_rows.items():
         if use is None:
-            files[use] = loader.with_truth_roles(table, keys[use])
+            files[use] = truth_file(loader, table, keys[use])
         elif isinstance(use, ModelSource):
-            files[use] = loader.with_roles(use, table, [], set(), keys[use])
+            files[use] = validation_file(loader, use, table, keys[use])
         else:
-            elsewhere = {"actual", *files[None].roles} if None in files else set()
-            files[use] = loader.with_roles(
-                use[0], table, config.slice_columns, elsewhere, keys[use]
-            )
+            files[use] = tested_file(loader, use[0], table, keys[use], files.get(None))
         if files[use].has("repeat"):
             raise config.mistake(
                 ("columns", "repeat"),
@@ -190,16 +181,11 @@ def _with_roles(
 
 
 def _slicers(config: Config, datasets: dict[Use, Dataset]) -> dict[str, dict[Dataset, Slicer]]:
-    """By the attribute that they give."""
+    """Each dataset's slicer, for each slice and for the fold."""
     found, every = {}, datasets.values()
-    for index, name in enumerate(config.slice_columns):
+    check_slices_exist(config, [own.file for own in every])
+    for name in config.slice_columns:
         columns = {own: own.file.slices[name] for own in every if name in own.file.slices}
-        if not columns:
-            names = (column for own in every for column in own.first_rows.names)
-            raise config.mistake(
-                ("slices", index),
-                f"No file has a column {quote(name)} to slice by. {did_you_mean(name, names)}",
-            )
         found[slice_key(name)] = slicers(f"The {slice_key(name)}", columns, in_ranges=True)
     if columns := {own: own.file.roles["fold"] for own in every if own.file.has("fold")}:
         found["fold"] = slicers("`columns.fold`", columns, in_ranges=False)

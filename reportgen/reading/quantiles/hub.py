@@ -15,7 +15,7 @@ from reportgen.config.columns import Columns
 from reportgen.config.schema import Config
 from reportgen.errors import NeedsSettings, ReportgenError
 from reportgen.reading.arrow import from_numpy, null_where, whole
-from reportgen.reading.columns.column_names import folded
+from reportgen.reading.columns.column_names import first_named, folded
 from reportgen.reading.columns.ids import comparable, to_ids
 from reportgen.reading.columns.numbers import to_numbers
 from reportgen.reading.columns.roles import MissingColumn, find_column
@@ -27,7 +27,6 @@ from reportgen.reading.quantiles.rows import (
     ACTUALS,
     Forecasts,
     by_forecast,
-    first_named,
     joint_codes,
     quantile_rows,
     table_of,
@@ -83,7 +82,7 @@ def with_quantile_rows(loader: Loader, figures: Figures) -> tuple[Loader, Figure
     for each in scored.values():
         each.table.notes.extend(notes)
     roles = {"id": keys if keys[1:] else keys[0], "predicted": None, **design}
-    implied = config.implying({"truth": None, "columns": config.columns.model_copy(update=roles)})
+    implied = {"truth": None, "columns": config.columns.model_copy(update=roles)}
 
     def with_tables(model: ModelSource) -> ModelSource:
         first = model, next(iter(model.sources))
@@ -96,14 +95,13 @@ def with_quantile_rows(loader: Loader, figures: Figures) -> tuple[Loader, Figure
         )
 
     changed = {model if own else with_tables(model): own for model, own in figures.items()}
-    return loader.within(implied, None, {}), changed
+    return loader.implying(implied).within(None, {}), changed
 
 
 def _given(loader: Loader, model: ModelSource, part: str) -> ModelTable:
     config, table = loader.config, loader.tested_table(model, part)
-    where = in_columns_of(table, (config.where or {}) | (model.entry.where or {}))
-    columns = model.entry.columns.over(config.columns)
-    return ModelTable(table, columns, tuple(config.slice_columns), where=where)
+    where = in_columns_of(table, model.where(config))
+    return ModelTable(table, model.columns(config), tuple(config.slice_columns), where=where)
 
 
 def _check_whole_models(config: Config, models: list[ModelSource]) -> None:
@@ -129,7 +127,7 @@ def _as_forecasts(given: ModelTable, like: Forecasts) -> Forecasts:
         )
     table.keep_as_written(keys)
     stated = given.columns.actual and find_column(table, given.columns.actual)
-    return Forecasts(table, keys, stated or first_named(table, ACTUALS))
+    return Forecasts(table, keys, stated or first_named(table.names, ACTUALS))
 
 
 def _picked(table: Table, where: Where) -> Table:
@@ -187,9 +185,9 @@ def _check_agree(table: Table, actual: str, joined: pa.Array, truth: Table) -> N
 
 
 def _check_one_target(table: Table, truth: Table) -> None:
-    """Or deaths would be scored against cases."""
-    name = first_named(table, ["target"])
-    if name is None or first_named(truth, ["target"]):
+    """Refuse forecasts of several targets, such as deaths and cases, against one truth."""
+    name = first_named(table.names, ["target"])
+    if name is None or first_named(truth.names, ["target"]):
         return
     labels = coded(table, name).counts()
     if len(targets := {re.sub(r"^\d+ \w+ ahead ", "", label) for label in labels}) > 1:
@@ -201,7 +199,7 @@ def _check_one_target(table: Table, truth: Table) -> None:
 
 def _actual_in(config: Config, truth: Table) -> str:
     stated = config.columns.actual
-    actual = find_column(truth, stated) if stated else first_named(truth, (*ACTUALS, "value"))
+    actual = find_column(truth, stated) if stated else first_named(truth.names, (*ACTUALS, "value"))
     if stated and actual is None:
         raise MissingColumn(truth, "actual", stated)
     if actual is None:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import replace
 
 from reportgen.config.schema import Config
@@ -11,7 +11,7 @@ from reportgen.data import Model, Predictions
 from reportgen.errors import NeedsSettings, ReportgenError
 from reportgen.reading.assembly import read_predictions
 from reportgen.reading.gathering import list_models
-from reportgen.reading.loader import Loader
+from reportgen.reading.loader import Loader, open_loader
 from reportgen.reading.parser import Tasks
 from reportgen.reading.shapes.values import categories, coded
 from reportgen.reading.sources.models import ModelSource
@@ -24,12 +24,13 @@ from reportgen.words import did_you_mean, quote
 # The name of a test set that is the only one.
 ONLY = "test"
 Read = Callable[[Loader, list[ModelSource]], Predictions]
+ByColumn = Callable[[Loader, list[ModelSource], str], Sources]
 
 
 def read_test_sets(config: Config, tasks: Tasks) -> dict[str, Predictions]:
-    with closing(Loader(config, tasks)) as loader:
-        read = _read(*with_suites(loader, list_models(loader)))
-        inputs = loader.inputs()
+    with open_loader(config, tasks) as loader:
+        read = read_all(*with_suites(loader, list_models(loader)))
+        inputs = loader.inputs.listed()
         return {name: replace(own, inputs=inputs) for name, own in read.items()}
 
 
@@ -45,19 +46,30 @@ def naming_test_set(name: str) -> Iterator[None]:
         raise ReportgenError(f"In the test set {quote(name)}: {error}") from error.__context__
 
 
-def _read(loader: Loader, models: list[ModelSource]) -> dict[str, Predictions]:
+def read_all(
+    loader: Loader,
+    models: list[ModelSource],
+    by: Read = read_predictions,
+    by_column: ByColumn = dividing.by_column,
+) -> dict[str, Predictions]:
+    """A cluster has its own ways to read one test set, and to find those that a column names."""
     config = loader.config
     if any(map(dividing.has_pattern, models)):
-        if config.columns.test_set:
-            problem = f"`columns.test_set` and {PLACEHOLDER} both name the test sets. Keep one."
-            raise config.mistake(("columns", "test_set"), problem)
-        return read_each(loader, dividing.by_pattern(config, models))
+        return read_each(loader, dividing.by_pattern(config, models), by)
     if config.columns.test_set:
-        return read_each(loader, dividing.by_column(loader, models, config.columns.test_set))
+        return read_each(loader, by_column(loader, models, config.columns.test_set), by)
     try:
-        only = read_predictions(loader, models)
+        only = by(loader, models)
     except SeveralTestSets as several:
-        return _read_several(loader, models, several)
+        if several.column:
+            found = by_column(loader, models, several.column)
+        elif several.targets:
+            found = dividing.by_target(config, models, several)
+        elif config.scheduler:  # Workers read lists as they are stored.
+            raise
+        else:
+            found = dividing.by_place(config, models, several.places)
+        return read_each(loader, found, by)
     if config.test_sets:
         raise config.mistake(
             ("test_sets",),
@@ -67,19 +79,7 @@ def _read(loader: Loader, models: list[ModelSource]) -> dict[str, Predictions]:
     return {ONLY: only}
 
 
-def _read_several(
-    loader: Loader, models: list[ModelSource], several: SeveralTestSets
-) -> dict[str, Predictions]:
-    if several.column:
-        return read_each(loader, dividing.by_column(loader, models, several.column))
-    if several.places:
-        return read_each(loader, dividing.by_place(loader.config, models, several.places))
-    return read_each(loader, dividing.by_target(loader.config, models, several))
-
-
-def read_each(
-    loader: Loader, found: Sources, by: Read = read_predictions
-) -> dict[str, Predictions]:
+def read_each(loader: Loader, found: Sources, by: Read) -> dict[str, Predictions]:
     config, sources = loader.config, _as_listed(loader.config, found)
     read = {name: _read_one(loader, name, source, by) for name, source in sources.items()}
     tasks = {own.task: name for name, own in read.items()}
@@ -131,9 +131,9 @@ def _read_one(loader: Loader, name: str, source: TestSetSource, by: Read) -> Pre
     entry = (config.test_sets or {}).get(name, TestSetEntry())
     stated = {key: getattr(entry, key) for key in ("truth", "positive", "labels")}
     keys = {"columns": config.columns.model_copy(update={"test_set": None}), **source.keys}
-    own = config.implying(keys | {k: v for k, v in stated.items() if v is not None})
+    own = loader.implying(keys | {k: v for k, v in stated.items() if v is not None})
     with naming_test_set(name):
-        return by(loader.within(own, source.select, source.figures), source.models)
+        return by(own.within(source.select, source.figures), source.models)
 
 
 def _with_lone_models_named(
@@ -150,7 +150,7 @@ def _with_lone_models_named(
         entry = next((own for own in source.models if own.name == model.name), None)
         if entry is None or not (labels[model.key] and model.runs):
             return model
-        table = loader.tested_table(entry, next(iter(entry.sources)))
+        table = loader.first_table(entry)
         table = source.select(table) if source.select else table
         for column in categories(table, table.names):
             label, *others = coded(table, column).counts()
