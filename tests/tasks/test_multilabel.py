@@ -430,3 +430,13 @@ def test_the_electrocardiograms():
         assert {metric: values(result, name)[metric] for metric in wanted} == close(wanted, 1e-8)
         if "f1_per_label" in figures:
             assert by_label(result, name=name) == close(figures["f1_per_label"], 1e-8)
+
+
+@pytest.mark.parametrize("scored", [False, True])
+def test_models_that_share_a_file_keep_their_own_columns(scored):
+    given = {"a": PREDICTED, "b": drawn(0.5, 2)[1]}
+    scores = {"y_score": SCORES} if scored else {}
+    file = saved(frame(y_true=ACTUAL, **given, **scores), "both.parquet")
+    result = report({name: {"file": file, "columns": {"predicted": name}} for name in given})
+    for name, predicted in given.items():
+        assert values(result, name)["hamming_loss"] == close(sk.hamming_loss(ACTUAL, predicted))

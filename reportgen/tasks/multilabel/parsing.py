@@ -34,6 +34,8 @@ from reportgen.tasks.multilabel.sets import Labels, Lists, to_bits
 from reportgen.words import counted, quote, quote_all
 
 ROLES = ("actual", "predicted")
+# A table, one of its columns, and that column's role.
+Source = tuple[Table, str, str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,8 +49,8 @@ class MultilabelParser(Parser):
     positional: frozenset[tuple[str, str]]
     # The columns of scores that a note says were not used.
     unbound_scores: frozenset[str] = frozenset()
-    # In memory: the sets of each file and role, as places in the Setting's.
-    coded: dict[tuple[Table, str], Array] = field(default_factory=dict)
+    # In memory: what each column holds, as a Chunk does. Models may share a table.
+    coded: dict[Source, Array] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
 
     @classmethod
@@ -109,12 +111,10 @@ class MultilabelParser(Parser):
         sets, places = Lists.stacked(list(map(self._sets, listed.values()))).distinct()
         split = np.split(places, np.cumsum([len(own.blank) for own in listed.values()]))
         coded = {
-            (file.table, role): np.where(own.blank, BLANK, codes)
-            for ((file, role), own), codes in zip(listed.items(), split, strict=False)
+            _source(*key): np.where(own.blank, BLANK, codes)
+            for (key, own), codes in zip(listed.items(), split, strict=False)
         }
-        coded |= {
-            (f.table, r): self._bits(own) for (f, r), own in read.items() if (f, r) not in listed
-        }
+        coded |= {_source(*key): self._bits(own) for key, own in read.items() if key not in listed}
         return replace(self, setting=replace(self.setting, sets=sets), coded=coded)
 
     def _sets(self, own: Cells) -> Lists:
@@ -128,7 +128,7 @@ class MultilabelParser(Parser):
         return to_bits(self._sets(own).to_matrix(self.setting.width), own.blank)
 
     def _column(self, file: ResultFile, role: str) -> Array:
-        known = self.coded.get((file.table, role))
+        known = self.coded.get(_source(file, role))
         return self._bits(read_cells(file.column(role))) if known is None else known
 
     def target(self, file: ResultFile) -> Columns:
@@ -165,6 +165,10 @@ class MultilabelParser(Parser):
 
     def show(self, value: Any) -> str:
         return quote(self.setting.shown(value))
+
+
+def _source(file: ResultFile, role: str) -> Source:
+    return file.table, file.roles[role], role
 
 
 def _key(column: Column) -> tuple[str, str]:
