@@ -37,10 +37,10 @@ class Distances:
 def distances(assessment: Assessment) -> dict[str, Distances]:
     """Empty unless the classes are `ordered`, or a metric takes them to be."""
     by_metric = any(isinstance(metric, OrdinalMetric) for metric in assessment.metrics)
-    return assessment.per_model(_distances) if assessment.config.ordered or by_metric else {}
+    return assessment.per_model(distances_of) if assessment.config.ordered or by_metric else {}
 
 
-def _distances(model: EvaluatedModel) -> Distances:
+def distances_of(model: EvaluatedModel) -> Distances:
     scale, (actual, predicted, rows) = model.first.setting.scale, pairs_of(model)
     kept = np.maximum(actual, predicted) < len(scale)
     steps = (scale[predicted[kept]] - scale[actual[kept]]) / np.diff(np.sort(scale)).min()
@@ -102,10 +102,10 @@ class Abstentions:
 @analysis(LABELS)
 def abstentions(assessment: Assessment) -> dict[str, Abstentions]:
     """Empty unless abstaining has a price."""
-    return assessment.per_model(_abstentions) if assessment.config.may_abstain else {}
+    return assessment.per_model(abstentions_of) if assessment.config.may_abstain else {}
 
 
-def _abstentions(model: EvaluatedModel) -> Abstentions:
+def abstentions_of(model: EvaluatedModel) -> Abstentions:
     labels = labels_of(model)
     right, answered = map(float, costs.right_of_answered(labels))
     return Abstentions(float(costs.handed_over(labels)), answered, max(answered - right, 0))

@@ -9,6 +9,7 @@ from reportgen.evaluation.comparisons import same_rows
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.evaluation.results import Sentence
 from reportgen.metrics.metric import Metric
+from reportgen.tasks.classification.analyses import PAIRS
 from reportgen.tasks.classification.scoring import trivial_class
 from reportgen.tasks.classification.tallies import errors_of, labels_of
 from reportgen.tasks.classification.wording import GLOSSES, ClassWording, more_or_fewer
@@ -30,6 +31,9 @@ def _within_top(metric: TopK, model: EvaluatedModel) -> float:
 
 
 class MulticlassWording(ClassWording):
+    """Counts come from the model that is handed in, which may be on a slice of the rows."""
+
+    needs = (*ClassWording.needs, PAIRS)
     glosses: ClassVar[Mapping[str, str]] = GLOSSES | {
         "linear_kappa": "agreement, by distance",
         "quadratic_kappa": "errors count more the further off they are",
@@ -110,8 +114,9 @@ class MulticlassWording(ClassWording):
         return counted(float(labels_of(model).rows), *self.unit)
 
     def _answers(self, model: EvaluatedModel) -> str | None:
-        if (own := self.assessment[errors.abstentions].get(model.name)) is None:
+        if not self.assessment.config.may_abstain:
             return None
+        own = errors.abstentions_of(model)
         if not own.answered:
             return f"hands every {self.unit[0]} to a person"
         share = percent(own.answered / (own.answered + own.handed_over))
@@ -129,7 +134,7 @@ class MulticlassWording(ClassWording):
             return f"{cost}, and {answers}" if answers else cost
         if answers or not self._by_distance:
             return answers
-        own = self.assessment[errors.distances][model.name]
+        own = errors.distances_of(model)
         right = f"{whole(own.right)} of {self._rows(model)} right"
         return f"gets {right}, with {whole(own.near)} one step off and {whole(own.far)} further off"
 
@@ -158,7 +163,7 @@ class MulticlassWording(ClassWording):
             return say(template, cost, self.unit[0], others, other, ending * bool(answers))
         if answers:
             return say("{}, where {} {}", answers, other, str(self._answers(other)))
-        new, old = (self.assessment[errors.distances][each.name] for each in (model, other))
+        new, old = errors.distances_of(model), errors.distances_of(other)
         near, far = new.near - old.near, new.far - old.far
         template = "is one step off for {} {} {} {}, and further off for {}"
         rows, link = self.unit[abs(near) != 1], "than" if near else "as"
