@@ -440,3 +440,24 @@ def test_models_that_share_a_file_keep_their_own_columns(scored):
     result = report({name: {"file": file, "columns": {"predicted": name}} for name in given})
     for name, predicted in given.items():
         assert values(result, name)["hamming_loss"] == close(sk.hamming_loss(ACTUAL, predicted))
+
+
+@pytest.mark.parametrize("turned", [[1], [0, 1, 2, 3]])
+def test_scores_that_are_perfectly_wrong_are_said_to_be_inverted(turned):
+    scores = SCORES.copy()
+    scores[:, turned] = 0.9 - 0.8 * ACTUAL[:, turned]
+    result = report(frame(y_true=ACTUAL, y_score=scores))
+    assert "“1”" in said(result, "scores-inverted")
+    auc = model(result)["per_class"]["1"]["roc_auc"]
+    assert auc["value"] == auc["low"] == 0 < auc["high"]
+
+
+def test_one_score_for_each_label_is_no_skill_however_many_the_rows():
+    priors = np.tile(ACTUAL.mean(axis=0), (ROWS, 1))
+    result = report(frame(y_true=ACTUAL, y_score=priors), decide_by="roc_auc")
+    assert "It gives every row the same answer." in said(result, "no-skill")
+
+
+def test_two_labels_cannot_share_a_display_name():
+    with pytest.raises(ReportgenError, match="same display name"):
+        report(frame(y_true=ACTUAL, y_pred=PREDICTED), labels=dict(enumerate("aabc")))

@@ -17,13 +17,14 @@ from reportgen.inference.intervals import difference, interval
 from reportgen.inference.multiplicity import benjamini_hochberg
 from reportgen.inference.proportions import wilson
 from reportgen.metrics.metric import Metric
-from reportgen.tasks.classification.metrics.base import ROWS_CHANGED
+from reportgen.tasks.classification.metrics.base import ROWS_CHANGED, ranking_moves
 from reportgen.tasks.classification.tallies import Counts, needs_labels
 from reportgen.tasks.multilabel import tallies
 from reportgen.tasks.multilabel.metrics import (
     CATALOGUE,
     HAMMING_LOSS,
     ROC_AUC,
+    is_extreme,
     unit_sizes,
     with_rows_changed,
 )
@@ -60,17 +61,19 @@ def actual_labels(assessment: Assessment) -> SetTally | None:
 
 def _of_run(run: Run, metric: Metric) -> list[Evidence]:
     """For each label. Blocks of whole rows are left out, as for the averages."""
-    tallied, few = run.tally(metric.accumulator), ROWS_CHANGED * unit_sizes(run)
+    tallied, sizes = run.tally(metric.accumulator), unit_sizes(run)
     total, centre, left_out = (
         own.each_class() for own in (tallied.total, tallied.blocks.summed(), tallied.left_out)
     )
     values, layout = metric.formula(total), layout_of(run, metric)
     moves = metric.formula(left_out) - metric.formula(centre)
     if metric.uses_scores:
-        share = np.minimum(few[: len(values)] / np.maximum(total.support, 1e-300), 1)
-        least = (share * np.where(values >= 0.5, -values, 1 - values) * (values == 1))[None]
+        units = total.support / sizes[: len(values)]
+        least = np.where(is_extreme(values), ranking_moves(values, units), 0)[None]
     else:
-        least = np.nan_to_num(metric.formula(with_rows_changed(total, few)) - values)
+        least = np.nan_to_num(
+            metric.formula(with_rows_changed(total, ROWS_CHANGED * sizes)) - values
+        )
     return [
         Evidence(value, None, moves[:, label], layout=layout, rule_of_three=least[None, :, label])
         if np.isfinite(value)

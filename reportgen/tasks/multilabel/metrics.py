@@ -15,7 +15,12 @@ from reportgen.metrics.catalogue import Catalogue
 from reportgen.metrics.custom import UserFunction
 from reportgen.metrics.metric import Average, Metric, Share
 from reportgen.tasks.classification.metrics import labels, metric_of_counts, scores
-from reportgen.tasks.classification.metrics.base import FEW, ROWS_CHANGED, ClassMetric
+from reportgen.tasks.classification.metrics.base import (
+    FEW,
+    ROWS_CHANGED,
+    ClassMetric,
+    ranking_moves,
+)
 from reportgen.tasks.classification.tallies import Counts
 from reportgen.tasks.multilabel import tallies
 from reportgen.tasks.multilabel.tallies import SETS, SetTally
@@ -46,6 +51,11 @@ def with_rows_changed(counts: Counts, few: Array) -> Counts:
     caught = np.stack([-np.minimum(few, counts.tp), np.minimum(few, counts.fn), none])
     alarms = np.stack([none, none, np.minimum(few, counts.tn)])
     return Counts(counts.tp + caught, counts.fp + alarms, counts.fn - caught, counts.tn - alarms)
+
+
+def is_extreme(values: Array) -> Array:
+    """A ranking that is perfect, or perfectly wrong, gives the jackknife nothing."""
+    return np.isin(values, (0, 1))
 
 
 def _with_moves(evidence: Evidence, moves: Array) -> Evidence:
@@ -96,12 +106,10 @@ class OfScores(ClassMetric):
         each, sizes = run.tally(self.accumulator).total, unit_sizes(run)[: run.setting.known]
         values = self.formula(each)
         units = each.support / (np.median(sizes) if self.average == "micro" else sizes)
-        # A perfect ranking gives the jackknife nothing, however many its rows.
-        doubtful = (units < FEW) | (values == 1)
-        changed = np.where(doubtful, np.minimum(ratio(ROWS_CHANGED, units), 1), 0)
+        doubtful = (units < FEW) | is_extreme(values)
         weights = each.support > 0 if self.average == "macro" else each.support
-        room = np.where(values >= 0.5, -values, 1 - values)
-        return _with_moves(evidence, changed * room * ratio(weights, weights.sum()))
+        moves = np.where(doubtful, ranking_moves(values, units), 0)
+        return _with_moves(evidence, moves * ratio(weights, weights.sum()))
 
 
 class SubsetAccuracy(Metric):

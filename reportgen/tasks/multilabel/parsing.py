@@ -98,6 +98,8 @@ class MultilabelParser(Parser):
         shown = config.labels if isinstance(config.labels, dict) else {}
         renamed = {spelling(label): name for label, name in shown.items()}
         names = tuple(renamed.get(label, label) for label in labels.every)
+        if len(set(names)) < len(names):
+            raise config.mistake(("labels",), "Two labels have the same display name. Change one.")
         positional = frozenset(_key(own.column) for own in surveyed if own.positional)
         said = tuple(dict.fromkeys(filter(None, [*notes, *map(_on_empty_cells, read.values())])))
         parser = cls(Labels(names, len(labels.unknown)), labels, positional, spared, notes=said)

@@ -81,7 +81,8 @@ class MultilabelScorer(Scorer):
 
     def skill(self, model: EvaluatedModel, deciding: Metric, comparator: Comparator) -> Skill:
         if deciding.uses_scores and model.can(EACH_LABEL):
-            return above_chance(model, ROC_AUC)
+            constant = all(map(_has_one_score_a_label, model.runs.values()))
+            return "constant" if constant else above_chance(model, ROC_AUC)
         if not model.can(SETS):
             return "not measured"
         totals = [run.tally(SETS).total for run in model.runs.values()]
@@ -120,6 +121,11 @@ class MultilabelScorer(Scorer):
         like, scored = models[0], any(model.can(EACH_LABEL) for model in models)
         values = [_no_labels(part, scored, metrics) for part in like.folds.values() or [like.first]]
         return {m.name: mean_value(folds) for m, *folds in zip(metrics, *values, strict=True)}
+
+
+def _has_one_score_a_label(run: Run) -> bool:
+    scores = run.tally(EACH_LABEL).total
+    return bool((np.count_nonzero(scores.positives + scores.negatives, axis=-1) == 1).all())
 
 
 def _no_labels(run: Run, scored: bool, metrics: Sequence[Metric]) -> list[Evidence]:

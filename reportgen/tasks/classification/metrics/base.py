@@ -231,12 +231,17 @@ def _same_size(one: Array, other: Array) -> Array:
 
 
 def _macro_ranking_moves(run: Run, metric: Metric) -> Array:
-    """For each class with few rows: with some of them at the other end of the ranking."""
+    """Only a class with few rows moves."""
     classes = run.tally(metric.accumulator).total.each_class()
     values, units = metric.formula(classes), ratio(classes.support, unit_sizes(run))
-    changed = np.where(units < FEW, np.minimum(ratio(ROWS_CHANGED, units), 1), 0)
+    moves = np.where(units < FEW, ranking_moves(values, units), 0)
+    return _finite(moves / np.count_nonzero(classes.support))
+
+
+def ranking_moves(values: Array, units: Array) -> Array:
+    """Each class's move, were a few of its rows or groups at the other end of the ranking."""
     room = np.where(values >= 0.5, -values, 1 - values)
-    return _finite(changed * room / np.count_nonzero(classes.support))
+    return np.asarray(np.minimum(ratio(ROWS_CHANGED, units), 1) * room)
 
 
 def unit_sizes(run: Run) -> Array:
