@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn import metrics as sk
 
-from tests.helpers import amounts, close, figure, model, report, table, values
+from tests.helpers import amounts, close, codes, figure, model, report, table, values
 
 ONE_CLASS = table([1, 1, 1], [1, 0, 1], [0.9, 0.2, 0.7])
 UNDEFINED = [
@@ -116,3 +116,24 @@ def test_errors_too_small_to_square_are_not_reported_as_none():
     result = report(amounts() * [1, 1e-170, 1e-170], metrics=["mae", "rmse"])
     assert figure(result, "rmse")["value"] is None
     assert "too small to square" in figure(result, "rmse")["reason"]
+
+
+@pytest.mark.parametrize("unit", [1e-160, 1e-300])
+def test_r2_and_skill_hold_where_the_target_is_too_small_to_square(unit):
+    frame = amounts()
+    result = report(frame * [1, unit, unit], task="regression")
+    assert values(result)["r2"] == close(sk.r2_score(frame["y_true"], frame["y_pred"]))
+    assert "no-skill" not in codes(result)
+
+
+def test_a_negative_quantile_of_a_square_root_is_zero():
+    root = np.linspace(0.05, 3, 60)
+    entry = {"file": table(root, root, p10=root - 2, p90=root + 2), "transform": "sqrt"}
+    assert values(report({"a": entry}))["coverage@80"] == 1
+
+
+def test_coverage_may_decide_where_the_two_at_issue_give_no_interval():
+    third = amounts(seed=3).eval("p10 = y_pred - 1.3\np90 = y_pred + 1.3")
+    models = {"a": amounts(), "b": amounts(seed=2), "c": third}
+    result = report(models, decide_by="coverage@80", candidate="b")
+    assert figure(result, "coverage@80", "b")["reason"] == "the model gives no quantiles"

@@ -70,8 +70,12 @@ def _root_mean_loss(tally: SumTally) -> Array:
     return np.asarray(np.sqrt(np.maximum(tally.mean(), 0)))
 
 
-def _power(centre: float, power: int, chunk: Chunk) -> Array:
-    return (chunk.actual - centre) ** power
+def _off_centre(centre: float, chunk: Chunk) -> Array:
+    return chunk.actual - centre
+
+
+def _power(term: PerRow, unit: float, power: int, chunk: Chunk) -> Array:
+    return (term(chunk) / unit) ** power
 
 
 def squared_error(chunk: Chunk) -> Array:
@@ -80,14 +84,17 @@ def squared_error(chunk: Chunk) -> Array:
 
 @dataclass(frozen=True)
 class Moments(Accumulator[Tallied[SumTally]]):
-    """Squared error, and the first two moments of the actual values."""
+    """Squared error, and the first two moments of the actual values, for taking their ratio."""
 
     def plan(self, sample: Sample) -> Fill[Tallied[SumTally]]:
         # Centring on an observed value keeps large targets precise and constant ones exactly 0.
         values = sample.rows.actual
         centre = values[np.abs(values - values.mean()).argmin()]
-        moments = [partial(_power, centre, power) for power in (1, 2)]
-        return piecewise(partial(tally_terms, [squared_error, *moments]))
+        reach, deviation = float(np.ptp(values)), partial(_off_centre, centre)
+        unit = reach if 0 < reach < SMALLEST_TO_SQUARE else 1
+        terms = (error, 2), (deviation, 1), (deviation, 2)
+        powers: list[PerRow] = [partial(_power, term, unit, power) for term, power in terms]
+        return piecewise(partial(tally_terms, powers))
 
 
 @dataclass(frozen=True)

@@ -233,6 +233,9 @@ def _describe_ends(files: list[ResultFile]) -> list[str]:
 
 def _amounts(file: ResultFile, role: str) -> Array:
     values = to_numbers(file.column(role))
+    if file.transform == "sqrt" and levels_in([role]):
+        # The square of a quantile below zero would lie above lower values that it is to bound.
+        values = np.maximum(values, 0)
     with np.errstate(over="ignore"):
         restored = TO_ORIGINAL_UNITS[file.transform](values) if file.transform else values
     if (huge := np.abs(restored) > 1e70).any():

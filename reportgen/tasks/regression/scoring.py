@@ -107,8 +107,9 @@ class RegressionScorer(Scorer):
         another_loss = another_loss and not deciding.uses_quantiles
         if another_loss and gain(deciding).sign(comparator.alpha) > 0:
             return "yes"
-        # A few huge errors blur squared error, where absolute error is still plain.
-        if (gain(usual).value or 0) > 0 and gain(other).sign(comparator.alpha) > 0:
+        # Where a few huge errors blur squared error, or it is undefined, absolute error is plain.
+        lead = gain(usual).value
+        if (lead is None or lead > 0) and gain(other).sign(comparator.alpha) > 0:
             return "yes"
         squared, variance = gain(MSE), self._constant(model, MSE).estimate(MSE).value
         if squared.low is None or squared.high is None or not variance:

@@ -97,7 +97,7 @@ class RegressionWording(Wording):
         intervals = self._of_intervals(model, other)
         if intervals and deciding.uses_quantiles:
             return _in_turn(*intervals)
-        metric = deciding if self.counts_show(deciding) else MAE
+        metric = deciding if deciding.name in ERROR_KINDS else MAE
         gain = self.assessment.leaderboard.comparator.gain(model, other, metric)
         ours, theirs = phrases.pair(metric, model, other, gain)
         kind = ERROR_KINDS[metric.name]
