@@ -11,6 +11,7 @@ from tests.helpers import (
     confused,
     ends,
     figure,
+    flagging,
     model,
     report,
     said,
@@ -248,3 +249,12 @@ def test_page_one_gives_the_prices_and_the_change_in_the_dearest_error(tmp_path)
     ):
         assert words in page
     assert "per row" not in page
+
+
+def test_a_binary_model_that_costs_more_than_a_constant_answer_is_said_to():
+    models = {"a": flagging(30, 50, 100, 900), "b": flagging(60, 50, 100, 900)}
+    result = report(models, costs={"false_negative": 500, "false_positive": 20})
+    # 40 misses and 50 false alarms in 1,000 rows, against 900 false alarms.
+    expected = "b costs more than using no model. It costs 21.0 per row. Always answering “1” "
+    assert f"{expected}would cost 18.0." in said(result, "no-skill")
+    assert "no-skill" not in codes(report(models, costs={"false_negative": 5, "false_positive": 1}))

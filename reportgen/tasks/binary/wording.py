@@ -34,6 +34,7 @@ def _more_caught(point: EqualFlags) -> str:
 
 class BinaryWording(ClassWording):
     needs = (LABELS, AVERAGE_PRECISION)
+    source_of_decisions = "threshold"
     if_never_predicted = "Precision there is undefined. Check its threshold and its training data."
 
     def how_to_use_skill(self, model: EvaluatedModel) -> str:

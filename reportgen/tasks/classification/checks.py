@@ -44,7 +44,8 @@ def no_skill(assessment: Assessment, wording: ClassWording) -> Iterator[Found]:
     for model in assessment.ranked:
         if why := wording.why_too_dear(model):
             headline = f"{model.name} costs more than using no model."
-            yield Found(model.name, headline, why, "Check the `costs`, and its probabilities.")
+            advice = f"Check the `costs`, and its {wording.source_of_decisions}."
+            yield Found(model.name, headline, why, advice)
         elif wording.wastes_its_scores(model):
             auc = ROC_AUC.resolved(wording.classes)
             yield Found(

@@ -78,6 +78,13 @@ class ClassScorer(Scorer):
     def skill_of_labels(self, model: EvaluatedModel, classes_present: int) -> Skill:
         return above_chance(model, BALANCED_ACCURACY, 1 / classes_present)
 
+    def cheaper_constant(self, model: EvaluatedModel, deciding: Metric) -> Estimate | None:
+        """Where cost decides: that of one decision for all rows, if it is below the model's."""
+        if not (deciding.name == "expected_cost" and model.can(deciding.accumulator)):
+            return None
+        constant, own = self.trivial([model], [deciding])[deciding.name], model.estimate(deciding)
+        return constant if (own.value or 0) > (constant.value or 0) * (1 + 1e-9) else None
+
     def row_loss(self, metric: Metric, chunk: Chunk) -> Array:
         return row_loss(metric, chunk)
 

@@ -10,7 +10,7 @@ from reportgen.evaluation.results import Sentence
 from reportgen.metrics.metric import Metric
 from reportgen.tasks.classification.analyses import changes
 from reportgen.tasks.classification.classes import Classes
-from reportgen.tasks.classification.scoring import skill_of_scores, trivial_class
+from reportgen.tasks.classification.scoring import ClassScorer, skill_of_scores, trivial_class
 from reportgen.tasks.classification.tallies import LABELS, LabelTally, stated_labels, support_of
 from reportgen.text import phrases
 from reportgen.text.sentences import say
@@ -69,6 +69,8 @@ class ClassWording(Wording):
     glosses: ClassVar[Mapping[str, str]] = GLOSSES
     # What follows from a class that is never predicted, and what to check.
     if_never_predicted: ClassVar[str]
+    # What to check of a model that costs too much.
+    source_of_decisions: ClassVar[str]
 
     @property
     def classes(self) -> Classes:
@@ -79,9 +81,24 @@ class ClassWording(Wording):
     def how_to_use_skill(self, model: EvaluatedModel) -> str:
         """Advice where its scores have skill and its labels have none."""
 
+    def _cheaper_constant(self, model: EvaluatedModel) -> str | None:
+        """What one decision for all rows would cost, if that is less than the model does."""
+        scorer, metric = self.assessment.scorer, self.assessment.choice.deciding
+        assert isinstance(scorer, ClassScorer)
+        constant = scorer.cheaper_constant(model, metric)
+        return None if constant is None else phrases.value(metric, constant)
+
+    def _without_a_model(self, like: EvaluatedModel) -> str:
+        if (decision := trivial_class(like.first)) == self.classes.abstain:
+            return f"Handing every {self.unit[0]} to a person"
+        return f"Always answering {self.classes.label(decision)}"
+
     def why_too_dear(self, model: EvaluatedModel) -> str | None:
-        """Where it is its cost that leaves a model with no skill."""
-        return None
+        if (least := self._cheaper_constant(model)) is None:
+            return None
+        metric, instead = self.assessment.choice.deciding, self._without_a_model(model)
+        own = phrases.value(metric, model.estimate(metric))
+        return f"It costs {own} per {self.unit[0]}. {instead} would cost {least}."
 
     def advice_if_never_predicted(self, model: EvaluatedModel) -> str:
         return self.if_never_predicted
@@ -190,23 +207,17 @@ class ClassWording(Wording):
         return [f"The scores of {names} do have skill: the threshold wastes it." if names else None]
 
     def flaw(self, leader: EvaluatedModel) -> str | None:
-        return "costs more than using no model" if self._dearer_than_a_constant(leader) else None
+        return "costs more than using no model" if self._cheaper_constant(leader) else None
 
     def wastes_its_scores(self, model: EvaluatedModel) -> bool:
         unskilled = self.assessment.leaderboard.disqualified.get(model) == "no skill"
-        return unskilled and skill_of_scores(model) == "yes" and not self.why_too_dear(model)
+        return unskilled and skill_of_scores(model) == "yes" and not self._cheaper_constant(model)
 
     def _dearer_than_a_constant(self, leader: EvaluatedModel) -> str | None:
-        metric = self.assessment.choice.deciding
-        if metric.name != "expected_cost":
+        if (least := self._cheaper_constant(leader)) is None:
             return None
-        constant = self.assessment.scorer.trivial([leader], [metric])[metric.name]
-        if (constant.value or 0) >= (leader.estimate(metric).value or 0):
-            return None
-        return (
-            f"Always answering {self.classes.label(trivial_class(leader.first))} would cost less "
-            f"than {leader.name}: {phrases.value(metric, constant)} per {self.unit[0]}."
-        )
+        instead = self._without_a_model(leader)
+        return f"{instead} would cost less than {leader.name}: {least} per {self.unit[0]}."
 
     def doubt_of_reported(self) -> str:
         """Files say `recall` for the positive class's, the macro and the weighted value alike."""

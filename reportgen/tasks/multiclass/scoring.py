@@ -10,7 +10,6 @@ from reportgen.data import Chunk
 from reportgen.evaluation.comparisons import Comparator
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.evaluation.scorer import Skill
-from reportgen.inference.estimate import Estimate
 from reportgen.metrics.metric import Metric
 from reportgen.tasks.classification.metrics import METRIC
 from reportgen.tasks.classification.scoring import ClassScorer, above_chance
@@ -39,22 +38,19 @@ class MulticlassScorer(ClassScorer):
         relabelled: Metric = replace(cost, label=label, meaning=meaning)
         return relabelled
 
-    def cheaper_constant(self, model: EvaluatedModel, deciding: Metric) -> Estimate | None:
-        """Where prices decide: the cost of one decision for all rows, if that is below its own."""
-        if not (isinstance(deciding, costs.PricedDecisions) and model.can(deciding.accumulator)):
-            return None
-        constant, own = self.trivial([model], [deciding])[deciding.name], model.estimate(deciding)
-        return constant if (own.value or 0) > (constant.value or 0) * (1 + 1e-9) else None
+    def _is_priced_out(self, model: EvaluatedModel, deciding: Metric) -> bool:
+        priced = isinstance(deciding, costs.PricedDecisions)
+        return priced and self.cheaper_constant(model, deciding) is not None
 
     def skill(self, model: EvaluatedModel, deciding: Metric, comparator: Comparator) -> Skill:
         usual = super().skill(model, deciding, comparator)
-        return "no" if usual == "yes" and self.cheaper_constant(model, deciding) else usual
+        return "no" if usual == "yes" and self._is_priced_out(model, deciding) else usual
 
     def second_chance(
         self, model: EvaluatedModel, deciding: Metric, plainly_out: bool
     ) -> Metric | None:
         usual = super().second_chance(model, deciding, plainly_out)
-        return deciding if usual and self.cheaper_constant(model, deciding) else usual
+        return deciding if usual and self._is_priced_out(model, deciding) else usual
 
     def errs_more(self, model: EvaluatedModel, other: EvaluatedModel) -> bool:
         """No gain on the rows that it answers makes up for answering fewer."""

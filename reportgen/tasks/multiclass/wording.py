@@ -10,14 +10,12 @@ from reportgen.evaluation.model import EvaluatedModel
 from reportgen.evaluation.results import Sentence
 from reportgen.metrics.metric import Metric
 from reportgen.tasks.classification.analyses import PAIRS
-from reportgen.tasks.classification.scoring import trivial_class
 from reportgen.tasks.classification.tallies import errors_of, labels_of
 from reportgen.tasks.classification.wording import GLOSSES, ClassWording, more_or_fewer
 from reportgen.tasks.multiclass import errors
 from reportgen.tasks.multiclass.metrics.costs import ANSWERED, OF_ABSTAINING, PricedDecisions
 from reportgen.tasks.multiclass.metrics.ordinal import OrdinalMetric
 from reportgen.tasks.multiclass.metrics.top_k import TopK
-from reportgen.tasks.multiclass.scoring import MulticlassScorer
 from reportgen.text import phrases
 from reportgen.text.sentences import say
 from reportgen.words import counted, join, percent, whole
@@ -39,6 +37,7 @@ class MulticlassWording(ClassWording):
         "quadratic_kappa": "errors count more the further off they are",
         "mae": "the average distance from the right class",
     }
+    source_of_decisions = "probabilities"
     if_never_predicted = (
         "Precision there is undefined, and counts as 0 in averages over classes. Check its class "
         "weights and its training data."
@@ -48,18 +47,6 @@ class MulticlassWording(ClassWording):
         if self.assessment[errors.bills]:
             return "Check the `costs`, and whether its scores are calibrated probabilities"
         return "Try class weights"
-
-    def why_too_dear(self, model: EvaluatedModel) -> str | None:
-        scorer, metric = self.assessment.scorer, self._deciding
-        assert isinstance(scorer, MulticlassScorer)
-        if (constant := scorer.cheaper_constant(model, metric)) is None:
-            return None
-        decision, unit = trivial_class(model.first), self.unit[0]
-        always = f"Always answering {self.classes.label(decision)}"
-        if decision == self.classes.abstain:
-            always = f"Handing every {unit} to a person"
-        own, least = (phrases.value(metric, cost) for cost in (model.estimate(metric), constant))
-        return f"It costs {own} per {unit}. {always} would cost {least}."
 
     def advice_if_never_predicted(self, model: EvaluatedModel) -> str:
         bill = self.assessment[errors.bills].get(model.name)
