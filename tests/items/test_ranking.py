@@ -279,3 +279,18 @@ def test_a_history_finds_the_version_that_got_worse():
 
     result = report({f"v{n}": version(n) for n in range(1, 7)}, history=True)
     assert "v4" in said(result, "version-regression")
+
+
+def test_lists_that_stop_short_of_a_metric_are_pointed_out():
+    query, item = np.divmod(np.arange(40 * 30), 30)
+    full = pd.DataFrame({"query": query, "item": item, "score": -item})
+    qrels = full[(query + item) % 7 == 0].drop(columns="score").assign(relevance=1)
+
+    def warning(length, metrics):
+        result = report({"a": full, "b": full[item < length]}, truth=qrels, metrics=metrics)
+        return said(result, "lists-uneven")
+
+    expected = "5 results per query, against 30. That alone can lower its nDCG@10 and MAP."
+    assert expected in warning(5, ["ndcg@10", "precision@5", "map", "judged@10"])
+    assert not warning(10, ["ndcg@10"])
+    assert not warning(25, ["map"])
