@@ -53,14 +53,15 @@ class ItemChanges:
     most_lost: list[ChangedItem]
 
 
-def item_changes(
-    model: EvaluatedModel, other: EvaluatedModel, metric: Metric, examples: int = 0
+def _item_changes(
+    model: EvaluatedModel, other: EvaluatedModel, metric: Metric, examples: int
 ) -> ItemChanges | None:
     """They are on the same rows. Seeds are averaged by item first."""
     if not all(each.can(metric.accumulator) for each in (model, other)):
         return None
     pair, runs = _Pair(metric, model.seeds), (*model.runs.values(), *other.runs.values())
-    wanted: list[Accumulator[Any]] = [Additive(pair.count), Joined(pair.weighted, keep=pair.sample)]
+    count = Additive(_Counter(metric, model.seeds))
+    wanted: list[Accumulator[Any]] = [count, Joined(pair.weighted, keep=pair.sample)]
     for sign in (1, -1) if examples else ():
         keep = partial(pair.most_changed, examples, sign)
         wanted.append(Joined(partial(pair.examples, examples, sign), keep=keep))
@@ -78,12 +79,19 @@ def changes(assessment: Assessment) -> dict[str, ItemChanges]:
     for model in assessment.featured if assessment.design.shared else assessment.models:
         if board.baseline and model is not board.baseline:
             pair = board.comparator.on_same_rows(model, board.baseline, metric)
-            found[model.name] = pair and item_changes(*pair, metric, assessment.config.examples)
+            found[model.name] = pair and _item_changes(*pair, metric, assessment.config.examples)
     return {name: own for name, own in found.items() if own}
 
 
-def skewness(values: Array) -> float:
-    return Moments.of(values).skewness
+def won_lost_and_tied(
+    model: EvaluatedModel, other: EvaluatedModel, metric: Metric
+) -> tuple[float, float, float] | None:
+    """The counts alone, which are tallied once however many sentences ask."""
+    if not all(each.can(metric.accumulator) for each in (model, other)):
+        return None
+    first, *others = *model.runs.values(), *other.runs.values()
+    won, lost, tied, *_ = first.reduce(Additive(_Counter(metric, model.seeds)), *others)
+    return won, lost, tied
 
 
 def _quantiles(values: Array, weight: Array | None, shares: ArrayLike) -> Array:
@@ -111,12 +119,6 @@ class _Pair:
     def better(self) -> int:
         return -1 if self.metric.better == "lower" else 1
 
-    def count(self, chunk: Chunk) -> Tallies:
-        """The items won, lost and tied, and the moments of the differences."""
-        signs = self.better * np.sign(gaps := self.gaps(chunk))
-        sides = (float(chunk.total(signs == sign).sum()) for sign in (1, -1, 0))
-        return Tallies([*sides, Moments.of(gaps), Moments.of(gaps, chunk.weight)])
-
     def weighted(self, chunk: Chunk) -> tuple[Array, Array | None]:
         return self.gaps(chunk), chunk.weight
 
@@ -135,6 +137,15 @@ class _Pair:
             )
             for row in range(chosen.size)
         ]
+
+
+class _Counter(_Pair):
+    """The items won, lost and tied, and the differences' moments. Equal ones share a tally."""
+
+    def __call__(self, chunk: Chunk) -> Tallies:
+        signs = self.better * np.sign(gaps := self.gaps(chunk))
+        sides = (float(chunk.total(signs == sign).sum()) for sign in (1, -1, 0))
+        return Tallies([*sides, Moments.of(gaps), Moments.of(gaps, chunk.weight)])
 
 
 def _id(chunk: Chunk, row: int) -> str:

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from reportgen.data import FromSample, Sample
+from reportgen.data.merging import Moments
 from reportgen.evaluation.assessment import Assessment
 from reportgen.findings.check import Found, check, check_test_size
 from reportgen.findings.data import FEW_ROWS, TOO_NARROW, least_tested
-from reportgen.tasks.items.changes import changes, skewness
+from reportgen.tasks.items.changes import changes
 from reportgen.tasks.items.metrics import passes_or_fails, values_of
 from reportgen.text.phrases import spoken
 from reportgen.text.wording import Wording
@@ -48,7 +49,7 @@ def few_changes(assessment: Assessment, wording: Wording) -> Iterator[Found]:
 
 
 def _skewness(name: str, sample: Sample) -> float:
-    return skewness(values_of(name, sample.rows))
+    return Moments.of(values_of(name, sample.rows)).skewness
 
 
 @check("values-skewed", priority=121)

@@ -50,9 +50,15 @@ def passes_or_fails(run: Run, metric: Metric) -> bool:
     return run.can(metric.accumulator) and not run.tally(metric.accumulator).total.sums[1]
 
 
-def _only_one_passes(name: str, chunk: Chunk) -> Array:
-    ours, theirs = (outputs[value_role(name)] for outputs in chunk.outputs)
-    return np.array([chunk.total(ours > theirs).sum(), chunk.total(ours < theirs).sum()])
+@dataclass(frozen=True)
+class _OneAbove:
+    """The items on which the first of two runs has the higher value, and the second."""
+
+    name: str
+
+    def __call__(self, chunk: Chunk) -> Array:
+        ours, theirs = (outputs[value_role(self.name)] for outputs in chunk.outputs)
+        return np.array([chunk.total(ours > theirs).sum(), chunk.total(ours < theirs).sum()])
 
 
 class ItemMean(Metric):
@@ -64,7 +70,7 @@ class ItemMean(Metric):
         return replace(evidence, rule_of_three=np.array([[few]]))
 
     def discordant(self, run: Run, other: Run) -> tuple[float, float] | None:
-        ours, theirs = run.reduce(Additive(partial(_only_one_passes, self.name)), other).tolist()
+        ours, theirs = run.reduce(Additive(_OneAbove(self.name)), other).tolist()
         return ours, theirs
 
     def least_p_value(self, run: Run, other: Run) -> float:

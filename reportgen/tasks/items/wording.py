@@ -3,7 +3,7 @@
 from reportgen.evaluation.comparisons import same_rows
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.evaluation.results import Sentence
-from reportgen.tasks.items.changes import item_changes
+from reportgen.tasks.items.changes import won_lost_and_tied
 from reportgen.tasks.items.metrics import passes_or_fails
 from reportgen.text import phrases
 from reportgen.text.sentences import say
@@ -22,21 +22,26 @@ class ItemWording(Wording):
         passed = whole((model.estimate(metric).value or 0) * model.rows)
         return say("{} passes {} of {}.", model, passed, counted(model.rows, *self.unit))
 
-    def against(self, model: EvaluatedModel, other: EvaluatedModel) -> Sentence | None:
+    def _counts(self, model: EvaluatedModel, other: EvaluatedModel) -> list[str]:
+        """The items won, lost and tied. Empty unless the two have values for the same items."""
         metric = self.assessment.choice.deciding
-        if not (same_rows(model, other) and (own := item_changes(model, other, metric))):
+        if not (same_rows(model, other) and (counts := won_lost_and_tied(model, other, metric))):
+            return []
+        won, lost, tied = counts
+        return [counted(won, *self.unit), whole(lost), whole(tied)]
+
+    def against(self, model: EvaluatedModel, other: EvaluatedModel) -> Sentence | None:
+        if not (counts := self._counts(model, other)):
             return None
-        counts = counted(own.won, *self.unit), whole(own.lost), whole(own.tied)
         template = "{} does better than {} on {}, worse on {} and the same on {}{}."
         return say(template, model, other, *counts, ", by weight" * model.design.weighted)
 
     def in_counts(self, model: EvaluatedModel, other: EvaluatedModel) -> Sentence | None:
-        metric = self.assessment.choice.deciding
-        if not (same_rows(model, other) and (own := item_changes(model, other, metric))):
+        if not (counts := self._counts(model, other)):
             return None
+        metric = self.assessment.choice.deciding
         gain = self.assessment.leaderboard.comparator.gain(model, other, metric)
         ours, theirs = phrases.pair(metric, model, other, gain)
-        counts = counted(own.won, *self.unit), whole(own.lost), whole(own.tied)
         template = "{} averages {}, against {} for {}: it wins {}, loses {} and ties {}."
         return say(template, model, ours, theirs, other, *counts)
 
