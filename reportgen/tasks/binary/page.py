@@ -57,18 +57,13 @@ def _curves(context: PageContext) -> list[Item]:
         return []
     lines = [(curve, context.looks[name]) for name, curve in drawn.items()]
     of = f"for {quote(_positive(context))}"
-    auc = ", ".join(f"{name} {number(curve.roc_auc, 3)}" for name, curve in drawn.items())
-    ap = ", ".join(f"{name} {number(curve.average_precision, 3)}" for name, curve in drawn.items())
+    auc, ap = page.areas_under(drawn)
     roc, precise = (partial(plot, lines, width) for plot in (plots.roc, plots.precision_recall))
     caught = partial(gains, lines, _budget(context), width)
     panels = [
-        context.panel("ROC", f"ROC curves {of}", roc, "roc", f"AUC: {auc}."),
+        context.panel("ROC", f"ROC curves {of}", roc, "roc", auc),
         context.panel(
-            "Precision–recall",
-            f"Precision–recall curves {of}",
-            precise,
-            "precision_recall",
-            f"AP: {ap}.",
+            "Precision–recall", f"Precision–recall curves {of}", precise, "precision_recall", ap
         ),
         context.panel("Gains", f"Recall against the share flagged, {of}", caught, "gains"),
     ]
@@ -201,22 +196,14 @@ class BinaryPresenter(page.ClassPresenter):
 
     def _lines_in_production(self, models: list[ModelResult], prevalence: float) -> list[Line]:
         rows, sizes = round_number_of_rows(prevalence), self.evaluation[class_sizes]
-        details = [self.evaluation[class_details].get(model.name) for model in models]
-        flags_all = bool(sizes and sizes.trivial == self.classes.positive)
-
-        def line(label: str, cell: str, of_trivial: float) -> Line:
-            values = [
-                cells.count_cell(getattr(own.stated, cell)[self.classes.positive])
-                if own
-                else cells.NOTHING
-                for own in details
-            ]
-            trivial = replace(cells.count_cell(of_trivial), muted=True)
-            return Line(Cell(label, f"per {whole(rows)} in production"), [*values, trivial])
-
+        details, positive = self.evaluation[class_details].items(), self.classes.positive
+        missed = {name: float(each.stated.fn[positive]) for name, each in details}
+        alarms = {name: float(each.stated.fp[positive]) for name, each in details}
+        flags_all = bool(sizes and sizes.trivial == positive)
+        line = partial(page.count_line, models, note=f"per {whole(rows)} in production")
         return [
-            line("Missed", "fn", 0 if flags_all else rows * prevalence),
-            line("False alarms", "fp", rows * (1 - prevalence) if flags_all else 0),
+            line("Missed", missed, 0 if flags_all else rows * prevalence),
+            line("False alarms", alarms, rows * (1 - prevalence) if flags_all else 0),
         ]
 
     def terms(self) -> list[Point]:

@@ -12,7 +12,6 @@ from reportgen.data import Outputs
 from reportgen.errors import NeedsSettings
 from reportgen.reading.columns import samples
 from reportgen.reading.columns.class_scores import named_for_classes
-from reportgen.reading.columns.column_names import POSITIVE_OF_PAIR
 from reportgen.reading.columns.guessing import evidence
 from reportgen.reading.columns.guessing.suggestions import no_predictions, rising_with
 from reportgen.reading.columns.labels import BLANK
@@ -45,7 +44,8 @@ class BinaryParser(parsing.ClassParser):
                 f"The task is binary, but there are {len(known):,} classes: {quote_all(known)}. "
                 "Correct the labels, or set `task: multiclass`.",
             )
-        positive = written.named_positive(config) or _usual_positive(written, files)
+        if (positive := written.named_positive(config) or written.usual_positive) is None:
+            raise _which_is_positive(written, files)
         if not written.display:
             written = replace(written, known=sorted(known, key=lambda label: label != positive))
         places, twins = written.places(), AS_DIGIT | AS_BOOLEAN
@@ -174,18 +174,14 @@ def _costs(config: Config, written: ClassList, positive: int) -> Costs | None:
     return costs
 
 
-def _usual_positive(written: ClassList, files: list[ResultFile]) -> str:
-    known = written.known
-    usual = POSITIVE_OF_PAIR.get(frozenset(label.lower() for label in known))
-    if usual is None:
-        label, why = _likeliest_positive(written, files)
-        raise NeedsSettings(
-            f"Which class should the models detect, {quote_all(known, 'or')}? "
-            "Name it with `positive` (or --positive).",
-            f"it is {quote(label)}{why}",
-            {"positive": label},
-        )
-    return next(label for label in known if label.lower() == usual)
+def _which_is_positive(written: ClassList, files: list[ResultFile]) -> NeedsSettings:
+    label, why = _likeliest_positive(written, files)
+    return NeedsSettings(
+        f"Which class should the models detect, {quote_all(written.known, 'or')}? "
+        "Name it with `positive` (or --positive).",
+        f"it is {quote(label)}{why}",
+        {"positive": label},
+    )
 
 
 def _likeliest_positive(written: ClassList, files: list[ResultFile]) -> tuple[str, str]:

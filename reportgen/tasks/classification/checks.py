@@ -17,13 +17,13 @@ from reportgen.inference.proportions import normal_p
 from reportgen.metrics.sums import Mean
 from reportgen.tasks.classification import tallies
 from reportgen.tasks.classification.analyses import changes
-from reportgen.tasks.classification.classes import Classes, classes_of
+from reportgen.tasks.classification.classes import classes_of
 from reportgen.tasks.classification.metrics import BALANCED_ACCURACY, ECE, METRIC, ROC_AUC
 from reportgen.tasks.classification.metrics.scores import EPSILON, RELIABILITY
 from reportgen.tasks.classification.scoring import ClassScorer, has_scores, skill_of_scores
 from reportgen.tasks.classification.wording import ClassWording
 from reportgen.text import phrases
-from reportgen.words import agree, counted, join, number, of_class, percent, whole
+from reportgen.words import agree, counted, join, number, percent, whole
 
 IMBALANCE = 4
 FEWEST_NEW_ERRORS = 10
@@ -105,11 +105,6 @@ def unknown_label(assessment: Assessment, wording: ClassWording) -> Iterator[Fou
             )
 
 
-def _rows_of(classes: Classes, label: int, noun: str) -> str:
-    positive = label == classes.positive if classes.width == 2 else None
-    return of_class(classes.names[label], noun, positive)
-
-
 @check("class-imbalance", tallies.SUPPORT, priority=170)
 def class_imbalance(assessment: Assessment, wording: ClassWording) -> Iterator[Found]:
     """The commonest class is at least 4 times the rarest. It is on page one only where accuracy
@@ -121,7 +116,7 @@ def class_imbalance(assessment: Assessment, wording: ClassWording) -> Iterator[F
     if support[commonest] >= IMBALANCE * support[rarest]:
         shares = support / support.sum()
         share, (unit, units) = percent(shares[rarest]), assessment.config.unit
-        rare = _rows_of(wording.classes, rarest, unit)
+        rare = wording.classes.rows_of(rarest, unit)
         headline = "Accuracy hides the rare classes."
         why = f"A model that caught no {rare} would lose only {share} of all {units}."
         if shares[commonest] >= 0.75:
@@ -171,7 +166,7 @@ def new_errors(assessment: Assessment, wording: ClassWording) -> Iterator[Found]
         if label is None or board.baseline is None:
             continue
         broken, had_right = change.broken[label], tallies.labels_of(board.baseline).correct[label]
-        kind = _rows_of(classes, label, config.unit[1])
+        kind = classes.rows_of(label, config.unit[1])
         advice = "Set `examples` to list them."
         if config.examples:
             advice = "The report lists examples under “What changed”."

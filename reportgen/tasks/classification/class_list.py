@@ -64,6 +64,12 @@ class ClassList:
         by_name = {name: label for label, name in self.display.items()}
         return _same(spelling(written), among) or by_name.get(written)
 
+    @property
+    def usual_positive(self) -> str | None:
+        """Of a pair such as 0 and 1, or yes and no."""
+        usual = POSITIVE_OF_PAIR.get(frozenset(map(str.lower, self.known)))
+        return next((label for label in self.known if label.lower() == usual), None)
+
     def named_positive(self, config: Config) -> str | None:
         if config.positive is None:
             return None

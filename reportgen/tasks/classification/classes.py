@@ -10,7 +10,7 @@ from reportgen.arrays import Array, rows_by_code
 from reportgen.config.schema import Context
 from reportgen.config.thresholds import Costs
 from reportgen.data import Chunk, Sample, Setting, bottom_k, extremes
-from reportgen.words import quote
+from reportgen.words import of_class, quote
 
 ROWS_A_CLASS = 50_000
 FEWEST_IN_A_ROUND_NUMBER = 100
@@ -59,6 +59,17 @@ class Classes(Setting, ABC):
     def count(self) -> int:
         """How many classes there are. Abstaining is not one."""
         return self.width - (self.abstain is not None)
+
+    @property
+    def known(self) -> int:
+        """How many of them the actual values or `labels` hold. Those come first."""
+        return self.width - len(self.unknown)
+
+    def rows_of(self, label: int, noun: str) -> str:
+        """Rows of a class, as they can be said: “fraud” claims, or positive claims."""
+        return of_class(
+            self.names[label], noun, label == self.positive if self.width == 2 else None
+        )
 
     def label(self, index: int | None) -> str:
         assert index is not None

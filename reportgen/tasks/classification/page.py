@@ -20,8 +20,8 @@ from reportgen.rendering.presenter import Line, Presenter, SectionBuilder
 from reportgen.tasks.classification import analyses
 from reportgen.tasks.classification.classes import Classes
 from reportgen.tasks.classification.metrics import METRIC
-from reportgen.tasks.classification.wording import whole_gap
-from reportgen.words import decimals_for, number, of_class, percent, quote, whole
+from reportgen.tasks.classification.wording import more_or_fewer, whole_gap
+from reportgen.words import decimals_for, number, percent, whole
 
 MOST_ROWS = 60
 MOST_CLASSES_LISTED = 30
@@ -65,9 +65,7 @@ def _class_table(context: PageContext) -> list[Item]:
             places = 2 + bisect_right(ROWS_FOR_ANOTHER_PLACE, counts.support[index])
             values = [cells.estimate_cell(estimate, places) for estimate in estimates]
             # Specificity lies near 1 when there are many classes, and its interval says little.
-            values.append(
-                cells.estimate_cell(replace(specificity, low=None, high=None), max(places, 3))
-            )
+            values.append(cells.estimate_cell(specificity.alone, max(places, 3)))
             errors = map(cells.count_cell, (counts.fn[index], counts.fp[index]))
             line = [first, Cell(name, model=name), size, *values, *errors]
             rows.append(Row(line, continues=place > 0))
@@ -121,11 +119,11 @@ def curves_caption(context: PageContext) -> str:
     )
 
 
-def curves_alt_texts(label: str, curves: dict[str, Curve]) -> tuple[str, str]:
-    """Of one class's ROC curves, and of its precision-recall curves."""
+def areas_under(curves: dict[str, Curve]) -> tuple[str, str]:
+    """For alt texts: the areas under one class's ROC curves, and its precision-recall curves."""
     auc = ", ".join(f"{name} {number(curve.roc_auc, 3)}" for name, curve in curves.items())
     ap = ", ".join(f"{name} {number(curve.average_precision, 3)}" for name, curve in curves.items())
-    return f"ROC curves for {quote(label)}. AUC: {auc}.", f"Precision–recall curves. AP: {ap}."
+    return f"AUC: {auc}.", f"AP: {ap}."
 
 
 def calibration_section(analysis: analyses.Calibrations, event: str) -> SectionBuilder:
@@ -207,11 +205,7 @@ class ClassPresenter(Presenter):
 
     def _kind(self, label: int) -> str:
         """A class as it can be said: “fraud”, positive, or class 7."""
-        two = self.classes.width == 2
-        kind = of_class(
-            self.classes.names[label], "", label == self.classes.positive if two else None
-        )
-        return kind.strip().removeprefix("of ")
+        return self.classes.rows_of(label, "").strip().removeprefix("of ")
 
     def trivial_name(self) -> str:
         sizes = self.evaluation[analyses.class_sizes]
@@ -268,18 +262,20 @@ class ClassPresenter(Presenter):
 
 
 def count_line(
-    models: list[ModelResult], label: str, of_models: dict[str, float], of_trivial: float
+    models: list[ModelResult],
+    label: str,
+    of_models: dict[str, float],
+    of_trivial: float,
+    note: str = "",
 ) -> Line:
     shown = {name: cells.count_cell(rows) for name, rows in of_models.items()}
     values = [shown.get(model.name, cells.NOTHING) for model in models]
-    return Line(Cell(label), [*values, replace(cells.count_cell(of_trivial), muted=True)])
+    return Line(Cell(label, note), [*values, replace(cells.count_cell(of_trivial), muted=True)])
 
 
 def change_cell(gap: float, what: str, among: float) -> Cell:
-    size = f"{whole(abs(gap))} {'more' if gap > 0 else 'fewer'}" if round(gap) else "as many"
-    return Cell(
-        size, f"{what.removesuffix('s') if abs(round(gap)) == 1 else what}, of {whole(among)}"
-    )
+    noun = what.removesuffix("s") if abs(round(gap)) == 1 else what
+    return Cell(more_or_fewer(gap), f"{noun}, of {whole(among)}")
 
 
 def _as_reported(given: Mapping[str, float]) -> Json:

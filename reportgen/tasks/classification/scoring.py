@@ -159,9 +159,7 @@ def above_chance(model: EvaluatedModel, metric: Metric, chance: float) -> Skill:
         if np.sort(blocks_with_class)[-2] < FEWEST_TO_TRUST_WITHOUT_INTERVAL:
             return "too few rows"
         return "yes" if estimate.value > chance + 1e-9 else "no"
-    ends = (estimate.value, estimate.low, estimate.high)
-    value, low, high = ((end - chance) / (1 - chance) for end in ends)
-    return skill_from(Estimate(value, low, high))
+    return skill_from(estimate.mapped(lambda end: (end - chance) / (1 - chance)))
 
 
 def has_scores(model: EvaluatedModel) -> bool:

@@ -15,7 +15,7 @@ from reportgen.tasks.classification.tallies import LABELS, LabelTally, stated_la
 from reportgen.text import phrases
 from reportgen.text.sentences import say
 from reportgen.text.wording import Wording
-from reportgen.words import counted, of_class, whole
+from reportgen.words import counted, whole
 
 GLOSSES = {
     "accuracy": "the share right",
@@ -116,7 +116,7 @@ class ClassWording(Wording):
     def gloss(self, metric: Metric) -> str | None:
         supports = (support_of(model.first) for model in self.assessment.models)
         occurring = min((int((rows > 0).sum()) for rows in supports), default=self.classes.width)
-        known = self.classes.width - len(self.classes.unknown)
+        known = self.classes.known
         if metric.average == "macro" and occurring < known:
             return f"the mean over the {occurring} of {known} classes that occur"
         return AVERAGED.get(metric.average or "") or super().gloss(metric)
@@ -125,8 +125,7 @@ class ClassWording(Wording):
         """Such as: the 120 “fraud” claims."""
         classes, noun = self.classes, self.unit[round(float(count)) != 1]
         assert classes.positive is not None
-        name, of_two = classes.names[classes.positive], classes.width == 2 or None
-        return f"the {whole(float(count))} {of_class(name, noun, of_two)}"
+        return f"the {whole(float(count))} {classes.rows_of(classes.positive, noun)}"
 
     def basis(self, model: EvaluatedModel) -> str:
         """How a sentence opens whose counts are not plain counts of the test rows."""

@@ -45,8 +45,7 @@ class ManyClasses(Classes):
     def constant_answer(self, support: Array) -> int:
         if self.prices is None:
             return super().constant_answer(support)
-        known = [place for place in range(self.width) if place not in self.unknown]
-        return int(self.cheapest(support[None] / support.sum(), known)[0])
+        return int(self.cheapest(support[None] / support.sum(), list(range(self.known)))[0])
 
     def cheapest(self, probabilities: Array, answers: list[int]) -> Array:
         """Each row's decision of least expected cost. A tie goes to the first answer."""

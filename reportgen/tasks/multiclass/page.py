@@ -36,7 +36,8 @@ def _curves(context: PageContext) -> list[Item]:
         title = evaluation.setting.names[label]
         lines = [(curve, context.looks[name]) for name, curve in curves.items()]
         alt = f"ROC and precision–recall curves for {quote(title)}"
-        areas = " ".join(page.curves_alt_texts(title, curves))
+        auc, ap = page.areas_under(curves)
+        areas = f"ROC curves for {quote(title)}. {auc} Precision–recall curves. {ap}"
         draw = partial(both, lines, WIDTHS["half"])
         panels.append(context.panel(f"Class {title}", alt, draw, f"curves/{title}", areas))
     text = "Each class against the rest: ROC, then precision–recall. "
@@ -107,11 +108,9 @@ class MulticlassPresenter(page.ClassPresenter):
 
     def _error_prices(self) -> str:
         """The dearest by name, and the rest together."""
-        known = self.classes.width - len(self.classes.unknown)
-        prices, is_error = (
-            self.evaluation.setting.prices[:known, :known],
-            ~np.eye(known, dtype=bool),
-        )
+        known = self.classes.known
+        prices = self.evaluation.setting.prices[:known, :known]
+        is_error = ~np.eye(known, dtype=bool)
         pairs, each = np.argwhere(is_error), prices[is_error]
         right = ", and some right answers have a price" * bool(prices.diagonal().any())
         if each.min() == each.max():

@@ -5,7 +5,6 @@ from dataclasses import replace
 from reportgen.arrays import Array
 from reportgen.config.schema import Config
 from reportgen.reading.columns import samples
-from reportgen.reading.columns.column_names import POSITIVE_OF_PAIR
 from reportgen.reading.columns.guessing import evidence
 from reportgen.reading.columns.result_file import ResultFile
 from reportgen.tasks.classification.class_list import ClassList
@@ -20,9 +19,7 @@ def with_score_of_positive(config: Config, written: ClassList, file: ResultFile)
     if not file.has("score") or file.has("scores") or file.class_columns:
         return file
     column = file.roles["score"]
-    usual = POSITIVE_OF_PAIR.get(frozenset(map(str.lower, written.known)))
-    inferred = next((label for label in written.known if label.lower() == usual), None)
-    if (positive := written.named_positive(config) or inferred) is None:
+    if (positive := written.named_positive(config) or written.usual_positive) is None:
         raise config.mistake(
             ("costs",),
             f"Which class is {quote(column)} a score for, {quote_all(written.known, 'or')}? "

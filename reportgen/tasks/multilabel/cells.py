@@ -4,7 +4,7 @@ import ast
 import json
 import re
 import warnings
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,7 +17,8 @@ from reportgen.arrays import Array
 from reportgen.reading.arrow import is_text, matches, to_mask, to_numpy, whole
 from reportgen.reading.columns.labels import COULD_BE_A_WORD, is_number, spelling, to_labels
 from reportgen.reading.columns.numbers import MISSING
-from reportgen.reading.table import Column
+from reportgen.reading.shapes.views import with_column, without_columns
+from reportgen.reading.table import Column, Table
 from reportgen.tasks.multilabel.sets import Lists
 
 YES, NO = frozenset({"1", "true", "yes"}), frozenset({"0", "false", "no"})
@@ -118,6 +119,19 @@ def fields_of(column: Column) -> dict[str, Column]:
         field.name: Column(column.table, field.metadata[b"column"].decode(), values)
         for field, values in fields
     }
+
+
+def with_spread(
+    table: Table, name: str, by_label: Mapping[str, tuple[str, pa.Array]], hidden: set[str]
+) -> Table:
+    """With a spread column in place of the `hidden`. A label has its column's name, and values."""
+    fields = [
+        pa.field(label, values.type, metadata={"column": column})
+        for label, (column, values) in by_label.items()
+    ]
+    spread = pa.StructArray.from_arrays([values for _, values in by_label.values()], fields=fields)
+    table = with_column(without_columns(table, hidden), name, spread)
+    return replace(table, first_column=[n for n in table.first_column if n in table.names])
 
 
 def is_printed(column: Column) -> bool:

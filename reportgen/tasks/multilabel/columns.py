@@ -17,11 +17,11 @@ from reportgen.reading.columns.column_names import ROW_NUMBERS, folded
 from reportgen.reading.columns.labels import spelling
 from reportgen.reading.columns.name_marks import marks
 from reportgen.reading.shapes.model_table import ModelTable
-from reportgen.reading.shapes.views import with_column, with_note, without_columns
+from reportgen.reading.shapes.views import with_note
 from reportgen.reading.table import Column, Table
 from reportgen.tasks.classification.label_lists import joined_labels
 from reportgen.tasks.multilabel import lookalikes
-from reportgen.tasks.multilabel.cells import NO, YES, Cells, is_joined, read_cells
+from reportgen.tasks.multilabel.cells import NO, YES, Cells, is_joined, read_cells, with_spread
 from reportgen.tasks.multilabel.named_scores import names_and_scores, with_scores_by_label
 from reportgen.words import quote, quote_all
 
@@ -126,14 +126,9 @@ def _actual_family(config: Config, given: ModelTable, model: Table | None) -> Fa
 
 def _gathered(table: Table, role: str, family: Family) -> Table:
     table.load(family.values())
-    arrays = [whole(table.column(name).values) for name in family.values()]
-    fields = [
-        pa.field(label, values.type, metadata={"column": name})
-        for (label, name), values in zip(family.items(), arrays, strict=True)
-    ]
-    name, spread = GATHERED[role], pa.StructArray.from_arrays(arrays, fields=fields)
-    table = with_column(without_columns(table, set(family.values())), name, spread)
-    table = replace(table, first_column=[n for n in table.first_column if n in table.names])
+    by_label = {label: (name, whole(table.column(name).values)) for label, name in family.items()}
+    name = GATHERED[role]
+    table = with_spread(table, name, by_label, set(family.values()))
     return with_note(table, f"{quote(name)} is a column a label: {quote_all(family.values())}.")
 
 

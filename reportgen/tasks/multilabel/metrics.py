@@ -20,6 +20,7 @@ from reportgen.tasks.classification.metrics.base import (
     ROWS_CHANGED,
     ClassMetric,
     ranking_moves,
+    sizes_of_units,
 )
 from reportgen.tasks.classification.tallies import Counts
 from reportgen.tasks.multilabel import tallies
@@ -33,16 +34,11 @@ def _unit_needs(design: Design) -> list[Accumulator[Any]]:
 
 
 def unit_sizes(run: Run) -> Array:
-    """What one row of each label weighs (Kish) or, where a label has few groups, one group."""
-    design, support = run.test_set.design, tallies.support_of(run)
-    sizes = np.ones(len(support))
-    if design.weighted:
-        sizes = ratio(run.tally(tallies.SQUARED_WEIGHTS), support)
-    if design.grouped:
-        by_group = run.test_set.layout.by_group(run.tally(tallies.NO_LABELS).blocks.actual)
-        of_groups = ratio((by_group**2).sum(axis=0), support)
-        sizes = np.where(np.count_nonzero(by_group, axis=0) < FEW, of_groups, sizes)
-    return np.nan_to_num(sizes, nan=1)
+    design = run.test_set.design
+    if not (design.weighted or design.grouped):
+        return np.ones(run.setting.width)
+    by_block = run.tally(tallies.NO_LABELS).blocks.actual
+    return np.nan_to_num(sizes_of_units(run, by_block, tallies.SQUARED_WEIGHTS), nan=1)
 
 
 def with_rows_changed(counts: Counts, few: Array) -> Counts:

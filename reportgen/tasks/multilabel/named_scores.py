@@ -1,7 +1,5 @@
 """Lists of scores that are sorted row by row, beside lists that name them: zero-shot output."""
 
-from dataclasses import replace
-
 import numpy as np
 import pyarrow as pa
 
@@ -9,9 +7,16 @@ from reportgen.errors import ReportgenError
 from reportgen.reading.arrow import from_numpy
 from reportgen.reading.columns.class_scores import holds_lists, to_matrix
 from reportgen.reading.shapes.model_table import ModelTable
-from reportgen.reading.shapes.views import with_column, with_note, without_columns
+from reportgen.reading.shapes.views import with_note
 from reportgen.reading.table import Column, Table
-from reportgen.tasks.multilabel.cells import Survey, first_rows, is_joined, is_spread, read_cells
+from reportgen.tasks.multilabel.cells import (
+    Survey,
+    first_rows,
+    is_joined,
+    is_spread,
+    read_cells,
+    with_spread,
+)
 from reportgen.words import quote
 
 
@@ -59,12 +64,9 @@ def with_scores_by_label(table: Table, names: Column, scores: Column) -> Table:
     ordered = np.full_like(matrix, np.nan)
     ordered[cells.lists.rows, cells.lists.values] = matrix[~cells.blank].ravel()
     single = getattr(scores.values.type, "value_type", None) == pa.float32()
-    arrays = [from_numpy(own.astype(np.float32 if single else float)) for own in ordered.T]
-    fields = [
-        pa.field(label, values.type, metadata={"column": scores.name})
-        for label, values in zip(cells.items, arrays, strict=True)
-    ]
-    spread = pa.StructArray.from_arrays(arrays, fields=fields)
-    table = with_column(without_columns(table, {names.name, scores.name}), scores.name, spread)
-    table = replace(table, first_column=[n for n in table.first_column if n in table.names])
+    by_label = {
+        label: (scores.name, from_numpy(values.astype(np.float32 if single else float)))
+        for label, values in zip(cells.items, ordered.T, strict=True)
+    }
+    table = with_spread(table, scores.name, by_label, {names.name, scores.name})
     return with_note(table, f"{quote(names.name)} says whose each of {quote(scores.name)} is.")

@@ -1,6 +1,5 @@
 """What a multilabel report adds: the labels gained and lost, and each label's figures."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -15,8 +14,8 @@ from reportgen.rendering.formats.json_report import Json, add_changes, count, es
 from reportgen.rendering.page import WIDTHS, Cell, Figure, Item, Point, Row, Table
 from reportgen.rendering.presenter import Line, Presenter, SectionBuilder
 from reportgen.rendering.sections.changes import changes_table, example_tables
-from reportgen.tasks.classification.page import CONTEXTS
-from reportgen.tasks.classification.wording import whole_gap
+from reportgen.tasks.classification.page import CONTEXTS, count_line
+from reportgen.tasks.classification.wording import more_or_fewer, whole_gap
 from reportgen.tasks.multilabel import analyses
 from reportgen.tasks.multilabel.analyses import LabelChanges, LabelDetails
 from reportgen.tasks.multilabel.metrics import CATALOGUE
@@ -140,9 +139,8 @@ def _fixed_and_broken(change: Change) -> list[Cell]:
     return list(map(cells.count_cell, (change.fixed.sum(), change.broken.sum(), change.differ)))
 
 
-def _more_or_fewer(gap: int, what: str) -> Cell:
-    size = f"{whole(abs(gap))} {'more' if gap > 0 else 'fewer'}" if gap else "as many"
-    return Cell(size, what.replace("labels", "label") if abs(gap) == 1 else what)
+def _gap_cell(gap: int, what: str) -> Cell:
+    return Cell(more_or_fewer(gap), what.replace("labels", "label") if abs(gap) == 1 else what)
 
 
 class MultilabelPresenter(Presenter):
@@ -174,27 +172,22 @@ class MultilabelPresenter(Presenter):
             return []
         found = f"labels found, of {whole(new.support.sum())}"
         return [
-            _more_or_fewer(whole_gap(new.tp.sum(), old.tp.sum()), found),
-            _more_or_fewer(whole_gap(new.fp.sum(), old.fp.sum()), "wrong labels"),
+            _gap_cell(whole_gap(new.tp.sum(), old.tp.sum()), found),
+            _gap_cell(whole_gap(new.fp.sum(), old.fp.sum()), "wrong labels"),
         ]
 
     def count_lines(self, models: list[ModelResult]) -> list[Line]:
-        actual, details = (
-            self.evaluation[analyses.actual_labels],
-            self.evaluation[analyses.label_details],
-        )
+        actual = self.evaluation[analyses.actual_labels]
+        details = self.evaluation[analyses.label_details]
         counts = {name: own.counts for name, own in details.items() if own.counts}
         if not (actual and counts):
             return []
-
-        def line(label: str, cell: str, of_trivial: float) -> Line:
-            shown = {
-                name: cells.count_cell(getattr(own, cell).sum()) for name, own in counts.items()
-            }
-            values = [shown.get(model.name, cells.NOTHING) for model in models]
-            return Line(Cell(label), [*values, replace(cells.count_cell(of_trivial), muted=True)])
-
-        lines = [line("Missed labels", "fn", actual.actual.sum()), line("Wrong labels", "fp", 0)]
+        missed = {name: own.fn.sum() for name, own in counts.items()}
+        wrong = {name: own.fp.sum() for name, own in counts.items()}
+        lines = [
+            count_line(models, "Missed labels", missed, actual.actual.sum()),
+            count_line(models, "Wrong labels", wrong, 0),
+        ]
         cuts = [model.threshold and model.threshold.threshold for model in models]
         texts = [Cell(cut.text) if cut else cells.NOTHING for cut in cuts]
         return lines + [Line(Cell("Threshold"), [*texts, cells.NOTHING])] * any(cuts)

@@ -245,13 +245,22 @@ def ranking_moves(values: Array, units: Array) -> Array:
 
 
 def unit_sizes(run: Run) -> Array:
-    """What one row of each class weighs (Kish) or, where a class has few groups, one group."""
-    design, sizes = run.test_set.design, np.ones(run.setting.width)
-    if design.weighted:
-        sizes = ratio(run.tally(tallies.SQUARED_WEIGHTS), tallies.support_of(run))
+    design = run.test_set.design
+    if not (design.weighted or design.grouped):
+        return np.ones(run.setting.width)
+    return np.nan_to_num(sizes_of_units(run, run.tally(tallies.SUPPORT), tallies.SQUARED_WEIGHTS))
+
+
+def sizes_of_units(run: Run, by_block: Array, squared_weights: Accumulator[Array]) -> Array:
+    """What one row of each class weighs (Kish) or, where a class has few groups, one group.
+
+    `by_block` has the rows of each class (a column) in each block. An absent class may be NaN.
+    """
+    design, support = run.test_set.design, by_block.sum(axis=0)
+    sizes = ratio(run.tally(squared_weights), support) if design.weighted else np.ones(len(support))
     if design.grouped:
         # Groups that are many but uneven cost degrees of freedom instead.
-        by_group = run.test_set.layout.by_group(run.tally(tallies.SUPPORT))
-        of_groups = ratio((by_group**2).sum(axis=0), tallies.support_of(run))
+        by_group = run.test_set.layout.by_group(by_block)
+        of_groups = ratio((by_group**2).sum(axis=0), support)
         sizes = np.where(np.count_nonzero(by_group, axis=0) < FEW, of_groups, sizes)
-    return np.nan_to_num(sizes)
+    return sizes
