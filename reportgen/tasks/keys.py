@@ -1,8 +1,7 @@
 """Config keys that only some tasks honour. Any other task refuses them, and never ignores one."""
 
 from reportgen.config.schema import Config
-from reportgen.config.yaml_text import Key
-from reportgen.data import Model, Predictions
+from reportgen.data import Predictions
 from reportgen.tasks.task import Task
 
 CLASSIFICATION_KEYS = (
@@ -32,8 +31,3 @@ def check_keys(task: Task, config: Config, predictions: Predictions) -> None:
                 subject = f"`{key}`" if key == "transform" else f"The `{key}` of {model.name}"
                 problem = f"{subject} is for {purpose}, and this task is {task.name}. Remove it."
                 raise config.mistake((*model.key, key), problem)
-
-
-def place_of(config: Config, model: Model, key: str) -> Key:
-    """Where the config gives a model this key."""
-    return *model.key, key

@@ -34,7 +34,6 @@ from reportgen.tasks.classification.classes import classes_of
 from reportgen.tasks.classification.metrics import METRIC, ROC_AUC, metric_of_counts
 from reportgen.tasks.classification.scoring import EXTRAS, ClassScorer, skill_of_scores
 from reportgen.tasks.classification.tallies import LABELS, MeanInProduction, labels_of, needs_scores
-from reportgen.tasks.keys import place_of
 from reportgen.words import join, whole
 
 COUNTERPART = {"recall": "precision", "precision": "recall", "flagged": "recall"}
@@ -85,7 +84,7 @@ class BinaryScorer(ClassScorer):
         for key in ("threshold", "validation"):
             if getattr(model.entry, key) is not None and not scored:
                 raise self.config.mistake(
-                    place_of(self.config, model, key),
+                    (*model.key, key),
                     f"The `{key}` of {model.name} needs scores, and a file has none. Name them "
                     "with `columns.score`.",
                 )
@@ -155,9 +154,8 @@ class BinaryScorer(ClassScorer):
         (origin, threshold), *others = {(point.origin, point.threshold) for point in points}
         if others:
             return ThresholdInUse(min(point.origin for point in points))
-        if threshold is None and set(map(cut_behind_labels, model.runs.values())) == {
-            DEFAULT.value
-        }:
+        cuts = map(cut_behind_labels, model.runs.values())
+        if threshold is None and all(cut == DEFAULT.value for cut in cuts):
             return ThresholdInUse(origin, DEFAULT)
         return ThresholdInUse(origin, threshold)
 

@@ -5,6 +5,7 @@ from numpy.random import Generator
 
 from reportgen.arrays import Array
 from reportgen.findings.check import checks_in
+from reportgen.tasks.classification.checks import scores_binned
 from reportgen.tasks.multilabel import checks
 from reportgen.tasks.multilabel.analyses import actual_labels, changes, label_changes, label_details
 from reportgen.tasks.multilabel.metrics import CATALOGUE, user_metric
@@ -28,7 +29,7 @@ TASK = Task(
     parser=MultilabelParser,
     scorer=MultilabelScorer,
     analyses=(actual_labels, label_details, label_changes, changes),
-    checks=checks_in(checks),
+    checks=[*checks_in(checks), scores_binned],
     wording=MultilabelWording,
     presenter=MultilabelPresenter,
     example=_example,

@@ -11,7 +11,6 @@ from reportgen.findings.data import LEAK, TOO_GOOD, least_tested
 from reportgen.tasks.classification.checks import (
     NOTABLE_SHARE,
     ROWS_TO_SUSPECT_PERFECTION,
-    scores_binned,
 )
 from reportgen.tasks.multilabel.analyses import label_changes, label_details
 from reportgen.tasks.multilabel.metrics import BALANCED_ACCURACY, HAMMING_LOSS, ROC_AUC, unit_sizes
@@ -20,8 +19,6 @@ from reportgen.tasks.multilabel.tallies import EACH_LABEL, SETS, sets_of, suppor
 from reportgen.tasks.multilabel.wording import MultilabelWording
 from reportgen.text import phrases
 from reportgen.words import agree, counted, whole
-
-__all__ = ["scores_binned"]
 
 FEW_ROWS = 10
 # A label's figure is biased by about one over its rows, and a mean over labels keeps that bias

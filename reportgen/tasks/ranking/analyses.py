@@ -26,20 +26,20 @@ def _sums(names: list[str], chunk: Chunk) -> Array:
     return np.array([chunk.total().sum(), *(chunk.total(values_of(n, chunk)).sum() for n in names)])
 
 
-def _known(names: tuple[str, ...], family: str, depth: int) -> bool:
-    return f"{family}@{depth}" in names
+def _curve(assessment: Assessment, family: str) -> ByDepth:
+    depths = list(takewhile(lambda k: f"{family}@{k}" in assessment.setting.names, DEPTHS))
+    sums, values = Additive(partial(_sums, [f"{family}@{k}" for k in depths])), {}
+    for model in assessment.featured:
+        total = np.sum([run.reduce(sums) for run in model.runs.values()], axis=0)
+        values[model.name] = total[1:] / total[0]
+    return ByDepth(FAMILIES[family].label, depths, values)
 
 
 @analysis()
 def by_depth(assessment: Assessment) -> list[ByDepth]:
     """The deciding metric's family, and recall or else nDCG."""
-    family = family_and_depth(assessment.choice.deciding.name)[0]
-    curves = []
-    for each in (family, "ndcg" if family == "recall" else "recall") if assessment.models else ():
-        depths = list(takewhile(partial(_known, assessment.setting.names, each), DEPTHS))
-        sums, values = Additive(partial(_sums, [f"{each}@{depth}" for depth in depths])), {}
-        for model in assessment.featured:
-            total = sum(run.reduce(sums) for run in model.runs.values())
-            values[model.name] = np.asarray(total)[1:] / np.asarray(total)[0]
-        curves += [ByDepth(FAMILIES[each].label, depths, values)] * bool(depths)
-    return curves
+    if not assessment.models:
+        return []
+    first = family_and_depth(assessment.choice.deciding.name)[0]
+    second = "ndcg" if first == "recall" else "recall"
+    return [curve for family in (first, second) if (curve := _curve(assessment, family)).depths]

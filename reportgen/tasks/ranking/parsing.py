@@ -29,7 +29,6 @@ from reportgen.words import counted, quote_all
 
 DEPTHS = (1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 500, 1000)
 POOLED = "With no `truth`, only items that a model lists are relevant: recall may be too high."
-DECIDING = {"precision-first": "precision@10", "recall-first": "recall@100"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,13 +70,7 @@ class RankingParser(Parser):
                 raise MissingColumn(table, role, written)
             found[role] = written or usual(table, role) or no_column(table, role)
         model = columns.model or usual(table, "model")
-        table.load(
-            [
-                name
-                for name in (*found.values(), model)
-                if isinstance(name, str) and name in table.names
-            ]
-        )
+        table.load([name for name in table.names if name in (*found.values(), model)])
         several = columns.model or (model and len(coded(table, model).labels) > 1)
         return columns.model_copy(update=found | {"model": model if several else None})
 

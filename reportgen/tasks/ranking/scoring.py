@@ -7,8 +7,8 @@ from reportgen.metrics.metric import Metric
 from reportgen.tasks.items.scoring import ItemScorer
 from reportgen.tasks.items.wording import ItemWording
 from reportgen.tasks.ranking.metrics import CATALOGUE, family_and_depth
-from reportgen.tasks.ranking.parsing import DECIDING
 
+DECIDING = {"precision-first": "precision@10", "recall-first": "recall@100"}
 GLOSSES = {
     "ndcg": "how good the order is",
     "precision": "the share that is relevant",
@@ -20,9 +20,8 @@ GLOSSES = {
 
 class RankingScorer(ItemScorer):
     def default_metrics(self) -> list[str]:
-        return list(
-            dict.fromkeys([DECIDING.get(self.config.context, "ndcg@10"), *CATALOGUE.by_name])
-        )
+        first = DECIDING.get(self.config.context, "ndcg@10")
+        return list(dict.fromkeys([first, *CATALOGUE.by_name]))
 
     def deciding_metric(self, models: Sequence[EvaluatedModel], listed: str | None) -> str:
         return DECIDING.get(self.config.context) or super().deciding_metric(models, listed)

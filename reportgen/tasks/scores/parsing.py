@@ -132,18 +132,7 @@ class ScoresParser(Parser):
         columns = {role: to_values(file.column(role)) for role in roles if file.has(role)}
         if NO_ANSWER in table.names:
             columns[NO_ANSWER] = to_values(table.column(NO_ANSWER))
-        found = {
-            kind: first_named(file.unused, usual)
-            for kind, usual in TEXTS.items()
-            if self.with_texts
-        }
-        texts = {kind: whole(table.column(name).values) for kind, name in found.items() if name}
-        plain = {
-            k: own.cast(pa.large_string())
-            for k, own in texts.items()
-            if not pa.types.is_nested(own.type)
-        }
-        return Outputs(columns, texts=plain)
+        return Outputs(columns, texts=_texts(file) if self.with_texts else {})
 
     def describe(self, config: Config) -> str:
         lower = [name for name in self.setting.names if name in self.setting.lower_is_better]
@@ -153,9 +142,19 @@ class ScoresParser(Parser):
         unused = dict.fromkeys(
             name for file in files for name in plainly_values(file.table, file.spare)
         )
-        return [f"Not used: {quote_all(unused)}. Name each value with `columns.value`."] * bool(
-            unused
-        )
+        note = f"Not used: {quote_all(unused)}. Name each value with `columns.value`."
+        return [note] if unused else []
+
+
+def _texts(file: ResultFile) -> dict[str, pa.Array]:
+    """Each item's question and answer, where the file has them as plain cells."""
+    texts = {}
+    for kind, usual in TEXTS.items():
+        if name := first_named(file.unused, usual):
+            values = whole(file.table.column(name).values)
+            if not pa.types.is_nested(values.type):
+                texts[kind] = values.cast(pa.large_string())
+    return texts
 
 
 def _id_column(table: Table, free: list[str]) -> str | None:
