@@ -80,11 +80,7 @@ class Evidence:
 
     def against_one_seed(self) -> "Evidence":
         """With the luck of a rival's single run added, taken to be like that of its own."""
-        if self.seeds is None:
-            return self
-        runs = self.seeds.freedom + 1
-        error = self.seeds.standard_error * math.sqrt(1 + runs)
-        return replace(self, seeds=Variance(error, self.seeds.freedom))
+        return replace(self, seeds=self.seeds.with_one_more_run()) if self.seeds else self
 
     def without_optimism(self) -> "Evidence":
         return replace(self, value=self.value - self.optimism, optimism=0)
@@ -97,7 +93,6 @@ class Evidence:
 
     def scaled(self, slope: float, value: float) -> "Evidence":
         """That of a function of it, which has this slope and this value there."""
-        seeds = self.seeds
         return Evidence(
             value,
             self.reason,
@@ -106,7 +101,7 @@ class Evidence:
             layout=self.layout,
             folds=_times(self.folds, slope),
             repeats=self.repeats,
-            seeds=seeds and Variance(seeds.standard_error * abs(slope), seeds.freedom),
+            seeds=self.seeds and self.seeds.scaled(slope),
             optimism=slope * self.optimism,
             rule_of_three=_times(self.rule_of_three, slope),
             test_sets=tuple((w, own.scaled(slope, slope * own.value)) for w, own in self.test_sets),
@@ -163,7 +158,7 @@ class Evidence:
             wider = max(readings, key=lambda each: each.standard_error)
             moves = own.moves_by_id
             assert moves is not None
-            parts.append((Variance(wider.standard_error * weight, wider.freedom), moves))
+            parts.append((wider.scaled(weight), moves))
         return variance.of_sum(parts), "mean-of-test-sets"
 
     def variance_of_rows(self) -> tuple[Variance, str]:

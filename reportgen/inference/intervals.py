@@ -63,11 +63,7 @@ def _least_reach(first: Evidence, second: Evidence, paired: bool) -> float:
 def _within_reach(value: float, least_reach: float, level: float) -> Estimate:
     if not least_reach:
         return Estimate(value, reason=TOO_FEW)
-    spread = Variance(least_reach / Z_OF_RULE)
-    reach = spread.reach(level)
-    return Estimate(
-        value, value - reach, value + reach, "rule-of-three", None, spread.p_value(value)
-    )
+    return Variance(least_reach / Z_OF_RULE).around(value, level, "rule-of-three")
 
 
 def _by_rule_of_three(evidence: Evidence, level: float) -> Estimate:
@@ -163,8 +159,7 @@ def _difference(
         (one, method), (other, _) = first.variance(), second.variance()
         variance = one + other
     if _varies(variance, first, second):
-        reach = variance.reach(level)
-        return Estimate(value, value - reach, value + reach, method, None, variance.p_value(value))
+        return variance.around(value, level, method)
     least_reach = _least_reach(first, second, paired)
     if least_reach and not math.isnan(variance.standard_error):
         return _within_reach(value, least_reach, level)
@@ -222,9 +217,7 @@ def _resampled(value: float, moves: Array, layout: Layout, level: float) -> Esti
     spread = layout.of_bootstrap(moves)
     if not spread.standard_error > 0:
         return Estimate(value, reason=TOO_FEW)
-    reach = spread.reach(level)
-    student = Estimate(value, value - reach, value + reach, p_value=spread.p_value(value))
-    return _widened(estimate, student)
+    return _widened(estimate, spread.around(value, level))
 
 
 def _percentile(value: float, moves: Array, level: float) -> Estimate:

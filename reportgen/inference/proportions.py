@@ -6,8 +6,8 @@ from statistics import NormalDist
 
 from reportgen.inference.estimate import Estimate
 
-# The normal deviate for an 80% chance of detection.
-POWER = 0.8416
+# The chance of detecting a true gap, for which tests are planned.
+POWER = 0.8
 Counted = tuple[float, float]
 
 
@@ -17,7 +17,7 @@ def z_for(level: float) -> float:
 
 def detectable_gap(width: float, level: float) -> float:
     """The smallest gap that an interval of this width would show four times in five."""
-    return width / 2 * (z_for(level) + POWER) / z_for(level)
+    return width / 2 * (z_for(level) + NormalDist().inv_cdf(POWER)) / z_for(level)
 
 
 def normal_p(z: float) -> float:

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from reportgen.arrays import Array
+from reportgen.inference.estimate import Estimate
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,20 @@ class Variance:
             return Variance(total, min(self.freedom, other.freedom))
         doubt = sum((part.standard_error / total) ** 4 / part.freedom for part in (self, other))
         return Variance(total, 1 / doubt if doubt else math.inf)
+
+    def scaled(self, factor: float) -> "Variance":
+        """That of the estimate times this factor."""
+        return Variance(self.standard_error * abs(factor), self.freedom)
+
+    def with_one_more_run(self) -> "Variance":
+        """From that of a mean over seeds: that of its gap to a single run that varies alike."""
+        runs = self.freedom + 1
+        return self.scaled(math.sqrt(1 + runs))
+
+    def around(self, value: float, level: float, method: str | None = None) -> Estimate:
+        """Student's interval, with the test that the value is zero."""
+        reach = self.reach(level)
+        return Estimate(value, value - reach, value + reach, method, p_value=self.p_value(value))
 
     def reach(self, level: float) -> float:
         """Half the width of Student's interval."""

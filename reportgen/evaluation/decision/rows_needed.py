@@ -11,11 +11,10 @@ from statistics import NormalDist
 from reportgen.evaluation.assessment import Assessment
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.evaluation.requirements import Judgement
-from reportgen.inference.proportions import z_for
+from reportgen.inference.proportions import POWER, z_for
 from reportgen.inference.variance import Variance
 from reportgen.metrics.metric import Metric
 
-POWER = 0.8
 # A round gap is at most this much of the metric's scale, since a larger one is no test to plan for.
 LARGEST_ROUND_GAP = 0.25
 # In standard errors. No test set could show a smaller gap.
@@ -90,11 +89,8 @@ def noise_of(models: Sequence[EvaluatedModel], metric: Metric, width: float) -> 
     level = first.level
     error = width / 2 / z_for(level)
     spreads = [seeds for model in models if (seeds := model.evidence_alone(metric).seeds)]
-    if len(spreads) < len(models) and spreads:
-        # A rival's single run is taken to vary as much.
-        spreads = [
-            Variance(s.standard_error * math.sqrt(2 + s.freedom), s.freedom) for s in spreads
-        ]
+    if len(spreads) < len(models):
+        spreads = [spread.with_one_more_run() for spread in spreads]
     seeds = sum(spreads, Variance(0))
     # One more row on which they disagree: a few such rows understate how many there may be.
     shares = first.design.independent and metric.range == "0 to 1"

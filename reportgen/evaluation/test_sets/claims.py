@@ -10,7 +10,7 @@ from reportgen.arrays import Array
 from reportgen.evaluation.assessment import Assessment, analysis
 from reportgen.evaluation.comparisons import Comparison
 from reportgen.evaluation.test_sets.assessment import MeanAssessment, own_parts
-from reportgen.evaluation.test_sets.mean import LARGEST_RATIO
+from reportgen.evaluation.test_sets.mean import bounded_ratio, change_from_log
 from reportgen.inference import variance
 from reportgen.inference.estimate import Estimate
 
@@ -82,9 +82,7 @@ def claims(assessment: Assessment) -> Claims | None:
         each,
         [name for name, sign in reversed(signs.items()) if sign > 0],
         [name for name, sign in signs.items() if sign < 0],
-        on_a_new_set.mapped(lambda end: -math.expm1(min(-end, 700)))
-        if metric.relative
-        else on_a_new_set,
+        -(-on_a_new_set).mapped(change_from_log) if metric.relative else on_a_new_set,
         on_a_new_set.sign(alpha),
         lacking,
         won / -lost if won > -lost > 0 else None,
@@ -108,7 +106,7 @@ def unaccepted_losses(assessment: Assessment) -> list[str]:
 def _as_ratio(compared: Comparison, of_baseline: float | None) -> Comparison:
     def change(gap: float) -> float:
         ratio = 1 + gap / of_baseline if of_baseline else math.inf if gap > 0 else 1
-        return min(max(ratio, 1 / LARGEST_RATIO), LARGEST_RATIO) - 1
+        return bounded_ratio(ratio) - 1
 
     difference = compared.difference.mapped(change)
     return replace(compared, difference=difference, gain=-difference)
@@ -121,7 +119,4 @@ def _between_sets(gains: Array, weights: Array, level: float) -> Estimate:
     mean, spread = float(gains @ weights), variance.of_weighted_mean(gains, weights)
     if not spread.standard_error > 1e-11 * abs(mean):
         return Estimate(mean, reason="the test sets are too few, or too alike")
-    reach = spread.reach(level)
-    return Estimate(
-        mean, mean - reach, mean + reach, "between-test-sets", None, spread.p_value(mean)
-    )
+    return spread.around(mean, level, "between-test-sets")

@@ -23,6 +23,15 @@ from reportgen.metrics.metric import Metric
 LARGEST_RATIO = 100
 
 
+def bounded_ratio(ratio: float) -> float:
+    return min(max(ratio, 1 / LARGEST_RATIO), LARGEST_RATIO)
+
+
+def change_from_log(log_ratio: float) -> float:
+    """The ratio less 1. The far end of an interval must not overflow."""
+    return math.expm1(min(log_ratio, 700))
+
+
 @dataclass(frozen=True, eq=False)
 class Averaging:
     """What all models' means share."""
@@ -155,7 +164,7 @@ class MeanModel(EvaluatedModel):
                 each[name] = theirs if own.defined else own
                 continue
             ratio = own.value / theirs.value if theirs.value else math.inf if own.value else 1
-            kept = min(max(ratio, 1 / LARGEST_RATIO), LARGEST_RATIO)
+            kept = bounded_ratio(ratio)
             factors[name] = 1 / own.value if abs(own.value) > 1e-300 and kept == ratio else 0
             each[name] = own.scaled(factors[name], math.log(kept))
         return self._mean(each, metric, factors)
@@ -247,6 +256,6 @@ class MeanComparator(Comparator):
         first, second = self.with_luck_of_one_seed(ours, theirs, *both)
         gap = difference(first, second, "any", self.level, same_rows(ours, theirs))
         if metric.relative:
-            change = gap.mapped(lambda end: math.expm1(min(end, 700)))
+            change = gap.mapped(change_from_log)
             return change, -change
         return super()._gap_and_gain(model, against, metric)[0], gap

@@ -164,7 +164,4 @@ def _total(
     value = sum(gain.value for gain in known)
     of_rows = np.linalg.norm(errors_by_block(known, True, blocks).sum(0))
     spread = Variance(math.hypot(of_rows, math.sqrt(2) * retraining))
-    if not spread.standard_error:
-        return Estimate(value)
-    reach = spread.reach(level)
-    return Estimate(value, value - reach, value + reach, p_value=spread.p_value(value))
+    return spread.around(value, level) if spread.standard_error else Estimate(value)
