@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from scipy.special import expit
 from sklearn import metrics as sk
 
 import reportgen
@@ -341,3 +342,19 @@ def test_reported_figures_are_averaged_over_the_same_sets_as_rows(tmp_path):
         [tmp_path / "a.csv", tmp_path / "paper.csv"], columns=SETS, metrics=["accuracy"]
     )
     assert figure(result, "accuracy", "paper")["value"] == close(0.55)
+
+
+def test_copies_of_a_set_are_no_more_evidence_at_equal_flags():
+    actual, (common, own) = (
+        np.arange(1000) % 4 == 0,
+        np.random.default_rng(0).normal(size=(2, 1000)),
+    )
+    signals = {"a": 1.5 * actual - 2.2 + 0.4 * own, "b": 1.6 * actual - 1.2 - 0.4 * own}
+    models = {n: table(actual * 1, score=expit(s + 0.9 * common)) for n, s in signals.items()}
+    copies = {n: pd.concat(own.assign(set=s) for s in "stuvwxyz") for n, own in models.items()}
+
+    def ends_a_row(models, **config):
+        points = reportgen.compare(models, **config).decision.matched.points
+        return [end / point.rows for point in points for end in (point.gap.low, point.gap.high)]
+
+    assert ends_a_row(copies, columns=SETS) == close(ends_a_row(models), 1e-6)

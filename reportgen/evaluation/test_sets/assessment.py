@@ -6,12 +6,14 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
+import numpy as np
 from scipy.special import bdtrc
 
+from reportgen.arrays import Array
 from reportgen.config.requirements import Requirement
 from reportgen.config.test_sets import EACH
 from reportgen.evaluation.assessment import Analysis, Assessment
-from reportgen.evaluation.comparisons import Comparator
+from reportgen.evaluation.comparisons import Comparator, same_rows
 from reportgen.evaluation.dependence import Dependence, allowed_for, undeclared_dependence
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.evaluation.operating_point import EqualFlags, Matched, ThresholdInUse
@@ -22,7 +24,7 @@ from reportgen.evaluation.slices import Slice
 from reportgen.evaluation.test_sets.mean import Averaging, MeanComparator, MeanModel
 from reportgen.inference.estimate import Estimate
 from reportgen.inference.proportions import z_for
-from reportgen.inference.variance import Variance
+from reportgen.inference.variance import Variance, of_sum
 from reportgen.metrics.metric import Metric
 
 T = TypeVar("T")
@@ -111,15 +113,21 @@ class MeanScorer(Scorer):
         pairs = self._pairs(model, baseline)
         each = {n: self.test_sets[n].scorer.matched(*pair, deciding) for n, pair in pairs.items()}
         found = {name: own for name, own in each.items() if own}
-        points = [
-            self._mean({name: p for name, own in found.items() if (p := getattr(own, point))})
-            for point in ("at_baseline", "at_model")
-        ]
-        return Matched(model.name, baseline.name, points[0], points[1]) if any(points) else None
+        moves = {name: _moves_of_gap(*pairs[name], deciding) for name in found}
+        at_baseline = self._mean({name: own.at_baseline for name, own in found.items()}, moves)
+        at_model = self._mean({name: own.at_model for name, own in found.items()}, moves)
+        if not (at_baseline or at_model):
+            return None
+        return Matched(model.name, baseline.name, at_baseline, at_model)
 
-    def _mean(self, points: Mapping[str, EqualFlags]) -> EqualFlags | None:
-        """As if each test set had its weight's share of all their rows."""
-        points = {name: point for name, point in points.items() if point.gap.width}
+    def _mean(
+        self, each: Mapping[str, EqualFlags | None], moves: Mapping[str, Array]
+    ) -> EqualFlags | None:
+        """As if each test set had its weight's share of all their rows.
+
+        Sets that have the same rows err together, as far as their `moves` do.
+        """
+        points = {name: point for name, point in each.items() if point and point.gap.width}
         if not points:
             return None
         level, rows = self.config.confidence_level, sum(p.rows for p in points.values())
@@ -128,11 +136,19 @@ class MeanScorer(Scorer):
         counts = ("positives", "flagged", "caught", "caught_by_baseline")
         sums = {name: sum(times * getattr(p, name) for times, p in scaled) for name in counts}
         value = sum(times * (point.gap.value or 0) for times, point in scaled)
-        reach = math.hypot(*(times * (point.gap.width or 0) / 2 for times, point in scaled))
-        p_value = Variance(reach / z_for(level)).p_value(value)
-        gap = Estimate(value, value - reach, value + reach, p_value=p_value)
+        errors = (Variance(times * (p.gap.width or 0) / 2 / z_for(level)) for times, p in scaled)
+        spread = of_sum([(error, moves[name]) for name, error in zip(points, errors, strict=True)])
+        gap = spread.around(value, level)
         # There are two points to find a gap at.
         return EqualFlags(rows, **sums, gap=gap, clear_gain=gap.sign((1 - level) / 2))
+
+
+def _moves_of_gap(model: EvaluatedModel, baseline: EvaluatedModel, metric: Metric) -> Array:
+    """By block of rows. Of models on different rows, those of the first one's own value."""
+    gap = model.evidence(metric, resampled=False)
+    if same_rows(model, baseline):
+        gap -= baseline.evidence(metric, resampled=False)
+    return np.zeros(1) if (moves := gap.moves_by_id) is None else moves
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
