@@ -68,6 +68,7 @@ def record_mean(task: Task, mean: MeanAssessment) -> Evaluation:
     return replace(
         overall,
         rows=max(model.rows for model in mean.models) or None,
+        joined=all(own.joined for own in test_sets.values()),
         test_sets=test_sets,
         weights=mean.weights,
         in_units=_in_units(mean),

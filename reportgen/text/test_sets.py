@@ -21,6 +21,7 @@ WAY = {1: "better", -1: "worse"}
 class MeanWording(Wording):
     """Rows of different test sets are never counted together, so it gives means."""
 
+    evidence = "these test sets"
     assessment: MeanAssessment
     # That of one of the test sets.
     task: Wording

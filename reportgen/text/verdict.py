@@ -54,6 +54,7 @@ class VerdictWriter:
     def _headline(self) -> str:
         board, metric = self.board, spoken(self.deciding)
         leader, best, baseline = board.leader, board.best, board.baseline
+        evidence = self.wording.evidence
         # A model that cannot lead may have the best value, as when it flags everything.
         top = max(board.ranked, key=board.merit, default=None)
         among = " of those that qualify" if top in board.disqualified else ""
@@ -70,7 +71,7 @@ class VerdictWriter:
         if leader is None:
             if set(board.disqualified.values()) <= {"misses target", "no skill"}:
                 return self.wording.missed_target()[1]
-            return "This test set cannot say which model is best."
+            return f"{evidence.capitalize()} cannot say which model is best."
         if board.outcome == "winner":
             verb = "Keep" if leader is baseline else "Choose"
             if len(board.eligible) == 1:
@@ -81,13 +82,13 @@ class VerdictWriter:
         if untested := [model for model in best if board.untested(model)]:
             return f"{leader.name} leads, but {names(untested)} could not be compared on {metric}."
         if any(model in board.disqualified for model in best):
-            return f"{leader.name} leads, but this test set cannot rule out {names(best[1:])}."
+            return f"{leader.name} leads, but {evidence} cannot rule out {names(best[1:])}."
         if board.outcome == "inconclusive":
-            return f"This test set cannot tell the models apart on {metric}."
+            return f"{evidence.capitalize()} cannot tell the models apart on {metric}."
         lead = "lead"
         if baseline and set(best) <= set(board.beats_baseline):
             lead = f"{'both' if len(best) == 2 else 'all'} beat {baseline.name}"
-        return f"{names(best)} {lead}. This test set cannot separate them."
+        return f"{names(best)} {lead}. {evidence.capitalize()} cannot separate them."
 
     def _values(self, model: EvaluatedModel) -> str:
         choice, level = self.board.choice, self.config.confidence_level
@@ -178,8 +179,8 @@ class VerdictWriter:
         smallest = detectable_gap(gain.width, self.config.confidence_level)
         return _paragraph(
             None if told else f"Against {rival.name}, {gap}.",
-            "The two may still differ: this test set could reliably show only a gap of about "
-            f"{phrases.change(metric, smallest, gain)}{phrases.unit(metric)} or more.",
+            f"The two may still differ: {self.wording.evidence} could reliably show only a gap of "
+            f"about {phrases.change(metric, smallest, gain)}{phrases.unit(metric)} or more.",
         )
 
     def _kept_by_correction(self, leader: EvaluatedModel) -> str | None:

@@ -20,6 +20,8 @@ class Wording(ABC):
     needs: ClassVar[tuple[Need, ...]] = ()
     # Whether `against` has the first model as its only subject, so that “Its” can follow.
     one_subject: ClassVar[bool] = False
+    # The subject of a sentence on what the evidence can or cannot show.
+    evidence: ClassVar[str] = "this test set"
     # What a metric is, in a few words, for a reader who does not know it. By the metric's name.
     glosses: ClassVar[Mapping[str, str]] = {}
     assessment: Assessment

@@ -6,6 +6,7 @@ import pytest
 from scipy import stats
 from sklearn.metrics import f1_score
 
+import reportgen
 from reportgen.data import SAMPLE_ROWS, merging
 from reportgen.reading.parts import folder as parts
 from tests.cluster.support import SHARES_THE_CLUSTER, assert_same_report, write_parts
@@ -228,3 +229,12 @@ def test_moments_add_up():
     assert (both.deviation, both.skewness) == close(
         (numbers.std(ddof=1), stats.skew(numbers)), 1e-7
     )
+
+
+@pytest.mark.slow
+def test_the_methods_say_that_several_test_sets_were_tallied_in_parts(on):
+    models = on.written(rivals(lang=["en"] * 700 + ["fr"] * 500))
+    report = reportgen.compare(
+        models, columns={"test_set": "lang"}, scheduler=on.address, sections=["appendix"]
+    )
+    assert "tallied in parts" in report.save(on.folder / "report.html").read_text()

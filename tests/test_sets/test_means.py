@@ -358,3 +358,9 @@ def test_copies_of_a_set_are_no_more_evidence_at_equal_flags():
         return [end / point.rows for point in points for end in (point.gap.low, point.gap.high)]
 
     assert ends_a_row(copies, columns=SETS) == close(ends_a_row(models), 1e-6)
+
+
+def test_the_verdict_speaks_of_all_the_sets():
+    text = versus({"x": 0.7, "y": 0.8}, {"x": 0.7, "y": 0.8})["verdict"]["text"]
+    assert text.startswith("These test sets cannot tell the models apart")
+    assert "this test set" not in text.lower()
