@@ -106,6 +106,16 @@ def number(value: float, decimals: int | None = None, sign: bool = False) -> str
     return text.replace("-", MINUS)
 
 
+def setting_digits(value: float, usual: int) -> int:
+    """Significant digits for a parameter: all of a short or whole number, else at least `usual`.
+
+    A fraction never rounds to a whole number, since a decay of 0.9999 is not one of 1.
+    """
+    if value % 1 == 0 or float(f"{value:.6g}") == value:
+        return 10
+    return next((digits for digits in range(usual, 10) if float(f"{value:.{digits}g}") % 1), 10)
+
+
 def threshold_text(threshold: float, next_lower_score: float) -> str:
     """The shortest number, of four digits or more, that flags the same rows as the threshold."""
     exact = Decimal(repr(threshold))

@@ -212,3 +212,18 @@ def test_an_objective_can_be_said_to_be_a_loss(write):
     assert reportgen.compare([table], decide_by="loss").to_dict()["sweep"]["leader"] == "trial 0"
     with pytest.raises(ReportgenError, match="“loss” is not for a binary task"):
         reportgen.compare([version(0)], decide_by="loss")
+
+
+@pytest.mark.parametrize(
+    "shown",
+    [
+        {"64,128": "64,128", "128,64": "128,64"},
+        {"64_128": "64\\_128", "128_64": "128\\_64"},
+        {"0,01": "0.01", "1,5": "1.5"},
+        {"0.9995": "0.9995", "0.999912345": "0.9999", "0.012345678": "0.0123", "1234.5": "1234.5"},
+    ],
+)
+def test_the_best_runs_show_their_own_settings(write, shown):
+    table = search(8).assign(param_kind=(list(shown) * 4)[:8])
+    text = written(reportgen.compare([write(table.to_csv())]), "md")
+    assert [value for value in shown.values() if f"| {value} |" not in text] == []

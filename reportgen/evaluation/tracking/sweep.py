@@ -1,6 +1,7 @@
 """Runs that differ in their parameters: which ones matter, and what to expect of the leader."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -21,6 +22,8 @@ from reportgen.inference.tracking.importance import (
 from reportgen.inference.tracking.selection import expected_of_leader
 
 NO_EVIDENCE = "the runs have no rows or folds in common"
+# As in 0,01 or 2,0 or 3,14159 or 2,5e-05. In 64,128 the comma may part two numbers.
+_DECIMAL_COMMA = re.compile(r"\b0,\d|,0\b|,\d{5}|,\d+e", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,7 @@ def sweep(given: Assessment) -> Sweep | None:
     tested = [model for model in runs if has_error(evidence[model.name])]
     runs = tested if len(tested) >= FEWEST_IN_A_SWEEP else runs
     names = dict.fromkeys(name for model in runs for name in model.params)
-    settings = {name: [_value(model.params.get(name)) for model in runs] for name in names}
+    settings = {name: _values([model.params.get(name) for model in runs]) for name in names}
     if len(runs) < FEWEST_IN_A_SWEEP or all(len(set(own)) < 2 for own in settings.values()):
         return None
 
@@ -71,9 +74,16 @@ def sweep(given: Assessment) -> Sweep | None:
     return Sweep(values, settings, found, leader, expected)
 
 
-def _value(text: str | None) -> Value:
+def _values(texts: list[str | None]) -> list[Value]:
+    """One parameter's. A comma is a decimal mark only if some value shows that it is."""
+    decimal_comma = any(_DECIMAL_COMMA.search(text) for text in texts if text)
+    return [text and _value(text, decimal_comma) for text in texts]
+
+
+def _value(text: str, decimal_comma: bool) -> Value:
     try:
-        number = float(str(text).replace(",", "."))
+        number = float(text.replace(",", ".") if decimal_comma else text)
     except ValueError:
         return text
-    return number if math.isfinite(number) else text
+    # Python reads 64_128 as one number.
+    return number if math.isfinite(number) and "_" not in text else text

@@ -11,6 +11,7 @@ from reportgen.plots.canvas import FONT_SIZE, Drawing, Scale
 from reportgen.plots.lettering import shortened, text_width, tick_text
 from reportgen.plots.looks import RULE, Look
 from reportgen.plots.tracking.scales import log_scale, named_scale, scale_around
+from reportgen.words import setting_digits
 
 HEIGHT = 85
 # Numbers that span this factor are drawn on a log scale, if that spreads them more evenly.
@@ -81,5 +82,5 @@ def _suits_log(numbers: Array) -> bool:
 
 def _label(setting: Setting) -> str:
     if isinstance(setting, float | int):
-        return tick_text(float(f"{setting:.4g}"), abs(setting))
+        return tick_text(float(f"{setting:.{setting_digits(setting, 4)}g}"), abs(setting))
     return NOT_SET if setting is None else setting

@@ -13,6 +13,7 @@ from reportgen.rendering import cells
 from reportgen.rendering.context import PageContext, size_for
 from reportgen.rendering.page import WIDTHS, Cell, Figure, Item, Row, Table
 from reportgen.text import phrases, tracking
+from reportgen.words import setting_digits
 
 MOST_PLOTTED, MOST_COLUMNS, MOST_RUNS = 6, 4, 8
 LONGEST_VALUE = 24
@@ -66,7 +67,7 @@ def _figure(context: PageContext, found: Sweep) -> Figure:
 def _setting(value: float | str | None) -> Cell:
     if value is None:
         return Cell("not set", muted=True)
-    text = value if isinstance(value, str) else f"{value:.{10 if value % 1 == 0 else 3}g}"
+    text = value if isinstance(value, str) else f"{value:.{setting_digits(value, 3)}g}"
     return Cell(text if len(text) <= LONGEST_VALUE else f"{text[: LONGEST_VALUE - 1]}…")
 
 
