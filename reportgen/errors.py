@@ -38,9 +38,10 @@ def nested(settings: Mapping[str, Any]) -> dict[str, Any]:
     config: dict[str, Any] = {}
     for key, value in settings.items():
         section, dot, name = key.partition(".")
-        earlier = config.get(section)
-        beside = earlier if isinstance(earlier, dict) else {}
-        config[section] = beside | {name: value} if dot else value
+        earlier, given = config.get(section), {name: value} if dot else value
+        if isinstance(earlier, dict) and isinstance(given, dict):
+            given = earlier | given
+        config[section] = given
     return config
 
 

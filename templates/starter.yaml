@@ -3,7 +3,9 @@
 # {{ note | wordwrap(96, wrapstring="\n# ", break_on_hyphens=false) }}
 {% endfor %}
 
+{% if "title" not in others %}
 title: Model comparison
+{% endif %}
 # description: Why this experiment was run.
 {% if task %}
 task: {{ task }}
@@ -29,7 +31,7 @@ positive: {{ positive | scalar }}
 truth: {{ config.truth | relative | scalar }}
 {% endif %}
 {% for key, value in others.items() %}
-{{ "\n" if loop.first }}{{ key }}: {{ value | scalar }}
+{{ "\n" if loop.first }}{{ key }}: {{ (value | relative if key in path_keys else value) | scalar }}
 {% endfor %}
 
 # Columns with usual names are recognised. Name the others.
@@ -47,6 +49,6 @@ columns:
 models:
 {% for model in models %}
 {% for key, value in model.items() if value %}
-  {{ "-" if loop.first else " " }} {{ key }}: {{ (value | relative if key.endswith("file") else value) | scalar }}
+  {{ "-" if loop.first else " " }} {{ key }}: {{ (value | relative if key in path_keys else value) | scalar }}
 {% endfor %}
 {% endfor %}

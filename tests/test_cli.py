@@ -99,6 +99,19 @@ def test_init_writes_a_config_that_builds_and_never_overwrites(cli):
     assert (again.code, Path("review/config.yaml").read_text()) == (2, written)
 
 
+def test_init_writes_every_path_from_the_configs_folder_and_one_title(cli):
+    write("log.csv", "epoch,loss,val_loss\n0,0.9,1\n1,0.5,0.6\n")
+    cli("init", "log.csv", "--set", "title=Mine", "--set", "output=out", "-o", "review/config.yaml")
+    assert cli("build", "review/config.yaml", "-f", "json").code == 0
+    assert saved("out")["title"] == "Mine"
+
+
+def test_a_map_that_is_set_keeps_the_keys_set_before_it(cli):
+    write("a.csv", GOOD)
+    done = cli("compare", "a.csv", "--set", "columns.weight=w", "--set", "columns={id: id}")
+    assert (done.code, "“w”" in done.err) == (2, True)
+
+
 def test_init_keeps_odd_names_as_text_and_says_what_is_left_to_settle(cli):
     write("a: #1.csv", "y_true,y_pred\ncat,cat\ndog,cat\n")
     done = cli("init", "a: #1.csv")

@@ -5,11 +5,14 @@ import os
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from reportgen.commands.flags import Request
 from reportgen.commands.ordering import as_counted
+from reportgen.config.address import is_url
+from reportgen.config.fields import expand_home
 from reportgen.config.loading import make_config
 from reportgen.config.schema import Config
 from reportgen.data import Predictions
@@ -24,6 +27,8 @@ from reportgen.words import printable, quote_all
 Keys = dict[str, Any]
 # The keys that the template has a place for. Any others follow them.
 PLACED = ("models", "task", "context", "positive", "truth", "columns")
+# A command's paths are relative to the current folder, and a config's to its own.
+PATH_KEYS = ("file", "metrics_file", "log", "output", "templates")
 
 
 def _scalar(value: Any) -> str:
@@ -36,6 +41,11 @@ def _scalar(value: Any) -> str:
         return json.dumps(value)
     text = str(value)
     return json.dumps(text, ensure_ascii=not text.isprintable())
+
+
+def _relative(folder: Path, source: object) -> str:
+    text = str(source)
+    return text if is_url(text) else Path(os.path.relpath(expand_home(text), folder)).as_posix()
 
 
 def _as_listed(config: Config) -> list[Keys]:
@@ -106,11 +116,8 @@ def write_starter(request: Request, target: Path) -> None:
             if len(test_sets) > 1:
                 notes = [f"The test sets are {quote_all(test_sets)}."]
     notes += ["The files are listed in the order of their numbers."] * (listed != request.files)
-    template = text_template(
-        "starter.yaml",
-        scalar=_scalar,
-        relative=lambda path: Path(os.path.relpath(path, target.parent)).as_posix(),
-    )
+    relative = partial(_relative, target.parent)
+    template = text_template("starter.yaml", scalar=_scalar, relative=relative)
     task = predictions.task if predictions else config.task
     has_rows = any("file" in entry for entry in entries)
     inferred = predictions.setting.config_keys() if predictions and has_rows else {}
@@ -123,6 +130,7 @@ def write_starter(request: Request, target: Path) -> None:
             for role, names in keys.get("columns", {}).items()
         },
         others={key: value for key, value in keys.items() if value and key not in PLACED},
+        path_keys=PATH_KEYS,
         task=task,
         keys={key for candidate in possible for key in candidate.keys},
         positive=inferred.get("positive", config.positive),
