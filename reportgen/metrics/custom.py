@@ -12,6 +12,7 @@ import numpy as np
 from reportgen.arrays import Array
 from reportgen.errors import ReportgenError
 from reportgen.inference.estimate import Range
+from reportgen.processes import GLOBAL_SETTINGS
 from reportgen.words import quote
 
 Direction = Literal["higher", "lower", "neither"]
@@ -34,7 +35,7 @@ class UserFunction:
     def range(self) -> Range:
         """Where its values stay on made-up inputs of every size, so that intervals stay there."""
         try:
-            with warnings.catch_warnings(action="ignore"):
+            with GLOBAL_SETTINGS, warnings.catch_warnings(action="ignore"):
                 values = self(**_probes(self.parameters))
         except ReportgenError:
             return "any"

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import threading
+import warnings
 from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -13,6 +14,7 @@ import matplotlib
 import pytest
 
 import reportgen
+from reportgen.metrics.custom import UserFunction
 from reportgen.plots.canvas import report_style
 
 ROOT = Path(reportgen.__file__).parents[1]
@@ -45,6 +47,30 @@ def test_threads_that_draw_leave_the_callers_style():
         drawn = [pool.submit(first), pool.submit(second)]
         assert [each.result() for each in drawn] == [None, 7.5]
         assert matplotlib.rcParams["font.size"] == 30
+
+
+def test_threads_that_declare_metrics_leave_the_callers_warning_filters():
+    first_in, second_in, first_out = (threading.Event() for _ in range(3))
+
+    def first(tp):
+        first_in.set()
+        second_in.wait(0.3)
+        return tp
+
+    def second(tp):
+        second_in.set()
+        first_out.wait()
+        return tp
+
+    def probe(function):
+        return UserFunction(function, "own", None, None).range
+
+    before = list(warnings.filters)
+    with ThreadPoolExecutor(2) as pool:
+        pool.submit(probe, first).add_done_callback(lambda _: first_out.set())
+        first_in.wait()
+        assert pool.submit(probe, second).result() == "0 and up"
+    assert warnings.filters == before
 
 
 @pytest.mark.parametrize(
