@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, partial
 from typing import Literal
 
@@ -13,12 +13,12 @@ from reportgen.data import Chunk, Joined, other_column
 from reportgen.data.blocks import scramble
 from reportgen.data.design import ColumnKind
 from reportgen.evaluation.assessment import Assessment, analysis
+from reportgen.evaluation.comparisons import Pair
 from reportgen.evaluation.model import EvaluatedModel, tally_needs
 from reportgen.inference import correlation
 from reportgen.inference.estimate import Estimate
 
 Role = Literal["time", "group"]
-Pair = tuple[EvaluatedModel, EvaluatedModel]
 # The chance of a false alarm, which all columns and pairs of models share.
 ALPHA, USUAL_ALPHA = 0.02, 0.05
 MOST_ROWS, PERIODS_IN_A_RUN, FEWEST_UNITS_KEPT = 100_000, 50, 200
@@ -124,11 +124,10 @@ def _bounded(chunk: Chunk, codes: Array, kind: ColumnKind) -> Chunk:
 def _loss_difference(assessment: Assessment, seeds: int, chunk: Chunk) -> tuple[Array, Array]:
     """For each distinct row, with what is known to bear on it taken out; and those rows."""
     scorer, metric = assessment.scorer, assessment.choice.deciding
-    losses = [scorer.row_loss(metric, replace(chunk, outputs=(one,))) for one in chunk.outputs]
-    known = [loss for loss in losses if loss is not None and np.isfinite(loss).all()]
-    if len(known) < len(losses) or "count" in chunk.attributes:
+    losses = scorer.row_losses(metric, chunk)
+    if losses is None or "count" in chunk.attributes:
         return np.zeros(0), np.arange(0)
-    gaps = np.mean(known[:seeds], axis=0) - np.mean(known[seeds:], axis=0)
+    gaps = np.mean(losses[:seeds], axis=0) - np.mean(losses[seeds:], axis=0)
     rows = np.arange(chunk.size)
     if "row" in chunk.attributes:
         _, rows, row = np.unique(chunk.attributes["row"], return_index=True, return_inverse=True)

@@ -146,6 +146,14 @@ class EvaluatedModel:
         return replace(evidence, bootstrap=bootstrap_moves(self.runs[name], metric))
 
 
+def split_models(
+    models: Sequence[EvaluatedModel], by: Grouping, names: Iterable[str]
+) -> dict[str, list[EvaluatedModel]]:
+    """The models on each of these parts of their rows. They are yet to be tallied."""
+    parts = {whole: whole.split(by) for whole in dict.fromkeys(model.test_set for model in models)}
+    return {name: [m.within(parts[m.test_set][name]) for m in models] for name in names}
+
+
 def tally_needs(models: Sequence[EvaluatedModel], needs: Iterable[Need]) -> None:
     """One round that makes these tallies for one model, or for its slices."""
     design, setting = models[0].design, models[0].first.setting

@@ -11,7 +11,7 @@ from reportgen.data import Model
 from reportgen.evaluation.comparisons import Comparator, same_outputs
 from reportgen.evaluation.gaps import Gap, gap_in
 from reportgen.evaluation.leaderboard import Leaderboard
-from reportgen.evaluation.model import EvaluatedModel, tally_needs
+from reportgen.evaluation.model import EvaluatedModel, split_models, tally_needs
 from reportgen.evaluation.slices import Slice
 from reportgen.inference.estimate import Estimate
 from reportgen.inference.intervals import TOO_FEW, interval
@@ -107,7 +107,9 @@ def judge(
     measured = [
         each
         for name, own in by_scope.items()
-        for each in _corrected(own, tests, requirement, metric, candidate.name, scopes[name][0])
+        for each in _corrected(
+            own, tests, requirement, metric, candidate.name, scopes[name].leaderboard
+        )
     ]
     worst = min(
         measured,
@@ -144,12 +146,12 @@ def _measure(
     test_sets: int,
 ) -> list[Measurement]:
     leaderboard, slices = scope
+    relative = requirement.max_drop is not None
     entered = [model.name for model in leaderboard.scorer.predictions.models]
-    for name in [candidate, baseline_name][: 1 + (requirement.max_drop is not None)]:
+    for name in (candidate, baseline_name) if relative else (candidate,):
         if name not in entered:
             return [Measurement(Estimate(None), untested=name)]
     model = leaderboard.named(candidate)
-    relative = requirement.max_drop is not None
     baseline = leaderboard.baseline if relative else None
     if model is None or (relative and baseline is None) or (requirement.slice and not slices):
         reported = baseline_name if model and relative else candidate
@@ -171,22 +173,11 @@ def _measure(
     columns = tuple(listed(requirement.slice))
     parts = [part for part in slices if part.columns == columns and not part.gathers]
     if requirement.between_slices:
-        return [_between(parts, candidate, metric, requirement, model.level, test_sets)]
+        gap = gap_in(parts, candidate, metric, model.level, test_sets)
+        return [Measurement(gap.ratio if requirement.max_gap is None else gap.gap, gap=gap)]
     if model.design.shared:  # A value that only older versions were tested on is gone.
         parts = [part for part in parts if {candidate, baseline_name} & part.rows_by_model.keys()]
     return [Measurement(within(part), part) for part in parts]
-
-
-def _between(
-    parts: list[Slice],
-    model: str,
-    metric: Metric,
-    requirement: Requirement,
-    level: float,
-    test_sets: int,
-) -> Measurement:
-    gap = gap_in(parts, model, metric, level, test_sets)
-    return Measurement(gap.ratio if requirement.max_gap is None else gap.gap, gap=gap)
 
 
 def _corrected(
@@ -228,9 +219,7 @@ def _within(
     models: list[EvaluatedModel], columns: list[str], values: list[str], metric: Metric
 ) -> dict[str, list[EvaluatedModel]]:
     """The models in each of these slices, tallied for the metric."""
-    by = models[0].design.slicing(columns)
-    parts = {whole: whole.split(by) for whole in dict.fromkeys(model.test_set for model in models)}
-    inside = {value: [m.within(parts[m.test_set][value]) for m in models] for value in values}
+    inside = split_models(models, models[0].design.slicing(columns), values)
     for sliced in zip(*inside.values(), strict=True):
         tally_needs(sliced, [metric])
     return inside

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -76,6 +76,12 @@ class Scorer(ABC):
         It shows where models differ, and is never reported. None where a task has no such loss.
         """
         return None
+
+    def row_losses(self, metric: Metric, chunk: Chunk) -> list[Array] | None:
+        """The `row_loss` of each of the chunk's runs. None unless every one is finite."""
+        each = [self.row_loss(metric, replace(chunk, outputs=(one,))) for one in chunk.outputs]
+        finite = [loss for loss in each if loss is not None and np.isfinite(loss).all()]
+        return finite if len(finite) == len(each) else None
 
     def metric_of_row_loss(self, metric: Metric) -> Metric:
         """The metric that shows a difference in that loss most plainly."""

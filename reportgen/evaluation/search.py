@@ -1,7 +1,7 @@
 """Slices that nobody named: where a model is worse than the baseline, and where it is weak."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal, get_args
 
@@ -12,7 +12,7 @@ from reportgen.data import Chunk, Condition, Grouping, Joined
 from reportgen.data.blocks import scramble
 from reportgen.evaluation.assessment import Assessment, analysis
 from reportgen.evaluation.dependence import undeclared_dependence
-from reportgen.evaluation.model import EvaluatedModel
+from reportgen.evaluation.model import EvaluatedModel, split_models
 from reportgen.inference.layout import MOST_STRETCHES, Layout, stretches_in
 from reportgen.inference.slice_search import Candidates, clearest
 
@@ -82,9 +82,8 @@ def _search(
 
 def _found(models: Sequence[EvaluatedModel], conditions: tuple[Condition, ...]) -> Found:
     by = Grouping(("inside", "outside"), lambda chunk: (~_holds(conditions, chunk)).astype(np.int8))
-    parts = {whole: whole.split(by) for whole in dict.fromkeys(m.test_set for m in models)}
-    inside, outside = ([m.within(parts[m.test_set][side]) for m in models] for side in by.names)
-    return Found(conditions, inside, outside)
+    sides = split_models(models, by, by.names)
+    return Found(conditions, sides["inside"], sides["outside"])
 
 
 def _holds(conditions: Sequence[Condition], chunk: Chunk) -> Array:
@@ -100,9 +99,8 @@ def _find(
         chunk = chunk.take(np.sort(np.argpartition(scramble(chunk.keys), MOST_ROWS)[:MOST_ROWS]))
         sampled = MOST_ROWS
     scorer, metric = assessment.scorer, assessment.choice.deciding
-    each = [scorer.row_loss(metric, replace(chunk, outputs=(one,))) for one in chunk.outputs]
-    losses = [loss for loss in each if loss is not None and np.isfinite(loss).all()]
-    if len(losses) < len(each) or not conditions:
+    losses = scorer.row_losses(metric, chunk)
+    if losses is None or not conditions:
         return 0, sampled, []
     loss = np.mean(losses[:seeds], axis=0)
     paired = len(losses) > seeds

@@ -10,7 +10,7 @@ import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.data import CROSS, Chunk, Grouping, TestSet
-from reportgen.evaluation.comparisons import Comparator, Comparison
+from reportgen.evaluation.comparisons import Comparator, Comparison, Pair
 from reportgen.evaluation.measuring import value_of
 from reportgen.evaluation.model import EvaluatedModel, tally_needs
 from reportgen.inference.estimate import Estimate
@@ -80,8 +80,13 @@ def slice_losses(
 
 def _clear(losses: list[SliceLoss], alpha: float) -> Iterator[SliceLoss]:
     tested = [loss for loss in losses if loss.gain.p_value is not None]
-    p_values = [(x.gain.p_value or 0) if (x.gain.value or 0) < 0 else 1 for x in tested]
-    return compress(tested, benjamini_hochberg(p_values, alpha))
+    return compress(tested, are_clear_losses([loss.gain for loss in tested], alpha))
+
+
+def are_clear_losses(gains: Sequence[Estimate], alpha: float) -> list[bool]:
+    """By Benjamini and Hochberg's correction. Each gain must have a p-value."""
+    p_values = [(gain.p_value or 0) if (gain.value or 0) < 0 else 1 for gain in gains]
+    return benjamini_hochberg(p_values, alpha)
 
 
 def slices_of(
@@ -163,9 +168,7 @@ def _slice(
     )
 
 
-def _in_folds_with_figures(
-    pair: tuple[EvaluatedModel, EvaluatedModel], metric: Metric
-) -> tuple[EvaluatedModel, EvaluatedModel] | None:
+def _in_folds_with_figures(pair: Pair, metric: Metric) -> Pair | None:
     """None unless some folds have a figure for both, and others do not."""
     if not all(model.can(metric.accumulator) for model in pair):
         return None
@@ -188,15 +191,12 @@ def named_slices(
     """Each value of each of the config's `slices`, and one slice more for a long tail of them."""
     for columns in crossed if models and models[0].rows else ():
         column, by_value = CROSS.join(columns), models[0].design.slicing(columns)
-        values, each = (
-            by_value.names,
-            list(slices_of(column, by_value, models, baseline, metrics, errs_more)),
-        )
+        each = list(slices_of(column, by_value, models, baseline, metrics, errs_more))
         yield from (replace(part, columns=tuple(columns)) for part in each)
         if len(each) > MOST_ON_A_PAGE:
             by_size = sorted(each, key=lambda part: -part.rows)
             rare = frozenset(part.value for part in by_size[MOST_ON_A_PAGE - 1 :])
-            common = np.array([value not in rare for value in values], np.int8)
+            common = np.array([value not in rare for value in by_value.names], np.int8)
             only_rare = Grouping(("",), partial(_recoded, by_value, common))
             (tail,) = slices_of(column, only_rare, models, baseline, metrics)
             yield replace(tail, gathers=rare)

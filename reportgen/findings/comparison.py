@@ -6,12 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from reportgen.evaluation.assessment import Assessment
-from reportgen.evaluation.comparisons import FIRST_BLOCK, same_outputs
+from reportgen.evaluation.comparisons import FIRST_BLOCK, Pair, same_outputs
 from reportgen.evaluation.leaderboard import merit
 from reportgen.evaluation.model import EvaluatedModel
-from reportgen.evaluation.slices import slice_losses
+from reportgen.evaluation.slices import are_clear_losses, slice_losses
 from reportgen.findings.check import Found, check
-from reportgen.inference.multiplicity import benjamini_hochberg
 from reportgen.text.phrases import compared, spoken, where
 from reportgen.text.wording import Wording
 from reportgen.words import counted, join
@@ -60,7 +59,7 @@ def metrics_disagree(assessment: Assessment, wording: Wording) -> Iterator[Found
         )
 
 
-def _winners_and_losers(assessment: Assessment) -> list[tuple[EvaluatedModel, EvaluatedModel]]:
+def _winners_and_losers(assessment: Assessment) -> list[Pair]:
     """The model under review counts as a winner unless the baseline clearly beats it."""
     board, reviewed = assessment.leaderboard, assessment.under_review
     baseline = board.baseline
@@ -88,9 +87,8 @@ def slice_regressions(assessment: Assessment, wording: Wording) -> Iterator[Foun
             if found and not (part.too_small or part.gathers) and found.gain.p_value is not None:
                 gain = -found.gain if winner is board.baseline else found.gain
                 tests.append((winner, loser, part, gain))
-    p_values = [gain.p_value or 0 if (gain.value or 0) < 0 else 1 for *_, gain in tests]
     alpha = board.comparator.alpha
-    passed = benjamini_hochberg(p_values, alpha)
+    passed = are_clear_losses([gain for *_, gain in tests], alpha)
     # The decision corrects for the slices of one model only, and what it sees must be said.
     reviewed = assessment.under_review.name if assessment.under_review else ""
     seen = [loss.part for loss in slice_losses(assessment.slices, reviewed, metric, alpha)]

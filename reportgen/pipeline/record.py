@@ -26,7 +26,7 @@ from reportgen.evaluation.search import search
 from reportgen.evaluation.test_sets.assessment import MeanAssessment
 from reportgen.evaluation.test_sets.claims import claims
 from reportgen.evaluation.timeline import timeline
-from reportgen.evaluation.tracking.by_fold import with_evidence
+from reportgen.evaluation.tracking.by_fold import NOT_REPORTED, ONLY_REPORTED, with_evidence
 from reportgen.evaluation.tracking.history import history
 from reportgen.evaluation.tracking.shared_rows import on_shared_rows
 from reportgen.evaluation.tracking.sweep import sweep
@@ -79,7 +79,7 @@ def _in_units(mean: MeanAssessment) -> InUnits:
     plain = {metric.name: metric.in_units for metric in mean.choice.shown if metric.relative}
     board, models = mean.leaderboard, {model.name: model for model in mean.models}
     figures: dict[str | None, Estimates] = {
-        model.name: {name: _figures(model.reported, (m,))[name] for name, m in plain.items()}
+        model.name: _figures(model.reported, tuple(plain.values()))
         for model in mean.predictions.models
     }
     figures |= {
@@ -181,8 +181,8 @@ def _measured(assessment: Assessment, evaluated: EvaluatedModel) -> ModelResult:
 def _figures(reported: Mapping[str, float], shown: tuple[Metric, ...]) -> Estimates:
     def estimate(value: float) -> Estimate:
         if math.isfinite(value):
-            return Estimate(value, reason="the model has only reported figures")
-        return Estimate(None, reason="it was not reported")
+            return Estimate(value, reason=ONLY_REPORTED)
+        return Estimate(None, reason=NOT_REPORTED)
 
     return {m.name: estimate(math.nan if m.relative else m.among(reported)) for m in shown}
 

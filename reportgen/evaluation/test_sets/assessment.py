@@ -13,7 +13,7 @@ from reportgen.arrays import Array
 from reportgen.config.requirements import Requirement
 from reportgen.config.test_sets import EACH
 from reportgen.evaluation.assessment import Analysis, Assessment
-from reportgen.evaluation.comparisons import Comparator, same_rows
+from reportgen.evaluation.comparisons import Comparator, Pair, same_rows
 from reportgen.evaluation.dependence import Dependence, allowed_for, undeclared_dependence
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.evaluation.operating_point import EqualFlags, Matched, ThresholdInUse
@@ -35,6 +35,12 @@ LUCK = 0.2
 def own_parts(model: EvaluatedModel) -> Mapping[str, EvaluatedModel]:
     assert isinstance(model, MeanModel)
     return model.own
+
+
+def _pairs(model: EvaluatedModel, other: EvaluatedModel) -> dict[str, Pair]:
+    """The two on each test set that both have."""
+    ours, theirs = own_parts(model), own_parts(other)
+    return {name: (part, theirs[name]) for name, part in ours.items() if name in theirs}
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,17 +90,11 @@ class MeanScorer(Scorer):
             means[metric.name] = Estimate(mean if math.isfinite(mean) else None)
         return means
 
-    def _pairs(
-        self, model: EvaluatedModel, other: EvaluatedModel
-    ) -> dict[str, tuple[EvaluatedModel, EvaluatedModel]]:
-        ours, theirs = own_parts(model), own_parts(other)
-        return {name: (part, theirs[name]) for name, part in ours.items() if name in theirs}
-
     def errs_more(self, model: EvaluatedModel, other: EvaluatedModel) -> bool:
         """On test sets that hold half of the weight or more."""
         votes = (
             self.weights[name] * (1 if self.test_sets[name].errs_more(*pair) else -1)
-            for name, pair in self._pairs(model, other).items()
+            for name, pair in _pairs(model, other).items()
         )
         return sum(votes) >= 0
 
@@ -110,7 +110,7 @@ class MeanScorer(Scorer):
         self, model: EvaluatedModel, baseline: EvaluatedModel, deciding: Metric
     ) -> Matched | None:
         """Flags are matched within each test set."""
-        pairs = self._pairs(model, baseline)
+        pairs = _pairs(model, baseline)
         each = {n: self.test_sets[n].scorer.matched(*pair, deciding) for n, pair in pairs.items()}
         found = {name: own for name, own in each.items() if own}
         moves = {name: _moves_of_gap(*pairs[name], deciding) for name in found}

@@ -15,6 +15,7 @@ from reportgen.inference.evidence import Evidence, mean_of_folds
 from reportgen.metrics.metric import Metric
 
 NO_FOLDS = "it was not reported fold by fold"
+ONLY_REPORTED, NOT_REPORTED = "the model has only reported figures", "it was not reported"
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,8 +61,8 @@ class FoldModel(EvaluatedModel):
         folds = {name: Evidence(metric.among(own)) for name, own in self.figures.items()}
         if not (folds and all(fold.defined for fold in folds.values())):
             value = metric.among(self.overall)
-            why = NO_FOLDS if folds else "the model has only reported figures"
-            return Evidence(value, why if math.isfinite(value) else "it was not reported")
+            why = NO_FOLDS if folds else ONLY_REPORTED
+            return Evidence(value, why if math.isfinite(value) else NOT_REPORTED)
         return mean_of_folds(folds, Evidence(0), True, self.design.repeats)
 
 

@@ -80,10 +80,8 @@ def history(given: Assessment) -> History | None:
     metric, comparator = assessment.choice.deciding, assessment.leaderboard.comparator
     values = {m.name: v for m in assessment.models if (v := m.estimate(metric).value) is not None}
     # A version that cannot be tested is stepped over, or it would hide a fall across it.
-    tested, step = (
-        [model for model in versions if model.name in values],
-        cache(partial(_step, assessment)),
-    )
+    tested = [model for model in versions if model.name in values]
+    step = cache(partial(_step, assessment))
     steps = [step(*pair).step for pair in pairwise(versions)]
     measured = [step(*pair) for pair in pairwise(tested)]
     gains = [each.gain if each.gain and has_error(each.gain) else None for each in measured]

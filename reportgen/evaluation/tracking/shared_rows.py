@@ -11,9 +11,7 @@ def on_shared_rows(assessment: Assessment) -> Assessment | None:
     # A mean over test sets has no runs, and is compared on the shared rows of each.
     if not (assessment.design.shared and model and baseline and model.runs):
         return None
-    if (shared := model.test_set.shared_with(baseline.test_set)) is None:
-        return None
-    if model is baseline:
+    if model is baseline or (shared := model.test_set.shared_with(baseline.test_set)) is None:
         return None
     models = [baseline.on_shared_rows(shared[1]), model.on_shared_rows(shared[0])]
     predictions = replace(assessment.predictions, design=shared[0].design)
