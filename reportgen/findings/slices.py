@@ -6,10 +6,11 @@ from reportgen.evaluation.assessment import Assessment
 from reportgen.evaluation.gaps import Gap
 from reportgen.evaluation.search import WEAK, WORSE, Kind, search
 from reportgen.findings.check import Found, check
+from reportgen.inference.slice_search import FEWEST_TO_SEARCH
 from reportgen.text import phrases
 from reportgen.text.found_slices import found_slices
 from reportgen.text.wording import Wording
-from reportgen.words import printable, quote
+from reportgen.words import printable
 
 # The four-fifths rule of thumb.
 NOTABLE_RATIO = 0.8
@@ -38,7 +39,7 @@ def search_skipped(assessment: Assessment, wording: Wording) -> Iterator[Found]:
     """`find_slices` had no other columns, or too few rows."""
     searches = assessment[search]
     if searches and not any(each.tried for each in searches):
-        detail = f"That takes other columns, and 200 {wording.unit[1]} or more."
+        detail = f"That takes other columns, and {FEWEST_TO_SEARCH} {wording.unit[1]} or more."
         yield Found(None, "No slice could be searched.", detail)
 
 
@@ -59,9 +60,7 @@ def slice_gap(assessment: Assessment, wording: Wording) -> Iterator[Found]:
         if gap.gap.sign(alpha) and gap.ratio.value is not None and gap.ratio.value <= NOTABLE_RATIO:
             worst.setdefault(gap.column, gap)
     for column, gap in worst.items():
-        high, low = (
-            f"{phrases.value(gap.metric, own)} for {quote(v)}" for v, own in gap.between.items()
-        )
+        high, low = phrases.extremes(gap)
         ratio = phrases.ratio(gap.ratio, assessment.config.confidence_level)
         yield Found(
             gap.model,

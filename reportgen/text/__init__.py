@@ -1,1 +1,1 @@
-"""The sentences of the verdict and the requirements."""
+"""The sentences of the decision, the verdict, the requirements and the tracking sections."""

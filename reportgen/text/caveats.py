@@ -1,9 +1,9 @@
 """The verdict's closing sentences: who could not lead, and what the verdict covers."""
 
+from reportgen.data import Design
 from reportgen.evaluation.leaderboard import FEWEST_ROWS_TO_LEAD
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.text import phrases
-from reportgen.text.design import describe_design
 from reportgen.text.wording import Wording
 from reportgen.words import agree
 
@@ -62,7 +62,7 @@ def scope(wording: Wording) -> str:
                 f"{phrases.names(once)} {agree(once, 'has', 'have')} one run, which is taken to "
                 "vary as much as a rival’s."
             )
-    sentences += describe_design(
+    sentences += _describe_design(
         design, wording.assessment.config.unit[0], any(m.runs for m in models)
     )
     if design.shared:
@@ -82,3 +82,20 @@ def scope(wording: Wording) -> str:
             f"may come from other rows{wording.doubt_of_reported()}."
         )
     return " ".join(sentences)
+
+
+def _describe_design(design: Design, unit: str, counted: bool) -> list[str]:
+    """`unit` is the word for one row, and `counted` whether the report has counts of rows."""
+    sentences = []
+    if design.folds:
+        counts = "" if design.repeated or not counted else " Counts are totals over all folds."
+        sentences.append(
+            f"Figures are means over {len(design.folds)} folds, so this verdict is about the "
+            f"training recipes.{counts}"
+        )
+    if design.repeated:
+        times = f"about {design.repeats:.1f}" if design.repeats % 1 else f"{design.repeats:.0f}"
+        sentences.append(f"Each {unit} was tested {times} times, and counts once.")
+    if design.time:
+        sentences.append("Intervals allow for errors that carry over from one period to the next.")
+    return sentences

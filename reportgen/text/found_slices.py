@@ -17,15 +17,10 @@ def where(conditions: Sequence[Condition]) -> str:
     """Such as: where age is over 61 and site is “B”."""
 
     def said(condition: Condition) -> str:
-        value = condition.value
-        shown = (
-            ""
-            if value is None
-            else quote(value)
-            if isinstance(value, str)
-            else phrases.exact(value)
-        )
-        return f"{printable(condition.column)} {VERBS[condition.op]} {shown}".strip()
+        value, opening = condition.value, f"{printable(condition.column)} {VERBS[condition.op]}"
+        if value is None:
+            return opening
+        return f"{opening} {quote(value) if isinstance(value, str) else phrases.exact(value)}"
 
     return f"where {' and '.join(map(said, conditions))}"
 

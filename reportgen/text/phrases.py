@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from functools import partial
 
+from reportgen.evaluation.gaps import Gap
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.evaluation.slices import Slice
 from reportgen.inference.estimate import Estimate
@@ -101,15 +102,17 @@ def span(low: str, high: str) -> str:
     return f"{low} to {high}" if "−" in low + high else f"{low}–{high}"
 
 
+def with_ends(text: str, low: str, high: str, confidence: float) -> str:
+    return f"{text} ({level(confidence)} interval {low} to {high})"
+
+
 def with_interval(
     metric: Metric, estimate: Estimate, confidence: float, limits: Limits = NO_LIMITS
 ) -> str:
     figures = estimate.value, estimate.low, estimate.high
     places = _telling(decimals(metric, [estimate]), figures, limits)
     text, low, high = ("undefined" if x is None else number(x, places) for x in figures)
-    if estimate.width is None:
-        return text
-    return f"{text} ({level(confidence)} interval {low} to {high})"
+    return text if estimate.width is None else with_ends(text, low, high, confidence)
 
 
 def in_points(metric: Metric) -> bool:
@@ -149,6 +152,11 @@ def unit(metric: Metric) -> str:
     return "%" if metric.relative else " points" if in_points(metric) else ""
 
 
+def size(metric: Metric, gap: Estimate) -> str:
+    """How large a gap is, whichever way, with its unit: 4.1 points."""
+    return change(metric, abs(gap.value or 0), gap) + unit(metric)
+
+
 def is_nil(gap: Estimate) -> bool:
     """Equal values, summed in another order, differ in their last digits."""
     return abs(gap.value or 0) <= 1e-12 * (gap.width or 0)
@@ -163,20 +171,24 @@ def compared(metric: Metric, gain: Estimate, confidence: float, limits: Limits =
     target = level(metric.target) if metric.target else "zero"
     distance = f"closer to {target}", f"further from {target}"
     up, down = distance if metric.has_target else ("higher", "lower")
-    text, size = "the same", -gap if (gap.value or 0) < 0 else gap
+    text, ends = "the same", -gap if (gap.value or 0) < 0 else gap
     if gap.value and not is_nil(gap):
         text = f"{shown(abs(gap.value))}{unit(metric)} "
         text += up if gap.value > 0 else down
-    if size.low is None or size.high is None:
+    if ends.low is None or ends.high is None:
         return text
-    low, high = shown(size.low), shown(size.high)
-    return f"{text} ({level(confidence)} interval {low} to {high})"
+    return with_ends(text, shown(ends.low), shown(ends.high), confidence)
 
 
 def ratio(estimate: Estimate, confidence: float, limits: Limits = NO_LIMITS) -> str:
     figures = estimate.value, estimate.low, estimate.high
     text, low, high = (number(x or 0, _telling(2, figures, limits)) for x in figures)
-    return f"{text} ({level(confidence)} interval {low} to {high})"
+    return with_ends(text, low, high, confidence)
+
+
+def extremes(gap: Gap) -> list[str]:
+    """The highest figure and the lowest, each such as: 0.912 for “B”."""
+    return [f"{value(gap.metric, own)} for {quote(name)}" for name, own in gap.between.items()]
 
 
 def where(part: Slice) -> str:

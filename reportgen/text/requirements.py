@@ -111,17 +111,15 @@ def describe_gap(judged: Judgement, confidence: float) -> str:
     opening = opening[0].upper() + opening[1:]
     if estimate.value is None:
         return f"{opening} is undefined: {estimate.reason}.{small}"
-    high, low = (
-        f"{phrases.value(gap.metric, own)} for {quote(v)}" for v, own in gap.between.items()
-    )
+    high, low = phrases.extremes(gap)
     size = f"a ratio of {phrases.ratio(estimate, confidence, ends)}"
     if judged.requirement.max_gap is not None:
         figures = estimate.value, estimate.low, estimate.high
         value, least, most = (
             phrases.change(gap.metric, x or 0, estimate, limits=ends) for x in figures
         )
-        interval = f"{level(confidence)} interval {least} to {most}"
-        size = f"a gap of {value}{phrases.unit(gap.metric)} ({interval})"
+        size = f"a gap of {value}{phrases.unit(gap.metric)}"
+        size = phrases.with_ends(size, least, most, confidence)
     return f"{opening} is {high} and {low}: {size}.{small}"
 
 

@@ -27,8 +27,8 @@ class MeanWording(Wording):
     task: Wording
 
     @property
-    def _over(self) -> str:
-        return f"On average over {counted(len(self.assessment.weights), 'test set')}"
+    def _sets(self) -> str:
+        return counted(len(self.assessment.weights), "test set")
 
     @property
     def unit(self) -> tuple[str, str]:
@@ -44,26 +44,21 @@ class MeanWording(Wording):
         return self.task.missed_target()
 
     def alone(self, model: EvaluatedModel) -> Sentence:
-        return say(
-            "The figures of {} are means over {}.",
-            model,
-            counted(len(self.assessment.weights), "test set"),
-        )
+        return say("The figures of {} are means over {}.", model, self._sets)
 
     def against(self, model: EvaluatedModel, other: EvaluatedModel) -> Sentence | None:
         metric = self.assessment.choice.deciding
         gain = self.assessment.leaderboard.comparator.gain(model, other, metric)
-        name = phrases.spoken(metric.in_units)
         if gain.value is None:
             return None
+        name = phrases.spoken(metric.in_units)
+        subject = say("On average over {}, {}’s {}", self._sets, model, name)
         if metric.relative or model.design.shared:
             gap = phrases.compared(metric, gain.alone, 0)
             link = "as" if gap == "the same" else "than"
-            return say("{}, {}’s {} is {} {} {}’s.", self._over, model, name, gap, link, other)
+            return say("{} is {} {} {}’s.", subject, gap, link, other)
         ours, theirs = phrases.pair(metric, model, other, gain)
-        return say(
-            "{}, {}’s {} is {}, against {} for {}.", self._over, model, name, ours, theirs, other
-        )
+        return say("{} is {}, against {} for {}.", subject, ours, theirs, other)
 
     def at_equal_flags(
         self, model: EvaluatedModel, other: EvaluatedModel, points: Sequence[EqualFlags]
@@ -140,8 +135,8 @@ def _of_a_clear_mean(claims: Claims, metric: Metric, sign: int) -> list[Sentence
 def gain_on(claims: Claims, test_set: str, metric: Metric) -> str:
     """Such as: 4.1 points worse on “shifted”."""
     gain = claims.by_test_set[test_set].gain
-    size = phrases.change(metric, abs(gain.value or 0), gain) + phrases.unit(metric)
-    return f"{size} {WAY[1 if (gain.value or 0) > 0 else -1]} on {quote(test_set)}"
+    way = WAY[1 if (gain.value or 0) > 0 else -1]
+    return f"{phrases.size(metric, gain)} {way} on {quote(test_set)}"
 
 
 def describe_disagreement(claims: Claims, metric: Metric, losses: Sequence[str]) -> str:

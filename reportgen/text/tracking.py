@@ -22,8 +22,8 @@ NOTABLE = 0.5
 
 
 def _size(metric: Metric, gap: float) -> str:
-    rough = Estimate(gap, gap * 0.9, gap * 1.1)
-    return phrases.change(metric, abs(gap), rough) + phrases.unit(metric)
+    """With the digits of a figure that is known to a tenth of its size."""
+    return phrases.size(metric, Estimate(gap, gap * 0.9, gap * 1.1))
 
 
 def _brief(value: str | None) -> str:

@@ -3,6 +3,7 @@
 from reportgen.evaluation.gaps import Gap
 from reportgen.evaluation.search import WEAK, WORSE
 from reportgen.inference.estimate import Estimate
+from reportgen.inference.slice_search import FEWEST_TO_SEARCH
 from reportgen.metrics.metric import Metric
 from reportgen.rendering import cells
 from reportgen.rendering.context import PageContext
@@ -65,7 +66,8 @@ def what_was_searched(context: PageContext) -> list[str]:
             count = f"{counted(tried, 'slice')} tried, {model} {SOUGHT[kind]}"
             sentences.append(f"Of {count} in {whole(found) if found else 'none'}.")
     if searches and not sentences:
-        return [f"No slice could be searched: it takes other columns, and 200 {context.units}."]
+        rows = f"{FEWEST_TO_SEARCH} {context.units}"
+        return [f"No slice could be searched: it takes other columns, and {rows}."]
     if sampled := max((each.sampled or 0 for each in searches), default=0):
         sentences.append(
             f"The search used a sample of {counted(sampled, *evaluation.config.unit)}."

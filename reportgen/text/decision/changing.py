@@ -99,6 +99,15 @@ def _weigh(s: Statements, why: Part, *lines: Line) -> Draft:
     return Draft(headline, [*lines, *closing], s.case.model)
 
 
+def _better_but_worse(s: Statements, overall: str, place: str) -> str:
+    how = overall if s.case.facts.leads else f"on {s.preferred}"
+    return f"it is better {how}, but worse {place}"
+
+
+def _times(factor: float) -> str:
+    return number(factor, 1 if factor < 10 else 0)
+
+
 def loses_in_a_slice(s: Statements) -> Draft:
     case, part, many = s.case, s.case.slice_losses[0].part, s.wording.unit[1]
     column, those = printable(part.column), f"those {many}"
@@ -106,20 +115,16 @@ def loses_in_a_slice(s: Statements) -> Draft:
         those = f"the {many} in the {len(case.losing_slices)} losing slices of {column}"
     price = say("Switch only if {} can bear that.", those)
     if case.facts.leads and (weight := case.slice_break_even()):
-        times = number(weight, 1 if weight < 10 else 0)
         template = "The gain outweighs that, unless each of {} counts as over {} others."
-        price = say(template, those, times)
-    overall = "better overall" if case.facts.leads else f"better on {s.preferred}"
-    why = f"it is {overall}, but worse {where(part)}"
+        price = say(template, those, _times(weight))
+    why = _better_but_worse(s, "overall", where(part))
     return _weigh(s, why, *s.comparison(), s.slice_loss(), price)
 
 
 def loses_in_a_found_slice(s: Statements) -> Draft:
-    case = s.case
-    searched, found = case.found_losses[0]
+    searched, found = s.case.found_losses[0]
     within = f" on {quote(searched.test_set)}" if searched.test_set else ""
-    overall = "better overall" if case.facts.leads else f"better on {s.preferred}"
-    why = f"it is {overall}, but worse {found_slices.where(found.conditions)}{within}"
+    why = _better_but_worse(s, "overall", found_slices.where(found.conditions) + within)
     rows = counted(found.inside[0].rows, *s.wording.unit)
     price = say("A search found those {}. Switch only if they can bear a loss.", rows)
     return _weigh(s, why, *s.comparison(), price)
@@ -131,13 +136,10 @@ def loses_on_a_test_set(s: Statements) -> Draft:
     those = quote(losses[0]) if len(claims.losses) == 1 else "each losing set"
     price = say("Switch only if you can bear that.")
     if claims.break_even:
-        times = number(claims.break_even, 1 if claims.break_even < 10 else 0)
-        price = say(
-            "The gain outweighs that, unless {} should count over {} times as much.", those, times
-        )
-    overall = "better on average" if case.facts.leads else f"better on {s.preferred}"
+        template = "The gain outweighs that, unless {} should count over {} times as much."
+        price = say(template, those, _times(claims.break_even))
     sides = say("It is {}.", test_sets.describe_disagreement(claims, case.metric, losses))
-    why = f"it is {overall}, but worse on {test_sets.named(losses)}"
+    why = _better_but_worse(s, "on average", f"on {test_sets.named(losses)}")
     return _weigh(s, why, *s.comparison(), sides, price)
 
 

@@ -85,7 +85,7 @@ class Statements:
         if gain.width is not None:
             text = span(case.metric, gain, self.confidence)
             return text.replace("is ", "is clearly ", 1) if clear and not lucky else text + luck
-        size = phrases.change(case.metric, abs(gain.value or 0), gain) + phrases.unit(case.metric)
+        size = phrases.size(case.metric, gain)
         way = f"{'better' if (gain.value or 0) > 0 else 'worse'} by {size}"
         if clear:
             return f"is consistently {way}{luck}"
@@ -177,7 +177,7 @@ class Statements:
         if guard is None or not case.loses_guard:
             return None
         gain = case.board.comparator.gain(case.model, case.baseline, guard)
-        size = phrases.change(guard, -(gain.value or 0), gain) + phrases.unit(guard)
+        size = phrases.size(guard, gain)
         return say("Its {} is clearly worse, by {}.", explained(self.wording, guard), size)
 
     def other_metrics(self, sign: int) -> Sentence | None:
@@ -194,18 +194,12 @@ class Statements:
         if not case.slice_losses:
             return None
         largest, *others = case.slice_losses
-        part, metric, gain = largest.part, largest.metric, largest.gain
-        size = phrases.change(metric, -(gain.value or 0), gain) + phrases.unit(metric)
+        part, metric = largest.part, largest.metric
+        size = phrases.size(metric, largest.gain)
         rows = counted(part.rows_by_model[case.model.name], *self.wording.unit)
         also = f", and it also loses in {counted(len(others), 'other slice')}" if others else ""
-        return say(
-            "On the {} {}, its {} is {} worse{}.",
-            rows,
-            phrases.where(part),
-            spoken(metric),
-            size,
-            also,
-        )
+        template = "On the {} {}, its {} is {} worse{}."
+        return say(template, rows, phrases.where(part), spoken(metric), size, also)
 
     def beats_both(self) -> EvaluatedModel | None:
         """The rival to look at, where the model under review does not beat the baseline."""

@@ -49,11 +49,8 @@ def write_decision(
 ) -> Decision:
     """`suspects` are the names of the models that are too good to be true."""
     board, model = assessment.leaderboard, assessment.under_review
-    may_be_best, case, losses = (
-        list((assessment.whole or assessment).leaderboard.may_be_best),
-        None,
-        [],
-    )
+    may_be_best = (assessment.whole or assessment).leaderboard.may_be_best
+    case, losses = None, []
     if model and board.baseline and model is not board.baseline:
         case = Case(assessment, model, board.baseline, suspects)
         rule = decide(case.facts)
