@@ -22,10 +22,11 @@ def version_regression(assessment: Assessment, wording: Wording) -> Iterator[Fou
     """A history got worse at a version, or slowly. It is on page one unless a later version made up
     for it.
     """
-    # The latest comes first. One that was made up for has no bearing on today's decision.
     found, metric = assessment[history], assessment.choice.deciding
-    for fall in reversed(found.falls if found else []):
-        assert found
+    if found is None:
+        return
+    # The latest comes first. One that was made up for has no bearing on today's decision.
+    for fall in reversed(found.falls):
         yield Found(
             fall.version,
             f"The {spoken(metric)} got worse {tracking.where_it_fell(fall)}.",

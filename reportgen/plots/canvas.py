@@ -12,6 +12,7 @@ from itertools import pairwise, product
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from reportgen.arrays import Array
 from reportgen.metrics.axis import FARTHEST, Axis
@@ -147,6 +148,17 @@ def linear_scale(low: float, high: float, title: str, length: float) -> Scale:
         if len(ticks) > 1 and _has_room(scales[-1], length):
             break
     return scales[-1]
+
+
+def padded(values: ArrayLike, margin: float) -> tuple[float, float]:
+    """The range of the finite values, with this share of it added at each end."""
+    finite = np.extract(np.isfinite(values), values)
+    low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0, 0)
+    return low - margin * (high - low), high + margin * (high - low)
+
+
+def scale_around(values: ArrayLike, title: str, length: float, margin: float = 0.07) -> Scale:
+    return linear_scale(*padded(values, margin), title, length)
 
 
 def binned_scale(axis: Axis, title: str, length: float) -> Scale:

@@ -39,12 +39,12 @@ def against_cost(
     cost, quality = titles
     ends = [end for offer in offers for end in offer.quality.interval or [offer.quality.value]]
     (quality,), (cost,) = shortened([quality], height, FONT_SIZE), shortened([cost], 130, FONT_SIZE)
-    y = canvas.linear_scale(*_padded(ends, 0.12), quality, 1.6 * height)
+    y = canvas.scale_around(ends, quality, 1.6 * height, margin=0.12)
     bounds = [bound for pair in limits for bound in pair if bound is not None]
     costs = [*(offer.cost for offer in offers), *bounds]
     logarithmic = 0 < min(costs) * WIDE_RANGE <= max(costs)
     along = math.log10 if logarithmic else float
-    low, high = _padded(list(map(along, costs)), 0.14)
+    low, high = canvas.padded(list(map(along, costs)), 0.14)
     x = (
         _powers(low, high, cost)
         if logarithmic
@@ -74,11 +74,6 @@ def against_cost(
             labels.append((f"limit {bound:g}", along(bound), foot, BAD))
     _label(axes, labels)
     return figure
-
-
-def _padded(values: list[float], share: float) -> tuple[float, float]:
-    margin = (max(values) - min(values)) * share
-    return min(values) - margin, max(values) + margin
 
 
 def _powers(low: float, high: float, title: str) -> Scale:

@@ -116,8 +116,7 @@ def against_depth(
     ticks, labels = places[named].tolist(), [f"{depths[at]:,}" for at in named]
     x = canvas.Scale(places[0] - margin, places[-1] + margin, ticks, labels, "k")
     every = np.concatenate([values for values, _ in lines])
-    room = 0.08 * float(np.ptp(every))
-    y = canvas.linear_scale(every.min() - room, every.max() + room, title, width * 0.7)
+    y = canvas.scale_around(every, title, width * 0.7, margin=0.08)
     figure, axes = canvas.panel(width, x, y, height=min(width * 0.5, 120))
     for values, look in lines:
         canvas.line(axes, places, values, look)

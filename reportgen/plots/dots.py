@@ -47,12 +47,9 @@ def of(estimate: Estimate | None, look: Look, scale: float = 1, **fields: Any) -
     return [Dot(look, estimate.value * scale, interval, **fields)]
 
 
-def _extent(rows: list[Row], also: list[float]) -> tuple[float, float]:
+def _values(rows: list[Row]) -> list[float]:
     dots = [dot for row in rows for dot in row.dots]
-    values = [value for dot in dots for value in (dot.value, *(dot.interval or ()), *dot.parts)]
-    values = [*values, *also] or [0]
-    margin = (max(values) - min(values)) * 0.07
-    return min(values) - margin, max(values) + margin
+    return [value for dot in dots for value in (dot.value, *(dot.interval or ()), *dot.parts)]
 
 
 def dot_rows(
@@ -77,7 +74,7 @@ def dot_rows(
     room = width - y.label_width
     if text_width(title, canvas.FONT_SIZE) > room - 10:
         (title,) = shortened([title], room - 10, canvas.FONT_SIZE)
-    x = canvas.linear_scale(*_extent(rows, [-band, band] * zero_line), title, room - 25)
+    x = canvas.scale_around(_values(rows) + [-band, band] * zero_line, title, room - 25)
     pitch = height / (y.low - y.high) if height else pitch
     figure, axes = canvas.panel(width, x, y, height=pitch * (y.low - y.high))
     axes.spines["left"].set_visible(False)

@@ -27,8 +27,7 @@ def ranked_gaps(rows: list[Row], mean: Row, title: str, width: float, ratios: bo
     ends = [0.0, *(end for dot in drawn for end in (dot.value, *(dot.interval or ())))]
     stretched = ratios and _log(max(ends)) - _log(min(ends)) > math.log(4)
     place = _log if stretched else float
-    low, high = place(min(ends)), place(max(ends))
-    low, high = low - (high - low) * 0.08, high + (high - low) * 0.08
+    low, high = canvas.padded(list(map(place, ends)), 0.08)
     y = canvas.linear_scale(low, high, title, HEIGHT * 1.5)
     if stretched:
         ticks = [t for t in RATIO_TICKS[high - low < math.log(150)] if low <= _log(t) <= high]
@@ -58,10 +57,7 @@ def sorted_differences(
     differences: Array, ends: list[float], look: Look, titles: tuple[str, str], width: float
 ) -> Drawing:
     """They are in rising order. The axis holds all the `ends`, so that panels share it."""
-    low, high = min(0, *ends), max(0, *ends)
-    y = canvas.linear_scale(
-        low - (high - low) * 0.04, high + (high - low) * 0.04, titles[1], HEIGHT * 1.5
-    )
+    y = canvas.scale_around([0, *ends], titles[1], HEIGHT * 1.5, margin=0.04)
     x = canvas.Scale(0, 1, [0, 0.25, 0.5, 0.75, 1], ["0", "25%", "50%", "75%", "100%"], titles[0])
     figure, axes = canvas.panel(width, x, y, HEIGHT * 0.8)
     edges = np.linspace(0, 1, len(differences) + 1)

@@ -34,8 +34,7 @@ class Sweep:
 
 
 def _score_scale(low: float, high: float, title: str, width: float) -> canvas.Scale:
-    margin = (high - low) * 0.02
-    return canvas.linear_scale(low - margin, high + margin, title, width - 40)
+    return canvas.scale_around([low, high], title, width - 40, margin=0.02)
 
 
 def against_threshold(

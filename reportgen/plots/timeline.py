@@ -7,7 +7,17 @@ from typing import Any
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.plots.canvas import Drawing, Scale, guide, line, linear_scale, mark, panel
+from reportgen.plots.canvas import (
+    Drawing,
+    Scale,
+    guide,
+    line,
+    linear_scale,
+    mark,
+    padded,
+    panel,
+    scale_around,
+)
 from reportgen.plots.looks import INK, Look
 
 HEIGHT = 120
@@ -19,8 +29,7 @@ Line = tuple[Array, Array, Look]
 
 def time_scale(low: float, high: float, dates: bool, title: str, length: float) -> Scale:
     """Dates are seconds since 1970."""
-    margin = (high - low) * 0.02
-    low, high = low - margin, high + margin
+    low, high = padded([low, high], 0.02)
     if not dates or high - low < 5:
         scale = linear_scale(low, high, title, length)
         ticks = [tick for tick in scale.ticks if not tick % 1]
@@ -63,10 +72,8 @@ def over_time(
     every = [*lines, *([actual] if actual else [])]
     times = np.concatenate([each[0] for each in every])
     values = np.concatenate([*(each[1] for each in every), [0] * zero_line])
-    low, high = np.nanmin(values), np.nanmax(values)
-    margin = (high - low) * 0.06
     x = time_scale(np.nanmin(times), np.nanmax(times), dates, titles[0], width - 50)
-    y = linear_scale(low - margin, high + margin, titles[1], HEIGHT * 2)
+    y = scale_around(values, titles[1], HEIGHT * 2, margin=0.06)
     figure, axes = panel(width, x, y, HEIGHT)
     if zero_line:
         guide(axes, [x.low, x.high], [0, 0])

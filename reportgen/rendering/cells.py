@@ -14,6 +14,8 @@ from reportgen.words import decimals_for, level, number, whole
 MOST_LISTED_IN_FULL, MOST_LISTED_IF_REPORTED, MOST_LISTED_OF_MANY = 100, 20, 12
 NOTHING = Cell("–", muted=True)
 ROUNDING_ERROR = 1e-9
+# By the sign of a clear gain.
+MARKS: dict[int, Mark | None] = {1: "better", 0: None, -1: "worse"}
 
 
 def words(*texts: str) -> list[Cell]:
@@ -71,8 +73,7 @@ def against_baseline(evaluation: Evaluation) -> dict[tuple[str, str], Comparison
 
 
 def mark_of(comparison: Comparison | None) -> Mark | None:
-    sign = comparison.clear_gain if comparison else 0
-    return None if not sign else "better" if sign > 0 else "worse"
+    return MARKS[comparison.clear_gain] if comparison else None
 
 
 def intervals_caption(evaluation: Evaluation, cells: Iterable[Cell]) -> str:

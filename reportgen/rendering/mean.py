@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from reportgen.evaluation.test_sets.claims import Claims, claims
+from reportgen.rendering.cells import MARKS
 from reportgen.rendering.context import PageContext
 from reportgen.rendering.formats import json_report
 from reportgen.rendering.formats.json_report import Json
@@ -17,7 +18,6 @@ OF_EACH_SET = (
     *("rows", "groups", "classes", "positive", "baseline", "models", "comparisons", "trivial"),
     *("changes", "findings", "inferred"),
 )
-WAYS = {1: "better", 0: None, -1: "worse"}
 MEAN = Point(
     "Mean over test sets.",
     "Each set counts by its weight, whatever its size. “Better on average” is about these sets. "
@@ -87,9 +87,9 @@ def _relative(record: Json, field: str, plus: float = 0) -> Json:
 def _claims(found: Claims) -> Json:
     return {
         "model": found.model,
-        "on_average": WAYS[found.on_average.clear_gain],
-        "on_every_set": WAYS[found.every_set_sign],
-        "on_a_new_set": WAYS[found.new_set_sign],
+        "on_average": MARKS[found.on_average.clear_gain],
+        "on_every_set": MARKS[found.every_set_sign],
+        "on_a_new_set": MARKS[found.new_set_sign],
         "new_set_gain": json_report.estimate(found.on_a_new_set),
         "clear_gains": found.gains,
         "clear_losses": found.losses,

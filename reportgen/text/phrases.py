@@ -120,6 +120,11 @@ def in_points(metric: Metric) -> bool:
     return metric.range == "0 to 1" or metric.relative
 
 
+def scale(metric: Metric) -> int:
+    """What its gaps are multiplied by, to be shown."""
+    return 100 if in_points(metric) else 1
+
+
 def gap_places(metric: Metric, gap: Estimate, limits: Limits = NO_LIMITS) -> int:
     shift = 2 if in_points(metric) else 0
     places = decimals_for((gap.width or abs(gap.value or 0)) * 10**shift)
@@ -142,10 +147,10 @@ def change(
     metric: Metric, amount: float, gap: Estimate, sign: bool = False, limits: Limits = NO_LIMITS
 ) -> str:
     """A difference, or a bound of one: in percentage points for a share."""
-    scale, places = 100 if in_points(metric) else 1, gap_places(metric, gap, limits)
-    if amount and not round(amount * scale, places):
-        places = decimals_for(abs(amount) * scale) - 1
-    return number(amount * scale, places, sign)
+    shown, places = amount * scale(metric), gap_places(metric, gap, limits)
+    if shown and not round(shown, places):
+        places = decimals_for(abs(shown)) - 1
+    return number(shown, places, sign)
 
 
 def unit(metric: Metric) -> str:

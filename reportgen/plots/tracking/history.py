@@ -13,7 +13,7 @@ from reportgen.plots import canvas
 from reportgen.plots.canvas import FONT_SIZE, Axes, Drawing, Scale
 from reportgen.plots.lettering import shortened, text_width
 from reportgen.plots.looks import BAD, MUTED, TINT, Look
-from reportgen.plots.tracking.scales import named_scale, scale_around
+from reportgen.plots.tracking.scales import named_scale
 
 HEIGHT = 135
 MOST_MARKED = 40
@@ -36,7 +36,7 @@ def over_versions(versions: Sequence[Version], title: str, look: Look, width: fl
     bounds = [(v.estimate.value, v.estimate.low, v.estimate.high) for v in versions]
     values, low, high = every = np.array(bounds, float).T
     x = named_scale([version.name for version in versions], width - 50)
-    y = scale_around(every, title, 2 * HEIGHT, margin=0.13)
+    y = canvas.scale_around(every, title, 2 * HEIGHT, margin=0.13)
     figure, axes = canvas.panel(width, x, y, HEIGHT)
     places = np.arange(len(versions))
     changes = [place for place in places[1:] if versions[place].test_set != "same"]

@@ -3,20 +3,12 @@
 import math
 from collections.abc import Sequence
 
-import numpy as np
-
 from reportgen.arrays import Array
-from reportgen.plots.canvas import FONT_SIZE, Scale, linear_scale
+from reportgen.plots.canvas import FONT_SIZE, Scale, padded
 from reportgen.plots.lettering import shortened, text_width, tick_text
 
 LONGEST_NAME = 70
 GAP = 7
-
-
-def scale_around(values: Array, title: str, length: float, margin: float = 0.07) -> Scale:
-    known = values[np.isfinite(values)]
-    low, high = (float(known.min()), float(known.max())) if len(known) else (0, 0)
-    return linear_scale(low - margin * (high - low), high + margin * (high - low), title, length)
 
 
 def named_scale(names: Sequence[str], length: float, title: str = "") -> Scale:
@@ -31,8 +23,7 @@ def named_scale(names: Sequence[str], length: float, title: str = "") -> Scale:
 
 def log_scale(powers: Array, title: str, length: float) -> Scale:
     """`powers` are the values' logarithms to base ten, and are what is drawn."""
-    margin = 0.07 * float(np.ptp(powers))
-    low, high = float(powers.min()) - margin, float(powers.max()) + margin
+    low, high = padded(powers, 0.07)
     whole = range(math.ceil(low), math.floor(high) + 1)
     labels = [tick_text(10.0**power, 10.0**power) for power in whole]
     widest = max(text_width(label, FONT_SIZE) for label in labels)

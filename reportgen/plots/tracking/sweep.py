@@ -10,7 +10,7 @@ from reportgen.plots import canvas
 from reportgen.plots.canvas import FONT_SIZE, Drawing, Scale
 from reportgen.plots.lettering import shortened, text_width, tick_text
 from reportgen.plots.looks import RULE, Look
-from reportgen.plots.tracking.scales import log_scale, named_scale, scale_around
+from reportgen.plots.tracking.scales import log_scale, named_scale
 from reportgen.words import setting_digits
 
 HEIGHT = 85
@@ -32,7 +32,7 @@ def parameter_against_metric(
     width: float,
 ) -> Drawing:
     """`leading` marks the runs that may be the best. `titles` are the parameter's and metric's."""
-    y = scale_around(values, titles[1], 2 * HEIGHT)
+    y = canvas.scale_around(values, titles[1], 2 * HEIGHT)
     length = width - y.label_width - 32
     (title,) = shortened(titles[:1], length, FONT_SIZE)
     places, x = _placed(settings, length)
@@ -63,7 +63,7 @@ def _placed(settings: Sequence[Setting], length: float) -> tuple[Array, Scale]:
         places = np.log10(places)
         scale = log_scale(places, "", length - room)
     else:
-        scale = scale_around(places, "", length - room)
+        scale = canvas.scale_around(places, "", length - room)
     if not words:
         return places, scale
     extra = (scale.high - scale.low) * room / (length - room)

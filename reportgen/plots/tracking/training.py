@@ -7,7 +7,6 @@ from reportgen.plots import canvas
 from reportgen.plots.canvas import Drawing
 from reportgen.plots.looks import BAD, MUTED, Look
 from reportgen.plots.timeline import time_scale
-from reportgen.plots.tracking.scales import scale_around
 
 HEIGHT = 100
 MOST_POINTS = 300
@@ -32,7 +31,7 @@ def training_curves(
     steps = np.concatenate([series[0] for series in given])
     drawn = [_thinned(*series) for series in given]
     x = time_scale(steps.min(), max(steps.max(), steps.min() + 1), False, titles[0], width - 50)
-    y = scale_around(_in_view([values for _, values in drawn], best), titles[1], 2 * HEIGHT)
+    y = canvas.scale_around(_in_view([values for _, values in drawn], best), titles[1], 2 * HEIGHT)
     figure, axes = canvas.panel(width, x, y, HEIGHT)
     for series, colour in zip(drawn, [MUTED, look.colour][-len(drawn) :], strict=True):
         marker = "o" if len(series[0]) <= MOST_MARKED else ""

@@ -2,7 +2,6 @@
 
 from reportgen.evaluation.gaps import Gap
 from reportgen.evaluation.search import WEAK, WORSE
-from reportgen.inference.estimate import Estimate
 from reportgen.inference.slice_search import FEWEST_TO_SEARCH
 from reportgen.metrics.metric import Metric
 from reportgen.rendering import cells
@@ -39,7 +38,7 @@ def gaps_table(context: PageContext, column: str, metrics: list[Metric]) -> list
 def _figures(gap: Gap) -> list[Cell]:
     metric = gap.metric
     ends = [Cell(value, phrases.value(metric, own)) for value, own in gap.between.items()]
-    size: Estimate = gap.gap.mapped(lambda end: end * (100 if phrases.in_points(metric) else 1))
+    size = gap.gap.mapped(lambda end: end * phrases.scale(metric))
     return [
         *ends,
         cells.estimate_cell(size, phrases.gap_places(metric, gap.gap)),

@@ -13,7 +13,13 @@ from reportgen.rendering import cells
 from reportgen.rendering.context import PageContext
 from reportgen.rendering.page import WIDTHS, Cell, Figure, Item, Mark, Row, Table, Together
 from reportgen.rendering.presenter import Presenter
-from reportgen.rendering.sections.differences import change_dots, direction, unit_note
+from reportgen.rendering.sections.differences import (
+    change_dots,
+    direction,
+    explain_hollow,
+    in_words,
+    unit_note,
+)
 from reportgen.text import phrases
 from reportgen.words import counted, percent
 
@@ -35,20 +41,17 @@ def gap_figure(context: PageContext) -> list[Item]:
     mean = dots.Row("Mean", change_dots(context, found.on_average, metric, worded), shaded=True)
     spoken, baseline = phrases.spoken(metric.in_units), evaluation.baseline
     if many:
-        better = "higher is better" if metric.better == "higher" else "lower is better"
-        label = better if metric.better in ("higher", "lower") else ""
+        label = f"{metric.better} is better" if metric.better in ("higher", "lower") else ""
         draw = partial(ranked_gaps, rows, mean, label, WIDTHS["full"], metric.relative)
         caption = "Each dot is a test set, in order of the change. The band is the mean’s interval."
     else:
         draw = partial(dots.dot_rows, [*rows, mean], direction(metric), WIDTHS["full"], True)
         caption = ""
     caption += f" Lines are {context.confidence} intervals." * (found.has_rows or not many)
-    if any(dot.hollow for row in (*rows, mean) for dot in row.dots):
-        caption += " A hollow marker means that the change could be chance."
+    caption += explain_hollow([*rows, mean])
     title = Cell(f"{found.model}, change in {spoken} from {baseline}", unit_note(metric))
     alt = f"Change in {spoken} from {baseline} to {found.model}, on each test set"
-    details = "; ".join(f"{row.label} {dot.text}" for row in rows for dot in row.dots if dot.text)
-    panel = context.panel(title, alt, draw, "test_sets", details)
+    panel = context.panel(title, alt, draw, "test_sets", in_words(rows))
     return [Figure([panel], "full", caption.strip(), heading="Test set by test set")]
 
 

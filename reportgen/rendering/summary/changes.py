@@ -8,7 +8,13 @@ from reportgen.plots import dots
 from reportgen.rendering import cells
 from reportgen.rendering.context import PageContext
 from reportgen.rendering.page import Cell, Panel
-from reportgen.rendering.sections.differences import change_dots, direction, unit_note
+from reportgen.rendering.sections.differences import (
+    change_dots,
+    direction,
+    explain_hollow,
+    in_words,
+    unit_note,
+)
 from reportgen.text import phrases
 from reportgen.words import number
 
@@ -66,10 +72,8 @@ def _at_equal_flags(context: PageContext) -> list[dots.Row]:
 
 def of_each_model(context: PageContext) -> list[dots.Row]:
     """On the deciding metric."""
-    metric, compared = (
-        context.evaluation.choice.deciding,
-        cells.against_baseline(context.evaluation),
-    )
+    metric = context.evaluation.choice.deciding
+    compared = cells.against_baseline(context.evaluation)
     rows = []
     for name in (model.name for model in context.featured()):
         if comparison := compared.get((name, metric.name)):
@@ -96,21 +100,18 @@ def panel(
     alt += f", in {unit_note(metric)}" * phrases.in_points(metric)
     plot = partial(dots.dot_rows, zero_line=True, band=_too_small(context), height=height)
     draw = partial(plot, rows, direction(metric), width)
-    details = "; ".join(f"{row.label} {dot.text}" for row in rows for dot in row.dots if dot.text)
-    return context.panel(title, alt, draw, "change" if model else f"change/{metric.name}", details)
+    name = "change" if model else f"change/{metric.name}"
+    return context.panel(title, alt, draw, name, in_words(rows))
 
 
 def _too_small(context: PageContext) -> float:
     """The config's `matters`, in the units that the deciding metric is drawn in."""
     evaluation = context.evaluation
-    scale = 100 if phrases.in_points(evaluation.choice.deciding) else 1
-    return (evaluation.config.matters or 0) * scale
+    return (evaluation.config.matters or 0) * phrases.scale(evaluation.choice.deciding)
 
 
 def caption(context: PageContext, rows: list[dots.Row]) -> str:
-    text = f"Lines are {context.confidence} intervals."
-    if any(dot.hollow for row in rows for dot in row.dots):
-        text += " A hollow marker means that the change could be chance."
+    text = f"Lines are {context.confidence} intervals.{explain_hollow(rows)}"
     if rows and _too_small(context):
         spoken = phrases.spoken(context.evaluation.choice.deciding)
         text += f" Grey band: too small a change in {spoken} to matter."

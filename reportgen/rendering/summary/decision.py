@@ -44,12 +44,12 @@ def _catch(evaluation: Evaluation) -> list[Cell]:
     decision = evaluation.decision
     if decision.rows_needed:
         return [Cell(whole(decision.rows_needed), f"{evaluation.config.unit[1]} should settle it")]
-    found = evaluation[claims]
-    for name in found.losses[:1] if found else ():
-        assert found
+    if (found := evaluation[claims]) and found.losses:
+        name = found.losses[0]
         gap = found.by_test_set[name].difference
         return [Cell(_signed(evaluation.choice.deciding, gap), f"on {name}")]
-    for part, metric, lost in decision.slice_losses[:1]:
+    if decision.slice_losses:
+        part, metric, lost = decision.slice_losses[0]
         where = phrases.where(part)
         if metric != evaluation.choice.deciding:
             where = f"in {phrases.spoken(metric)} {where}"

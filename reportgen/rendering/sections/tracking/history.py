@@ -9,12 +9,11 @@ from reportgen.plots.looks import CROWD
 from reportgen.plots.tracking.history import Version, over_versions
 from reportgen.rendering import cells
 from reportgen.rendering.context import PageContext
-from reportgen.rendering.page import WIDTHS, Cell, Figure, Item, Mark, Row, Table
+from reportgen.rendering.page import WIDTHS, Cell, Figure, Item, Row, Table
 from reportgen.text import phrases, tracking
 from reportgen.words import counted
 
 MOST_STEPS = 20
-MARKS: dict[int, Mark | None] = {1: "better", 0: None, -1: "worse"}
 
 
 def sentences(evaluation: Evaluation) -> list[str]:
@@ -77,7 +76,7 @@ def _change(context: PageContext, step: Step) -> Cell:
         return cells.NOTHING
     shown = partial(phrases.change, metric, gap=gap, sign=True)
     span = "" if gap.low is None or gap.high is None else f"{shown(gap.low)} to {shown(gap.high)}"
-    return Cell(shown(gap.value), span, MARKS[step.clear_gain], has_interval=bool(span))
+    return Cell(shown(gap.value), span, cells.MARKS[step.clear_gain], has_interval=bool(span))
 
 
 def _table(context: PageContext, found: History) -> Table:
