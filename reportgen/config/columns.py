@@ -9,10 +9,7 @@ from reportgen.config.fields import Section
 
 
 def _one_or_several(value: Any) -> str | list[str]:
-    names = list(value) if isinstance(value, list | tuple) else [value]
-    if not names or any(name in ("", None) or isinstance(name, dict | list) for name in names):
-        raise ValueError("Give a column’s name, or a list of names.")
-    names = list(dict.fromkeys(map(str, names)))
+    names = fields.as_names(value, "Give a column’s name, or a list of names.")
     return names if len(names) > 1 else names[0]
 
 

@@ -66,29 +66,23 @@ def _check_revision(config: Config, model: ModelEntry, key: Key) -> None:
 
 
 def features_used(config: Config) -> dict[str, Key]:
-    """Each feature that the config uses, and a key that asks for it."""
+    """Of the features that rule others out: each that is used, and a key that asks for it."""
     used: dict[str, Key] = {}
     for index, model in enumerate(config.models):
-        for key in ("runs", "folds", "validation", "transform", "revision", "revisions", "mlflow"):
+        for key in ("runs", "folds", "validation", "revision", "revisions", "mlflow"):
             if getattr(model, key) is not None:
                 used.setdefault(key, ("models", index, key))
         for role in model.columns.model_dump(exclude_none=True):
             used.setdefault(f"columns.{role}", ("models", index, "columns", role))
     for role in config.columns.model_dump(exclude_none=True):
         used[f"columns.{role}"] = ("columns", role)
-    if config.truth is not None:
-        used["truth"] = ("truth",)
-    for key in ("examples", "test_sets", "find_slices"):
+    for key in ("find_slices", "history"):
         if getattr(config, key):
             used[key] = (key,)
-    if config.missing == "drop":
-        used["missing: drop"] = ("missing",)
     if not config.paired:
         used["paired: false"] = ("paired",)
     if config.paired == "shared":
         used["paired: shared"] = ("paired",)
-    if config.history:
-        used["history"] = ("history",)
     if config.threshold_for and config.threshold_for.guarantee:
         used[GUARANTEE] = ("threshold_for", "guarantee")
     return used

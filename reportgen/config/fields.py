@@ -65,6 +65,14 @@ def _once_each(names: list[str]) -> list[str]:
     return list(dict.fromkeys(names))
 
 
+def as_names(value: Any, remedy: str) -> list[str]:
+    """One name or several, as distinct texts. `remedy` is the message for anything else."""
+    names = list(value) if isinstance(value, list | tuple) else [value]
+    if not names or any(isinstance(name, dict | list) or name in ("", None) for name in names):
+        raise ValueError(remedy)
+    return list(dict.fromkeys(map(str, names)))
+
+
 def _path_or_frame(value: Any) -> Any:
     if isinstance(value, str) and is_url(value):
         return Address(value)

@@ -70,10 +70,12 @@ def _may_have_values(data: dict[str, Any]) -> bool:
     ]
     columns = [own.get("columns") for own in (data, *entries)]
     paths = [Path(file) for own in entries if isinstance(file := own.get("file"), str | PathLike)]
-    named = any(isinstance(own, dict) and own.get("value") for own in columns) or data.get(
-        "lower_is_better"
+    named = any(isinstance(own, dict) and own.get("value") for own in columns)
+    return (
+        named
+        or bool(data.get("lower_is_better"))
+        or any(path.suffix not in TABLES for path in paths)
     )
-    return bool(named) or any(path.suffix not in TABLES for path in paths)
 
 
 def json_schema(vocabulary: Vocabulary) -> dict[str, Any]:

@@ -263,6 +263,11 @@ class Config(Section):
     def file(self) -> Path | None:
         return Path(self._origin.name) if self._origin.name else None
 
+    @property
+    def templates_folder(self) -> Path | None:
+        """With every link followed."""
+        return self.templates and (self.folder / fields.expand_home(self.templates)).resolve()
+
     def implying(self, keys: Mapping[str, Any]) -> Self:
         """With keys that the files imply. They do not count as set."""
         copy = self.model_copy(update=dict(keys))

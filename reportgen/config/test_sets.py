@@ -31,19 +31,14 @@ class TestSetEntry(Section):
 def _by_name(given: Any) -> Any:
     if isinstance(given, dict):
         return {str(name): {} if own is None else own for name, own in given.items()}
-    names = list(given) if isinstance(given, list | tuple) else [given]
-    if any(isinstance(name, dict | list) or name in ("", None) for name in names):
-        raise ValueError("Give a list of names, or a map from each name to its own keys.")
-    return {str(name): {} for name in names}
+    remedy = "Give a list of names, or a map from each name to its own keys."
+    return {name: {} for name in fields.as_names(given, remedy)}
 
 
 def _true_or_columns(given: Any) -> bool | list[str]:
     if str(given).lower() in ("true", "false", "yes", "no"):
         return str(given).lower() in ("true", "yes")
-    names = list(given) if isinstance(given, list | tuple) else [given]
-    if not names or any(isinstance(name, dict | list) or name in ("", None) for name in names):
-        raise ValueError("Give `true`, or a list of the columns to search.")
-    return list(dict.fromkeys(map(str, names)))
+    return fields.as_names(given, "Give `true`, or a list of the columns to search.")
 
 
 def once_each(slices: list[Any]) -> list[Any]:

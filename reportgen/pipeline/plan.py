@@ -73,11 +73,8 @@ def _metric(task: Task, scorer: Scorer, name: str, key: Key = ()) -> Metric:
         return metric.resolved(scorer.predictions.setting)
     if not (task.metrics.by_name and isinstance(name, Spelt)):
         hint = "`reportgen metrics` lists them."
-        hint = (
-            hint
-            if task.metrics.by_name
-            else did_you_mean(as_written(name), scorer.default_metrics())
-        )
+        if not task.metrics.by_name:
+            hint = did_you_mean(as_written(name), scorer.default_metrics())
         raise scorer.config.mistake(key, f"{quote(as_written(name))} is not a metric. {hint}")
     problem = (
         f"The metric {quote(name)} is not for a {task.name} task. Remove it, or set "
@@ -159,9 +156,8 @@ def check_test_sets(config: Config, names: list[str]) -> None:
 def check_same_metrics(task: Task, scorer: Scorer, metrics: list[Metric], test_set: str) -> None:
     """`recall` is one class's where there is a positive one, and else the mean of all."""
     for metric in metrics:
-        if (own := task.metrics.lookup(metric.name)) and own.resolved(
-            scorer.predictions.setting
-        ) != metric:
+        own = task.metrics.lookup(metric.name)
+        if own and own.resolved(scorer.predictions.setting) != metric:
             raise scorer.config.mistake(
                 ("test_sets", test_set),
                 f"`{metric.name}` means one thing in {quote(test_set)} and another elsewhere. Give "

@@ -10,7 +10,6 @@ import time
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
-from reportgen.config.fields import expand_home
 from reportgen.errors import ReportgenError
 from reportgen.evaluation.results import Evaluation
 from reportgen.rendering.document import Document
@@ -62,9 +61,9 @@ def _is_input(evaluation: Evaluation, path: Path) -> bool:
         return True
     if config.file and os.path.isfile(config.file) and path.samefile(config.file):
         return True
-    if config.templates is None or path.suffix != ".html" or stamp_in(content):
+    house = config.templates_folder
+    if house is None or path.suffix != ".html" or stamp_in(content):
         return False
-    house = (config.folder / expand_home(config.templates)).resolve()
     return path.resolve().parent in (house, house / "sections")
 
 

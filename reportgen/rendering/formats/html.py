@@ -11,7 +11,6 @@ import jinja2
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup
 
-from reportgen.config.fields import expand_home
 from reportgen.errors import ReportgenError
 from reportgen.plots.lettering import shortened
 from reportgen.rendering.formats.json_report import to_dict
@@ -101,12 +100,12 @@ def to_html(presenter: Presenter, page: Page, svgs: Callable[[], list[str]]) -> 
     def illustrated() -> Page:
         return replace(page, images=[data_uri(svg.encode()) for svg in svgs()])
 
-    if config.templates is None:
+    if (folder := config.templates_folder) is None:
         template = _template("report.html", isolate)
         for name in PARTS:
             template.environment.get_template(name)
         return template.render(page=illustrated())
-    house = HouseStyle((config.folder / expand_home(config.templates)).resolve())
+    house = HouseStyle(folder)
     if not house.folder.is_dir():
         raise config.mistake(("templates",), f"There is no folder {config.templates}.")
     page, loader = illustrated(), jinja2.FunctionLoader(house.source)
