@@ -1,3 +1,5 @@
+"""The errors and warnings that a user sees, and the settings that they suggest."""
+
 import json
 import re
 from collections.abc import Mapping
@@ -26,7 +28,7 @@ class NeedsSettings(ReportgenError):
 
 
 class NoPdfLibrary(ReportgenError):
-    """It stops only the PDF."""
+    """A library that the PDF needs is missing. The other formats are still written."""
 
 
 class MissingFont(UserWarning):

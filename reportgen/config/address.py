@@ -12,7 +12,7 @@ def is_url(text: str) -> bool:
 
 @dataclass(frozen=True)
 class Address:
-    """It prints without its credentials. Only `secret` has them."""
+    """An address that prints without its credentials. Only `secret` has them."""
 
     secret: str = field(repr=False)
 

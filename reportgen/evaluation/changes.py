@@ -29,7 +29,7 @@ class Example:
 
 @dataclass(frozen=True, eq=False)
 class Change:
-    """A row is fixed where its loss fell, and broken where it rose."""
+    """The rows that a model fixed, where their loss fell, and broke, where it rose."""
 
     model: str
     against: str

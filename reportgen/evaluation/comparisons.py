@@ -37,7 +37,7 @@ class Comparison:
 
 @dataclass(frozen=True, eq=False)
 class Comparator:
-    """It compares models at one confidence level, and remembers each result."""
+    """The comparisons of models at one confidence level. Each is worked out once."""
 
     level: float
     _compared: dict[tuple[object, ...], Comparison] = field(default_factory=dict)

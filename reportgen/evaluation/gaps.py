@@ -14,6 +14,8 @@ TOO_FEW_GROUPS = Estimate(None, reason="fewer than two of its values can be judg
 
 @dataclass(frozen=True)
 class Gap:
+    """The largest gap, and the smallest ratio, in one metric between the values of a column."""
+
     column: str
     metric: Metric
     model: str

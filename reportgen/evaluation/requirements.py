@@ -60,6 +60,8 @@ class Measurement:
 
 @dataclass(frozen=True)
 class Judgement:
+    """Whether the candidate meets one requirement, and the figures that show it."""
+
     requirement: Requirement
     # None for a requirement on a measure.
     metric: Metric | None

@@ -25,6 +25,8 @@ OVERLAP = 0.5
 
 @dataclass(frozen=True, eq=False)
 class Found:
+    """A slice that a search found."""
+
     conditions: tuple[Condition, ...]
     # The model and, for a regression, the baseline: on the slice's rows, and on all the others.
     inside: list[EvaluatedModel]

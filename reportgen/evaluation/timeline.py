@@ -32,7 +32,7 @@ class Series:
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
-    """Its mappings go by the names of the featured models."""
+    """What the plots over time draw. Its mappings go by the names of the featured models."""
 
     # Means, or shares of the positive class. None where a task has neither.
     actual: Series | None

@@ -16,7 +16,10 @@ from reportgen.words import quote
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """Only `value` is always there. Intervals use the best method that the rest allows."""
+    """A value, and what each method of estimating its error needs.
+
+    Only `value` is always there. Intervals use the best method that the rest allows.
+    """
 
     value: float
     reason: str | None = None

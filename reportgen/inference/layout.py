@@ -18,7 +18,7 @@ FEWEST_STRETCHES, MOST_STRETCHES = 4, 8
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    """By default, blocks are independent and of about one size.
+    """Where blocks lie in time and among groups. By default they are independent, and even.
 
     Each array has an entry a block. With `period`, blocks lie in time and neighbours are alike.
     With `group` too, each block is the rows that some groups have in one period.

@@ -1,3 +1,5 @@
+"""Bootstrap resamples of blocks."""
+
 import numpy as np
 
 from reportgen.arrays import Array

@@ -14,7 +14,10 @@ from reportgen.inference.estimate import Estimate
 
 @dataclass(frozen=True)
 class Variance:
-    """Held as its root: the square of a tiny error is zero, which would pass for certainty."""
+    """A standard error and its degrees of freedom.
+
+    The variance is held as its root, since a tiny error's square is zero and would pass for exact.
+    """
 
     standard_error: float
     freedom: float = math.inf

@@ -37,7 +37,7 @@ def assess_mean(
     test_sets: Mapping[str, Predictions],
     each: Callable[..., Iterable[Any]] = map,
 ) -> MeanAssessment:
-    """Each test set is tallied."""
+    """Check the config against each test set, tally each, and put their mean together."""
     weights = {n: (config.test_sets or {}).get(n, TestSetEntry()).weight for n in test_sets}
     merged = _merged(config, test_sets, weights)
     baseline, candidate = plan.baseline_and_candidate(config, merged)

@@ -106,7 +106,7 @@ class PageContext:
         return f" Shown: {shown} of {measured} models, the baseline and {others}."
 
     def drawn_from(self) -> str:
-        """The same, after a sentence on which of a model's rows a plot shows."""
+        """A caption's last sentences: which of a model's rows a plot shows, and which models."""
         design, rows = self.evaluation.design, ""
         if design.seeds > 1:
             rows = " A model with several seeds is drawn from its median run."

@@ -19,7 +19,7 @@ WAY = {1: "better", -1: "worse"}
 
 @dataclass(frozen=True, eq=False)
 class MeanWording(Wording):
-    """Rows of different test sets are never counted together, so it gives means."""
+    """The Wording of a mean. Rows of different test sets are never counted together."""
 
     evidence = "these test sets"
     assessment: MeanAssessment

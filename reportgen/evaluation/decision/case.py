@@ -34,6 +34,8 @@ SMALL_GAP = 0.02
 
 @dataclass(frozen=True, eq=False)
 class Case:
+    """The model under review and the baseline. Each fact is worked out when it is asked for."""
+
     assessment: Assessment
     model: EvaluatedModel
     baseline: EvaluatedModel

@@ -45,7 +45,7 @@ def _pairs(model: EvaluatedModel, other: EvaluatedModel) -> dict[str, Pair]:
 
 @dataclass(frozen=True, eq=False)
 class MeanScorer(Scorer):
-    """It asks each test set's scorer. No one threshold is offered for them all."""
+    """The Scorer of MeanModels, which asks that of each test set. It offers no threshold."""
 
     # Those in the mean, and their weights.
     test_sets: Mapping[str, Assessment] = field(default_factory=dict)
@@ -153,7 +153,7 @@ def _moves_of_gap(model: EvaluatedModel, baseline: EvaluatedModel, metric: Metri
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class MeanAssessment(Assessment):
-    """Its models are MeanModels. Slices, searches and dependence belong to single test sets."""
+    """The Assessment of MeanModels. Slices, searches and dependence belong to single test sets."""
 
     # Every test set, including any that the baseline lacks.
     given: Mapping[str, Assessment]

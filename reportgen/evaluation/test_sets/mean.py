@@ -67,7 +67,10 @@ class Averaging:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class MeanModel(EvaluatedModel):
-    """It has no runs of its own. On a test set that it lacks, the baseline stands in for it."""
+    """A model's weighted mean over test sets.
+
+    It has no runs of its own. On a test set that it lacks, the baseline stands in for it.
+    """
 
     averaging: Averaging
     own: Mapping[str, EvaluatedModel]
@@ -204,7 +207,7 @@ class MeanModel(EvaluatedModel):
 
 @dataclass(frozen=True, eq=False)
 class MeanComparator(Comparator):
-    """A relative metric's difference is the ratio less 1."""
+    """The Comparator of MeanModels. A relative metric's difference is the ratio less 1."""
 
     def on_same_rows(
         self, model: EvaluatedModel, against: EvaluatedModel, metric: Metric

@@ -20,7 +20,7 @@ ONLY_REPORTED, NOT_REPORTED = "the model has only reported figures", "it was not
 
 @dataclass(frozen=True, eq=False)
 class FoldModel(EvaluatedModel):
-    """It has no runs."""
+    """A model whose evidence is its reported figures, by fold if it has them. It has no runs."""
 
     # By fold, then by metric.
     figures: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
@@ -68,7 +68,7 @@ class FoldModel(EvaluatedModel):
 
 @dataclass(frozen=True, eq=False)
 class FoldScorer(Scorer):
-    """With no rows there is no trivial model, and the metrics are chosen already."""
+    """The Scorer of FoldModels. They have no trivial model, and their metrics are chosen."""
 
     def default_metrics(self) -> list[str]:
         return []

@@ -24,6 +24,8 @@ from reportgen.inference.variance import Variance
 
 @dataclass(frozen=True)
 class Step:
+    """One version against the one before."""
+
     model: str
     against: str
     # Those that both were tested on, if they are known.
@@ -38,7 +40,7 @@ class Step:
 
 @dataclass(frozen=True)
 class Fall:
-    """A `gradual` one runs from `first` to `last`, and `version` is only its middle."""
+    """A regression. A `gradual` one runs from `first` to `last`, and `version` is its middle."""
 
     version: str
     first: str

@@ -6,7 +6,7 @@ from reportgen.evaluation.assessment import Assessment
 
 
 def on_shared_rows(assessment: Assessment) -> Assessment | None:
-    """It is yet to be tallied."""
+    """An Assessment of those two, yet to be tallied. None where no rows need to be picked."""
     model, baseline = assessment.under_review, assessment.leaderboard.baseline
     # A mean over test sets has no runs, and is compared on the shared rows of each.
     if not (assessment.design.shared and model and baseline and model.runs):

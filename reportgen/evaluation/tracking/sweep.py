@@ -28,7 +28,11 @@ _DECIMAL_COMMA = re.compile(r"\b0,\d|,0\b|,\d{5}|,\d+e", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Sweep:
-    """Of the runs that have a figure on the deciding metric: with rows or folds, if enough do."""
+    """Which parameters matter, and what to expect of the leader.
+
+    It covers the runs with a figure on the deciding metric. If enough of those have rows or folds,
+    it covers only them.
+    """
 
     values: Mapping[str, float]
     # By parameter, in the order of `values`.

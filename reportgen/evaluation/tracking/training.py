@@ -9,7 +9,7 @@ from reportgen.inference.tracking.training import Diagnosis, diagnose
 
 @dataclass(frozen=True)
 class Training:
-    """A run is judged by its first quantity that has a validation curve: mostly, its loss."""
+    """A log and its diagnosis, by the first quantity with a validation curve: mostly, the loss."""
 
     log: TrainingLog
     quantity: Quantity

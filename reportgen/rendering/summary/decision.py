@@ -35,11 +35,11 @@ def _figures(presenter: Presenter) -> list[Cell]:
     if name is None or blocked or decision.action in ("none", "retune"):
         return []
     changes = [*_gap(evaluation, name), *presenter.key_figures(name)]
-    changes += [*_catch(evaluation), *_measure(evaluation, name)]
+    changes += [*_obstacle(evaluation), *_measure(evaluation, name)]
     return changes[:MOST_FIGURES] if changes[1:] else []
 
 
-def _catch(evaluation: Evaluation) -> list[Cell]:
+def _obstacle(evaluation: Evaluation) -> list[Cell]:
     """What stands in the way of a switch, where that is a figure."""
     decision = evaluation.decision
     if decision.rows_needed:

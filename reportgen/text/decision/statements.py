@@ -189,7 +189,7 @@ class Statements:
         return say("{} is clearly {} on {}.", self.case.model, way, join(names, most=2))
 
     def slice_loss(self) -> Sentence | None:
-        """The largest."""
+        """The largest loss in a slice, and how many others there are."""
         case = self.case
         if not case.slice_losses:
             return None
