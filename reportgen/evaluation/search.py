@@ -14,11 +14,12 @@ from reportgen.evaluation.assessment import Assessment, analysis
 from reportgen.evaluation.dependence import undeclared_dependence
 from reportgen.evaluation.model import EvaluatedModel, split_models
 from reportgen.inference.layout import MOST_STRETCHES, Layout, stretches_in
-from reportgen.inference.slice_search import Candidates, clearest
+from reportgen.inference.slice_search import FEWEST_ROWS, LARGEST_SHARE, Candidates, clearest
 
 Kind = Literal["regression", "weak"]
 WORSE, WEAK = get_args(Kind)
 MOST_ROWS, MOST_UNITS, MOST_STRETCHES_SEARCHED, MOST_FOUND = 100_000, 256, 64, 3
+FEWEST_TO_SEARCH = round(FEWEST_ROWS / LARGEST_SHARE)
 # A slice with this much of its rows in an earlier one, or the other way round, is the same find.
 OVERLAP = 0.5
 

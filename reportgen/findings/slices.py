@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 from reportgen.evaluation.assessment import Assessment
 from reportgen.evaluation.gaps import Gap
-from reportgen.evaluation.search import WEAK, WORSE, Kind, search
+from reportgen.evaluation.search import FEWEST_TO_SEARCH, WEAK, WORSE, Kind, search
 from reportgen.findings.check import Found, check
-from reportgen.inference.slice_search import FEWEST_TO_SEARCH
 from reportgen.text import phrases
 from reportgen.text.found_slices import found_slices
 from reportgen.text.wording import Wording

@@ -13,7 +13,6 @@ import numpy as np
 from reportgen.arrays import Array, rows_by_code
 
 FEWEST_ROWS, LARGEST_SHARE = 100, 0.5
-FEWEST_TO_SEARCH = round(FEWEST_ROWS / LARGEST_SHARE)
 FEWEST_FLIPS, FLIPS_AT_ONCE = 1000, 100
 # One condition is preferred to a pair that holds it, unless the pair's z is higher by this much.
 WORTH_A_CONDITION = 1.0

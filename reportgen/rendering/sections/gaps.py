@@ -1,8 +1,7 @@
 """The gaps between a column's values, and the slices that a search found."""
 
 from reportgen.evaluation.gaps import Gap
-from reportgen.evaluation.search import WEAK, WORSE
-from reportgen.inference.slice_search import FEWEST_TO_SEARCH
+from reportgen.evaluation.search import FEWEST_TO_SEARCH, WEAK, WORSE
 from reportgen.metrics.metric import Metric
 from reportgen.rendering import cells
 from reportgen.rendering.context import PageContext
