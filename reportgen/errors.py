@@ -1,3 +1,5 @@
+"""The errors and warnings that a user sees, and the settings that they suggest."""
+
 import json
 import re
 from collections.abc import Mapping
@@ -26,7 +28,7 @@ class NeedsSettings(ReportgenError):
 
 
 class NoPdfLibrary(ReportgenError):
-    """It stops only the PDF."""
+    """A library that the PDF needs is missing. The other formats are still written."""
 
 
 class MissingFont(UserWarning):
@@ -38,9 +40,10 @@ def nested(settings: Mapping[str, Any]) -> dict[str, Any]:
     config: dict[str, Any] = {}
     for key, value in settings.items():
         section, dot, name = key.partition(".")
-        earlier = config.get(section)
-        beside = earlier if isinstance(earlier, dict) else {}
-        config[section] = beside | {name: value} if dot else value
+        earlier, given = config.get(section), {name: value} if dot else value
+        if isinstance(earlier, dict) and isinstance(given, dict):
+            given = earlier | given
+        config[section] = given
     return config
 
 

@@ -6,12 +6,14 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
+import numpy as np
 from scipy.special import bdtrc
 
+from reportgen.arrays import Array
 from reportgen.config.requirements import Requirement
 from reportgen.config.test_sets import EACH
 from reportgen.evaluation.assessment import Analysis, Assessment
-from reportgen.evaluation.comparisons import Comparator
+from reportgen.evaluation.comparisons import Comparator, Pair, same_rows
 from reportgen.evaluation.dependence import Dependence, allowed_for, undeclared_dependence
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.evaluation.operating_point import EqualFlags, Matched, ThresholdInUse
@@ -22,7 +24,7 @@ from reportgen.evaluation.slices import Slice
 from reportgen.evaluation.test_sets.mean import Averaging, MeanComparator, MeanModel
 from reportgen.inference.estimate import Estimate
 from reportgen.inference.proportions import z_for
-from reportgen.inference.variance import Variance
+from reportgen.inference.variance import Variance, of_sum
 from reportgen.metrics.metric import Metric
 
 T = TypeVar("T")
@@ -35,9 +37,15 @@ def own_parts(model: EvaluatedModel) -> Mapping[str, EvaluatedModel]:
     return model.own
 
 
+def _pairs(model: EvaluatedModel, other: EvaluatedModel) -> dict[str, Pair]:
+    """The two on each test set that both have."""
+    ours, theirs = own_parts(model), own_parts(other)
+    return {name: (part, theirs[name]) for name, part in ours.items() if name in theirs}
+
+
 @dataclass(frozen=True, eq=False)
 class MeanScorer(Scorer):
-    """It asks each test set's scorer. No one threshold is offered for them all."""
+    """The Scorer of MeanModels, which asks that of each test set. It offers no threshold."""
 
     # Those in the mean, and their weights.
     test_sets: Mapping[str, Assessment] = field(default_factory=dict)
@@ -82,17 +90,11 @@ class MeanScorer(Scorer):
             means[metric.name] = Estimate(mean if math.isfinite(mean) else None)
         return means
 
-    def _pairs(
-        self, model: EvaluatedModel, other: EvaluatedModel
-    ) -> dict[str, tuple[EvaluatedModel, EvaluatedModel]]:
-        ours, theirs = own_parts(model), own_parts(other)
-        return {name: (part, theirs[name]) for name, part in ours.items() if name in theirs}
-
     def errs_more(self, model: EvaluatedModel, other: EvaluatedModel) -> bool:
         """On test sets that hold half of the weight or more."""
         votes = (
             self.weights[name] * (1 if self.test_sets[name].errs_more(*pair) else -1)
-            for name, pair in self._pairs(model, other).items()
+            for name, pair in _pairs(model, other).items()
         )
         return sum(votes) >= 0
 
@@ -108,18 +110,24 @@ class MeanScorer(Scorer):
         self, model: EvaluatedModel, baseline: EvaluatedModel, deciding: Metric
     ) -> Matched | None:
         """Flags are matched within each test set."""
-        pairs = self._pairs(model, baseline)
+        pairs = _pairs(model, baseline)
         each = {n: self.test_sets[n].scorer.matched(*pair, deciding) for n, pair in pairs.items()}
         found = {name: own for name, own in each.items() if own}
-        points = [
-            self._mean({name: p for name, own in found.items() if (p := getattr(own, point))})
-            for point in ("at_baseline", "at_model")
-        ]
-        return Matched(model.name, baseline.name, points[0], points[1]) if any(points) else None
+        moves = {name: _moves_of_gap(*pairs[name], deciding) for name in found}
+        at_baseline = self._mean({name: own.at_baseline for name, own in found.items()}, moves)
+        at_model = self._mean({name: own.at_model for name, own in found.items()}, moves)
+        if not (at_baseline or at_model):
+            return None
+        return Matched(model.name, baseline.name, at_baseline, at_model)
 
-    def _mean(self, points: Mapping[str, EqualFlags]) -> EqualFlags | None:
-        """As if each test set had its weight's share of all their rows."""
-        points = {name: point for name, point in points.items() if point.gap.width}
+    def _mean(
+        self, each: Mapping[str, EqualFlags | None], moves: Mapping[str, Array]
+    ) -> EqualFlags | None:
+        """As if each test set had its weight's share of all their rows.
+
+        Sets that have the same rows err together, as far as their `moves` do.
+        """
+        points = {name: point for name, point in each.items() if point and point.gap.width}
         if not points:
             return None
         level, rows = self.config.confidence_level, sum(p.rows for p in points.values())
@@ -128,16 +136,24 @@ class MeanScorer(Scorer):
         counts = ("positives", "flagged", "caught", "caught_by_baseline")
         sums = {name: sum(times * getattr(p, name) for times, p in scaled) for name in counts}
         value = sum(times * (point.gap.value or 0) for times, point in scaled)
-        reach = math.hypot(*(times * (point.gap.width or 0) / 2 for times, point in scaled))
-        p_value = Variance(reach / z_for(level)).p_value(value)
-        gap = Estimate(value, value - reach, value + reach, p_value=p_value)
+        errors = (Variance(times * (p.gap.width or 0) / 2 / z_for(level)) for times, p in scaled)
+        spread = of_sum([(error, moves[name]) for name, error in zip(points, errors, strict=True)])
+        gap = spread.around(value, level)
         # There are two points to find a gap at.
         return EqualFlags(rows, **sums, gap=gap, clear_gain=gap.sign((1 - level) / 2))
 
 
+def _moves_of_gap(model: EvaluatedModel, baseline: EvaluatedModel, metric: Metric) -> Array:
+    """By block of rows. Of models on different rows, those of the first one's own value."""
+    gap = model.evidence(metric, resampled=False)
+    if same_rows(model, baseline):
+        gap -= baseline.evidence(metric, resampled=False)
+    return np.zeros(1) if (moves := gap.moves_by_id) is None else moves
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class MeanAssessment(Assessment):
-    """Its models are MeanModels. Slices, searches and dependence belong to single test sets."""
+    """The Assessment of MeanModels. Slices, searches and dependence belong to single test sets."""
 
     # Every test set, including any that the baseline lacks.
     given: Mapping[str, Assessment]

@@ -15,11 +15,12 @@ from reportgen.inference.evidence import Evidence, mean_of_folds
 from reportgen.metrics.metric import Metric
 
 NO_FOLDS = "it was not reported fold by fold"
+ONLY_REPORTED, NOT_REPORTED = "the model has only reported figures", "it was not reported"
 
 
 @dataclass(frozen=True, eq=False)
 class FoldModel(EvaluatedModel):
-    """It has no runs."""
+    """A model whose evidence is its reported figures, by fold if it has them. It has no runs."""
 
     # By fold, then by metric.
     figures: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
@@ -60,14 +61,14 @@ class FoldModel(EvaluatedModel):
         folds = {name: Evidence(metric.among(own)) for name, own in self.figures.items()}
         if not (folds and all(fold.defined for fold in folds.values())):
             value = metric.among(self.overall)
-            why = NO_FOLDS if folds else "the model has only reported figures"
-            return Evidence(value, why if math.isfinite(value) else "it was not reported")
+            why = NO_FOLDS if folds else ONLY_REPORTED
+            return Evidence(value, why if math.isfinite(value) else NOT_REPORTED)
         return mean_of_folds(folds, Evidence(0), True, self.design.repeats)
 
 
 @dataclass(frozen=True, eq=False)
 class FoldScorer(Scorer):
-    """With no rows there is no trivial model, and the metrics are chosen already."""
+    """The Scorer of FoldModels. They have no trivial model, and their metrics are chosen."""
 
     def default_metrics(self) -> list[str]:
         return []

@@ -24,6 +24,8 @@ from reportgen.inference.variance import Variance
 
 @dataclass(frozen=True)
 class Step:
+    """One version against the one before."""
+
     model: str
     against: str
     # Those that both were tested on, if they are known.
@@ -38,7 +40,7 @@ class Step:
 
 @dataclass(frozen=True)
 class Fall:
-    """A `gradual` one runs from `first` to `last`, and `version` is only its middle."""
+    """A regression. A `gradual` one runs from `first` to `last`, and `version` is its middle."""
 
     version: str
     first: str
@@ -80,10 +82,8 @@ def history(given: Assessment) -> History | None:
     metric, comparator = assessment.choice.deciding, assessment.leaderboard.comparator
     values = {m.name: v for m in assessment.models if (v := m.estimate(metric).value) is not None}
     # A version that cannot be tested is stepped over, or it would hide a fall across it.
-    tested, step = (
-        [model for model in versions if model.name in values],
-        cache(partial(_step, assessment)),
-    )
+    tested = [model for model in versions if model.name in values]
+    step = cache(partial(_step, assessment))
     steps = [step(*pair).step for pair in pairwise(versions)]
     measured = [step(*pair) for pair in pairwise(tested)]
     gains = [each.gain if each.gain and has_error(each.gain) else None for each in measured]
@@ -164,7 +164,4 @@ def _total(
     value = sum(gain.value for gain in known)
     of_rows = np.linalg.norm(errors_by_block(known, True, blocks).sum(0))
     spread = Variance(math.hypot(of_rows, math.sqrt(2) * retraining))
-    if not spread.standard_error:
-        return Estimate(value)
-    reach = spread.reach(level)
-    return Estimate(value, value - reach, value + reach, p_value=spread.p_value(value))
+    return spread.around(value, level) if spread.standard_error else Estimate(value)

@@ -1,8 +1,7 @@
 """The gaps between a column's values, and the slices that a search found."""
 
 from reportgen.evaluation.gaps import Gap
-from reportgen.evaluation.search import WEAK, WORSE
-from reportgen.inference.estimate import Estimate
+from reportgen.evaluation.search import FEWEST_TO_SEARCH, WEAK, WORSE
 from reportgen.metrics.metric import Metric
 from reportgen.rendering import cells
 from reportgen.rendering.context import PageContext
@@ -38,7 +37,7 @@ def gaps_table(context: PageContext, column: str, metrics: list[Metric]) -> list
 def _figures(gap: Gap) -> list[Cell]:
     metric = gap.metric
     ends = [Cell(value, phrases.value(metric, own)) for value, own in gap.between.items()]
-    size: Estimate = gap.gap.mapped(lambda end: end * (100 if phrases.in_points(metric) else 1))
+    size = gap.gap.mapped(lambda end: end * phrases.scale(metric))
     return [
         *ends,
         cells.estimate_cell(size, phrases.gap_places(metric, gap.gap)),
@@ -65,7 +64,8 @@ def what_was_searched(context: PageContext) -> list[str]:
             count = f"{counted(tried, 'slice')} tried, {model} {SOUGHT[kind]}"
             sentences.append(f"Of {count} in {whole(found) if found else 'none'}.")
     if searches and not sentences:
-        return [f"No slice could be searched: it takes other columns, and 200 {context.units}."]
+        rows = f"{FEWEST_TO_SEARCH} {context.units}"
+        return [f"No slice could be searched: it takes other columns, and {rows}."]
     if sampled := max((each.sampled or 0 for each in searches), default=0):
         sentences.append(
             f"The search used a sample of {counted(sampled, *evaluation.config.unit)}."
