@@ -107,6 +107,13 @@ class Run:
         tally: T = self._tallies[key]
         return tally
 
+    def derived(self, work: Callable[["Run"], T]) -> T:
+        """What a function works out from this run's tallies. It is kept as they are."""
+        if (work,) not in self._tallies:
+            self._tallies[work,] = work(self)
+        result: T = self._tallies[work,]
+        return result
+
     def predicting(self, rule: Rule, unchanged: Iterable[Accumulator[Any]] = ()) -> "Run":
         """This run under a rule, which takes the place of any earlier one."""
         kept = {key: self._tallies[key] for key in zip(unchanged) if key in self._tallies}

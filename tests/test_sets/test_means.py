@@ -364,3 +364,8 @@ def test_the_verdict_speaks_of_all_the_sets():
     text = versus({"x": 0.7, "y": 0.8}, {"x": 0.7, "y": 0.8})["verdict"]["text"]
     assert text.startswith("These test sets cannot tell the models apart")
     assert "this test set" not in text.lower()
+
+
+def test_another_targets_predictions_are_not_called_unused():
+    frame = paired_columns(*targets([0.2, 0.9, 1.0], 1))
+    assert "Not used" not in " ".join(report(frame)["inferred"])

@@ -246,8 +246,21 @@ def by_target(config: Config, models: list[ModelSource], several: SeveralTestSet
     sources = {}
     for name, column in zip(names, several.targets, strict=True):
         roles = dict.fromkeys(["actual", "predicted"] if alike else ["actual"], column)
-        sources[name] = TestSetSource(models, {"columns": config.columns.model_copy(update=roles)})
+        keys = {"columns": config.columns.model_copy(update=roles)}
+        sources[name] = TestSetSource(models, keys, partial(_for_target, column, several.targets))
     return sources
+
+
+def _for_target(target: str, targets: Sequence[str], table: Table) -> Table:
+    """The other targets' predictions have a use, in their own test sets."""
+    words = {column: read_name(column).words for column in (target, *targets)}
+    of_others = set()
+    for name in map(read_name, table.names):
+        fitting = [column for column in words if words[column] <= name.words]
+        closest = max(fitting, key=lambda column: len(words[column]), default=target)
+        if closest != target and name.role in ("predicted", "score"):
+            of_others.add(name.column)
+    return view(table, reserved=table.reserved | of_others)
 
 
 def by_place(config: Config, models: list[ModelSource], places: int) -> Sources:

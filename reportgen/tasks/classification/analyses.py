@@ -1,7 +1,7 @@
 """What is worked out about classifiers besides their metrics."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, partial, reduce
 from operator import attrgetter
 from typing import Self
@@ -17,6 +17,7 @@ from reportgen.evaluation.model import EvaluatedModel
 from reportgen.inference.estimate import Estimate
 from reportgen.inference.proportions import wilson
 from reportgen.metrics.distributions import extent_of
+from reportgen.metrics.metric import Metric
 from reportgen.plots.curves import Curve, Rates, ReliabilityCurve
 from reportgen.tasks.classification import tallies
 from reportgen.tasks.classification.classes import classes_of
@@ -123,27 +124,25 @@ def _details(model: EvaluatedModel) -> ClassDetails:
 
 def _each_class(model: EvaluatedModel, counts: tallies.Counts, name: str) -> list[Estimate]:
     metric = METRIC[name]
-    undefined = Estimate(None, reason=metric.undefined)
     restated = model.first.setting.production and not metric.ignores_prevalence
     counted = model.design.independent and model.seeds == 1 and not restated
     if not counted or model.needs_bootstrap(METRIC["f1"]):
         by_run = (run.tally(tallies.LABELS).total.in_production() for run in model.runs.values())
         values = np.mean([metric.formula(tally.each_class()) for tally in by_run], axis=0)
+        undefined = Estimate(None, reason=metric.undefined)
         return [undefined if np.isnan(value) else Estimate(value) for value in values.tolist()]
+    return wilson_by_class(metric, counts, model.level)
+
+
+def wilson_by_class(metric: Metric, counts: tallies.Counts, level: float) -> list[Estimate]:
+    """Of a share, or of F1. That is 2J / (1 + J), where J = TP / (TP + FP + FN) is a share."""
     overlap = counts.tp, counts.tp + counts.fp + counts.fn
     hits, trials = metric.share.successes(counts) if metric.share else overlap
     shares = [
-        wilson(hit, trial, model.test_set.confidence_level) if trial else undefined
+        wilson(hit, trial, level) if trial else Estimate(None, reason=metric.undefined)
         for hit, trial in zip(hits.tolist(), trials.tolist(), strict=True)
     ]
-    return shares if metric.share else [_f1_from_overlap(share) for share in shares]
-
-
-def _f1_from_overlap(overlap: Estimate) -> Estimate:
-    """F1 is 2J / (1 + J), where J = TP / (TP + FP + FN) is a plain share of rows."""
-    ends = (overlap.value, overlap.low, overlap.high)
-    value, low, high = (None if end is None else 2 * end / (1 + end) for end in ends)
-    return replace(overlap, value=value, low=low, high=high)
+    return shares if metric.share else [each.mapped(lambda j: 2 * j / (1 + j)) for each in shares]
 
 
 def _is_wrong(chunk: Chunk) -> Array:

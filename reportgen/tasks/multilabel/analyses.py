@@ -15,8 +15,8 @@ from reportgen.inference.estimate import Estimate
 from reportgen.inference.evidence import Evidence, mean_of_runs
 from reportgen.inference.intervals import difference, interval
 from reportgen.inference.multiplicity import benjamini_hochberg
-from reportgen.inference.proportions import wilson
 from reportgen.metrics.metric import Metric
+from reportgen.tasks.classification.analyses import wilson_by_class
 from reportgen.tasks.classification.metrics.base import ROWS_CHANGED, ranking_moves
 from reportgen.tasks.classification.tallies import Counts, needs_labels
 from reportgen.tasks.multilabel import tallies
@@ -90,15 +90,7 @@ def _evidence(model: EvaluatedModel, metric: Metric) -> list[Evidence]:
 def _estimates(model: EvaluatedModel, metric: Metric) -> list[Estimate]:
     if metric.uses_scores or not model.design.independent or model.seeds > 1:
         return [interval(own, metric.range, model.level) for own in _evidence(model, metric)]
-    counts = tallies.sets_of(model).each_class()
-    overlap = counts.tp, counts.tp + counts.fp + counts.fn
-    hits, trials = metric.share.successes(counts) if metric.share else overlap
-    shares = [
-        wilson(hit, trial, model.level) if trial else Estimate(None, reason=metric.undefined)
-        for hit, trial in zip(hits.tolist(), trials.tolist(), strict=True)
-    ]
-    # F1 is 2J / (1 + J), where the overlap J is a plain share of rows.
-    return shares if metric.share else [own.mapped(lambda j: 2 * j / (1 + j)) for own in shares]
+    return wilson_by_class(metric, tallies.sets_of(model).each_class(), model.level)
 
 
 def _details(model: EvaluatedModel) -> LabelDetails:

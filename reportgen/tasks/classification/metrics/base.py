@@ -8,7 +8,6 @@ interval may be narrower than the move that this makes in the metric.
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Self
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -166,10 +165,6 @@ def rule_of_three_needs(design: Design) -> list[Accumulator[Any]]:
     return [tallies.SUPPORT, tallies.SQUARED_WEIGHTS] if design.weighted or design.grouped else []
 
 
-# What `_changes_to_try` gave, since it is the same for every metric.
-_CHANGES: WeakKeyDictionary[Run, tuple[Array, list[Array], Array]] = WeakKeyDictionary()
-
-
 def _changes_to_try(run: Run) -> tuple[Array, list[Array], Array]:
     """How many rows change; batches of distinct pairs of classes; and each pair's place in them."""
     tally, positive = run.tally(tallies.LABELS).total, run.setting.positive
@@ -186,9 +181,7 @@ def _changes_to_try(run: Run) -> tuple[Array, list[Array], Array]:
 
 def _label_moves(run: Run, metric: Metric) -> Array:
     """The value's moves. Models on the same rows have them in the same order."""
-    if run not in _CHANGES:
-        _CHANGES[run] = _changes_to_try(run)
-    tally, (few, batches, each) = run.tally(tallies.LABELS).total, _CHANGES[run]
+    tally, (few, batches, each) = run.tally(tallies.LABELS).total, run.derived(_changes_to_try)
     values = np.hstack([metric.compute(_with_rows_changed(tally, few, *b.T)) for b in batches])
     moved, value = values[:, each].ravel(), metric.compute(tally)
     return _finite(np.where(np.isclose(moved, value, rtol=1e-12, atol=0), 0, moved - value))
