@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.arrays import Array, pieces
+from reportgen.arrays import Array
 
 PLAIN_INTEGER = r"^(0|-?[1-9]\d*)$"
 
@@ -124,31 +124,3 @@ def compact(values: pa.ChunkedArray) -> pa.ChunkedArray:
     elif not pa.types.is_floating(values.type):
         return values
     return pa.chunked_array([whole(values)])
-
-
-class GrowingColumn:
-    """A column that arrives in pieces. Its numbers go into one buffer, so none is held twice.
-
-    A piece of a column of text may come as integers, from `integers_if_plain`.
-    """
-
-    def __init__(self, kind: pa.DataType) -> None:
-        self._kind, self._numbers = kind, bytearray()
-        # From the first piece that is not all numbers.
-        self._rest: list[pa.Array] = []
-
-    def add(self, piece: pa.ChunkedArray) -> None:
-        if self._rest or is_text(piece) or piece.null_count:
-            self._rest += piece.cast(self._kind).chunks
-        else:
-            self._numbers += to_numpy(piece).data
-
-    def values(self) -> pa.ChunkedArray:
-        dtype = np.float64 if self._kind == pa.float64() else np.int64
-        numbers = from_numpy(np.frombuffer(self._numbers, dtype))
-        if not len(numbers):
-            return pa.chunked_array(self._rest, self._kind)
-        if not self._rest:
-            return pa.chunked_array([numbers])
-        first = [numbers[rows].cast(self._kind) for rows in pieces(len(numbers))]
-        return pa.chunked_array(first + self._rest)

@@ -10,7 +10,9 @@ from reportgen.reading.columns.column_names import known_names
 from reportgen.reading.formats import delimited, streams
 from reportgen.reading.formats.readers import open_table
 
-HEADER = ["id", "y_true", "y_score"]
+HEADER = ["id", "y_true", "y_pred", "y_score"]
+ODD_VALUES = [{"id": "007"}, {"id": "0x10"}, {"id": "a"}, {"y_score": ""}]
+ODD_VALUES += [{"y_pred": label} for label in ("", "NA", "10", "é", "x")]
 
 
 @pytest.fixture(autouse=True, params=[40, 333])
@@ -20,7 +22,12 @@ def short_segments(request, monkeypatch):
 
 def rows_with(row=0, **changed):
     rows = [
-        {"id": str(1000 + n), "y_true": ["café", "thé"][n % 2], "y_score": str(n + 0.5)}
+        {
+            "id": str(1000 + n),
+            "y_true": ["café", "thé"][n % 2],
+            "y_pred": str(n % 3),
+            "y_score": str(n + 0.5),
+        }
         for n in range(400)
     ]
     rows[row] |= changed
@@ -44,7 +51,7 @@ def read_back(path, rows, above="", end="\n", encoding="utf-8"):
 
 
 @pytest.mark.parametrize("row", [0, 250, 399])
-@pytest.mark.parametrize("changed", [{"id": "007"}, {"id": "0x10"}, {"id": "a"}, {"y_score": ""}])
+@pytest.mark.parametrize("changed", ODD_VALUES)
 def test_one_odd_value_changes_no_other(tmp_path, monkeypatch, row, changed):
     monkeypatch.delattr(delimited._Reader, "_row_by_row")
     rows = rows_with(row, **changed)

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 
@@ -13,11 +13,12 @@ import pyarrow.csv as arrow_csv
 
 from reportgen.config.limits import MOST_COLUMNS, check_column_count
 from reportgen.errors import ReportgenError
-from reportgen.reading.arrow import GrowingColumn, from_texts, integers_if_plain, is_text
+from reportgen.reading.arrow import from_texts, integers_if_plain, is_text, whole
 from reportgen.reading.columns.labels import is_number
 from reportgen.reading.formats import headers
 from reportgen.reading.formats.headers import Header, Known, Record
 from reportgen.reading.formats.streams import UNDECODED, TextFile, wrong_encoding
+from reportgen.reading.growing_column import ONE_CHARACTER, GrowingColumn
 from reportgen.reading.table import Table, Values, no_rows
 from reportgen.threads import in_threads
 from reportgen.words import counted, quote
@@ -46,7 +47,8 @@ def open_delimited(file: TextFile, known: Known) -> Table:
         header = replace(header, names=names, positions=positions, width=header.width + 1)
     # Arrow would take a quote that follows a space as part of the value.
     spaced = re.search(f'(?m)(^|{re.escape(delimiter)}) +"', "".join(lines[: headers.SAMPLE_ROWS]))
-    reader = _Reader(file, delimiter, header, below, set(), try_arrow=not spaced)
+    reader = _Reader(file, delimiter, header, below, try_arrow=not spaced)
+    reader.characters.update(name for name in header.names if _one_character(reader.sampled(name)))
     # Where semicolons suggest decimal commas, 1.234 may be a number of thousands.
     if delimiter != ";":
         reader.floats.update(name for name in header.names if _fractional(reader.sampled(name)))
@@ -156,6 +158,14 @@ def _repeats_words(cells: list[str]) -> bool:
     return has_words and len(set(cells)) <= max(len(cells) / 2, 3)
 
 
+def _repetitive(cells: list[str]) -> bool:
+    return len(set(cells)) <= len(cells) / 2
+
+
+def _one_character(cells: list[str]) -> bool:
+    return all(len(cell) == 1 and cell.isascii() for cell in cells)
+
+
 def _has_blanks(values: pa.ChunkedArray) -> bool:
     if not is_text(values):
         return bool(values.null_count)
@@ -169,8 +179,10 @@ class _Reader:
     delimiter: str
     header: Header
     sample: list[Record]
-    floats: set[str]
     try_arrow: bool
+    # The columns in which the sample shows only fractions, or only single characters.
+    floats: set[str] = field(default_factory=set)
+    characters: set[str] = field(default_factory=set)
     # Whether an earlier pass showed that Arrow's rows are the file's rows.
     clean: bool = False
 
@@ -184,9 +196,11 @@ class _Reader:
 
     def read(self, names: Sequence[str]) -> Values:
         columns = self._with_arrow(names) if self.try_arrow else None
-        if columns is None and self.try_arrow and self.floats.intersection(names):
-            self.floats.difference_update(names)
-            columns = self._with_arrow(names)
+        # The sample may have misled about the rows below it.
+        for guessed in (self.characters, self.floats):
+            if columns is None and self.try_arrow and guessed.intersection(names):
+                guessed.difference_update(names)
+                columns = self._with_arrow(names)
         if columns is not None and (self.clean or self._rows_are_plain(columns)):
             self.clean = True
             return columns
@@ -197,28 +211,29 @@ class _Reader:
     def _arrow_type(self, name: str) -> pa.DataType:
         if name in self.floats:
             return pa.float64()
-        cells = self.sampled(name)
-        repetitive = len(set(cells)) <= len(cells) / 2
-        return pa.dictionary(pa.int32(), pa.string()) if repetitive else pa.string()
+        if not _repetitive(self.sampled(name)):
+            return pa.string()
+        return ONE_CHARACTER if name in self.characters else pa.dictionary(pa.int32(), pa.string())
 
     def _with_arrow(self, names: Sequence[str]) -> Values | None:
         """A segment at a time, since parsed text takes several times the memory of its values."""
         types = {str(self.header.position(name)): self._arrow_type(name) for name in names}
-        columns = list(map(GrowingColumn, types.values()))
+        columns = [GrowingColumn(kind, self.file.fewest_segments) for kind in types.values()]
         try:
             for parsed in in_threads(partial(self._parsed, types), enumerate(self.file.segments())):
                 for column, piece in zip(columns, parsed, strict=True):
                     column.add(piece)
+            return {name: column.values() for name, column in zip(names, columns, strict=True)}
         except (pa.ArrowInvalid, UnicodeError):
             return None
-        return {name: column.values() for name, column in zip(names, columns, strict=True)}
 
     def _parsed(
         self, types: dict[str, pa.DataType], numbered: tuple[int, memoryview]
-    ) -> list[pa.ChunkedArray]:
+    ) -> list[pa.Array]:
         (number, segment), header = numbered, self.header
         reading = arrow_csv.ReadOptions(
             use_threads=False,
+            block_size=len(segment),
             skip_rows=0 if number else header.last_line,
             column_names=list(map(str, range(header.width))),
         )
@@ -229,7 +244,7 @@ class _Reader:
             include_columns=list(types), column_types=types, null_values=BLANK_NUMBERS
         )
         table = arrow_csv.read_csv(pa.BufferReader(segment), reading, parsing, converting)
-        return list(map(integers_if_plain, table.columns))
+        return [whole(integers_if_plain(column)) for column in table.columns]
 
     def _rows_are_plain(self, columns: Values) -> bool:
         """No row is a spreadsheet's empty one, and no quote joins several lines into one row."""

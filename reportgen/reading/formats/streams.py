@@ -89,6 +89,10 @@ class TextFile:
                 check_unpacked_size(unpacked, packed, self.name)
                 yield block
 
+    @cached_property
+    def fewest_segments(self) -> int:
+        return 1 + self.path.stat().st_size // SEGMENT_BYTES
+
     def segments(self) -> Iterator[memoryview]:
         """In UTF-8, some whole lines at a time. Like Arrow's parser, it fails on a vast line."""
         with open_bytes(self.path, self.name) as stream:
