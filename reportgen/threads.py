@@ -1,5 +1,6 @@
 """Work shared among threads, where the libraries that do it let go of Python's lock."""
 
+import math
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -9,16 +10,21 @@ from typing import TypeVar
 T = TypeVar("T")
 R = TypeVar("R")
 MOST_THREADS = 8
+ROWS_WORTH_THREADS = 50_000
 
 
-def in_threads(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """As `map`. Unlike an executor's, it takes items only a few ahead of the results."""
+def in_threads(work: Callable[[T], R], items: Iterable[T], ahead: float = math.inf) -> Iterator[R]:
+    """As `map`. Where items are large, `ahead` limits how many each thread takes in advance."""
     threads = min(os.cpu_count() or 1, MOST_THREADS)
     started: deque[Future[R]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
+    pool = ThreadPoolExecutor(threads)
+    try:
         for item in items:
             started.append(pool.submit(work, item))
-            if len(started) > 2 * threads:
+            if len(started) > ahead * threads:
                 yield started.popleft().result()
         while started:
             yield started.popleft().result()
+    finally:
+        # After Ctrl-C or an error, nothing waits for the work that is left.
+        pool.shutdown(wait=False, cancel_futures=True)

@@ -58,7 +58,8 @@ def blocks_in_time(time: Array, groups: Array | None, limit: int) -> tuple[Array
 
 
 def without_empty(block: Array) -> tuple[Array, int]:
-    used = np.bincount(block) > 0
+    used = np.zeros(int(block.max(initial=-1)) + 1, bool)
+    used[block] = True
     if used.all():
         return block, len(used)
     return (np.cumsum(used) - 1).astype(np.int16)[block], int(used.sum())

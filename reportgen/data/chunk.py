@@ -140,7 +140,11 @@ class Chunk:
 
     def total(self, values: Array | None = None) -> Array:
         """The weighted sum of per-row values, or the weight alone, in each block."""
-        return self.count(None, 1, values)[:, 0]
+        return self._block_weights if values is None else self.count(None, 1, values)[:, 0]
+
+    @cached_property
+    def _block_weights(self) -> Array:
+        return self.count(None, 1)[:, 0]
 
     def count(self, key: Array | None, keys: int, values: Array | None = None) -> Array:
         """As `total`, split by a per-row key: the result has a row a block and a column a key."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby
 from typing import Any, Literal
 
@@ -32,6 +32,7 @@ from reportgen.data.blocks import (
 )
 from reportgen.errors import ReportgenError
 from reportgen.inference.layout import Layout
+from reportgen.threads import ROWS_WORTH_THREADS, in_threads
 
 MOST_PIECES = 50_000_000
 # Of the actual values that would differ between unrelated rows.
@@ -57,7 +58,7 @@ class MemoryTestSet(TestSet):
         return replace(chunk, weight=self.weight, block=self.block, blocks=self.blocks)
 
     def reduce(self, requests: Sequence[Request]) -> list[Any]:
-        tallies = []
+        tallies: list[Any] = []
         for runs, together in groupby(requests, key=lambda request: request.runs):
             part = runs[0].test_set
             assert isinstance(part, MemoryTestSet)
@@ -65,7 +66,8 @@ class MemoryTestSet(TestSet):
             outputs = tuple(rule(each) if rule else each for rule, each in given)
             chunk = replace(part._pieces, outputs=outputs, setting=runs[0].setting)
             sample = Sample(chunk, complete=True, listed=part._listed)
-            tallies += [request.accumulator.plan(sample)(chunk) for request in together]
+            each = in_threads if chunk.size >= ROWS_WORTH_THREADS else map
+            tallies += each(partial(_tally, sample), together)
         return tallies
 
     def split(self, by: Grouping) -> dict[str, TestSet]:
@@ -123,6 +125,10 @@ class MemoryTestSet(TestSet):
     def block_hashes(self) -> Array:
         first = np.unique(np.asarray(self.block), return_index=True)[1]
         return (scramble(self._pieces.units[first]) % np.uint64(self.block_limit)).astype(int)
+
+
+def _tally(every_row: Sample, request: Request) -> Any:
+    return request.accumulator.plan(every_row)(every_row.rows)
 
 
 def _outputs_of(run: Run) -> Outputs:

@@ -89,7 +89,8 @@ class Assessment:
     def tally(self, needs: Iterable[Need]) -> None:
         """Read each run once, for its metrics and for all that is declared to be needed."""
         wanted = [*self.metrics, *self.scorer.needs, FIRST_BLOCK, *needs]
-        self.per_model(lambda model: model.tally(wanted))
+        for model in self.models:
+            model.tally(wanted)
 
     def per_model(
         self, work: Callable[[Any], T], models: Sequence[EvaluatedModel] | None = None

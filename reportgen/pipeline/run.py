@@ -1,8 +1,6 @@
 """Read, tally, record: the task and the engine are chosen here, and handed to the other layers."""
 
-import os
 from collections.abc import Callable, Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from typing import Any
 
@@ -28,10 +26,9 @@ from reportgen.rendering.presenter import Presenter
 from reportgen.tasks.keys import check_keys
 from reportgen.tasks.registry import TASKS
 from reportgen.tasks.task import Task
+from reportgen.threads import ROWS_WORTH_THREADS, in_threads
 
 Progress = Callable[[str], None]
-ROWS_WORTH_THREADS = 50_000
-MOST_THREADS = 4
 
 
 def run_study(config: Config, progress: Progress = lambda status: None) -> Evaluation:
@@ -78,16 +75,12 @@ def evaluate(config: Config, test_sets: Mapping[str, Predictions]) -> Evaluation
     config = config if "unit" in config.model_fields_set else config.implying({"unit": task.unit})
     runs = (run for own in test_sets.values() for m in own.models for run in m.runs.values())
     large = any(run.test_set.joined and run.test_set.rows >= ROWS_WORTH_THREADS for run in runs)
-    # One more than the cores, or a third model would leave one of two cores idle.
-    pool = ThreadPoolExecutor(min((os.cpu_count() or 1) + 1, MOST_THREADS) if large else 1)
-    try:
-        if others:
-            return record_mean(task, assess_mean(task, config, test_sets, pool.map))
-        assessment = assess(task, config, predictions, pool.map)
-        assessment.tally(task.needs)
-        return record(task, assessment)
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+    each = in_threads if large else map
+    if others:
+        return record_mean(task, assess_mean(task, config, test_sets, each))
+    assessment = assess(task, config, predictions, each)
+    assessment.tally(task.needs)
+    return record(task, assessment)
 
 
 def assess(

@@ -47,6 +47,11 @@ def to_mask(flags: pa.Array) -> Array:
     return to_numpy(flags.fill_null(from_numpy(np.zeros(1, bool))[0]).cast(pa.uint8())).astype(bool)
 
 
+def looked_up(table: Array, codes: Array) -> Array:
+    """As `table[codes]`, and a few times faster where the codes are single bytes."""
+    return to_numpy(from_numpy(table).take(from_numpy(codes)))
+
+
 def matches(text: pa.Array, pattern: str) -> Array:
     return to_mask(pc.match_substring_regex(text, pattern))
 

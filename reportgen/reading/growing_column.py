@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.arrays import Array, pieces
-from reportgen.reading.arrow import from_numpy, is_text, to_numpy
+from reportgen.reading.arrow import from_numpy, is_text, looked_up, to_numpy
 
 # For labels such as 0 and 1, which Arrow parses several times faster as bytes than as words.
 ONE_CHARACTER = pa.binary(1)
@@ -56,6 +56,5 @@ def _as_labels(characters: pa.Array) -> pa.Array:
     labels = distinct.view(ONE_CHARACTER).cast(pa.binary()).cast(pa.string())
     codes = np.zeros(256, np.int8)
     codes[to_numpy(distinct)] = np.arange(len(distinct))
-    # Python translates bytes with no wider copy of them, which NumPy's indexing would make.
-    indices = np.frombuffer(to_numpy(characters).tobytes().translate(codes.tobytes()), np.int8)
+    indices = looked_up(codes, to_numpy(characters))
     return pa.DictionaryArray.from_arrays(from_numpy(indices), labels, safe=False)

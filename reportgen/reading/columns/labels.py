@@ -91,7 +91,7 @@ def to_labels(column: Column) -> LabelColumn:
         encoded = whole(pc.dictionary_encode(values.cast(plain), "encode"))
     codes, distinct = to_numpy(encoded.indices), encoded.dictionary
     used = np.zeros(len(distinct), bool)
-    used[codes] = True
+    used[to_numpy(pc.unique(encoded.indices))] = True
     if not used.all():
         codes, distinct = (np.cumsum(used) - 1)[codes], distinct.filter(from_numpy(used))
     return LabelColumn(column, codes.astype(np.min_scalar_type(len(distinct))), distinct)

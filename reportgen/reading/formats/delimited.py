@@ -219,8 +219,9 @@ class _Reader:
         """A segment at a time, since parsed text takes several times the memory of its values."""
         types = {str(self.header.position(name)): self._arrow_type(name) for name in names}
         columns = [GrowingColumn(kind, self.file.fewest_segments) for kind in types.values()]
+        segments = enumerate(self.file.segments())
         try:
-            for parsed in in_threads(partial(self._parsed, types), enumerate(self.file.segments())):
+            for parsed in in_threads(partial(self._parsed, types), segments, ahead=2):
                 for column, piece in zip(columns, parsed, strict=True):
                     column.add(piece)
             return {name: column.values() for name, column in zip(names, columns, strict=True)}

@@ -45,18 +45,14 @@ class Gains:
         return self.run.tally(POSITIVE_SCORES).total.of_positive()
 
     @cached_property
-    def _rates(self) -> tuple[Array, Array]:
-        """The recall and the false positive rate from each bin up, and then above them all."""
-        caught, alarms = (np.append(rows / rows[0], 0) for rows in self._histogram.flagged())
-        return caught, alarms
-
-    @cached_property
-    def _shares(self) -> Array:
-        return flagged_share(*self._rates, self.prevalence)
+    def _curve(self) -> tuple[Array, Array]:
+        """The share flagged and the recall: above all bins, and then from each bin up."""
+        recall, rate = map(_rising_shares, (self._histogram.positives, self._histogram.negatives))
+        return flagged_share(recall, rate, self.prevalence), recall
 
     def recall(self, shares: Array) -> Array:
         """Rows with equal scores are flagged at random."""
-        return np.asarray(np.interp(shares, self._shares[::-1], self._rates[0][::-1]))
+        return np.asarray(np.interp(shares, *self._curve))
 
     def counts(self, shares: Array) -> Counts:
         """Out of one row."""
@@ -66,7 +62,7 @@ class Gains:
 
     def threshold(self, share: float) -> tuple[Threshold, float]:
         """The one that comes nearest to flagging this share, and the share that it does flag."""
-        shares = self._shares
+        shares = self._curve[0][::-1]
         place = max(int(np.count_nonzero(shares >= share)) - 1, 0)
         floor, low, high, ceiling = (self._edge(place + step) for step in (-4, 0, 1, 4))
         # Every other edge is a score, so this holds the bin's neighbours and their near ties.
@@ -98,6 +94,13 @@ class Gains:
             if low.value <= rounded <= high.value:
                 return Threshold(rounded, repr(rounded).removesuffix(".0"))
         return exact
+
+
+def _rising_shares(by_bin: Array) -> Array:
+    """From 0 to 1, as bins are added from the highest down."""
+    rows = np.zeros(len(by_bin) + 1)
+    np.cumsum(by_bin[::-1], out=rows[1:])
+    return np.asarray(np.divide(rows, rows[-1], out=rows))
 
 
 def _scores_in(low: float, high: float, sample: Sample) -> tuple[Array, Array]:

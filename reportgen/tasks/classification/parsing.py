@@ -13,6 +13,7 @@ from reportgen.arrays import Array
 from reportgen.config.schema import Config
 from reportgen.data import Chunk, Columns, Outputs
 from reportgen.errors import NeedsSettings, ReportgenError
+from reportgen.reading.arrow import looked_up
 from reportgen.reading.columns import samples
 from reportgen.reading.columns.class_scores import (
     adding_up_for_classes,
@@ -59,7 +60,9 @@ class ClassParser(Parser):
     def _encoded(self, file: ResultFile, role: str) -> Array:
         column = file.labels(role)
         places = [self.places.get(label, BLANK) for label in column.labels]
-        return np.array(places, np.min_scalar_type(-self.setting.width - 1))[column.codes]
+        return looked_up(
+            np.array(places, np.min_scalar_type(-self.setting.width - 1)), column.codes
+        )
 
     def _place(self, written: str) -> int | None:
         """The class that a config means, by its value or its display name."""

@@ -139,7 +139,8 @@ def _tally_disagreements(chunk: Chunk) -> Tallies:
     """Each of two runs' labels, on the rows where they differ."""
     labels = [Outputs({"predicted": outputs["predicted"]}) for outputs in chunk.outputs]
     differ = labels[0]["predicted"] != labels[1]["predicted"]
-    rows = replace(chunk, outputs=tuple(labels), attributes={}).in_one_block().where(differ)
+    rows = replace(chunk, outputs=tuple(labels), attributes={}, ids=None)
+    rows = rows.in_one_block().where(differ)
     return Tallies(_tally_labels(replace(rows, outputs=(one,))).total for one in rows.outputs)
 
 
