@@ -8,7 +8,7 @@ from reportgen.metrics.distributions import bin_of, weight_in_bins
 from reportgen.metrics.sums import SumTally
 from reportgen.metrics.tally import Tallied
 from reportgen.tasks.classification.analyses import _isotonic
-from reportgen.tasks.classification.tallies import ScoreHistogram, bins_for
+from reportgen.tasks.classification.histograms import ScoreHistogram, bins_for
 
 
 @pytest.mark.parametrize("side", ["left", "right"])

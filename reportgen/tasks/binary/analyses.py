@@ -17,29 +17,31 @@ from reportgen.plots.thresholds import ScoreSpread, Sweep
 from reportgen.tasks.binary.flagging import CLEARED, FLAGGED, cut_behind_labels
 from reportgen.tasks.binary.model import BinaryModel, OperatingPoint
 from reportgen.tasks.binary.tuning import FEWEST_FLAGS
-from reportgen.tasks.classification import tallies
+from reportgen.tasks.classification import histograms, tallies
 from reportgen.tasks.classification.analyses import calibration_of, curve_of
 
 MOST_POINTS = 400
 SCORE_BINS = 40
 
-calibration = calibration_of(classes=tallies.POSITIVE_SCORES, forecast=tallies.POSITIVE_SCORES)
+calibration = calibration_of(
+    classes=histograms.POSITIVE_SCORES, forecast=histograms.POSITIVE_SCORES
+)
 
 
-@analysis(tallies.POSITIVE_SCORES, tallies.LABELS)
+@analysis(histograms.POSITIVE_SCORES, tallies.LABELS)
 def curves(assessment: Assessment) -> dict[str, Curve]:
     def of_model(model: BinaryModel) -> Curve | None:
         run = assessment.median_run(model)
-        if not run.can(tallies.POSITIVE_SCORES):
+        if not run.can(histograms.POSITIVE_SCORES):
             return None
-        tally = run.tally(tallies.POSITIVE_SCORES).total.of_positive()
+        tally = run.tally(histograms.POSITIVE_SCORES).total.of_positive()
         return curve_of(run, run.setting.positive, tally, MOST_POINTS)
 
     drawn = assessment.per_model(of_model, assessment.featured)
     return {name: curve for name, curve in drawn.items() if curve}
 
 
-@analysis(tallies.POSITIVE_SCORES, tallies.LABELS)
+@analysis(histograms.POSITIVE_SCORES, tallies.LABELS)
 def matched(assessment: Assessment) -> list[Matched]:
     """The baseline at equal flags with the model under review, and with its best rival."""
     if (baseline := assessment.leaderboard.baseline) is None:
@@ -71,7 +73,7 @@ def _is_positive(chunk: Chunk) -> Array:
 
 
 def _spread(axis: Axis, chunk: Chunk) -> ScoreSpread:
-    grid = Grid(tallies.scores_of, axis, _is_positive, Axis(0, 1, 2))
+    grid = Grid(histograms.scores_of, axis, _is_positive, Axis(0, 1, 2))
     return ScoreSpread(axis.edges(), *grid(chunk))
 
 

@@ -12,14 +12,8 @@ from reportgen.metrics.distributions import extent_of
 from reportgen.tasks.binary.model import DEFAULT
 from reportgen.tasks.binary.near_ties import SATURATED, lowered, near_ties
 from reportgen.tasks.classification.classes import as_in_production
-from reportgen.tasks.classification.tallies import (
-    POSITIVE_SCORES,
-    Counts,
-    ScoreHistogram,
-    needs_labels,
-    needs_scores,
-    scores_of,
-)
+from reportgen.tasks.classification.histograms import POSITIVE_SCORES, ScoreHistogram, scores_of
+from reportgen.tasks.classification.tallies import Counts, needs_labels, needs_scores
 from reportgen.words import threshold_text
 
 # How far a round threshold may move the number of flags.

@@ -20,8 +20,9 @@ from reportgen.metrics.distributions import extent_of
 from reportgen.metrics.metric import Metric
 from reportgen.tasks.binary.prevalence import with_own_mix
 from reportgen.tasks.binary.tuning import ROUNDING, Candidates, Goal, Retuned, Tuning
+from reportgen.tasks.classification.histograms import POSITIVE_SCORES, SCORE_RANGE
 from reportgen.tasks.classification.metrics import METRIC
-from reportgen.tasks.classification.tallies import LABELS, POSITIVE_SCORES, SCORE_RANGE
+from reportgen.tasks.classification.tallies import LABELS
 from reportgen.words import threshold_text
 
 # For probabilities.

@@ -18,10 +18,11 @@ from reportgen.metrics.metric import Metric
 from reportgen.metrics.tally import Tallied
 from reportgen.tasks.binary.classes import TwoClasses
 from reportgen.tasks.binary.near_ties import NEAR_TIES, below_near_ties
-from reportgen.tasks.classification import tallies
+from reportgen.tasks.classification import histograms
 from reportgen.tasks.classification.classes import as_in_production, classes_of
+from reportgen.tasks.classification.histograms import ScoreHistogram
 from reportgen.tasks.classification.metrics import METRIC
-from reportgen.tasks.classification.tallies import Counts, LabelTally, ScoreHistogram
+from reportgen.tasks.classification.tallies import Counts, LabelTally
 
 FEWEST_FLAGS = 10
 ROUNDING = 1 - 1e-12
@@ -59,15 +60,17 @@ class Candidates:
     @staticmethod
     def of(run: Run, goal: Goal | None) -> "Candidates":
         """With a goal, they include every threshold that could be the best for it."""
-        gather([run], [tallies.POSITIVE_SCORES, tallies.SCORE_RANGE, SOME_LEFT_OUT, NEAR_TIES])
+        gather(
+            [run], [histograms.POSITIVE_SCORES, histograms.SCORE_RANGE, SOME_LEFT_OUT, NEAR_TIES]
+        )
 
         def from_tally(tally: ScoreHistogram) -> Candidates:
             caught, alarms = (np.append(flagged[1::2], 0) for flagged in tally.flagged())
-            above_all = _just_above(float(run.tally(tallies.SCORE_RANGE).high))
+            above_all = _just_above(float(run.tally(histograms.SCORE_RANGE).high))
             rows = tally.support + tally.negatives.sum()
             return Candidates(np.append(tally.edges[::2], above_all), caught, alarms, rows)
 
-        tried = from_tally(run.tally(tallies.POSITIVE_SCORES).total.of_positive())
+        tried = from_tally(run.tally(histograms.POSITIVE_SCORES).total.of_positive())
         budget = goal is not None and goal.metric == "selection_rate"
         thresholds = tried.thresholds[:-1]
         if goal and (budget or run.tally(SOME_LEFT_OUT).value):
@@ -76,7 +79,7 @@ class Candidates:
         thresholds = np.unique(below_near_ties(run, thresholds))
         if np.array_equal(thresholds, tried.thresholds[:-1]):
             return tried
-        return from_tally(run.reduce(Additive(partial(_tally_at, tallies.bins_for(thresholds)))))
+        return from_tally(run.reduce(Additive(partial(_tally_at, histograms.bins_for(thresholds)))))
 
     def pick(self, goal: Goal) -> Array:
         """The place of the best threshold; of equally good ones, the highest."""
@@ -161,7 +164,7 @@ def _thin_if_any(chunk: Chunk, most: int) -> Chunk:
 
 def _tally_at(edges: Array, chunk: Chunk) -> ScoreHistogram:
     is_positive, scores = classes_of(chunk).forecast(chunk)
-    return tallies.tally_all_scores(as_in_production(chunk), is_positive, scores, edges)
+    return histograms.tally_all_scores(as_in_production(chunk), is_positive, scores, edges)
 
 
 def _safe_for_precision(run: Run, target: float, chunk: Chunk) -> float | None:
@@ -177,7 +180,7 @@ def _safe_for_precision(run: Run, target: float, chunk: Chunk) -> float | None:
 
 def _tally_blocks_at(edges: Array, chunk: Chunk) -> Tallied[ScoreHistogram]:
     is_positive, scores = classes_of(chunk).forecast(chunk)
-    return Tallied.from_blocks(tallies.tally_scores(chunk, is_positive, scores, edges))
+    return Tallied.from_blocks(histograms.tally_scores(chunk, is_positive, scores, edges))
 
 
 @dataclass(frozen=True, eq=False)

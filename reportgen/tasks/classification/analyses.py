@@ -19,7 +19,7 @@ from reportgen.inference.proportions import wilson
 from reportgen.metrics.distributions import extent_of
 from reportgen.metrics.metric import Metric
 from reportgen.plots.curves import Curve, Rates, ReliabilityCurve
-from reportgen.tasks.classification import tallies
+from reportgen.tasks.classification import histograms, tallies
 from reportgen.tasks.classification.classes import classes_of
 from reportgen.tasks.classification.metrics import AVERAGE_PRECISION, BRIER, METRIC, ROC_AUC
 from reportgen.tasks.classification.scoring import trivial_class
@@ -202,7 +202,9 @@ def _stated(chunk: Chunk) -> Array:
 STATED_RANGE = extent_of(_stated, tallies.needs_forecast)
 
 
-def calibration_of(classes: tallies.RankedScores, forecast: tallies.RankedScores) -> Calibrations:
+def calibration_of(
+    classes: histograms.RankedScores, forecast: histograms.RankedScores
+) -> Calibrations:
     """Whether probabilities can be believed (CORP: Dimitriadis, Gneiting and Jordan).
 
     It reads the scores of the classes that the Brier score adds up, and those of the forecast.
@@ -224,14 +226,14 @@ def calibration_of(classes: tallies.RankedScores, forecast: tallies.RankedScores
 
 
 Steps = tuple[Array, Array, Array]
-Fit = Callable[[Run, tallies.RankedScores, int], Steps]
+Fit = Callable[[Run, histograms.RankedScores, int], Steps]
 
 
-def _fit(run: Run, scores: tallies.RankedScores, column: int) -> Steps:
+def _fit(run: Run, scores: histograms.RankedScores, column: int) -> Steps:
     return _isotonic(run.tally(scores).total.column(column))
 
 
-def _isotonic(tally: tallies.ScoreHistogram) -> Steps:
+def _isotonic(tally: histograms.ScoreHistogram) -> Steps:
     """The first bin, the rows and the event rate of each step of the isotonic fit."""
     rows = tally.positives + tally.negatives
     first = np.flatnonzero(rows)
@@ -244,14 +246,16 @@ def _isotonic(tally: tallies.ScoreHistogram) -> Steps:
     return first, rows, events / rows
 
 
-def _reliability_curve(run: Run, forecast: tallies.RankedScores, fit: Fit) -> ReliabilityCurve:
+def _reliability_curve(run: Run, forecast: histograms.RankedScores, fit: Fit) -> ReliabilityCurve:
     tally, extent = run.tally(forecast).total.column(0), run.tally(STATED_RANGE)
     first, _, rates = fit(run, forecast, 0)
     stated = np.hstack([extent.low, tally.edges[first[1:] - 1], extent.high])
     return ReliabilityCurve(stated, np.append(rates, rates[-1]))
 
 
-def _brier_split(run: Run, classes: tallies.RankedScores, fit: Fit) -> tuple[float, float, float]:
+def _brier_split(
+    run: Run, classes: histograms.RankedScores, fit: Fit
+) -> tuple[float, float, float]:
     """The sum, over the classes, of each one's split against the rest."""
     tally = run.tally(classes).total
     recalibrated = uncertainty = 0.0
@@ -264,7 +268,7 @@ def _brier_split(run: Run, classes: tallies.RankedScores, fit: Fit) -> tuple[flo
     return max(brier - recalibrated, 0), max(uncertainty - recalibrated, 0), uncertainty
 
 
-def curve_of(run: Run, label: int, tally: tallies.ScoreHistogram, most: int) -> Curve | None:
+def curve_of(run: Run, label: int, tally: histograms.ScoreHistogram, most: int) -> Curve | None:
     """The run at every threshold, from its tally of that class, thinned to about `most` points."""
     areas = float(ROC_AUC.formula(tally)), float(AVERAGE_PRECISION.formula(tally))
     used = np.flatnonzero(np.logical_or(tally.positives, tally.negatives))

@@ -17,7 +17,7 @@ from reportgen.inference.estimate import Estimate
 from reportgen.inference.evidence import Evidence
 from reportgen.inference.intervals import interval
 from reportgen.metrics.metric import Metric
-from reportgen.tasks.classification import tallies
+from reportgen.tasks.classification import histograms, tallies
 from reportgen.tasks.classification.classes import Classes
 from reportgen.tasks.classification.metrics import BALANCED_ACCURACY, METRIC, ROC_AUC
 from reportgen.tasks.classification.row_loss import row_loss
@@ -35,7 +35,7 @@ FEWEST_TO_TRUST_WITHOUT_INTERVAL = 5
 class ClassScorer(Scorer):
     needs: ClassVar[tuple[Need, ...]] = (
         tallies.SUPPORT,
-        tallies.SCORE_RANGE,
+        histograms.SCORE_RANGE,
         ROC_AUC,
         BALANCED_ACCURACY,
     )
@@ -163,12 +163,12 @@ def above_chance(model: EvaluatedModel, metric: Metric, chance: float) -> Skill:
 
 
 def has_scores(model: EvaluatedModel) -> bool:
-    return model.can(tallies.SCORE_RANGE)
+    return model.can(histograms.SCORE_RANGE)
 
 
 def skill_of_scores(model: EvaluatedModel) -> Skill:
     if not has_scores(model):
         return "not measured"
-    if all(run.tally(tallies.SCORE_RANGE).constant for run in model.runs.values()):
+    if all(run.tally(histograms.SCORE_RANGE).constant for run in model.runs.values()):
         return "constant"
     return above_chance(model, ROC_AUC, 0.5)

@@ -12,8 +12,8 @@ from reportgen.evaluation.model import EvaluatedModel, PerMetric
 from reportgen.plots.curves import Curve
 from reportgen.tasks.classification import tallies
 from reportgen.tasks.classification.analyses import calibration_of, curve_of
+from reportgen.tasks.classification.histograms import CLASS_SCORES, RankedScores
 from reportgen.tasks.classification.metrics import AVERAGE_PRECISION
-from reportgen.tasks.classification.tallies import CLASS_SCORES, RankedScores
 from reportgen.tasks.multiclass.metrics.top_k import WITHIN_EACH_K, TopK
 
 MOST_CLASSES_WITH_CURVES = 12

@@ -8,7 +8,7 @@ from reportgen.evaluation.assessment import Assessment
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.findings.check import Found, check
 from reportgen.metrics.sums import Mean
-from reportgen.tasks.classification import tallies
+from reportgen.tasks.classification import histograms
 from reportgen.tasks.classification.scoring import has_scores
 from reportgen.tasks.multiclass.errors import bills
 from reportgen.tasks.multiclass.metrics.costs import COST_AS_WRITTEN
@@ -32,7 +32,7 @@ def _is_coarse(model: EvaluatedModel) -> bool:
     "priced-unevenly",
     COST_AS_WRITTEN,
     FINER_THAN_TENTHS,
-    tallies.SCORE_RANGE,
+    histograms.SCORE_RANGE,
     priority=45,
     grave=True,
 )

@@ -18,8 +18,8 @@ from reportgen.inference.evidence import Evidence
 from reportgen.inference.intervals import interval
 from reportgen.metrics.metric import Metric
 from reportgen.metrics.tally import Tallied
+from reportgen.tasks.classification.histograms import ScoreHistogram
 from reportgen.tasks.classification.scoring import BY_CONTEXT
-from reportgen.tasks.classification.tallies import ScoreHistogram
 from reportgen.tasks.multilabel import tallies
 from reportgen.tasks.multilabel.metrics import BALANCED_ACCURACY, HAMMING_LOSS, ROC_AUC
 from reportgen.tasks.multilabel.sets import labels_of, to_bits

@@ -10,7 +10,8 @@ from reportgen.data import Additive, Chunk, Run
 from reportgen.data.merging import Tallies
 from reportgen.evaluation.model import EvaluatedModel
 from reportgen.metrics.tally import Tallied, Tally
-from reportgen.tasks.classification.tallies import Counts, RankedScores, needs_labels
+from reportgen.tasks.classification.histograms import RankedScores
+from reportgen.tasks.classification.tallies import Counts, needs_labels
 from reportgen.tasks.multilabel.sets import Lists, labels_of
 
 

@@ -16,7 +16,7 @@ from reportgen.data import Accumulator, Chunk, Design, Joined, Run
 from reportgen.inference.evidence import Evidence
 from reportgen.inference.intervals import FEWEST_FOR_JACKKNIFE, TOO_FEW
 from reportgen.metrics.metric import Average, Metric
-from reportgen.tasks.classification import tallies
+from reportgen.tasks.classification import histograms, tallies
 from reportgen.tasks.classification.classes import Classes, classes_of
 from reportgen.tasks.classification.tallies import LabelTally
 
@@ -109,12 +109,12 @@ def _placements(chunk: Chunk) -> tuple[Array, Array] | None:
         return None
     positive = chunk.setting.positive
     event, scores = chunk.actual == positive, classes_of(chunk).class_scores(chunk, positive)
-    edges = tallies.bins_for(np.unique(scores[event]))
+    edges = histograms.bins_for(np.unique(scores[event]))
     bins = edges.searchsorted(scores, side="right")
     positives, negatives = (
         np.bincount(bins[side], None, len(edges) + 1) for side in (event, ~event)
     )
-    tally = tallies.ScoreHistogram(positives, negatives, edges)
+    tally = histograms.ScoreHistogram(positives, negatives, edges)
     positives_above, negatives_above = tally.flagged()
     outranks = 1 - ratio(negatives_above - tally.negatives / 2, negatives_above[0])
     outranked = ratio(positives_above - tally.positives / 2, positives_above[0])
@@ -132,7 +132,9 @@ class RankingMetric(ClassMetric):
     delong: bool = False
 
     def averaged(self, average: Average) -> Self:
-        accumulator = tallies.RankedScores("pooled") if average == "micro" else tallies.CLASS_SCORES
+        accumulator = (
+            histograms.RankedScores("pooled") if average == "micro" else histograms.CLASS_SCORES
+        )
         return replace(super().averaged(average), accumulator=accumulator, delong=False)
 
     def needs(self, design: Design) -> list[Accumulator[Any]]:
@@ -147,7 +149,7 @@ class RankingMetric(ClassMetric):
         if self.average:
             return evidence
         # A few rows that happen to rank alike would give a narrow interval.
-        tally = run.tally(tallies.POSITIVE_SCORES).blocks.of_positive()
+        tally = run.tally(histograms.POSITIVE_SCORES).blocks.of_positive()
         sides = (np.count_nonzero(side.sum(-1)) for side in (tally.positives, tally.negatives))
         if min(sides) < FEWEST_FOR_JACKKNIFE:
             return Evidence(evidence.value, TOO_FEW)
@@ -158,7 +160,7 @@ class RankingMetric(ClassMetric):
     def trials(self, run: Run) -> Array | None:
         if self.average:
             return None
-        return run.tally(tallies.POSITIVE_SCORES).blocks.of_positive().support
+        return run.tally(histograms.POSITIVE_SCORES).blocks.of_positive().support
 
 
 def rule_of_three_needs(design: Design) -> list[Accumulator[Any]]:

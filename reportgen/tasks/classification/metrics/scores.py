@@ -13,12 +13,9 @@ from reportgen.metrics.sums import SumTally
 from reportgen.metrics.tally import Tallied, Tally
 from reportgen.tasks.classification import tallies
 from reportgen.tasks.classification.classes import as_in_production, classes_of
+from reportgen.tasks.classification.histograms import POSITIVE_SCORES, ScoreHistogram
 from reportgen.tasks.classification.metrics.base import RankingMetric
-from reportgen.tasks.classification.tallies import (
-    POSITIVE_SCORES,
-    MeanInProduction,
-    ScoreHistogram,
-)
+from reportgen.tasks.classification.tallies import MeanInProduction
 
 EPSILON = float(np.finfo(float).eps)
 RELIABILITY_BINS = 10
