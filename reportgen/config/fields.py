@@ -52,7 +52,7 @@ def _as_text(value: Any) -> Any:
     return value if value is None or isinstance(value, dict | list | tuple) else str(value)
 
 
-def listed(value: Any) -> Any:
+def in_a_list(value: Any) -> Any:
     return [value] if isinstance(value, str | PathLike) else value
 
 
@@ -146,7 +146,7 @@ def _scheduler(value: Any) -> Address:
     raise ValueError("Give `local`, or a Dask scheduler's address such as tcp://host:8786.")
 
 
-ONE_OR_MORE = BeforeValidator(listed, json_schema_input_type=list[str] | str)
+ONE_OR_MORE = BeforeValidator(in_a_list, json_schema_input_type=list[str] | str)
 _MAP_OR_TEXT = WithJsonSchema({"type": ["object", "string"]})
 Text = Annotated[str, BeforeValidator(_as_text), WithJsonSchema(_SCALAR)]
 Name = Annotated[Text, Field(min_length=1)]

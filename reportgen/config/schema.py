@@ -129,7 +129,7 @@ def _entry(model: Any) -> Any:
 
 Entry = Annotated[ModelEntry, BeforeValidator(_entry, json_schema_input_type=ModelEntry | str)]
 MetricNames = Annotated[list[MetricName], fields.ONE_OR_MORE]
-SectionNames = Annotated[list[SectionName], Field(min_length=1), BeforeValidator(fields.listed)]
+SectionNames = Annotated[list[SectionName], Field(min_length=1), BeforeValidator(fields.in_a_list)]
 
 
 @dataclass(frozen=True)
@@ -149,7 +149,7 @@ class Origin:
 class Config(Section):
     """A reportgen config. Paths are relative to the config file."""
 
-    models: Annotated[list[Entry], Field(min_length=1), BeforeValidator(fields.listed)]
+    models: Annotated[list[Entry], Field(min_length=1), BeforeValidator(fields.in_a_list)]
     """The models to compare. An entry may be just a path or a glob."""
     title: fields.Text = "Model comparison"
     """The report's heading."""

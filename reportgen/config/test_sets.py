@@ -53,7 +53,7 @@ TestSets = Annotated[
 # Each is a column, or a list of columns to cross.
 Slices = Annotated[
     list[OneOrSeveral],
-    BeforeValidator(fields.listed, json_schema_input_type=list[OneOrSeveral] | str),
+    BeforeValidator(fields.in_a_list, json_schema_input_type=list[OneOrSeveral] | str),
     AfterValidator(once_each),
 ]
 Search = Annotated[

@@ -18,6 +18,10 @@ class Threshold:
     # The shortest number that flags the same rows.
     text: str
 
+    @staticmethod
+    def exactly(value: float) -> "Threshold":
+        return Threshold(value, repr(value).removesuffix(".0"))
+
 
 @dataclass(frozen=True)
 class ThresholdInUse:

@@ -19,16 +19,16 @@ class Axis:
     bins: int
     linear_within: float | None = None
 
-    def _straightened(self, values: Array) -> Array:
+    def straightened(self, values: Array) -> Array:
         return values if self.linear_within is None else np.arcsinh(values / self.linear_within)
 
     def index(self, values: Array) -> Array:
-        low, high = self._straightened(np.array([self.low, self.high]))
-        position = self._straightened(values) - low
+        low, high = self.straightened(np.array([self.low, self.high]))
+        position = self.straightened(values) - low
         position *= self.bins / (high - low)
         return np.asarray(np.clip(position, 0, self.bins - 1, out=position).astype(np.int32))
 
     def edges(self) -> Array:
-        low, high = self._straightened(np.array([self.low, self.high]))
+        low, high = self.straightened(np.array([self.low, self.high]))
         even = np.linspace(low, high, self.bins + 1)
         return even if self.linear_within is None else np.sinh(even) * self.linear_within

@@ -26,6 +26,10 @@ class SumTally(Tally):
     def mean(self, term: int = 0) -> Array:
         return ratio(self.sums[..., term], self.weight)
 
+    def hits_and_rows(self) -> tuple[Array, Array]:
+        """Where the first term is 1 for a hit and 0 for a miss."""
+        return self.sums[..., 0], self.weight
+
 
 def tally_terms(terms: list[PerRow], chunk: Chunk) -> Tallied[SumTally]:
     with np.errstate(invalid="ignore", divide="ignore", over="ignore"):

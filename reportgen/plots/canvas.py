@@ -14,7 +14,6 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from reportgen.arrays import Array
 from reportgen.metrics.axis import FARTHEST, Axis
 from reportgen.plots import fonts
 from reportgen.plots.lettering import text_width, tick_text
@@ -164,19 +163,15 @@ def scale_around(values: ArrayLike, title: str, length: float, margin: float = 0
 def binned_scale(axis: Axis, title: str, length: float) -> Scale:
     if axis.linear_within is None:
         return linear_scale(axis.low, axis.high, title, length)
-    low, high = straightened(axis, np.array([axis.low, axis.high])).tolist()
+    low, high = axis.straightened(np.array([axis.low, axis.high])).tolist()
     for stride in range(1, 80):
         powers = axis.linear_within * 10.0 ** np.arange(stride, 160, stride)
         values = [v for v in (*-powers[::-1], 0.0, *powers) if axis.low <= v <= axis.high]
-        ticks = straightened(axis, np.array(values)).tolist()
+        ticks = axis.straightened(np.array(values)).tolist()
         scale = Scale(low, high, ticks, [tick_text(v, abs(v)) for v in values], title)
         if _has_room(scale, length):
             break
     return scale
-
-
-def straightened(axis: Axis, values: Array) -> Array:
-    return values if axis.linear_within is None else np.arcsinh(values / axis.linear_within)
 
 
 def _has_room(scale: Scale, length: float) -> bool:

@@ -51,8 +51,8 @@ def _cloud(
         across, up, weight = cloud.points
         few = len(weight) <= 300
         axes.scatter(
-            canvas.straightened(cloud.x_axis, across),
-            canvas.straightened(cloud.y_axis, up),
+            cloud.x_axis.straightened(across),
+            cloud.y_axis.straightened(up),
             s=(7 if few else 3.5) * np.clip(weight, 0.2, 12),
             color=look.colour,
             alpha=0.6 if few else 0.4,
@@ -81,15 +81,15 @@ def residuals(fit: Fit, look: Look, width: float) -> Drawing:
     cloud, trend = fit.residuals, fit.trend
     figure, axes = _cloud(cloud, ("Predicted", ERROR), look, width, 105)
     canvas.guide(axes, axes.get_xlim(), [0, 0])
-    across = canvas.straightened(cloud.x_axis, trend.predicted)
-    axes.plot(across, canvas.straightened(cloud.y_axis, trend.error), color=INK, linewidth=1)
+    across = cloud.x_axis.straightened(trend.predicted)
+    axes.plot(across, cloud.y_axis.straightened(trend.error), color=INK, linewidth=1)
     return figure
 
 
 def error_distribution(models: list[tuple[Fit, Look]], width: float) -> Drawing:
     clouds = [fit.residuals for fit, _ in models]
     axis, cells_in_a_bar = clouds[0].y_axis, 6 if clouds[0].points else 2
-    edges = canvas.straightened(axis, axis.edges()[::cells_in_a_bar])
+    edges = axis.straightened(axis.edges()[::cells_in_a_bar])
     counts = [cloud.cells.sum(axis=1).reshape(-1, cells_in_a_bar).sum(1) for cloud in clouds]
     shares = [100 * rows / rows.sum() for rows in counts]
     y = canvas.linear_scale(0, max(bars.max() for bars in shares) * 1.05, "% of rows", 80)

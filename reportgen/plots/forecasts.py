@@ -45,11 +45,11 @@ def fan_chart(fan: Fan, axis: Axis, dates: bool, look: Look, width: float) -> Dr
     figure, axes = canvas.panel(width, x, canvas.binned_scale(axis, "", HEIGHT * 2), HEIGHT)
     step: Literal["mid"] | None = "mid" if fan.times is None else None
     for band in fan.bands.values():
-        low, high = (canvas.straightened(axis, end) for end in band)
+        low, high = (axis.straightened(end) for end in band)
         axes.fill_between(across, low, high, step=step, color=look.colour, alpha=0.2, linewidth=0)
-    axes.plot(across, canvas.straightened(axis, fan.centre), color=look.colour, linewidth=0.8)
+    axes.plot(across, axis.straightened(fan.centre), color=look.colour, linewidth=0.8)
     low, high = fan.bands[max(fan.bands)]
-    held, up = (low <= fan.actual) & (fan.actual <= high), canvas.straightened(axis, fan.actual)
+    held, up = (low <= fan.actual) & (fan.actual <= high), axis.straightened(fan.actual)
     axes.plot(across[held], up[held], ".", color=INK, ms=3.2, mew=0)
     axes.plot(across[~held], up[~held], "x", color=INK, ms=3, mew=0.7)
     return figure

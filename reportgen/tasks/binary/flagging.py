@@ -86,7 +86,7 @@ class Gains:
         for digits in range(2, 12):
             rounded = float(f"{exact.value:.{digits}g}")
             if low.value <= rounded <= high.value:
-                return Threshold(rounded, repr(rounded).removesuffix(".0"))
+                return Threshold.exactly(rounded)
         return exact
 
 

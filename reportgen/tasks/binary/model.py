@@ -87,7 +87,7 @@ def operate(config: Config, model: Model, run: Run) -> tuple[Run, OperatingPoint
             tuning = tuning and replace(tuning, chooser=model.validation or run)
             return run, replace(point, threshold=describe(value), origin=origin), tuning
     if fixed is not None:
-        threshold = Threshold(fixed, repr(fixed).removesuffix(".0"))
+        threshold = Threshold.exactly(fixed)
         point = replace(point, threshold=threshold, origin="config")
         run = flagging_from(run, fixed)
     elif "predicted" not in run.schema and run.schema.probabilities:

@@ -49,6 +49,14 @@ class Counts(Tally):
     fn: Array
     tn: Array
 
+    @staticmethod
+    def of_each(correct: Array, actual: Array, predicted: Array, rows: Array) -> "Counts":
+        """From each class's rows that are predicted correctly, are it, and are predicted as it."""
+        fp, fn = predicted - correct, actual - correct
+        cells = (correct, fp, fn, rows - actual - fp)
+        # Subtracting weighted sums leaves a rounding error where a cell is really empty.
+        return Counts(*(np.where(cell > 1e-13 * rows, cell, 0.0) for cell in cells))
+
     @property
     def support(self) -> Array:
         return np.asarray(self.tp + self.fn)
@@ -87,11 +95,7 @@ class LabelTally(Tally):
 
     @cached_property
     def _each_class(self) -> Counts:
-        rows = self.rows[..., None]
-        fp, fn = self.predicted - self.correct, self.actual - self.correct
-        cells = (self.correct, fp, fn, rows - self.actual - fp)
-        # Subtracting weighted sums leaves a rounding error where a cell is really empty.
-        return Counts(*(np.where(cell > 1e-13 * rows, cell, 0.0) for cell in cells))
+        return Counts.of_each(self.correct, self.actual, self.predicted, self.rows[..., None])
 
     def of_class(self, label: int) -> Counts:
         return self.each_class().map(lambda cell: cell[..., label])

@@ -42,10 +42,6 @@ class ItemSums(Accumulator[Tallied[SumTally]]):
         return piecewise(partial(tally_terms, terms))
 
 
-def _passes(tally: SumTally) -> tuple[Array, Array]:
-    return tally.sums[..., 0], tally.weight
-
-
 def passes_or_fails(run: Run, metric: Metric) -> bool:
     return run.can(metric.accumulator) and not run.tally(metric.accumulator).total.sums[1]
 
@@ -80,4 +76,6 @@ class ItemMean(Metric):
 
 
 def item_mean(name: str, **fields: Any) -> Metric:
-    return ItemMean(name=name, accumulator=ItemSums(name), formula=Share(_passes), **fields)
+    return ItemMean(
+        name=name, accumulator=ItemSums(name), formula=Share(SumTally.hits_and_rows), **fields
+    )

@@ -64,7 +64,7 @@ class MultilabelScorer(Scorer):
         if not isinstance(rule := model.first.rule, AtThreshold):
             return ThresholdInUse("labels")
         stated = self.predictions.model(model.name).entry.threshold is not None
-        threshold = Threshold(rule.threshold, repr(rule.threshold).removesuffix(".0"))
+        threshold = Threshold.exactly(rule.threshold)
         return ThresholdInUse("config" if stated else "default", threshold)
 
     def default_metrics(self) -> list[str]:

@@ -29,11 +29,7 @@ class SetTally(Tally):
     known: int
 
     def each_class(self) -> Counts:
-        rows = self.rows[..., None]
-        fp, fn = self.predicted - self.correct, self.actual - self.correct
-        cells = (self.correct, fp, fn, rows - self.actual - fp)
-        # Subtracting weighted sums leaves a rounding error where a cell is really empty.
-        return Counts(*(np.where(cell > 1e-13 * rows, cell, 0.0) for cell in cells))
+        return Counts.of_each(self.correct, self.actual, self.predicted, self.rows[..., None])
 
     def pooled(self) -> Counts:
         """A stray label adds errors and no decisions, so no model moves another's rates."""

@@ -83,10 +83,6 @@ class NeedsEnds(Interval):
         return lacks_quantiles(outputs) or f"it needs the quantiles {low:g} and {high:g}"
 
 
-def _covered(tally: SumTally) -> tuple[Array, Array]:
-    return tally.sums[..., 0], tally.weight
-
-
 _loss = partial(
     Metric,
     better="lower",
@@ -104,7 +100,7 @@ def coverage(share: float) -> Metric:
         meaning=f"The share of actual values that lie in the {percentage(share)} interval, which "
         f"should be {share:g}.",
         accumulator=Mean(Covered(share), NeedsEnds(share)),
-        formula=Share(_covered),
+        formula=Share(SumTally.hits_and_rows),
         better="target",
         target=share,
         uses_quantiles=True,

@@ -54,10 +54,6 @@ def _within_each_k(chunk: Chunk) -> Array:
 WITHIN_EACH_K = Additive(_within_each_k, needs_scores)
 
 
-def _credited(tally: SumTally) -> tuple[Array, Array]:
-    return tally.sums[..., 0], tally.weight
-
-
 def _credit_of_only_one(credit: Credit, chunk: Chunk) -> Tallies:
     ours, theirs = (credit(replace(chunk, outputs=(outputs,))) for outputs in chunk.outputs)
     first, second = (chunk.total(np.maximum(gap, 0)) for gap in (ours - theirs, theirs - ours))
@@ -89,7 +85,7 @@ def top_k(k: int) -> TopK:
         meaning=f"The share of rows whose actual class is {highest} of highest score. Tied "
         "classes share the credit.",
         accumulator=Mean(Credit(k), needs_scores),
-        formula=Share(_credited),
+        formula=Share(SumTally.hits_and_rows),
         uses_scores=True,
         k=k,
     )
