@@ -9,6 +9,8 @@ from typing import Annotated, Any, NamedTuple, Self
 
 from typer import Option
 
+from reportgen.commands.credentials import without_credentials
+from reportgen.config.address import Address
 from reportgen.errors import ReportgenError, as_yaml, nested
 from reportgen.words import printable, quote
 
@@ -103,20 +105,31 @@ class Request:
     def config_keys(self) -> dict[str, Any]:
         return nested(self.settings) | {"models": self.files}
 
+    def public(self) -> Self:
+        """Without credentials, so that it may be printed or saved."""
+        settings = without_credentials(self.settings)
+        if "where" in settings:  # Its values are the file's own.
+            settings["where"] = self.settings["where"]
+        if isinstance(scheduler := settings.get("scheduler"), str):  # It needs no scheme.
+            settings["scheduler"] = str(Address(scheduler))
+        return replace(self, files=without_credentials(self.files), settings=settings)
+
     def command(self, name: str) -> str:
-        """As a POSIX shell takes it."""
-        files = [f"./{file}" if file.startswith("-") else file for file in self.files]
-        flags = [word for key, value in self.settings.items() for word in _words(key, value)]
+        """As a POSIX shell takes it, and without credentials."""
+        shown = self.public()
+        files = [f"./{file}" if file.startswith("-") else file for file in shown.files]
+        flags = [word for key, value in shown.settings.items() for word in _words(key, value)]
         return " ".join(map(_quoted, ["reportgen", name, *files, *flags, *self.others]))
 
 
 def _pairs(flag: str, given: list[str]) -> Iterator[tuple[str, str]]:
     for text in given:
         name, equals, value = text.partition("=")
-        if not (name and equals):
+        if not (name and equals) or "://" in name:
             example = "split=test" if flag == "where" else "missing=drop"
+            given_text = quote(without_credentials(text))
             raise ReportgenError(
-                f"--{flag} takes {FLAGS[flag].metavar}, such as {example}, not {quote(text)}."
+                f"--{flag} takes {FLAGS[flag].metavar}, such as {example}, not {given_text}."
             )
         yield name, value
 
@@ -132,7 +145,8 @@ def _value(key: str, text: str) -> Any:
     try:
         return yaml.load(text, Loader=yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError):
-        raise ReportgenError(f"--set {key}: {quote(text)} is not a YAML list or map.") from None
+        shown = quote(without_credentials(text))
+        raise ReportgenError(f"--set {key}: {shown} is not a YAML list or map.") from None
 
 
 def _words(key: str, value: Any) -> Iterator[str]:

@@ -3,6 +3,8 @@
 import re
 from itertools import groupby
 
+from reportgen.commands.credentials import without_credentials
+
 
 def as_counted(files: list[str]) -> list[str]:
     """Neighbours that differ only in their numbers are sorted by them, if a shell ordered them."""
@@ -22,6 +24,7 @@ def _numbers(file: str) -> list[int]:
 
 
 def order_warning(files: list[str]) -> str | None:
+    files = without_credentials(files)
     counted = as_counted(files)
     if counted == files:
         return None

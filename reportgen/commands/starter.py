@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from reportgen.commands.credentials import LEFT_OUT
 from reportgen.commands.flags import Request
 from reportgen.commands.ordering import as_counted
 from reportgen.config.address import is_url
@@ -17,8 +18,9 @@ from reportgen.config.loading import make_config
 from reportgen.config.schema import Config
 from reportgen.data import Predictions
 from reportgen.errors import ReportgenError, as_yaml
+from reportgen.pipeline.run import read_in_memory
 from reportgen.reading.sources.models import name_models
-from reportgen.reading.test_sets.reader import ONLY, read_test_sets
+from reportgen.reading.test_sets.reader import ONLY
 from reportgen.rendering.formats.markup import text_template
 from reportgen.rendering.formats.terminal import new_console, say
 from reportgen.tasks.registry import TASKS, vocabulary
@@ -29,6 +31,7 @@ Keys = dict[str, Any]
 PLACED = ("models", "task", "context", "positive", "truth", "columns")
 # A command's paths are relative to the current folder, and a config's to its own.
 PATH_KEYS = ("file", "metrics_file", "log", "output", "templates")
+NOT_READ = "With `scheduler` the files are first read by `reportgen build`, so nothing is inferred."
 
 
 def _scalar(value: Any) -> str:
@@ -91,21 +94,29 @@ def _with_inferred(stated: Keys, entries: list[Keys], implied: Mapping[str, Any]
     return keys
 
 
+def _read(config: Config) -> tuple[dict[str, Predictions], list[str]]:
+    """The test sets, or else a note on why they were not read."""
+    if config.scheduler:
+        return {}, [NOT_READ]
+    try:
+        return read_in_memory(config), []
+    except ReportgenError as error:
+        return {}, [f"To settle before `reportgen build`: {error}"]
+
+
 def write_starter(request: Request, target: Path) -> None:
     exists = ReportgenError(f"{target} already exists, and is kept. Choose another name with -o.")
     if os.path.lexists(target):
         raise exists
-    listed, request = request.files, replace(request, files=as_counted(request.files))
+    # A config gets committed, so it must hold no credentials.
+    public = request.public()
+    on_credentials = [LEFT_OUT] * (public != request)
+    listed, request = public.files, replace(public, files=as_counted(public.files))
     keys = request.config_keys()
     config = make_config(keys, vocabulary())
     entries = _as_listed(config)
-    predictions: Predictions | None = None
-    try:
-        test_sets = read_test_sets(config, TASKS)
-    except ReportgenError as error:
-        notes = [f"To settle before `reportgen build`: {error}"]
-    else:
-        predictions = next(iter(test_sets.values()))
+    test_sets, notes = _read(config)
+    if predictions := next(iter(test_sets.values()), None):
         notes = list(predictions.notes)
         if list(test_sets) == [ONLY] and TASKS[predictions.task].parser.needs_actual:
             entries = _as_read(predictions)
@@ -116,6 +127,7 @@ def write_starter(request: Request, target: Path) -> None:
             if len(test_sets) > 1:
                 notes = [f"The test sets are {quote_all(test_sets)}."]
     notes += ["The files are listed in the order of their numbers."] * (listed != request.files)
+    notes += on_credentials
     relative = partial(_relative, target.parent)
     template = text_template("starter.yaml", scalar=_scalar, relative=relative)
     task = predictions.task if predictions else config.task
