@@ -10,6 +10,7 @@ from typer import Argument, Exit, Option, Typer
 
 from reportgen.commands.exits import NotCleared, run
 from reportgen.commands.flags import Request, with_config_flags
+from reportgen.commands.memory_caps import check_memory_caps
 from reportgen.commands.ordering import order_warning
 from reportgen.commands.render_worker import render_worker
 from reportgen.commands.streams import output_failure
@@ -33,7 +34,7 @@ Folder = Annotated[
 NewFile = Annotated[Path, Option("--output", "-o", metavar="FILE", help="The config to write.")]
 Formats = Annotated[str, Option("--formats", "-f", metavar="LIST", help="Any of html,pdf,json,md.")]
 Check = Annotated[bool, Option("--check", help="Exit with 1 unless every requirement passes.")]
-Quiet = Annotated[bool, Option("--quiet", "-q", help="Print only errors.")]
+Quiet = Annotated[bool, Option("--quiet", "-q", help="Print only errors and warnings.")]
 ALL_FORMATS = ",".join(FORMATS)
 
 
@@ -59,7 +60,7 @@ Version = Annotated[
 
 @app.callback()
 def options(version: Version = False) -> None:
-    pass
+    check_memory_caps()
 
 
 def _formats(written: str) -> list[str]:

@@ -94,3 +94,13 @@ def test_a_narrow_encoding_keeps_marks_and_names_apart(cli, tmp_path, monkeypatc
     for expected in ("^ 0.900", "v 0.750", "+ pass", "\\u03a9b"):
         assert expected in shown
     assert "?" not in shown
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enforces these caps")
+@pytest.mark.parametrize(("flag", "megabytes"), [("-v", 100), ("-v", 250), ("-d", 40)])
+def test_a_cap_on_memory_that_is_too_low_to_start_exits_2(tmp_path, flag, megabytes):
+    write_gate(tmp_path, 0.5)
+    capped = ["sh", "-c", f'ulimit {flag} {megabytes * 1000} && exec "$@"', "sh", *MODULE, *GATE]
+    done = subprocess.run(capped, cwd=tmp_path, capture_output=True, text=True, timeout=20)
+    assert done.returncode == 2
+    assert f"(ulimit {flag}) is capped" in done.stderr
