@@ -10,7 +10,7 @@ from reportgen.pipeline.run import present, run_study
 from reportgen.processes import Start
 from reportgen.rendering.document import Document
 from reportgen.rendering.formats.terminal import new_console, print_findings, print_summary, say
-from reportgen.rendering.saving import save_report
+from reportgen.rendering.saving import check_not_among_parts, save_report
 
 
 def warn(text: str) -> None:
@@ -21,6 +21,7 @@ def write_report(
     config: Config, folder: Path, formats: list[str], start: Start, quiet: bool
 ) -> Evaluation:
     out, errors = new_console(quiet=quiet), new_console(stderr=True, quiet=quiet)
+    check_not_among_parts(config, [folder / f"report.{suffix}" for suffix in formats])
     contents: dict[Path, bytes] = {}
     no_pdf = None
     with errors.status("Reading") as progress, warnings.catch_warnings(record=True) as warned:
@@ -41,7 +42,7 @@ def write_report(
     for path in contents:
         say(out, f"Wrote {path}")
     for path in unknown:
-        say(errors, f"Note: {path} is not of this report, and is left as it was.", "yellow")
+        warn(f"{path} is not of this report, and is left as it was.")
     if no_pdf:
         raise no_pdf
     return evaluation

@@ -8,10 +8,14 @@ import sys
 import threading
 import time
 from collections.abc import Collection, Iterator, Mapping
+from itertools import product
 from pathlib import Path
 
+from reportgen.config.schema import Config
 from reportgen.errors import ReportgenError
 from reportgen.evaluation.results import Evaluation
+from reportgen.reading.formats.folders import would_spoil
+from reportgen.reading.sources.paths import input_folders
 from reportgen.rendering.document import Document
 from reportgen.rendering.formats.stamp import stamp, stamp_in
 from reportgen.words import FORMATS
@@ -44,7 +48,18 @@ def save_report(document: Document, folder: Path, contents: Mapping[Path, bytes]
     return unknown
 
 
+def check_not_among_parts(config: Config, paths: Collection[Path]) -> None:
+    """The next run, or any other reader of the folder, would take the report for a part."""
+    for folder, path in product(input_folders(config), paths):
+        if would_spoil(folder, path):
+            raise ReportgenError(
+                f"Cannot write {path}: {folder} is a folder of parts that this report reads, and "
+                "may hold nothing else. Choose another place."
+            )
+
+
 def _check(evaluation: Evaluation, paths: Collection[Path]) -> None:
+    check_not_among_parts(evaluation.config, paths)
     for path in paths:
         if os.path.isdir(path):
             raise ReportgenError(f"Cannot write {path}: it is a folder. Choose another place.")

@@ -128,3 +128,36 @@ def test_threads_that_save_to_one_path_leave_one_whole_file(tmp_path):
         seen = pool.map(lambda report: report.save(target).read_bytes() in whole, reports * 40)
         assert all(seen)
     assert list(held(tmp_path)) == ["report.json"]
+
+
+def test_a_file_that_is_left_is_named_even_with_quiet(cli, compare):
+    Path("out").mkdir()
+    Path("out/report.md").write_text("My notes.")
+    done = cli("compare", "a.csv", "b.csv", "-f", "json", "-o", "out", "-q")
+    assert "Warning: out/report.md is not of this report" in done.err
+
+
+@pytest.fixture(params=["parquet", "csv"])
+def parts(cli, request):
+    for name, caught in (("a", 60), ("b", 90)):
+        Path("runs", name).mkdir(parents=True)
+        write = getattr(flagging(caught, 10), f"to_{request.param}")
+        write(f"runs/{name}/part-0.{request.param}", index=False)
+    Path("link").symlink_to("runs/b")
+
+
+@pytest.mark.usefixtures("parts")
+def test_no_report_is_written_among_the_parts_of_an_input(cli):
+    earlier = held("runs/b")
+    for output in ("runs/b", "runs/b/report", "link"):
+        done = cli("compare", "runs/*", "-f", "md", "-o", output)
+        assert (done.code, "runs/b is a folder of parts" in done.err) == (2, True)
+    with pytest.raises(reportgen.ReportgenError, match="folder of parts"):
+        reportgen.compare(["runs/a", "runs/b"]).save("runs/b/mine.json")
+    assert held("runs/b") == earlier
+
+
+@pytest.mark.usefixtures("parts")
+def test_a_folder_that_readers_of_parts_skip_may_hold_the_report(cli):
+    for _ in range(2):
+        assert cli("compare", "runs/a", "runs/b", "-f", "json", "-o", "runs/b/_report").code == 0

@@ -23,6 +23,7 @@ from reportgen.words import quote_all
 HIVE_BLANK = "__HIVE_DEFAULT_PARTITION__"
 # Text files under any other names may each be a model.
 TEXT_PART = re.compile(r"(.*/)?part[-._]?\d+[^/]*\.(csv|tsv|json|jsonl)(\.(gz|bz2|xz|zst))?")
+_HIDDEN = re.compile(r"(^|/)[._]")
 
 
 def files_under(root: str | Path) -> list[Path]:
@@ -48,7 +49,7 @@ def part_names(folder: str, names: list[str], read: Callable[[str], bytes]) -> l
         groups = map(metadata.row_group, range(metadata.num_row_groups))
         check_listed(folder, names, {g.column(0).file_path for g in groups}, "_metadata file")
     check_none_lost(folder, names)
-    return sorted((name for name in names if not re.search(r"(^|/)[._]", name)), key=natural_order)
+    return sorted((name for name in names if not _HIDDEN.search(name)), key=natural_order)
 
 
 def hub_model(path: str) -> str | None:
@@ -85,6 +86,23 @@ def open_folder(path: Path, name: str, open_part: Callable[[Path, str], Table]) 
             "again, and move other files out of the folder."
         )
     return _parquet_parts(path, name, parts)
+
+
+def would_spoil(folder: Path, new: Path) -> bool:
+    """Whether the folder is one of parts, and could no longer be read with this file in it."""
+    folder, new = (Path(os.path.realpath(folder)), Path(os.path.realpath(new.parent), new.name))
+    if not new.is_relative_to(folder) or _HIDDEN.search(new.relative_to(folder).as_posix()):
+        return False
+    try:
+        names = [file.relative_to(folder).as_posix() for file in files_under(folder)]
+        parts = [name for name in names if not (_HIDDEN.search(name) or name.endswith(".md"))]
+        if not parts or any(name.startswith(delta.LOG) for name in names):
+            return False
+        if all(hub_model(f"{folder.name}/{part}") for part in parts):
+            return new.suffix != ".md"
+        return all(TEXT_PART.fullmatch(part) or _is_parquet(folder / part) for part in parts)
+    except OSError:  # Whoever reads it says why it cannot be read.
+        return False
 
 
 def _is_parquet(path: Path) -> bool:

@@ -94,6 +94,17 @@ def only_file(config: Config, pattern: Path, key: Key, revision: Revision | None
     return paths[0]
 
 
+def input_folders(config: Config) -> list[Path]:
+    """The folders on this disk that the config names for their rows."""
+    named = [config.truth, *(entry.truth for entry in (config.test_sets or {}).values())]
+    for entry in config.models:
+        named += [entry.file, entry.validation, *(entry.runs or ()), *(entry.folds or ())]
+    tree = WorkingTree(config.folder)
+    patterns = (expand_home(as_glob(each)) for each in named if isinstance(each, Path))
+    paths = (path for own in patterns for path in ([own] if tree.exists(own) else tree.glob(own)))
+    return [config.folder / path for path in paths if os.path.isdir(config.folder / path)]
+
+
 def _paths(tree: WorkingTree | Revision, pattern: Path) -> list[Path]:
     if tree.exists(pattern):
         if pattern.name.startswith(LOCK_FILE):
