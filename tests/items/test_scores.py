@@ -256,3 +256,55 @@ def test_the_flag_names_a_value(cli, tmp_path):
     finished = cli("compare", "a.csv", "b.csv", "--value", "x", "-f", "md")
     assert finished.code == 0, finished.err
     assert "Switch to b" in finished.out
+
+
+def answered(answer, passes=0):
+    """The last 20 items have this answer, and so many of those pass."""
+    rows = passing(50).assign(answer=[str(n) for n in range(80)] + [answer] * 20)
+    return rows.assign(correct=rows.correct.mask(rows.id >= 100 - passes, 1))
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        *("", " ", "ERROR", "Error: rate limit exceeded", "Request timed out."),
+        *("Error code: 429 - {'error': {}}", "openai.APIConnectionError: Connection error."),
+    ],
+)
+def test_an_empty_answer_or_an_error_message_is_counted(answer, tmp_path):
+    answered(answer).to_csv(tmp_path / "a.csv", index=False)
+    result = report([tmp_path / "a.csv"])
+    assert "20 items" in said(result, "no-answer")
+    assert values(result) == {"correct": 0.5}
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        *map(answered, ("None", "NA", "ValueError: invalid literal", "Error: line 3 is off by 1")),
+        *map(answered, ("Error 429 means a rate limit.", "The error: a timeout in the API")),
+        answered("", passes=10),
+        answered("Error: rate limit exceeded", passes=20),
+        graded(6, 1).assign(answer=""),
+    ],
+)
+def test_an_answer_that_is_real_or_was_not_recorded_is_not_counted(rows, tmp_path):
+    rows.to_csv(tmp_path / "a.csv", index=False)
+    assert "no-answer" not in codes(report([tmp_path / "a.csv"]))
+
+
+@pytest.mark.parametrize(
+    ("name", "ours", "theirs", "counted"),
+    [
+        ("correct", [-1, 0, 1, 1], [-1, 0, 0, 1], True),
+        ("score", [-1, 0, 1, 1], [0, 0, 1, 1], True),
+        ("score", [-1, 0.2, 0.7, 1], [-1, 0.3, 0.5, 1], True),
+        ("score", [-99, 0, 1, 1], [-99, 0, 0, 1], True),
+        ("correct", [-1, 1, 1, 1], [-1, -1, 1, 1], False),
+        ("score", [-1, 0, 1, 1], [-1, 0, 0, 1], False),
+        ("rating", [-1, 0, 1, 1], [0, 0, 1, 1], False),
+    ],
+)
+def test_minus_1_is_counted_only_where_it_is_off_the_scale(name, ours, theirs, counted):
+    models = [pd.DataFrame({"id": range(100), name: own * 25}) for own in (ours, theirs)]
+    assert ("25 items" in said(report(models, columns={"value": name}), "no-answer")) == counted

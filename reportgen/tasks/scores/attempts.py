@@ -8,21 +8,21 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.arrays import Array, ratio
-from reportgen.config.columns import Columns, listed
+from reportgen.config.columns import Columns
 from reportgen.config.schema import Config
 from reportgen.errors import NeedsSettings
-from reportgen.reading.arrow import from_numpy, is_text, to_numpy
+from reportgen.reading.arrow import from_numpy, to_numpy
 from reportgen.reading.columns.column_names import NO_ANSWER, first_named
 from reportgen.reading.columns.ids import integer_keys, to_ids
-from reportgen.reading.columns.numbers import MISSING
 from reportgen.reading.columns.roles import find_column
 from reportgen.reading.shapes.model_table import ModelTable
 from reportgen.reading.shapes.values import categories, coded
-from reportgen.reading.shapes.views import view, with_column, with_rows
+from reportgen.reading.shapes.views import view, with_rows
 from reportgen.reading.structure.recurring_ids import recur
 from reportgen.reading.table import Table, Values
 from reportgen.tasks.items.values import to_values
-from reportgen.tasks.scores.values import ERRORS, TEXTS
+from reportgen.tasks.scores.unanswered import with_unanswered
+from reportgen.tasks.scores.values import TEXTS, value_columns
 from reportgen.words import counted, quote
 
 
@@ -33,12 +33,25 @@ def ids_in(table: Table, columns: Columns) -> pa.Array | None:
     return to_ids(table.column(name))
 
 
-def by_item(config: Config, given: ModelTable) -> ModelTable:
-    given = given.only_kept()
+def by_item(config: Config, tables: list[ModelTable]) -> list[ModelTable]:
+    kept = [_with_value_named(given.only_kept()) for given in tables]
+    items = []
+    for given, own in zip(tables, kept, strict=True):
+        wide = bool(given.model and (given.columns.predicted or given.columns.score))
+        others = [other for other in kept if other is not own]
+        items.append(_one_row_an_item(config, with_unanswered(own, others, wide)))
+    return items
+
+
+def _with_value_named(given: ModelTable) -> ModelTable:
     columns = given.columns
     if one := columns.predicted or columns.score:  # Of a wide file.
         columns = columns.model_copy(update={"value": one, "predicted": None, "score": None})
-    given = _with_unanswered(replace(given, columns=columns, kept=None))
+    return replace(given, columns=columns, kept=None)
+
+
+def _one_row_an_item(config: Config, given: ModelTable) -> ModelTable:
+    columns = given.columns
     if columns.fold:
         return given
     ids = ids_in(given.table, columns)
@@ -48,38 +61,12 @@ def by_item(config: Config, given: ModelTable) -> ModelTable:
     return replace(given, columns=columns.model_copy(update={"repeat": None}))
 
 
-def _value_columns(given: ModelTable) -> list[str]:
-    return [own for name in listed(given.columns.value) if (own := find_column(given.table, name))]
-
-
-def _with_unanswered(given: ModelTable) -> ModelTable:
-    """Marks the rows that have an error beside their score, or a −1 in place of a grade."""
-    table, marks = given.table, []
-    if NO_ANSWER in table.names:
-        return given
-    if (name := first_named(given.free, ERRORS)) and (
-        is_text(values := table.column(name).values) or values.type == pa.bool_()
-    ):
-        words = coded(table, name)
-        said = [label.lower() not in {*MISSING, "false", "no", "0", "ok"} for label in words.labels]
-        marks.append(np.array(said)[words.codes])
-    for name in _value_columns(given):
-        grades = to_values(table.column(name))
-        negative = grades < 0
-        if np.isin(grades[negative], (-1, -99, -999)).all() and np.nanmax(grades, initial=0) > 2:
-            marks.append(negative)
-    if not np.any(marks):
-        return given
-    marked = with_column(table, NO_ANSWER, from_numpy(np.any(marks, axis=0).astype(float)))
-    return replace(given, table=view(marked, reserved=table.reserved | {NO_ANSWER}))
-
-
 def _averaged(config: Config, given: ModelTable, ids: pa.Array) -> Table:
     """With `missing: drop`, a blank attempt is left out of its item's mean."""
     table, item = given.table, to_numpy(pc.dictionary_encode(ids).indices)
     first = np.unique(item, return_index=True)[1]
     _check_only_attempts_differ(given, item, first)
-    names = [*_value_columns(given), *({NO_ANSWER} & set(table.names))]
+    names = [*value_columns(given), *({NO_ANSWER} & set(table.names))]
     values = {name: to_values(table.column(name)) for name in names}
     blank = np.zeros(len(item), bool)
     for name, own in values.items():

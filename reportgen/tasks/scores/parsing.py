@@ -89,7 +89,7 @@ class ScoresParser(Parser):
     def to_items(
         cls, config: Config, tables: list[ModelTable], truth: ModelTable | None
     ) -> list[ModelTable]:
-        return [by_item(config, table) for table in tables]
+        return by_item(config, tables)
 
     @classmethod
     def settle(

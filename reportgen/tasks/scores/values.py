@@ -6,9 +6,12 @@ from contextlib import suppress
 import numpy as np
 
 from reportgen.arrays import Array
+from reportgen.config.columns import listed
 from reportgen.errors import ReportgenError
 from reportgen.reading.columns.labels import to_labels
 from reportgen.reading.columns.numbers import MISSING
+from reportgen.reading.columns.roles import find_column
+from reportgen.reading.shapes.model_table import ModelTable
 from reportgen.reading.structure.other_columns import spaced
 from reportgen.reading.table import Table
 from reportgen.tasks.items.values import to_values
@@ -33,6 +36,10 @@ TEXTS = {
         *("modelanswer", "prediction", "answer"),
     ),
 }
+
+
+def value_columns(given: ModelTable) -> list[str]:
+    return [own for name in listed(given.columns.value) if (own := find_column(given.table, name))]
 
 
 def readable(table: Table, name: str) -> Array | None:
