@@ -7,10 +7,12 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime, time
 from typing import IO
 from xml.etree.ElementTree import ParseError
 
+from reportgen.processes import GLOBAL_SETTINGS
 from reportgen.reading.formats.streams import BLOCK_BYTES
 from reportgen.reading.table import unreadable
 
@@ -54,13 +56,21 @@ def sparse_sheets(stream: IO[bytes], titles: list[str], name: str) -> Iterator[t
             return cell.date()
         return "" if cell is None or cell in ERROR_CODES else cell
 
-    with warnings.catch_warnings():
+    with _in_openpyxl(name):
+        book = openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
+    for title in titles:
+        with _in_openpyxl(name):
+            book[title].reset_dimensions()
+            numbered = enumerate(book[title].values, 1)
+            rows = [(line, list(map(value, row))) for line, row in numbered if row]
+        yield title, rows
+
+
+@contextmanager
+def _in_openpyxl(name: str) -> Iterator[None]:
+    with GLOBAL_SETTINGS, warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="openpyxl")  # Of styles that it would not save.
         try:
-            book = openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
-            for title in titles:
-                book[title].reset_dimensions()
-                rows = enumerate(book[title].values, 1)
-                yield title, [(line, list(map(value, row))) for line, row in rows if row]
+            yield
         except (ParseError, LookupError, ValueError, TypeError) as error:  # It has none of its own.
             raise unreadable(name, error) from None

@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.arrays import Array
+from reportgen.processes import GLOBAL_SETTINGS
 from reportgen.reading.arrow import is_text, matches, to_mask, to_numpy, whole
 from reportgen.reading.columns.labels import COULD_BE_A_WORD, is_number, spelling, to_labels
 from reportgen.reading.columns.numbers import MISSING
@@ -253,7 +254,8 @@ def _unquoted(item: str) -> str:
     if len(item) < 2 or item[0] not in "'\"" or item[-1] != item[0]:
         return item
     if "\\" in item:
-        for read in (json.loads, ast.literal_eval):
-            with suppress(ValueError, SyntaxError), warnings.catch_warnings(action="ignore"):
-                return str(read(item))
+        with GLOBAL_SETTINGS, warnings.catch_warnings(action="ignore"):
+            for read in (json.loads, ast.literal_eval):
+                with suppress(ValueError, SyntaxError):
+                    return str(read(item))
     return item[1:-1]
