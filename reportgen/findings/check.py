@@ -62,6 +62,7 @@ def check(
 
 
 # Kinds that each task looks for in a way of its own.
+check_direction = partial(check, "direction-doubtful", priority=12, grave=True)
 check_perfection = partial(check, "suspiciously-perfect", priority=20, grave=True)
 check_skill = partial(check, "no-skill", priority=50, about_any_model=True)
 check_test_size = partial(check, "few-examples", priority=91)

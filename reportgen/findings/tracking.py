@@ -7,14 +7,34 @@ from reportgen.evaluation.assessment import Assessment
 from reportgen.evaluation.tracking.history import history
 from reportgen.evaluation.tracking.sweep import sweep
 from reportgen.evaluation.tracking.training import training
-from reportgen.findings.check import Found, check
+from reportgen.findings.check import Found, check, check_direction
 from reportgen.inference.tracking.training import Symptom
+from reportgen.metrics.unnamed import SCORE
 from reportgen.text import tracking
 from reportgen.text.phrases import spoken
 from reportgen.text.wording import Wording
 from reportgen.words import counted
 
 check_runs = partial(check, needs_rows=False, of_the_mean=True)
+
+
+@check_direction(needs_rows=False, of_the_mean=True)
+def direction_assumed(assessment: Assessment, wording: Wording) -> Iterator[Found]:
+    """Higher is taken to be better for a table’s bare `value` or `score`, and `decide_by` is not
+    set; or for an item’s value with a name such as `cost`, and `lower_is_better` is not set.
+    """
+    config, models = assessment.config, assessment.predictions.models
+    assumed = any(SCORE.name in model.reported and not model.maximised for model in models)
+    if assumed and not assessment.models and config.decide_by != SCORE.name:
+        relied_on = [assessment.choice.deciding.name, *(each.metric for each in config.require)]
+        yield Found(
+            None,
+            "A higher score is taken to be better, but the file does not say so.",
+            "If it was minimised, the best run here is the worst: run this again with "
+            "--set decide_by=loss (in a config, decide_by: loss).",
+            "If higher is better, set `decide_by` to `score`, or to the metric’s name.",
+            aside=SCORE.name not in relied_on,
+        )
 
 
 @check_runs("version-regression", priority=32, grave=True)

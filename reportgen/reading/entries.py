@@ -89,6 +89,8 @@ def read_model(loader: Loader, source: ModelSource) -> Model:
         reported_folds=reported.folds,
         date=source.entry.date or reported.date or (logged.started if logged else None),
         log=reported.log or _log_of(loader, source),
+        index=reported.index,
+        maximised=reported.maximised,
     )
 
 

@@ -1,6 +1,7 @@
 """Estimates and counts as table cells, and sentences as a list."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import SupportsFloat
 
 from reportgen.evaluation.changes import Example
@@ -102,3 +103,21 @@ def of_how_many(evaluation: Evaluation, shown: int) -> str:
     """A caption's last sentence."""
     total = len(evaluation.models)
     return f" Shown: {shown} of {total:,} models. report.json has all." * (shown < total)
+
+
+def with_index(name: Cell, model: ModelResult) -> Cell:
+    """The name of a table's row, with what the file's own index calls it."""
+    index = model.index and f"index {model.index}"
+    return replace(name, note=", ".join(filter(None, [name.note, index]))) if index else name
+
+
+def shaded_though_worse(evaluation: Evaluation) -> str:
+    """A caption's next sentence, if a model may be the best yet is marked as clearly worse."""
+    metric, compared = evaluation.choice.deciding.name, against_baseline(evaluation)
+    shaded = (compared.get((name, metric)) for name in evaluation.decision.may_be_best)
+    if not any(own and own.clear_gain < 0 for own in shaded):
+        return ""
+    return (
+        f" Shading allows for the luck among {len(evaluation.models):,} models, so it can include "
+        f"one that, taken alone, is clearly worse than {evaluation.baseline}."
+    )

@@ -52,7 +52,7 @@ def parameters_table(evaluation: Evaluation) -> Table | None:
     caption = ""
     if len(shown) < len(names):
         caption = f"Shown: {len(shown)} of {len(names):,}. report.json has all {len(every):,}."
-    heads = [cells.name_cell(evaluation, model.name) for model in models]
+    heads = [cells.with_index(cells.name_cell(evaluation, m.name), m) for m in models]
     values = [{n: _brief(m.params[n]) for n in shown if n in m.params} for m in models]
     if turned:
         lines = (", ".join(f"{name} = {params[name]}" for name in params) for params in values)

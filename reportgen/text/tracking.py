@@ -114,8 +114,9 @@ def describe_leader(sweep: Sweep, metric: Metric, confidence: float) -> str:
         return f"{scored}. The best of many is partly luck, and these figures cannot say how much."
     shown = phrases.value(metric, Estimate(value, expected.low, expected.high))
     return (
-        f"{sweep.leader} leads with {spoken(metric)} {shown}. With the luck of being picked taken "
-        f"off, expect {phrases.with_interval(metric, expected, confidence)}."
+        f"{sweep.leader} leads with {spoken(metric)} {shown} on the data that picked it. Of a run "
+        f"picked this way, expect {phrases.with_interval(metric, expected, confidence)} on new "
+        "data. No other figure here has that luck taken off."
     )
 
 

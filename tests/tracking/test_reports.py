@@ -10,7 +10,7 @@ from scipy import stats
 
 import reportgen
 from reportgen import ReportgenError
-from tests.helpers import close
+from tests.helpers import close, codes
 from tests.pdfs import read_pdf
 from tests.reading.test_mlflow import tracking  # noqa: F401
 from tests.tracking.test_history import accuracy, version, written
@@ -227,3 +227,65 @@ def test_the_best_runs_show_their_own_settings(write, shown):
     table = search(8).assign(param_kind=(list(shown) * 4)[:8])
     text = written(reportgen.compare([write(table.to_csv())]), "md")
     assert [value for value in shown.values() if f"| {value} |" not in text] == []
+
+
+def trials(write):
+    rows = {"number": range(10), "value": np.arange(10) / 10, "params_depth": range(1, 11)}
+    return write(pd.DataFrame(rows).assign(state="COMPLETE").to_csv())
+
+
+def test_a_direction_that_is_assumed_is_on_page_one_with_its_flag(write):
+    report = reportgen.compare([trials(write)])
+    assert "--set decide_by=loss" in written(report, "html").partition("Side by side")[0]
+    assert report.to_dict()["sweep"]["leader"] == "trial 9"
+
+
+@pytest.mark.parametrize(("metric", "leader"), [("loss", "trial 0"), ("score", "trial 9")])
+def test_a_direction_that_is_stated_is_not_doubted(write, metric, leader):
+    result = reportgen.compare([trials(write)], decide_by=metric).to_dict()
+    assert result["sweep"]["leader"] == leader
+    assert "direction-doubtful" not in codes(result)
+
+
+def test_scikit_learns_runs_have_a_known_direction_and_show_their_index(write):
+    table = search(12, 0.03)
+    best = table.filter(like="split").mean(axis=1).idxmax()
+    table = table.sort_values("param_rate")
+    report = reportgen.compare([write(table.to_csv())])
+    assert "direction-doubtful" not in codes(report.to_dict())
+    place = table.index.get_loc(best) + 1
+    assert f"row {place} (index {best} in its file) has" in report.decision.text
+    assert f"index {best}" in written(report, "html").partition("The best runs")[2]
+
+
+TWO_RUNS = "model,epoch,loss,val_loss\na,0,0.9,0.8\na,1,0.5,0.6\nsum,0,0.8,0.7\nsum,1,0.4,0.3\n"
+
+
+def losses(models, **keys):
+    result = reportgen.compare(models, **keys).to_dict()
+    return {model["name"]: model["metrics"]["loss"]["value"] for model in result["models"]}
+
+
+def test_where_picks_the_rows_of_a_log(write):
+    log = write(TWO_RUNS)
+    each = {name: {"log": log, "where": {"model": run}} for name, run in (("x", "a"), ("y", "sum"))}
+    assert losses(each) == {"x": 0.6, "y": 0.3}
+    assert losses({"x": {"log": log}}, where={"model": "sum", "split": "test"}) == {"x": 0.3}
+    with pytest.raises(reportgen.ReportgenError, match="has “b” in “model”"):
+        losses([{"log": log, "where": {"model": "b"}}])
+
+
+@pytest.mark.parametrize("row", ["Total,2,2.6,2.4", "Total,,2.6,2.4", ",Average,0.65,0.6"])
+def test_a_row_of_totals_in_a_log_is_no_run(write, row):
+    assert losses([{"log": write(f"{TWO_RUNS}{row}\n")}]) == {"a": 0.6, "sum": 0.3}
+
+
+def test_a_run_that_is_shaded_though_clearly_worse_is_explained(write):
+    table = search(30, 0)
+    folds = table.filter(like="split").columns
+    table.loc[0, folds] = [0.9, 0.91, 0.89, 0.9, 0.9]
+    assert "taken alone" not in written(reportgen.compare([write(table[:9].to_csv())]), "html")
+    # Its t is about 4: clear for one pair, and not among 30.
+    table.loc[1, folds] = table.loc[0, folds] - [0.01, 0.015, 0.02, 0.025, 0.03]
+    page = written(reportgen.compare([write(table.to_csv())]), "html")
+    assert "taken alone, is clearly worse than row 1" in page

@@ -3,10 +3,11 @@
 import json
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice, zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from reportgen.config.limits import LARGEST_FIGURE, check_depth, check_names, check_run_count
 from reportgen.data.training_log import TrainingLog, Unit
@@ -17,8 +18,10 @@ from reportgen.reading.columns.labels import is_number, natural_order
 from reportgen.reading.formats.readers import open_table
 from reportgen.reading.formats.streams import TextFile, uncompressed_name
 from reportgen.reading.logs.curves import LOSSES, training_log
+from reportgen.reading.logs.rows import SPLITS, Row, header_of, rows_where, without_totals
 from reportgen.reading.reported.names import split_named, words_of
 from reportgen.reading.reported.tables import Sheet
+from reportgen.reading.shapes.model_table import Where
 from reportgen.reading.table import unreadable
 from reportgen.words import quote, quote_all
 
@@ -29,7 +32,6 @@ AXES |= {"epoch": "epoch", "epochs": "epoch"}
 # These tell a header from a title above it.
 HEADINGS = {"epoch": "epoch", "step": "step"}
 RUNS = ("runname", "run", "runid", "model", "fold", "seed")
-SPLITS = ("split", "phase", "stage", "mode")
 NAMES = ("key", "metric", "tag")
 CLOCKS = ("timestamp", "walltime", "runtime", "time", "")
 # Where each tool keeps its log within the folder that it writes.
@@ -40,14 +42,21 @@ LARGEST_GUESSED = 10_000_000
 # Of the columns of words, so many are tried as the names of runs.
 MOST_WORDED = 10
 
-Row = Mapping[str, Any]
 # A run, if the file names it; then a curve's name, a step and a value.
 Logged = tuple[str | None, str, float, float]
 
 
-def read_logs(path: Path, name: str, encoding: str, known: Catalogue) -> list[TrainingLog]:
+class _Read(NamedTuple):
+    unit: Unit
+    logged: Iterable[Logged]
+    notes: list[str]
+
+
+def read_logs(
+    path: Path, name: str, encoding: str, known: Catalogue, where: Where | None = None
+) -> list[TrainingLog]:
     """One for each run in the file or folder."""
-    unit, logged = _in_folder(path, name, encoding) if path.is_dir() else _in(path, name, encoding)
+    unit, logged, notes = (_in_folder if path.is_dir() else _in)(path, name, encoding, where or {})
     runs: dict[str | None, dict[str, list[tuple[float, float]]]] = defaultdict(dict)
     for run, curve, step, value in logged:
         runs[run].setdefault(curve, []).append((step, value))
@@ -63,7 +72,7 @@ def read_logs(path: Path, name: str, encoding: str, known: Catalogue) -> list[Tr
             f"{name} logs no loss, and no metric that is known here; it has {curves or 'nothing'}. "
             "Name its curves as in loss and val_loss. `reportgen metrics` lists the metrics."
         )
-    return logs
+    return [replace(log, notes=(*notes, *log.notes)) for log in logs]
 
 
 def is_log(path: Path, name: str, encoding: str) -> bool:
@@ -85,38 +94,43 @@ def is_log(path: Path, name: str, encoding: str) -> bool:
     return bool(names & AXES.keys() and curves and not (of_rows or of_runs))
 
 
-def _in_folder(folder: Path, name: str, encoding: str) -> tuple[Unit, Iterable[Logged]]:
+def _in_folder(folder: Path, name: str, encoding: str, where: Where) -> _Read:
     for pattern in IN_A_FOLDER:
         # Each checkpoint repeats the history so far.
         if files := sorted(folder.glob(pattern), key=lambda file: natural_order(str(file))):
-            return _in(files[-1], f"{name}/{files[-1].relative_to(folder).as_posix()}", encoding)
+            last = f"{name}/{files[-1].relative_to(folder).as_posix()}"
+            return _in(files[-1], last, encoding, where)
     root = folder / DVCLIVE if (folder / DVCLIVE).is_dir() else folder
     if not (files := sorted(root.rglob("*.tsv"))):
         raise ReportgenError(
             f"{name} is a folder with no trainer_state.json, metrics.csv or {DVCLIVE}. Name the "
             "log's file, or the folder of one run."
         )
-    logged = []
+    logged: list[Logged] = []
+    notes = []
     for file in files:
         curve = file.relative_to(root).with_suffix("").as_posix()
-        points = _in(file, f"{name}/{file.relative_to(folder).as_posix()}", encoding)[1]
-        logged += [(None, curve, step, value) for _, _, step, value in points]
-    return "step", logged
+        read = _in(file, f"{name}/{file.relative_to(folder).as_posix()}", encoding, where)
+        logged += [(None, curve, step, value) for _, _, step, value in read.logged]
+        notes += read.notes
+    return _Read("step", logged, notes)
 
 
-def _in(path: Path, name: str, encoding: str) -> tuple[Unit, Iterable[Logged]]:
+def _in(path: Path, name: str, encoding: str, where: Where) -> _Read:
     decimal_comma = False
     if uncompressed_name(path).suffix.lower() in (".json", ".jsonl", ".ndjson"):
         rows = _json_rows(path, name, encoding)
     else:
         sheet = Sheet.of(open_table(path, name, encoding, HEADINGS))
         rows, decimal_comma = list(sheet.rows), sheet.decimal_comma
-    header = list(dict.fromkeys(column for row in rows for column in row))
+    rows, on_totals = without_totals(name, rows, {*RUNS, *AXES})
+    rows, on_where = rows_where(name, rows, where)
+    header, notes = header_of(rows), [*on_totals, *on_where]
     if axis := first_named(header, list(AXES)):
-        return AXES[folded(axis)], _points(name, rows, header, axis, decimal_comma)
+        return _Read(AXES[folded(axis)], _points(name, rows, header, axis, decimal_comma), notes)
     # Keras's `history` has a value an epoch, and does not number them.
     numbered = [{**row, "epoch": epoch} for epoch, row in enumerate(rows)]
-    return "epoch", _points(name, numbered, header, "epoch", decimal_comma)
+    return _Read("epoch", _points(name, numbered, header, "epoch", decimal_comma), notes)
 
 
 def _json_rows(path: Path, name: str, encoding: str) -> list[Row]:

@@ -50,6 +50,9 @@ class Reported:
     measures: dict[str, str] = field(default_factory=dict)
     date: str | None = None
     log: TrainingLog | None = None
+    # These two are as in `Model`.
+    index: str | None = None
+    maximised: bool = False
 
 
 class Entry(NamedTuple):

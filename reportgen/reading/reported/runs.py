@@ -24,7 +24,7 @@ from reportgen.reading.reported.figures import (
 )
 from reportgen.reading.reported.names import read_name
 from reportgen.reading.reported.run_columns import FigureColumn
-from reportgen.reading.reported.tables import Row, Sheet, model_column
+from reportgen.reading.reported.tables import Row, Sheet, model_column, with_indexes
 from reportgen.words import counted, join, quote, quote_all
 
 # Any other state is taken for that of a finished run.
@@ -33,6 +33,8 @@ LEFT_OUT = dict.fromkeys(("failed", "fail", "crashed", "killed"), "failed") | {
     "pruned": "pruned",
 }
 NAMES = ("runname", "tagsmlflowrunname", "name", "modelid", "runid")
+# Folded. scikit-learn and AutoGluon negate an error, so that a higher score is always better.
+MAXIMISED = ("meantestscore", "split0testscore", "scoreval", "scoretest")
 
 
 def is_run_table(sheet: Sheet) -> bool:
@@ -84,7 +86,7 @@ def runs_from(sheet: Sheet, config: Config, known: Catalogue) -> list[Reported]:
     # A table may have both the mean of the folds and a figure on test rows, which then counts.
     tested = {each.name.metric.name for each in totals.values() if each.name.split == "test"}
     tested -= {e.name.metric.name for e in held_out.values() if e.fold and e.name.split == "test"}
-    date = sheet.find(*run_columns.DATES)
+    date, maximised = sheet.find(*run_columns.DATES), bool(sheet.find(*MAXIMISED))
 
     overall = _read(sheet, list(rows.values()), [totals])
     notes = [*overall.on_splits, *(overall.on_values or on_folds), *notes]
@@ -94,10 +96,10 @@ def runs_from(sheet: Sheet, config: Config, known: Catalogue) -> list[Reported]:
         own = own if len(own) > 1 and all(own.values()) else {}
         means = {m: fmean(fold[m] for fold in own.values()) for m in next(iter(own.values()), {})}
         params = {parameter: row[c] for c, parameter in parameters.items() if row[c]}
-        whole = Reported(name, total | means, params, tuple(notes))
+        whole = Reported(name, total | means, params, tuple(notes), maximised=maximised)
         given = {measure: row[column] for measure, column in measures.items() if row[column]}
         runs.append(replace(whole, measures=given, folds=own, date=(date and row[date]) or None))
-    return runs
+    return with_indexes(sheet, runs)
 
 
 def _without(metrics: set[str], figures: dict[str, float]) -> dict[str, float]:

@@ -23,7 +23,7 @@ from reportgen.reading.reported.names import (
 )
 from reportgen.reading.reported.nested import PART, from_keys
 from reportgen.reading.table import Table
-from reportgen.words import did_you_mean, quote, quote_all
+from reportgen.words import did_you_mean, printable, quote, quote_all
 
 # Folded, and the plainest first.
 MODEL_COLUMNS = (
@@ -32,6 +32,7 @@ MODEL_COLUMNS = (
     *("experiment", "version", "runid"),
 )
 VALUE_COLUMNS = ("value", "score", "result", "mean", "estimate")
+TOTALS = ("total", "grandtotal", "sum")
 _DASHES = re.compile(r":?-*:?")
 
 Row = dict[str, str]
@@ -203,7 +204,7 @@ def _row_a_model(
     entries: dict[str, list[Entry]] = defaultdict(list)
     params: dict[str, dict[str, str]] = {}
     for model, row in zip(names, sheet.rows, strict=True):
-        if folded(model) in ("total", "grandtotal", "sum"):
+        if folded(model) in TOTALS:
             continue
         of_row = unmarked if split is None else split_named(row[split])
         entries[model] += [Entry(c, name.within(of_row), row[c]) for c, name in metrics.items()]
@@ -213,10 +214,30 @@ def _row_a_model(
     models = models_from(sheet.name, entries, params, sheet.decimal_comma)
     notes = _describe_unread(sheet, settings, known)
     dates = dict(zip(names, sheet.column(date), strict=True)) if date else {}
-    return [
+    models = [
         replace(model, notes=(*model.notes, *notes), date=dates.get(model.name or names[0]) or None)
         for model in models
     ]
+    return with_indexes(sheet, models)
+
+
+def with_indexes(sheet: Sheet, models: list[Reported]) -> list[Reported]:
+    """`row 6` counts from 1, but the index that pandas saves counts from 0, or is out of order."""
+    if (column := sheet.find(*ROW_NUMBERS)) is None:
+        return models
+    indexes = {
+        f"row {number}": index
+        for number, index in enumerate(sheet.column(column), 1)
+        if index and index != str(number)
+    }
+    first = next((model.name for model in models if model.name in indexes), None)
+    if first is None:
+        return models
+    note = (
+        f"The rows of {sheet.name} are named by their place, counting from 1: {first} has the "
+        f"index {printable(indexes[first])}."
+    )
+    return [replace(m, index=indexes.get(m.name or ""), notes=(note, *m.notes)) for m in models]
 
 
 def _after_shared_word(header: list[str], known: Catalogue) -> dict[str, FigureName | None]:

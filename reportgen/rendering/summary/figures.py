@@ -72,6 +72,7 @@ def _many_models(context: PageContext) -> Figure:
         caption += f" Shaded: {shaded}."
     if any(dot.interval for row in values for dot in row.dots):
         caption += f" {changes.caption(context, gaps)}"
+    caption += cells.shaded_though_worse(evaluation) * bool(gaps)
     legend = [context.name(name) for name in context.deciding_models if name in context.looks]
     legend = [replace(cell, note=cell.note or "under review") for cell in legend]
     return Figure(panels, "half", caption + _unbeaten(evaluation), legend, "How the models rank")

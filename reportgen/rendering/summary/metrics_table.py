@@ -64,6 +64,7 @@ def metrics_tables(presenter: Presenter, short_names: ShortNames) -> list[Table]
         if part[0] is lines[0]:
             leaders = join(best) if len(best) <= MOST_NAMED else f"{len(best):,} models, shaded,"
             order = f"{leaders} {agree(best, 'leads', 'may be the best')}." if best else ""
+            order += cells.shaded_though_worse(evaluation)
             caption = " ".join(filter(None, [_meanings(evaluation), order, caption])) + note
         tables.append(Table([Cell("Model", muted=True), *labels], rows, caption))
     return tables

@@ -1,12 +1,14 @@
 """Findings about items with no answer, and a value that may point the other way."""
 
 import re
+import shlex
 from collections.abc import Iterator
 
 from reportgen.arrays import Array
 from reportgen.data import Chunk, Outputs
+from reportgen.errors import as_yaml
 from reportgen.evaluation.assessment import Assessment
-from reportgen.findings.check import Found, check
+from reportgen.findings.check import Found, check, check_direction
 from reportgen.metrics.sums import Mean
 from reportgen.reading.columns.column_names import NO_ANSWER
 from reportgen.reading.structure.other_columns import spaced
@@ -50,18 +52,18 @@ def no_answer(assessment: Assessment, wording: Wording) -> Iterator[Found]:
             )
 
 
-@check("direction-doubtful", priority=12, grave=True)
+@check_direction()
 def direction_doubtful(assessment: Assessment, wording: Wording) -> Iterator[Found]:
-    """A value with a name such as `cost` is taken as higher-is-better, and `lower_is_better` is not
-    set.
-    """
     if "lower_is_better" in assessment.config.model_fields_set:
         return
-    for metric in assessment.metrics:
-        if metric.better == "higher" and USUALLY_LOWER.search(spaced(metric.name)):
-            yield Found(
-                None,
-                f"A higher {quote(metric.name)} is taken to be better.",
-                "Its name suggests the opposite. If so, the report has it the wrong way round.",
-                "List it in `lower_is_better`, or set that to [] if higher is better.",
-            )
+    higher = (metric.name for metric in assessment.metrics if metric.better == "higher")
+    doubted = [name for name in higher if USUALLY_LOWER.search(spaced(name))]
+    flag = f"--set {shlex.quote(f'lower_is_better={as_yaml(doubted)}')}"
+    for name in doubted:
+        yield Found(
+            None,
+            f"A higher {quote(name)} is taken to be better.",
+            "Its name suggests the opposite. If so, the report has it the wrong way round: run "
+            f"this again with {flag}.",
+            "In a config, list it in `lower_is_better`, or set that to [] if higher is better.",
+        )

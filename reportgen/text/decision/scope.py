@@ -7,7 +7,7 @@ from reportgen.text.sentences import say
 from reportgen.text.test_sets import describe_claims
 from reportgen.text.tracking import describe_settings
 from reportgen.text.wording import Wording
-from reportgen.words import counted
+from reportgen.words import counted, printable
 
 # The rules whose own words give the gains and losses by test set.
 ABOUT_LOSSES = ("loses on a test set", "test sets disagree")
@@ -23,10 +23,10 @@ def scope(case: Case, wording: Wording, reason: str) -> list[Line]:
         if (shared := model.test_set.rows) < max(own):
             lines.append(say("That is on the {} that they share.", counted(shared, *wording.unit)))
     # A table's runs have names such as `row 4`, which say nothing.
-    if not (model.runs or case.claims) and (
-        params := assessment.predictions.model(model.name).params
-    ):
-        lines.append(say("{} has {}.", model, describe_settings(params)))
+    read = assessment.predictions.model(model.name)
+    if read.params and not (model.runs or case.claims):
+        index = f" (index {printable(read.index)} in its file)" if read.index else ""
+        lines.append(say("{}{} has {}.", model, index, describe_settings(read.params)))
     if assessment[sweep] and assessment.config.baseline is None:
         lines.append(say("No baseline was named, so the first run stands for it."))
     return lines

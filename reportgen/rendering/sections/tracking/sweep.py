@@ -80,7 +80,7 @@ def _table(context: PageContext, found: Sweep) -> Table:
     rows = [
         Row(
             [
-                context.name(name),
+                cells.with_index(context.name(name), evaluation.model(name)),
                 *(_setting(found.settings[each][order.index(name)]) for each in shown),
                 cells.estimate_cell(estimate, places),
             ]
