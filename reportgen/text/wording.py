@@ -50,6 +50,10 @@ class Wording(ABC):
         """Whether this metric follows from the figures of `in_counts`."""
         return True
 
+    def counts_lead(self, metric: Metric) -> bool:
+        """Whether `in_counts` comes before this metric's figures, where it decides."""
+        return True
+
     def disagreement(self, model: EvaluatedModel) -> float | None:
         """On how many rows it answers otherwise than the baseline, where that is worth saying."""
         return None

@@ -75,3 +75,9 @@ def test_wis_is_neither_offered_nor_left_to_decide_without_a_median():
     assert "To decide by the quantiles, set `decide_by` to `pinball`." in report(frame)["inferred"]
     with pytest.raises(reportgen.ReportgenError, match="WIS needs a median"):
         report(frame, decide_by="wis")
+
+
+def test_the_decision_opens_with_what_decides():
+    text = report({"a": NARROW, "b": SOUND})["decision"]["text"]
+    assert text.startswith("Switch to b. Its WIS")
+    assert "a’s 80% intervals are too narrow" in text

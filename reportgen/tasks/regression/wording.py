@@ -106,3 +106,6 @@ class RegressionWording(Wording):
 
     def counts_show(self, metric: Metric) -> bool:
         return metric.name in ERROR_KINDS or metric.better == "target"
+
+    def counts_lead(self, metric: Metric) -> bool:
+        return self.counts_show(metric) or not metric.uses_quantiles

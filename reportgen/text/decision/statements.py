@@ -58,10 +58,11 @@ class Statements:
         counts = self.counts()
         if case.gain.value is None:
             return [counts, self.sureness()]
-        if counts is None:
+        if counts is None or not self.wording.counts_lead(case.metric):
             ours, theirs = phrases.pair(case.metric, case.model, case.baseline, case.gain)
             template = "{}’s {} is {}, against {} for {}. It {}."
-            return [say(template, case.model, name, ours, theirs, case.baseline, self._standing())]
+            figures = say(template, case.model, name, ours, theirs, case.baseline, self._standing())
+            return [figures, counts]
         if not self.wording.counts_show(case.metric):
             template = "The call rests not on that but on {}, where {} {}."
             return [counts, say(template, name, case.model, self._standing())]
