@@ -36,6 +36,10 @@ class Model:
     log: TrainingLog | None = None
     # In a mean over test sets, those that it was not tested on.
     lacking: tuple[str, ...] = ()
+    # Where it is named by its place in a table: what that table's own index calls it.
+    index: str | None = None
+    # Whether its reported `score` is from a tool that always maximises it.
+    maximised: bool = False
 
 
 @dataclass(frozen=True)

@@ -37,6 +37,8 @@ class ModelResult:
     measures: Mapping[str, float] = field(default_factory=dict)
     threshold: ThresholdInUse | None = None
     date: str | None = None
+    # As in `Model`.
+    index: str | None = None
 
 
 class ModelName(str):

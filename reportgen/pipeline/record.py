@@ -175,6 +175,7 @@ def _measured(assessment: Assessment, evaluated: EvaluatedModel) -> ModelResult:
         measures=model.measures,
         threshold=assessment.scorer.threshold_in_use(evaluated),
         date=model.date,
+        index=model.index,
     )
 
 
@@ -189,4 +190,4 @@ def _figures(reported: Mapping[str, float], shown: tuple[Metric, ...]) -> Estima
 
 def _reported(model: Model, shown: tuple[Metric, ...]) -> ModelResult:
     described = model.name, model.entry.description, model.params, _figures(model.reported, shown)
-    return ModelResult(*described, measures=model.measures, date=model.date)
+    return ModelResult(*described, measures=model.measures, date=model.date, index=model.index)

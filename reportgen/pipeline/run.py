@@ -43,11 +43,15 @@ def present(evaluation: Evaluation) -> Presenter:
     return MeanPresenter(evaluation, parts) if parts else presenter(evaluation)
 
 
-def _in_memory(config: Config, progress: Progress) -> Evaluation:
+def read_in_memory(config: Config) -> dict[str, Predictions]:
     check_fits(config)
+    return read_test_sets(config, TASKS)
+
+
+def _in_memory(config: Config, progress: Progress) -> Evaluation:
     try:
         progress("Reading")
-        test_sets = read_test_sets(config, TASKS)
+        test_sets = read_in_memory(config)
         progress("Evaluating")
         return evaluate(config, test_sets)
     except (MemoryError, ReportgenError) as error:

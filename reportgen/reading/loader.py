@@ -36,7 +36,7 @@ class Loader:
     # That test set's figures by the entry's name, where a table of them was divided already.
     figures: Mapping[str, list[Reported]] = field(default_factory=dict)
     _selected: dict[Table, Table] = field(default_factory=dict)
-    _logs: dict[LocalFile, list[TrainingLog]] = field(default_factory=dict)
+    _logs: dict[tuple[LocalFile, str], list[TrainingLog]] = field(default_factory=dict)
 
     def implying(self, keys: Mapping[str, Any]) -> Self:
         return replace(self, config=self.config.implying(keys))
@@ -96,12 +96,14 @@ class Loader:
     def logs(self, model: ModelSource, key: str) -> list[TrainingLog]:
         """Each run's, in the file or folder that an entry names under this key."""
         file = self.file(model, key)
-        if file not in self._logs:
+        # Where the entry has other results, `where` is for those.
+        where = model.where(self.config) if key == model.entry.source_key else {}
+        if (read := (file, repr(where))) not in self._logs:
             encoding = self.config.encoding
-            self._logs[file] = read_logs(file.location, file.name, encoding, self.metrics)
+            self._logs[read] = read_logs(file.location, file.name, encoding, self.metrics, where)
             if file.location.is_file():
                 self.inputs.list_file(file)
-        return self._logs[file]
+        return self._logs[read]
 
     @contextmanager
     def blaming_columns(self, model: ModelSource | None = None) -> Iterator[None]:

@@ -177,7 +177,8 @@ CASES = [
     (
         "new-errors",
         case(catching(range(50)), catching(range(12, 100)), context="recall-first"),
-        "12 positive rows wrong that a got right. That is 24.0% of them, and it fixes 50 others.",
+        "12 positive rows wrong that a got right. That is 24.0% of the 50 that a got "
+        "right. It fixes 50 others.",
         case(catching(range(50)), catching(range(2, 100)), context="recall-first"),
     ),
     (

@@ -175,8 +175,8 @@ def new_errors(assessment: Assessment, wording: ClassWording) -> Iterator[Found]
                 change.model,
                 f"{change.model} gets {whole(broken)} {kind} wrong "
                 f"that {change.against} got right.",
-                f"That is {percent(broken / had_right)} of them, and it fixes "
-                f"{counted(change.fixed[label], 'other')}.",
+                f"That is {percent(broken / had_right)} of the {whole(had_right)} that "
+                f"{change.against} got right. It fixes {counted(change.fixed[label], 'other')}.",
                 advice,
             )
 
