@@ -5,6 +5,7 @@ import os
 import pickle
 import signal
 import sys
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -12,6 +13,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cache, reduce
 from importlib.metadata import version
+from multiprocessing import resource_tracker
 from typing import Any, TypeVar
 from uuid import uuid4
 
@@ -193,6 +195,8 @@ class Cluster:
             try:
                 return future.result(timeout=1)
             except TimeoutError:
+                if future.status == "error" and isinstance(future.exception(), TimeoutError):
+                    raise  # It is the task's own, and not the end of the wait.
                 if self._threads():
                     last_seen = time.monotonic()
             except distributed.KilledWorker:
@@ -218,14 +222,37 @@ def connected(address: Address, tell: Callable[[str], None]) -> Iterator[Cluster
         stack.enter_context(dask.config.set(SETTINGS))
         if address.secret == "local":
             tell("Starting workers")
-            cluster = stack.enter_context(local_cluster())
-            client = stack.enter_context(distributed.Client(cluster, set_as_default=False))
-            client.register_worker_callbacks(_ignore_ctrl_c)
+            with _ctrl_c_put_off():
+                cluster = stack.enter_context(local_cluster())
+                client = stack.enter_context(distributed.Client(cluster, set_as_default=False))
+                client.register_worker_callbacks(_ignore_ctrl_c)
         else:
             tell(f"Connecting to {address}")
             client = stack.enter_context(_client_at(address))
             _check_workers(client, address)
         yield Cluster(client, address, tell)
+
+
+@contextmanager
+def _ctrl_c_put_off() -> Iterator[None]:
+    """It takes effect at the end, and never in a process that was started meanwhile."""
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    if not (in_main_thread and hasattr(signal, "pthread_sigmask")):
+        yield
+        return
+    # Starting this process unblocks the signal, so it must not be left to the first worker.
+    resource_tracker.ensure_running()
+    pressed = []
+    # Processes inherit the mask. The handler is for the threads that are running already.
+    handler = signal.signal(signal.SIGINT, lambda *_: pressed.append(True))
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        signal.signal(signal.SIGINT, handler)
+        if pressed:
+            signal.raise_signal(signal.SIGINT)
 
 
 def _ignore_ctrl_c() -> None:

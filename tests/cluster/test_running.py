@@ -17,8 +17,10 @@ import psutil
 import pytest
 
 import reportgen
+from reportgen.config.address import Address
 from reportgen.engine import capacity
 from reportgen.engine import cluster as engine
+from reportgen.engine.cluster import connected
 from reportgen.engine.shuffle import Stored, shuffle
 from reportgen.pipeline import run as pipeline
 from reportgen.reading.parts import join
@@ -98,6 +100,44 @@ def test_ctrl_c_closes_a_local_cluster(tmp_path):
     assert errors == ""
 
 
+@pytest.mark.slow
+@pytest.mark.usefixtures("interruptible")
+def test_ctrl_c_while_the_workers_start(tmp_path):
+    write_parts(tmp_path / "a", amounts())
+    (tmp_path / "script.py").write_text(
+        "import os, time, reportgen\n"
+        "if __name__ == '__main__':\n"
+        "    try:\n"
+        "        reportgen.compare(['a'], scheduler='local')\n"
+        "    except KeyboardInterrupt:\n"
+        "        print('stopped')\n"
+        "else:\n"
+        "    print('starting', flush=True)\n"
+        "    while not os.path.exists('go'):\n"
+        "        time.sleep(0.05)\n"
+    )
+    pipes = dict.fromkeys(("stdout", "stderr"), subprocess.PIPE)
+    command = [sys.executable, "script.py"]
+    with subprocess.Popen(command, cwd=tmp_path, text=True, start_new_session=True, **pipes) as run:
+        assert "starting" in run.stdout.readline()
+        os.killpg(run.pid, signal.SIGINT)
+        (tmp_path / "go").touch()
+        output, errors = run.communicate()
+    assert output.endswith("stopped\n")
+    assert errors == ""
+
+
+def test_a_timeout_in_a_task_ends_the_run(on):
+    def time_out(_):
+        raise TimeoutError("in the task")
+
+    with (
+        connected(Address(on.address), lambda status: None) as cluster,
+        pytest.raises(TimeoutError, match="in the task"),
+    ):
+        cluster.one(time_out, None, "")
+
+
 def test_a_part_that_changes_between_passes(on, monkeypatch):
     folder = write_parts(on.folder / "a", scored())
 
@@ -146,7 +186,7 @@ def test_urls_are_read_and_their_credentials_are_not_shown(on, server, capfd):
     assert result.to_dict()["inputs"][1]["file"] == f"http://{server}/b.parquet"
     page = result.save(on.folder / "report.html").read_text()
     assert "joined and tallied in parts" in page
-    assert "Scores were binned" in page
+    assert "Scores were binned" not in page
     refusal = on.refusal([url.replace("token", "expired")])
     assert f"cannot read http://{server}/b.parquet" in refusal
     assert "hunter2" not in "".join(
