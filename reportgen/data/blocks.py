@@ -44,17 +44,47 @@ def places_of_blocks(keys: Array, block: Array, blocks: int, limit: int) -> Arra
     return (scramble(one_key) % np.uint64(limit)).astype(np.int16)
 
 
+def groups_a_period(times: Array, limit: int) -> int:
+    """The most blocks that the groups of one period may take, given the distinct times."""
+    return max(math.isqrt(limit), limit // len(times))
+
+
+@dataclass(frozen=True, eq=False)
+class TimeGrid:
+    """A cell for each block of groups in each period."""
+
+    # The first time of each period but the first.
+    starts: Array
+    in_a_period: int
+
+    @staticmethod
+    def of(times: Array, in_a_period: int, limit: int) -> "TimeGrid":
+        """From the distinct times, in order. Past the limit, neighbours share a period."""
+        periods = min(len(times), limit // in_a_period)
+        return TimeGrid(times[np.arange(1, periods) * len(times) // periods], in_a_period)
+
+    @property
+    def count(self) -> int:
+        return (len(self.starts) + 1) * self.in_a_period
+
+    def cells(self, time: Array, group: Array | int) -> Array:
+        return (self.starts.searchsorted(time, "right") * self.in_a_period + group).astype(np.int16)
+
+    def layout(self, cells: Array, grouped: bool) -> Layout:
+        period, group = np.divmod(cells, self.in_a_period)
+        return Layout(period, group if grouped else None)
+
+
 def blocks_in_time(time: Array, groups: Array | None, limit: int) -> tuple[Array, Layout]:
-    """A block a period or, with groups, a period of each. Past the limit, neighbours share one."""
+    """A block for each cell of a TimeGrid that has rows."""
     times = np.unique(time)
     group, in_a_period = np.zeros(1, np.int16), 1
     if groups is not None:
-        group, in_a_period = assign_blocks(groups, max(math.isqrt(limit), limit // len(times)))
-    periods = min(len(times), limit // in_a_period)
-    starts = times[np.arange(1, periods) * len(times) // periods]
-    cell = (starts.searchsorted(time, "right") * in_a_period + group).astype(np.int16)
-    period, of_group = np.divmod(np.flatnonzero(np.bincount(cell)), in_a_period)
-    return without_empty(cell)[0], Layout(period, None if groups is None else of_group)
+        group, in_a_period = assign_blocks(groups, groups_a_period(times, limit))
+    grid = TimeGrid.of(times, in_a_period, limit)
+    cell = grid.cells(time, group)
+    used = np.flatnonzero(np.bincount(cell))
+    return without_empty(cell)[0], grid.layout(used, groups is not None)
 
 
 def without_empty(block: Array) -> tuple[Array, int]:
@@ -72,6 +102,12 @@ def mixed(hashes: Array, values: Array) -> Array:
         # Adding zero makes −0 and 0 the same bits.
         values = (values + 0).view(f"u{values.itemsize}")
     return scramble(hashes + values.astype(np.uint64))
+
+
+def checksum(numbers: Array) -> Array:
+    """It is the same for the same rows in any order, and those of parts add up to the whole's."""
+    alike = np.where(np.isnan(numbers), np.inf, numbers).astype(np.float64, copy=False)
+    return np.asarray(mixed(np.ones(len(alike), np.uint64), alike).sum(keepdims=True))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,5 @@
 """How a worker gives a partition's rows the blocks that they would get in memory."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,7 +8,7 @@ import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.data import Chunk, Grouping
-from reportgen.data.blocks import scramble
+from reportgen.data.blocks import TimeGrid, groups_a_period, scramble
 from reportgen.inference.layout import Layout
 
 
@@ -36,18 +35,16 @@ def cells_by_unit(hashes: Array, limit: int) -> Cells:
 
 
 def cells_in_time(times: Array, groups: Array | None, limit: int) -> Cells:
-    """As `blocks_in_time`, from the distinct times and the hashes of the groups."""
+    """From the distinct times and the hashes of the groups."""
     of_group, in_a_period = None, 1
     if groups is not None:
-        most = max(math.isqrt(limit), limit // len(times))
+        most = groups_a_period(times, limit)
         modulus = np.uint64(most) if len(groups) > most else None
         known = np.unique(groups % modulus) if modulus else groups
         of_group, in_a_period = partial(_among, known, modulus), len(known)
-    periods = min(len(times), limit // in_a_period)
-    starts = times[np.arange(1, periods) * len(times) // periods]
-    period, group = np.divmod(np.arange(periods * in_a_period), in_a_period)
-    layout = Layout(period, None if groups is None else group)
-    return Cells(len(period), partial(_in_time, starts, in_a_period, of_group), layout)
+    grid = TimeGrid.of(times, in_a_period, limit)
+    layout = grid.layout(np.arange(grid.count), groups is not None)
+    return Cells(grid.count, partial(_in_time, grid, of_group), layout)
 
 
 def _as_stored(chunk: Chunk) -> Array:
@@ -59,11 +56,8 @@ def _among(known: Array, modulus: np.uint64 | None, chunk: Chunk) -> Array:
     return np.asarray(known.searchsorted(hashes % modulus if modulus else hashes))
 
 
-def _in_time(
-    starts: Array, in_a_period: int, of_group: Callable[[Chunk], Array] | None, chunk: Chunk
-) -> Array:
-    period = starts.searchsorted(chunk.attributes["time"], "right")
-    return np.asarray(period * in_a_period + (of_group(chunk) if of_group else 0))
+def _in_time(grid: TimeGrid, of_group: Callable[[Chunk], Array] | None, chunk: Chunk) -> Array:
+    return grid.cells(chunk.attributes["time"], of_group(chunk) if of_group else 0)
 
 
 @dataclass(frozen=True, eq=False)

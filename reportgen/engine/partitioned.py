@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import Any, TypeVar
 
@@ -20,10 +20,14 @@ K = TypeVar("K")
 ROWS, SURVEY = "rows", "survey"
 # A hash of each row's group, or of its time.
 Hashes = Callable[[Chunk], Array]
+# From the numbers of a slice to its codes.
+Coder = Callable[[Array], Array]
 
 
 def stored(chunk: Chunk, survey: Any) -> Stored:
     """Each run's outputs lie apart, so that a pass reads only those that it needs."""
+    if not chunk.size:
+        return Stored({SURVEY: survey})
     block = hashed_cells(chunk, block_limit(chunk.setting.width))
     rows = replace(chunk, outputs=(), block=block, setting=None)
     return Stored({SURVEY: survey, ROWS: rows} | dict(enumerate(chunk.outputs)))
@@ -48,15 +52,17 @@ class Partitions:
     name: str
     cluster: Cluster
     futures: Sequence[Any]
+    # For the slices that are stored as numbers, since their ranges depend on all the partitions.
+    coders: Mapping[str, Coder] = field(default_factory=dict)
 
     def survey(self) -> Any:
         """The sum of what was stored beside each partition's rows."""
         return self.cluster.total(_survey, self.futures, f"Checking {self.name}")
 
-    def total(self, work: Callable[[Stored], Any], doing: str) -> Any:
-        return self.cluster.total(
-            partial(_unless_empty, work), self.futures, f"{doing} {self.name}"
-        )
+    def total(self, work: Callable[[Chunk, Stored], Any], doing: str) -> Any:
+        """The work gets each partition's rows, and the partition to read their outputs from."""
+        on_rows = partial(_on_rows, self.coders, work)
+        return self.cluster.total(on_rows, self.futures, f"{doing} {self.name}")
 
     def count_distinct(self, hashes: Hashes, lowest: LowestHashes) -> int:
         """From the lowest on, a range of hashes at a time, since all may not fit in memory."""
@@ -195,30 +201,36 @@ def _survey(partition: Stored) -> Any:
     return partition.get(SURVEY)
 
 
-def _unless_empty(work: Callable[[Stored], Any], partition: Stored) -> Any:
-    return work(partition) if ROWS in partition else None
+def _on_rows(
+    coders: Mapping[str, Coder], work: Callable[[Chunk, Stored], Any], partition: Stored
+) -> Any:
+    if (rows := partition.get(ROWS)) is None:
+        return None
+    codes = {name: coder(rows.attributes[name]) for name, coder in coders.items()}
+    return work(replace(rows, attributes={**rows.attributes, **codes}), partition)
 
 
-def _in_cells(cells: Cells, partition: Stored) -> tuple[Chunk, Callable[[Grouping], Array]]:
-    """Its rows with their cells for blocks, and the codes that any grouping gives them."""
-    rows: Chunk = partition.get(ROWS)
+def _in_cells(cells: Cells, rows: Chunk) -> tuple[Chunk, Callable[[Grouping], Array]]:
+    """The rows with their cells for blocks, and the codes that any grouping gives them."""
     rows = replace(rows, block=cells.of(rows).astype(np.int16, copy=False))
     return rows, cache(lambda grouping: grouping.codes(rows))
 
 
-def _do(cells: Cells, jobs: Sequence[Job], partition: Stored) -> Any:
-    (rows, codes), outputs = _in_cells(cells, partition), cache(partition.get)
+def _do(cells: Cells, jobs: Sequence[Job], rows: Chunk, partition: Stored) -> Any:
+    (rows, codes), outputs = _in_cells(cells, rows), cache(partition.get)
     return added(job(replace(rows, outputs=tuple(map(outputs, job.places))), codes) for job in jobs)
 
 
-def _hashes_above(hashes: Hashes, last: Array, most: int, partition: Stored) -> LowestHashes:
-    every = hashes(partition.get(ROWS))
+def _hashes_above(hashes: Hashes, last: Array, most: int, rows: Chunk, _: Stored) -> LowestHashes:
+    every = hashes(rows)
     return LowestHashes.of(every[every > last], most)
 
 
-def _count_parts(cells: Cells, whole: Blocking, by: Grouping, partition: Stored) -> list[Array]:
+def _count_parts(
+    cells: Cells, whole: Blocking, by: Grouping, rows: Chunk, _: Stored
+) -> list[Array]:
     """The rows of each part in each cell, and each part's weight."""
-    chunk, parts = whole.chosen(*_in_cells(cells, partition)), len(by.names) + 1
+    chunk, parts = whole.chosen(*_in_cells(cells, rows)), len(by.names) + 1
     codes = by.codes(chunk).astype(np.intp)
     by_cell = np.bincount(
         codes * cells.count + np.asarray(chunk.block), minlength=parts * cells.count

@@ -39,11 +39,8 @@ class Stored:
         except OSError as error:
             raise no_scratch_space(str(error.strerror).lower()) from None
 
-    def __contains__(self, name: Any) -> bool:
-        return name in self._starts
-
     def get(self, name: Any) -> Any:
-        if name not in self:
+        if name not in self._starts:
             return None
         with self._lock:
             self._file.seek(self._starts[name])

@@ -7,11 +7,10 @@ from unittest import mock
 import numpy as np
 import pytest
 
-import reportgen
-from tests.helpers import close, report
+from tests.helpers import close, refused, report
 
 SHARES_THE_CLUSTER = pytest.mark.xdist_group("cluster")
-OF_THE_ENGINE, BINNED = ("inputs", "inferred", "scheduler"), "scores-binned"
+OF_THE_ENGINE = ("inputs", "scheduler")
 PARTITIONS = 3
 
 
@@ -26,10 +25,16 @@ def write_parts(folder, frame, parts=2, seed=None):
     return folder
 
 
+def in_partitions(count=PARTITIONS):
+    """A context in which a cluster makes so many, however few the rows."""
+    return mock.patch("reportgen.reading.parts.join.partitions_for", return_value=count)
+
+
 @dataclass
 class Runner:
     address: str
     folder: Path
+    partitions: int = PARTITIONS
 
     def written(self, frames):
         """Each model gets its own row order and number of parts. The first keeps its order."""
@@ -39,8 +44,7 @@ class Runner:
         }
 
     def cluster(self, models, **config):
-        """In several partitions, however few the rows."""
-        with mock.patch("reportgen.reading.parts.join.partitions_for", return_value=PARTITIONS):
+        with in_partitions(self.partitions):
             return report(models, scheduler=self.address, **config)
 
     def both(self, models, **config):
@@ -48,9 +52,7 @@ class Runner:
         return self.cluster(models, **config), report(models, **config)
 
     def refusal(self, models, **config):
-        with pytest.raises(reportgen.ReportgenError) as refused:
-            self.cluster(models, **config)
-        return str(refused.value)
+        return str(refused(self.cluster, models, **config))
 
 
 def leaves(value, path=()):
@@ -61,7 +63,7 @@ def leaves(value, path=()):
 
 
 def assert_same_report(ours, expected):
-    """The whole JSON, but for what says how the input was read or binned."""
+    """The whole JSON, but for the scheduler and the hashes of the inputs."""
     found, wanted = (leaves(_comparable(result)) for result in (ours, expected))
     assert found.keys() == wanted.keys(), found.keys() ^ wanted.keys()
     numbers = {path: close(own, 1e-7) for path, own in wanted.items() if isinstance(own, float)}
@@ -74,6 +76,5 @@ def _comparable(value):
     if isinstance(value, dict):
         return {key: _comparable(own) for key, own in value.items() if key not in OF_THE_ENGINE}
     if isinstance(value, list):
-        binned = [own for own in value if isinstance(own, dict) and own.get("code") == BINNED]
-        return [_comparable(own) for own in value if own not in binned]
+        return list(map(_comparable, value))
     return value

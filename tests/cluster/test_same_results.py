@@ -32,7 +32,7 @@ def test_every_metric_interval_and_finding(on, task):
     ours, expected = on.both(on.written(frames), **config)
     assert_same_report(ours, expected)
     assert model(ours)["confusion"] == model(expected)["confusion"]
-    assert "scores-binned" in codes(ours)
+    assert "scores-binned" not in codes(ours)
     assert ours["changes"]
 
 

@@ -15,7 +15,7 @@ from reportgen.reading import assembly
 from reportgen.reading.columns.column_names import usual_role
 from reportgen.rendering.layout import lay_out
 from reportgen.tasks.registry import TASKS
-from tests.cluster.support import SHARES_THE_CLUSTER, assert_same_report, write_parts
+from tests.cluster.support import SHARES_THE_CLUSTER, assert_same_report, in_partitions, write_parts
 from tests.helpers import all_numbers, close, codes, every_metric, report
 
 # More than there are blocks, so that rows are hashed into them.
@@ -41,7 +41,8 @@ def compare(request, task, tmp_path):
         if scheduler:
             tables = {name: write_parts(next(folders), table) for name, table in tables.items()}
             keys["scheduler"] = scheduler
-        return reportgen.compare(tables, task=task, metrics=every_metric(task), **keys)
+        with in_partitions():
+            return reportgen.compare(tables, task=task, metrics=every_metric(task), **keys)
 
     return run
 

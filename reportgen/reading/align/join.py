@@ -1,5 +1,6 @@
 """Files put in one row order, after checking that they describe the same rows."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -12,12 +13,12 @@ from reportgen.data import Chunk
 from reportgen.errors import NeedsSettings, ReportgenError
 from reportgen.reading.align.consistency import EXAMPLES, agreed_attributes, agreed_values
 from reportgen.reading.arrow import from_numpy, to_mask, to_numpy
-from reportgen.reading.columns.ids import IdMatcher, comparable, integer_keys
+from reportgen.reading.columns.ids import IdMatcher, comparable, counts_rows, integer_keys
 from reportgen.reading.parser import Parser
 from reportgen.reading.parsing import ParsedFile
 from reportgen.reading.structure.features import read_features
 from reportgen.reading.structure.other_columns import read_other_columns
-from reportgen.reading.structure.recurring_ids import completed_id, with_unique_ids
+from reportgen.reading.structure.recurring_ids import completed_id, recur, with_unique_ids
 from reportgen.words import counted, quote, quote_all
 
 _ABSENT = from_numpy(np.array([-1], np.int32))[0]
@@ -57,12 +58,17 @@ class AlignedRun(NamedTuple):
 
 
 def align(
-    files: list[ParsedFile], drop: bool, parser: Parser, searched: bool | list[str] = False
+    files: list[ParsedFile],
+    drop: bool,
+    parser: Parser,
+    searched: bool | list[str] = False,
+    whole: bool = True,
 ) -> Aligned:
+    """Files that are not `whole` have only some of the ids, so no row of theirs need count."""
     given = files = with_unique_ids(_without_mere_row_numbers(files))
     by_id = all(file.ids is not None for file in files)
     if by_id:
-        files, all_rows = _join(files, drop)
+        files, all_rows = _join(files, drop, whole)
     else:
         _check_positions(files)
         all_rows = files[0].length
@@ -70,15 +76,12 @@ def align(
     keys = integer_keys(files[0].ids) if by_id else np.arange(len(kept))
     if not kept.all():
         files, keys = [file.take(np.flatnonzero(kept)) for file in files], keys[kept]
-    if not len(keys):
-        raise ReportgenError(
-            f"No row is complete in {quote_all(file.name for file in files)}. Check that the "
-            "files hold the same ids, and that the right columns are named."
-        )
+    if whole and not len(keys):
+        raise no_complete_row(file.name for file in files)
     target, amounts = agreed_values(files, by_id, parser)
     for role, values in amounts.items():
-        if not values.any():
-            raise ReportgenError(f"Every {role} for {files[-1].name} is 0. Check the column.")
+        if whole and not values.any():
+            raise all_zero(role, files[-1].name)
     ids = next((file.ids for file in files if file.ids is not None), None)
     outputs = tuple(file.outputs for file in files if not file.source.is_truth)
     weight = amounts.pop("weight", None)
@@ -86,25 +89,25 @@ def align(
     attributes = agreed_attributes(files, by_id)
     dropped = all_rows - len(keys)
     unanswered = _unanswered_rows(given, by_id) if dropped else [np.arange(0)] * len(outputs)
-    unused = read_other_columns(files), read_features(files, searched)
+    unused = read_other_columns(files) if whole else {}, read_features(files, searched)
     return Aligned(files[-1].name, rows, attributes, by_id, dropped, unanswered, (), *unused)
 
 
-def _rising(keys: Array) -> bool:
-    return bool((keys[1:] > keys[:-1]).all())
+def no_complete_row(files: Iterable[str]) -> ReportgenError:
+    return ReportgenError(
+        f"No row is complete in {quote_all(files)}. Check that the files hold the same ids, and "
+        "that the right columns are named."
+    )
+
+
+def all_zero(role: str, file: str) -> ReportgenError:
+    return ReportgenError(f"Every {role} for {file} is 0. Check the column.")
 
 
 def _repeats(ids: pa.Array) -> bool:
+    """Different texts may have one key, so keys that recur are no proof."""
     keys = integer_keys(ids.drop_null() if ids.null_count else ids)
-    if _rising(keys) or _rising(np.sort(keys)):
-        return False
-    return bool(pc.count_distinct(ids).as_py() < len(keys))
-
-
-def _counts_rows(ids: pa.Array) -> bool:
-    if not pa.types.is_integer(ids.type) or ids.null_count or ids[0].as_py() not in (0, 1):
-        return False
-    return bool((np.diff(to_numpy(ids)) == 1).all())
+    return recur(keys) and bool(pc.count_distinct(ids).as_py() < len(keys))
 
 
 def _is_padded(file: ParsedFile) -> bool:
@@ -119,7 +122,7 @@ def _is_padded(file: ParsedFile) -> bool:
 def _without_mere_row_numbers(files: list[ParsedFile]) -> list[ParsedFile]:
     """An index column identifies rows only if it does more than count them in each file."""
     doubtful = [file for file in files if file.source.only_row_numbers]
-    counters = [file for file in doubtful if _counts_rows(file.ids)]
+    counters = [file for file in doubtful if counts_rows(file.ids)]
     useless = [file for file in doubtful if _repeats(file.ids) and not _is_padded(file)]
     shuffled = [f.ids for f in files if f.ids is not None and f not in counters + useless]
     for file in counters:
@@ -155,7 +158,7 @@ def _check_unique(file: ParsedFile) -> None:
     raise ReportgenError(f"{cause} {remedy}")
 
 
-def _join(files: list[ParsedFile], drop: bool) -> tuple[list[ParsedFile], int]:
+def _join(files: list[ParsedFile], drop: bool, whole: bool) -> tuple[list[ParsedFile], int]:
     """The files in the first one's order, and how many rows there were between them."""
     ids = comparable([file.ids for file in files])
     first, reference = files[0], ids[0]
@@ -173,7 +176,7 @@ def _join(files: list[ParsedFile], drop: bool) -> tuple[list[ParsedFile], int]:
         order = to_numpy(pc.index_in(reference, file_ids, skip_nulls=True).fill_null(_ABSENT))
         unmatched = np.ones(file.length, bool)
         unmatched[order[order >= 0]] = False
-        if unmatched.all() and file.length and first.length:
+        if unmatched.all() and file.length and first.length and (whole or not drop):
             raise _no_shared_ids(first, file)
         if not drop:
             _refuse_absent(reference.filter(from_numpy(order < 0)), first, file)
@@ -181,9 +184,9 @@ def _join(files: list[ParsedFile], drop: bool) -> tuple[list[ParsedFile], int]:
         everywhere &= order >= 0
         unmatched_ids.append(file_ids.filter(from_numpy(unmatched)))
         orders.append(order)
-    joined = [f if o is None else f.take(o.clip(0)) for f, o in zip(files, orders, strict=True)]
     if not everywhere.all():
-        joined = [file.take(np.flatnonzero(everywhere)) for file in joined]
+        orders = [np.flatnonzero(everywhere) if o is None else o[everywhere] for o in orders]
+    joined = [f if o is None else f.take(o) for f, o in zip(files, orders, strict=True)]
     extra = pc.count_distinct(pa.concat_arrays(unmatched_ids)).as_py() if unmatched_ids else 0
     # Rows with a blank id match nothing, so another file may have more of them than the first.
     extra += max(file_ids.null_count for file_ids in ids) - reference.null_count
@@ -251,7 +254,7 @@ def _check_positions(files: list[ParsedFile]) -> None:
 def tested_rows(truth: ParsedFile, models: list[ParsedFile]) -> Array:
     """Which rows of the truth file any of these was tested on: all, unless their ids tell."""
     with_ids = [file for file in models if file.ids is not None]
-    ids = [f.ids for f in with_ids if not (f.source.only_row_numbers and _counts_rows(f.ids))]
+    ids = [f.ids for f in with_ids if not (f.source.only_row_numbers and counts_rows(f.ids))]
     if truth.ids is None or not ids:
         return np.ones(truth.length, bool)
     truth_ids, *tested = comparable([truth.ids, *ids])

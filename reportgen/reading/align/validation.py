@@ -14,6 +14,8 @@ from reportgen.reading.parsing import ParsedFile
 from reportgen.reading.sources.models import ModelSource
 from reportgen.words import counted, quote_all
 
+SAME_SCORES = "holds the same scores as its test file"
+
 
 def align_validations(
     files: dict[ModelSource, ParsedFile], drop: bool, parser: Parser
@@ -58,7 +60,7 @@ def overlap(test: AlignedRun, validation: AlignedRun) -> str | None:
     tested = ours.rows.outputs[test.place].columns.get("scores")
     held_out = theirs.rows.outputs[validation.place].columns.get("scores")
     if tested is not None and held_out is not None and np.array_equal(tested, held_out):
-        return "holds the same scores as its test file"
+        return SAME_SCORES
     return None
 
 

@@ -17,6 +17,8 @@ FEW_IDS = 64
 LARGEST_EXACT_FLOAT = {pa.float16(): 2**11, pa.float32(): 2**24, pa.float64(): 2**53}
 # R writes 100000 as 1e+05, and NumPy as 1.000000e+05. Without the sign it may be a hash.
 _WITH_EXPONENT = r"^-?\d(\.\d+)?e\+\d\d$"
+_WHOLE_NUMBER = rf"^-?\d+(\.0+)?$|{_WITH_EXPONENT}"
+_PLAIN_INTEGER = r"^(0|-?[1-9]\d{0,18})$"
 _DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:|$)")
 _DECIMAL = r"^-?\d+(\.\d+)?$"
 _ZERO = arrow.from_numpy(np.zeros(1, np.int64))[0]
@@ -29,11 +31,6 @@ def to_ids(column: Column) -> pa.Array:
     values = column.values
     if pa.types.is_nested(values.type):
         raise column.bad_value(0, "cannot be an id. Name another column under `columns.id`.")
-    if pa.types.is_signed_integer(values.type):
-        return arrow.whole(values.cast(pa.int64()))
-    if pa.types.is_decimal(values.type):
-        with suppress(pa.ArrowInvalid):
-            return arrow.whole(values.cast(pa.int64()))
     if pa.types.is_floating(values.type):
         numbers = arrow.to_numpy(values)
         if (rounded := np.abs(numbers) > LARGEST_EXACT_FLOAT[values.type]).any():
@@ -41,24 +38,40 @@ def to_ids(column: Column) -> pa.Array:
                 int(rounded.argmax()),
                 "was stored as a float, which loses an id's last digits. Save ids as text.",
             )
-        if (np.nan_to_num(numbers) % 1 == 0).all():
-            return arrow.whole(arrow.null_where(pc.is_nan(values), values).cast(pa.int64()))
-    text = values.cast(pa.string())
-    if (integers := arrow.as_integers(text)) is not None:
+    known_as_text = column.table.text_ids.get(column.name)
+    if not known_as_text and (integers := _as_integers(values)) is not None:
         return arrow.whole(integers)
-    text = pc.utf8_trim_whitespace(text)
+    text = pc.utf8_trim_whitespace(values.cast(pa.string()))
     if not pc.all(pc.string_is_ascii(text), min_count=0).as_py():
         text = pc.replace_substring(arrow.normalized(text), "\xa0", " ")
     text = arrow.null_where(pc.is_in(text, arrow.from_texts(["", "NaN", "nan"])), text)
-    integers = _written_as_floats(text)
+    # A cast that fails is slow, so a few of them must look like numbers.
+    may_be_numbers = known_as_text is None and arrow.matches(text[:100], _WHOLE_NUMBER).any()
+    integers = _written_as_floats(text) if may_be_numbers or known_as_text is False else None
     return arrow.whole(text.cast(pa.large_string()) if integers is None else integers)
+
+
+def rules_out_numbers(ids: pa.Array) -> bool:
+    """Whether a column that holds these ids is text, whatever its other rows hold."""
+    if not arrow.is_text(ids):
+        return False
+    only_blanks = pc.all(pc.equal(ids, arrow.text_scalar("NA")), min_count=0).as_py()
+    return not only_blanks
+
+
+def _as_integers(values: pa.ChunkedArray) -> pa.ChunkedArray | None:
+    if pa.types.is_signed_integer(values.type):
+        return values.cast(pa.int64())
+    if pa.types.is_decimal(values.type):
+        with suppress(pa.ArrowInvalid):
+            return values.cast(pa.int64())
+    if pa.types.is_floating(values.type) and not (np.nan_to_num(arrow.to_numpy(values)) % 1).any():
+        return arrow.null_where(pc.is_nan(values), values).cast(pa.int64())
+    return arrow.as_integers(values.cast(pa.string()))
 
 
 def _written_as_floats(text: pa.ChunkedArray) -> pa.ChunkedArray | None:
     """A blank id makes pandas write the rest as 1.0, 2.0; R writes the blank as NA."""
-    whole_number = rf"^-?\d+(\.0+)?$|{_WITH_EXPONENT}"
-    if not arrow.matches(text[:100], whole_number).any():
-        return None
     present = arrow.null_where(pc.equal(text, arrow.text_scalar("NA")), text)
     plain = pc.replace_substring_regex(present, r"\.0+$", "")
     if (exponents := arrow.matches(plain, _WITH_EXPONENT)).any():
@@ -69,6 +82,13 @@ def _written_as_floats(text: pa.ChunkedArray) -> pa.ChunkedArray | None:
         written = arrow.from_numpy(numbers.astype(np.int64)).cast(plain.type)
         plain = pa.chunked_array([pc.replace_with_mask(arrow.whole(plain), flags, written)])
     return arrow.as_integers(plain)
+
+
+def counts_rows(ids: pa.Array) -> bool:
+    """Whether they go up by one from 0 or 1."""
+    if not pa.types.is_integer(ids.type) or ids.null_count or ids[0].as_py() not in (0, 1):
+        return False
+    return bool((np.diff(arrow.to_numpy(ids)) == 1).all())
 
 
 def comparable(ids: list[pa.Array]) -> list[pa.Array]:
@@ -112,7 +132,23 @@ def integer_keys(ids: pa.Array) -> Array:
     """One integer an id. Different texts almost always get different integers."""
     if pa.types.is_integer(ids.type):
         return arrow.to_numpy(ids.fill_null(_ZERO) if ids.null_count else ids)
+    if not len(ids):
+        return np.arange(0)
     return np.concatenate([_hashed(ids[rows]) for rows in pieces(len(ids))])
+
+
+def loose_keys(ids: pa.Array) -> Array:
+    """As `integer_keys`, but one for all the ways of writing a number that `comparable` matches."""
+    if pa.types.is_integer(ids.type):
+        return integer_keys(ids)
+    if arrow.to_mask(pc.and_(pc.ends_with(ids, "0"), pc.match_substring(ids, "."))).any():
+        ids = _without_last_zeros(ids)
+    keys, whole = integer_keys(ids), arrow.matches(ids, _PLAIN_INTEGER)
+    if whole.any():
+        numbers = ids.filter(arrow.from_numpy(whole))
+        sizes = arrow.to_numpy(pc.utf8_ltrim(numbers, "-").cast(pa.uint64())).view(np.int64)
+        keys[whole] = np.where(arrow.to_mask(pc.starts_with(numbers, "-")), -sizes, sizes)
+    return keys
 
 
 def _hashed(ids: pa.Array) -> Array:

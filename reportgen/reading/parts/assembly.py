@@ -7,10 +7,10 @@ from typing import Literal
 import numpy as np
 
 from reportgen.config.schema import Config
-from reportgen.data import Design, Model, Predictions, Run
+from reportgen.data import Design, Model, Predictions, Run, slice_column
 from reportgen.data.blocks import block_limit
 from reportgen.engine.blocking import cells_by_unit, cells_in_time
-from reportgen.engine.cluster import Cluster
+from reportgen.engine.cluster import Cluster, added
 from reportgen.engine.partitioned import PartitionedTestSet, Partitions
 from reportgen.reading import notes
 from reportgen.reading.align.design import check_same_design, lacks_slice
@@ -26,12 +26,14 @@ from reportgen.reading.parts.datasets import Folders
 from reportgen.reading.parts.join import Source, as_run, join, run_of
 from reportgen.reading.parts.reader import Reader, with_table
 from reportgen.reading.parts.settling import Settled, Use, settle
-from reportgen.reading.parts.survey import Survey, check_survey, period_hashes, shared_with
+from reportgen.reading.parts.slicing import cut
+from reportgen.reading.parts.survey import Survey, check_survey, period_hashes
 from reportgen.reading.sources.models import ModelSource, check_validation_has_test
 from reportgen.words import counted
 
 # About how many of the test ids are compared with the validation ids.
 IDS_COMPARED = 1_000_000
+SliceNames = dict[str, tuple[str, ...]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,11 +74,15 @@ def read_test_set(folders: Folders, loader: Loader, sources: list[ModelSource]) 
     compared = IDS_COMPARED * bool(held_out)
     tests = [_join(cluster, config, settled, own, compared) for own in _same_rows(config, settled)]
     validations = {m: _join(cluster, config, settled, {(m, m.name): m}, compared) for m in held_out}
-    design = _design(config, tests, list(validations.values()))
+    slices, tests = _sliced(config, tests)
+    design = _design(config, slices, tests, list(validations.values()))
     for model, own in validations.items():
         test = next(test for test in tests if (model, model.name) in test.readers)
-        if shared := shared_with(test.survey, own.survey, design.grouped):
-            raise not_held_out(config, model, f"shares {shared} with the test rows")
+        assert test.survey.traces is not None
+        assert own.survey.traces is not None
+        run = run_of((model, model.name), test.readers)
+        if problem := test.survey.traces.overlap(run, own.survey.traces):
+            raise not_held_out(config, model, problem)
     with_runs = _with_runs(config, settled, design, models, tests, validations)
     said = *_notes(config, settled, design, tests), *loader.notes
     dropped = sum(test.survey.dropped for test in tests)
@@ -117,13 +123,28 @@ def _join(
     return joined
 
 
-def _design(config: Config, tests: list[_Joined], validations: list[_Joined]) -> Design:
+def _sliced(config: Config, tests: list[_Joined]) -> tuple[SliceNames, list[_Joined]]:
+    """Each slice's values, and the test sets with their numbers all cut at the same edges."""
+    names, coders = {}, {}
+    numbers = added(test.survey.numbers for test in tests)
+    for name in config.slice_columns:
+        key, column = slice_key(name), slice_column(name)
+        for test in tests:
+            if not any(key in reader.slicers for reader in test.readers.values()):
+                raise lacks_slice(config, test.name, name)
+        if column in numbers:
+            names[name], coders[column] = cut(f"The {key}", numbers[column])
+        else:
+            names[name] = tests[0].names(key)
+    return names, [replace(t, partitions=replace(t.partitions, coders=coders)) for t in tests]
+
+
+def _design(
+    config: Config, slices: SliceNames, tests: list[_Joined], validations: list[_Joined]
+) -> Design:
     first, every = tests[0], [*tests, *validations]
     for role in ("weight", "group", "time"):
         check_same_design(config, role, [(own.name, own.has(role)) for own in every])
-    for name in config.slice_columns:
-        for lacking in (test for test in tests if not test.names(slice_key(name))):
-            raise lacks_slice(config, lacking.name, name)
     folds, survey = _folds(first), first.survey
     for own in every:
         check_survey(own.survey, own.name, folds, own.has("group"))
@@ -135,7 +156,7 @@ def _design(config: Config, tests: list[_Joined], validations: list[_Joined]) ->
         weighted=first.has("weight"),
         seeds=max(Counter(model for model, _ in runs).values()),
         folds=folds,
-        slices={name: first.names(slice_key(name)) for name in config.slice_columns},
+        slices=slices,
         time=time if survey.periods else None,
         periods=first.partitions.count_distinct(period_hashes, survey.periods)
         if survey.periods
@@ -164,7 +185,7 @@ def _with_runs(
 
     def runs_on(joined: _Joined, stream: int) -> dict[Part, Run]:
         test_set = _test_set(config, design, joined, stream)
-        outputs = (sample.rows.output for sample in joined.survey.samples)
+        outputs = (sample.rows.output for sample in joined.survey.samples.values())
         placed = enumerate(zip(dict.fromkeys(map(as_run, joined.parts)), outputs, strict=True))
         return {part: Run.on(test_set, place, own, setting) for place, (part, own) in placed}
 
@@ -200,7 +221,7 @@ def _test_set(config: Config, design: Design, joined: _Joined, stream: int) -> P
         partitions=joined.partitions,
         cells=cells,
         blocking=blocking,
-        samples=survey.samples,
+        samples=list(survey.samples.values()),
         groups=survey.units,
     )
 

@@ -11,13 +11,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.arrays import Array
 from reportgen.config.limits import check_column_count, check_names
+from reportgen.data.blocks import checksum
+from reportgen.data.quantiles import levels_in
 from reportgen.engine.cluster import Cluster, added
 from reportgen.errors import ReportgenError
-from reportgen.reading.arrow import from_numpy, is_text, to_numpy, whole
-from reportgen.reading.columns.ids import to_ids
+from reportgen.reading.arrow import from_numpy, to_numpy, whole
+from reportgen.reading.columns.ids import rules_out_numbers, to_ids
 from reportgen.reading.columns.labels import MOST_LABELS_IN_PARTS
+from reportgen.reading.columns.numbers import to_numbers
 from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.columns.roles import setting_for
 from reportgen.reading.loader import Loader
@@ -26,45 +28,19 @@ from reportgen.reading.parts.folder import (
     ROWS_AT_ONCE,
     Folder,
     Piece,
-    as_table,
     list_parts,
     pieces_of,
     place_in,
+    with_all_columns,
 )
+from reportgen.reading.parts.value_counts import MOST_DISTINCT, ValueCounts
 from reportgen.reading.shapes.rows.in_parts import check_unmixed, columns_to_count
-from reportgen.reading.shapes.values import coded
+from reportgen.reading.shapes.values import MOST_CATEGORIES
 from reportgen.reading.table import Table, Values, no_rows
 from reportgen.words import quote
 
-FIRST_ROWS = 100
-MOST_DISTINCT = 2000
-
-
-@dataclass(frozen=True, eq=False)
-class ValueCounts:
-    """A column's distinct values and their rows. Of many, each kept one stands for those below."""
-
-    values: pa.Array
-    rows: Array
-    complete: bool = True
-
-    def __add__(self, other: "ValueCounts") -> "ValueCounts":
-        both = pc.dictionary_encode(pa.concat_arrays([self.values, other.values]), "encode")
-        rows = np.bincount(to_numpy(both.indices), np.concatenate([self.rows, other.rows]))
-        return ValueCounts(both.dictionary, rows, self.complete and other.complete).thinned()
-
-    def exceeds(self, most: int) -> bool:
-        return not self.complete or len(self.values) > most
-
-    def thinned(self) -> "ValueCounts":
-        if len(self.values) <= MOST_DISTINCT:
-            return self
-        order = to_numpy(pc.sort_indices(self.values))
-        up_to, steps = np.cumsum(self.rows[order]), np.linspace(0, 1, MOST_DISTINCT // 2)
-        by_rows = up_to.searchsorted(steps * up_to[-1])
-        kept = np.union1d(by_rows, (steps * (len(order) - 1)).astype(int))
-        values = self.values.take(from_numpy(order[kept]))
-        return ValueCounts(values, np.diff(up_to[kept], prepend=0), complete=False)
+# Enough to show that a column has too many values to be of categories.
+FIRST_ROWS = MOST_CATEGORIES + 1
 
 
 def _plain_type(kind: pa.DataType) -> pa.DataType:
@@ -84,22 +60,13 @@ def as_stored(table: Table, name: str) -> pa.Array:
     return whole(values.cast(_plain_type(values.type)))
 
 
-def _value_counts(values: pa.Array) -> ValueCounts:
-    if pa.types.is_floating(values.type) and not values.null_count:
-        # Sorting is several times faster than hashing where most values differ.
-        distinct, rows = np.unique(to_numpy(values), return_counts=True)
-        return ValueCounts(from_numpy(distinct), rows).thinned()
-    counts = pc.value_counts(values)
-    return ValueCounts(counts.field("values"), to_numpy(counts.field("counts"))).thinned()
-
-
 def _count_values(counted: Sequence[str], naming: Sequence[str], piece: Piece) -> Any:
     """The ValueCounts of each `counted` column, and which `naming` ones hold text ids."""
     batches = piece.batches(list(dict.fromkeys([*counted, *naming])))
     return added(
         [
-            {name: _value_counts(as_stored(table, name)) for name in counted},
-            {name: int(is_text(to_ids(table.column(name)))) for name in naming},
+            {name: ValueCounts.of(as_stored(table, name)) for name in counted},
+            {name: int(rules_out_numbers(to_ids(table.column(name)))) for name in naming},
         ]
         for table in starmap(piece.table, batches)
     )
@@ -126,7 +93,7 @@ class Folders:
             by_part = self.cluster.each(
                 pieces_of, self.cluster.one(list_parts, folder, status), status
             )
-            self.opened[folder] = list(chain.from_iterable(by_part))
+            self.opened[folder] = with_all_columns(list(chain.from_iterable(by_part)))
         if not self.opened[folder]:
             raise no_rows(folder.name)
         return self.opened[folder]
@@ -159,8 +126,7 @@ class Folders:
                     f"In {folder.name}, {quote(column)} has over {MOST_DISTINCT:,} different "
                     "values. Name another column."
                 )
-            values = pa.table({column: counts.values})
-            labels = coded(as_table(folder.name, values, lambda row: "in some part"), column)
+            labels = counts.labels()
             for label in labels.counts():
                 own = labels.rows_of([label])
                 only = column, counts.values.filter(from_numpy(own))
@@ -175,11 +141,11 @@ class Dataset:
 
     pieces: list[Piece]
     first_rows: Table
-    # Stands in for all rows: its label columns hold every label that any part has.
+    # On the first rows, followed by every other label that any part has.
     file: ResultFile
     value_counts: dict[str, ValueCounts]
-    # Which of `id` and `group` are text, and not whole numbers, in some part.
-    text_roles: frozenset[str]
+    # Whether the ids and the groups are text, and not whole numbers, by column.
+    text_ids: dict[str, bool]
 
     @property
     def name(self) -> str:
@@ -213,21 +179,29 @@ def count_values(
     count, status = partial(_count_values, counted, naming), f"Opening {file.name}"
     found: Any = cluster.total(count, pieces, status) if counted or naming else ({}, {})
     value_counts, has_text = found
-    for name, counts in value_counts.items():
-        if counts.complete:
-            check_unmixed(loader.config, file, name, counts.values, counts.rows.tolist())
+    by_label = {name: own.by_label() for name, own in value_counts.items() if own.complete}
+    for name, counts in by_label.items():
+        check_unmixed(loader.config, file, name, counts)
     table = _with_every_label(first_rows, {name: value_counts[name] for name in labels})
     table.notes += file.table.notes
-    text_roles = frozenset(role for role in ("id", "group") if has_text.get(roles.get(role, "")))
+    text_ids = {name: bool(batches) for name, batches in has_text.items()}
     overflowing = frozenset(n for n in labels if value_counts[n].exceeds(MOST_LABELS_IN_PARTS))
-    file = replace(file.on(table), overflowing=overflowing)
+    file = replace(file.on(table), overflowing=overflowing, label_counts=by_label)
+    if levels_in(roles) and file.has("predicted"):
+        sums = cluster.total(partial(_checksum, roles["predicted"]), pieces, status)
+        file = replace(file, checksums={roles["predicted"]: sums})
     if loader.parser.reads_lists:
         # Until the task has settled them, predicted lists have the role of scores.
         lists = [name for name in roles.values() if _holds_labels(first_rows, name)]
         survey = partial(_survey, loader.parser, lists)
         surveys = cluster.total(survey, pieces, status) if lists else {}
         file = replace(file, table=first_rows, surveys=surveys)
-    return Dataset(pieces, first_rows, file, value_counts, text_roles)
+    return Dataset(pieces, first_rows, file, value_counts, text_ids)
+
+
+def _checksum(name: str, piece: Piece) -> Any:
+    tables = starmap(piece.table, piece.batches([name]))
+    return added(checksum(to_numbers(table.column(name))) for table in tables)
 
 
 def _holds_labels(first_rows: Table, name: str) -> bool:
@@ -260,15 +234,27 @@ def check_as_stored(file: ResultFile, stored: Table) -> None:
 
 
 def _with_every_label(first_rows: Table, labels: dict[str, ValueCounts]) -> Table:
-    # Each label comes twice, since a column of labels that all differ is taken for ids.
-    rows = np.arange(2 * max((len(counts.values) for counts in labels.values()), default=1))
+    """The first rows, then a row for each label that they lack.
 
-    def read(names: Sequence[str]) -> Values:
-        known = {n: (labels[n] if n in labels else first_rows.column(n)).values for n in names}
-        cycled = {n: values.take(from_numpy(rows % len(values))) for n, values in known.items()}
-        return {name: pa.chunked_array(getattr(v, "chunks", [v])) for name, v in cycled.items()}
+    Such a row is blank in every other column, so that it is no evidence of how two go together.
+    """
+    stored, lacking = first_rows.read(list(labels)) if labels else {}, {}
+    for name, counts in labels.items():
+        lacking[name] = counts.values.filter(pc.invert(pc.is_in(counts.values, stored[name])))
 
-    return Table(first_rows.name, first_rows.names, read, place=lambda row: "in some part")
+    def column(name: str) -> pa.ChunkedArray:
+        first = stored[name] if name in stored else first_rows.column(name).values
+        added = [v if n == name else pa.nulls(len(v), first.type) for n, v in lacking.items()]
+        # Each row comes twice, since a column of labels that all differ is taken for ids.
+        return pa.chunked_array([whole(pa.chunked_array([*first.chunks, *added] * 2))])
+
+    return Table(
+        first_rows.name,
+        first_rows.names,
+        lambda names: {name: column(name) for name in names},
+        place=lambda row: "in some part",
+        reserved=first_rows.reserved,
+    )
 
 
 def check_same_types(pieces: list[Piece], columns: Sequence[str]) -> None:
@@ -277,11 +263,6 @@ def check_same_types(pieces: list[Piece], columns: Sequence[str]) -> None:
     for piece in pieces:
         types, part = piece.types, piece.part
         for name in columns:
-            if name not in types:
-                raise ReportgenError(
-                    f"In {part.folder.name}, part {part.name} lacks the column {quote(name)}, "
-                    f"which {first.part.name} has. Write all parts alike."
-                )
             if _plain_type(types[name]) != _plain_type(wanted[name]):
                 raise ReportgenError(
                     f"In {part.folder.name}, the column {quote(name)} is {wanted[name]} in part "

@@ -114,6 +114,7 @@ class Piece:
 
     part: PartFile
     footer: bytes
+    # Once `with_all_columns` has been applied, of the columns of all the folder's parts.
     types: dict[str, pa.DataType]
     # About how many bytes each column takes a row.
     widths: dict[str, float]
@@ -126,7 +127,7 @@ class Piece:
     share: float = 1
 
     def bytes_in(self, columns: Iterable[str]) -> float:
-        return self.rows * sum(self.widths[name] for name in columns)
+        return self.rows * sum(self.widths.get(name, BYTES_A_VALUE) for name in columns)
 
     def cut(self, columns: Sequence[str]) -> list["Piece"]:
         """Smaller pieces, each of which a worker can hold with these columns."""
@@ -157,6 +158,7 @@ class Piece:
             if footer != self.footer:
                 raise ReportgenError(f"{part.folder.name} changed while it was read. Run it again.")
             inner = [c for c in inner_columns(file.schema_arrow) if c.name in columns]
+            inner = [column for column in inner if column.type != pa.null()]
             stored = list(dict.fromkeys(column.stored for column in inner))
             # Parquet is read from the start of a row group, which may lie before the piece.
             end = int(self.starts[first]) - self.first_row
@@ -168,7 +170,9 @@ class Piece:
                 read = columns_of(pa.Table.from_batches([own]))
                 values = {column.name: column.of(read[column.stored]) for column in inner}
                 for name in set(columns) - set(values):
-                    values[name] = pa.repeat(pa.scalar(constants[name], pa.string()), len(own))
+                    values[name] = pa.repeat(
+                        pa.scalar(constants.get(name), self.types[name]), len(own)
+                    )
                 yield max(start, 0), pa.table({name: values[name] for name in columns})
                 if end >= self.rows:
                     return
@@ -185,6 +189,18 @@ def as_table(name: str, rows: pa.Table, place: Callable[[int], str]) -> Table:
     return Table(
         name, rows.column_names, lambda names: {n: rows[n] for n in names}, place, rows=len(rows)
     )
+
+
+def with_all_columns(pieces: list[Piece]) -> list[Piece]:
+    """A column that a part lacks, or stores with no type, is blank there."""
+    every: dict[str, pa.DataType] = {}
+    for name, kind in (column for piece in pieces for column in piece.types.items()):
+        if every.get(name, pa.null()) == pa.null():
+            every[name] = kind
+    return [
+        replace(piece, types=every | {n: t for n, t in piece.types.items() if t != pa.null()})
+        for piece in pieces
+    ]
 
 
 def list_parts(folder: Folder) -> list[PartFile]:

@@ -15,12 +15,12 @@ from reportgen.engine.cluster import Cluster
 from reportgen.engine.partitioned import Partitions, stored
 from reportgen.engine.shuffle import Shard, Stored, shuffle
 from reportgen.errors import NeedsSettings, ReportgenError
-from reportgen.reading.align.join import Aligned
+from reportgen.reading.align.join import Aligned, all_zero, no_complete_row
 from reportgen.reading.arrow import from_numpy
 from reportgen.reading.assembly import Aligner
 from reportgen.reading.columns.attributes import slice_key
 from reportgen.reading.columns.column_names import NO_ANSWER
-from reportgen.reading.columns.ids import integer_keys
+from reportgen.reading.columns.ids import integer_keys, to_ids
 from reportgen.reading.gathering import Part
 from reportgen.reading.parser import Parser
 from reportgen.reading.parsing import ParsedFile
@@ -29,7 +29,9 @@ from reportgen.reading.parts.reader import Reader
 from reportgen.reading.parts.slicing import codes_of
 from reportgen.reading.parts.survey import Survey, survey_of
 from reportgen.reading.shapes.model_table import ModelTable
+from reportgen.reading.shapes.rows.in_parts import advising_folders, check_one_run
 from reportgen.reading.shapes.views import with_column
+from reportgen.reading.structure.recurring_ids import recur
 from reportgen.reading.structure.times import as_numbers
 from reportgen.reading.table import Table
 
@@ -59,33 +61,34 @@ class Join:
             by_source[source].append((part, first_row, rows))
         if not by_source.keys() - ([] if self.config.paired else [None]):
             return Stored({})
-        for source in self.readers.keys() - by_source.keys():
-            raise self._in_a_partition(
-                f"{self.readers[source].file.name} has no rows, though other files do. Check that "
-                "the files hold the same ids."
-            )
-        tables = {source: own.table(by_source[source]) for source, own in self.readers.items()}
-        items, drop = self._as_items(tables), self.config.missing == "drop"
-        files = {s: own.parse(items[s], self.parser, drop) for s, own in self.readers.items()}
+        drop, files, sizes = self.config.missing == "drop", {}, {}
+        for source, reader in self.readers.items():
+            table = reader.table(by_source[source])
+            items = self._as_items(reader, table) if reader.makes_items else table
+            files[source] = file = reader.parse(items, self.parser, drop)
+            if by_source[source]:
+                sizes[file.name] = self._sizes(source, table, file.length)
+            else:
+                files[source] = file.take(np.arange(0))
         aligned, runs = self._aligned(files, drop)
-        sizes = {files[s].name: self._sizes(s, tables[s], files[s].length) for s in files}
         chunk = self._chunk(aligned)
         # Rows of weight 0 count as absent.
         counting = chunk if chunk.weight is None else chunk.where(chunk.weight > 0)
-        survey = survey_of(
-            aligned, chunk, counting, [model.name for model, _ in runs], self.highest_hash
-        )
+        models = [model.name for model, _ in runs]
+        uncut = [n for n in map(slice_column, self.config.slice_columns) if n in chunk.attributes]
+        uncut = [name for name in uncut if chunk.attributes[name].dtype.kind == "f"]
+        survey = survey_of(aligned, chunk, counting, models, uncut, self.highest_hash)
         return stored(counting, replace(survey, rows_and_items=sizes))
 
-    def _as_items(self, tables: dict[Source, Table]) -> dict[Source, Table]:
+    def _as_items(self, reader: Reader, table: Table) -> Table:
         """All of an id's rows are here, so a task can make one item of them."""
-        config, slices = self.config, tuple(self.config.slice_columns)
-        given = {s: ModelTable(own, self.readers[s].keys, slices) for s, own in tables.items() if s}
-        for own in given.values():
-            self.parser.columns_in(config, own.table, own.columns)  # For its checks.
-        if (items := self.parser.to_items(config, list(given.values()), None)) is None:
-            return tables
-        return tables | {s: _with_marks(own.table) for s, own in zip(given, items, strict=True)}
+        given = ModelTable(table, reader.keys, tuple(self.config.slice_columns))
+        self.parser.columns_in(self.config, table, given.columns)  # For its checks.
+        with advising_folders(given):
+            if recur(integer_keys(to_ids(table.column(reader.file.roles["id"])))):
+                check_one_run(given)
+            (items,) = self.parser.to_items(self.config, [given], None) or [given]
+        return _with_marks(items.table)
 
     def _sizes(self, source: Source, table: Table, items: int) -> Array:
         blank = 0
@@ -95,7 +98,7 @@ class Join:
         return np.array([table.rows, items, blank])
 
     def _aligned(self, files: dict[Source, ParsedFile], drop: bool) -> tuple[Aligned, list[Part]]:
-        aligner = Aligner(drop, self.parser, files.get(None), searched=False)
+        aligner = Aligner(drop, self.parser, files.get(None), searched=False, whole=False)
         parts = {source: file for source, file in files.items() if source}
         try:
             runs = aligner.runs(parts, self.config.pairing)
@@ -161,6 +164,9 @@ def join(
     )
     partitions = Partitions(name, cluster, futures)
     survey: Survey = partitions.survey()
+    names = [reader.file.name for reader in readers.values()]
+    if not survey.counting:
+        raise all_zero("weight", names[-1]) if survey.complete else no_complete_row(names)
     # Some partitions may have passed for probabilities by chance, and been read as such.
     mixed = {s for s in readers if s and len(survey.kinds[run_of(s, readers)]) > 1}
     if not any(readers[source].probabilities for source in mixed):

@@ -1,6 +1,6 @@
 """How a worker reads a dataset: it deals the rows out by id, and parses those of a partition."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -11,7 +11,7 @@ from reportgen.arrays import Array
 from reportgen.config.columns import Columns
 from reportgen.data.blocks import scramble
 from reportgen.reading.arrow import from_numpy, to_numpy
-from reportgen.reading.columns.ids import integer_keys, to_ids
+from reportgen.reading.columns.ids import loose_keys, to_ids
 from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.parser import Parser
 from reportgen.reading.parsing import ParsedFile, parse
@@ -24,18 +24,26 @@ from reportgen.reading.table import Table, Values
 PLACE = "\0place"
 
 
-def columns_parsed(file: ResultFile, parser: Parser) -> list[str]:
-    """Those that the task's parser reads of some rows, whether or not they have a role."""
-    read: list[str] = [*file.roles.values(), *file.class_columns.values()]
+def columns_read(table: Table, work: Callable[[Table], object]) -> list[str]:
+    """Those that the work reads of the table."""
+    read: list[str] = []
 
     def recording(names: Sequence[str]) -> Values:
         read.extend(names)
-        return {name: file.table.column(name).values for name in names}
+        return {name: table.column(name).values for name in names}
 
-    # A few dates may not show whether the day or the month comes first.
-    recorded = with_table(file.without("time"), view(file.table, read=recording))
-    parse(recorded, parser, drop=True, whole=False)
+    work(view(table, read=recording))
     return read
+
+
+def columns_parsed(file: ResultFile, parser: Parser) -> list[str]:
+    """Those that the task's parser reads of some rows, whether or not they have a role."""
+
+    def parsing(table: Table) -> None:
+        # A few dates may not show whether the day or the month comes first.
+        parse(with_table(file.without("time"), table), parser, drop=True, whole=False)
+
+    return [*file.roles.values(), *file.class_columns.values(), *columns_read(file.table, parsing)]
 
 
 def with_table(file: ResultFile, table: Table) -> ResultFile:
@@ -49,15 +57,22 @@ class Reader:
 
     # It has no rows.
     file: ResultFile
-    # The columns to read, and the config's keys for them as the task completed those.
-    columns: list[str]
+    # Its first row, in the columns to read. A partition with no row of it takes its types from it.
+    example: pa.Table
+    # The config's keys for the columns, as the task completed them.
     keys: Columns
+    # Whether the task makes one item of all the rows of an id.
+    makes_items: bool
     # By the attribute that each gives.
     slicers: dict[str, Slicer]
-    # Which of `id` and `group` are text in some part of some dataset.
-    text_roles: frozenset[str]
+    # Whether the ids and the groups are text, and not whole numbers, by column.
+    text_ids: dict[str, bool]
     # False where the scores of some rows are not probabilities.
     probabilities: bool = True
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.example.column_names)
 
     def deal(self, piece: Piece, partitions: int) -> list[pa.Table]:
         """The piece's rows for each partition, by a hash of their ids."""
@@ -67,14 +82,16 @@ class Reader:
         places = np.concatenate([own for own, _ in batches])
         rows = pa.concat_tables(_without_dictionaries(own) for _, own in batches).combine_chunks()
         del batches
-        ids = to_ids(piece.table(places, rows).column(self.file.roles["id"]))
-        to = _partition_of(integer_keys(self._alike("id", ids)), partitions)
+        table = replace(piece.table(places, rows), text_ids=self.text_ids)
+        to = _partition_of(loose_keys(to_ids(table.column(self.file.roles["id"]))), partitions)
         order, ends = np.argsort(to, kind="stable"), np.cumsum(np.bincount(to, None, partitions))
         rows = rows.append_column(PLACE, from_numpy(places)).take(from_numpy(order))
         return [rows[start:end] for start, end in pairwise([0, *ends.tolist()])]
 
     def table(self, shards: Sequence[tuple[str, int, pa.Table]]) -> Table:
         """Each shard comes with the name of its part, and the first row of its piece."""
+        if not shards:
+            return self._table(self.example, lambda row: "in some part")
         rows = pa.concat_tables([own for _, _, own in shards], promote_options="permissive")
         ends = np.cumsum([len(own) for _, _, own in shards])
 
@@ -82,18 +99,15 @@ class Reader:
             part, first_row, _ = shards[int(ends.searchsorted(row, "right"))]
             return place_in(part, first_row + int(to_numpy(rows[PLACE])[row]))
 
-        return as_table(self.file.name, rows.drop_columns(PLACE).combine_chunks(), place)
+        return self._table(rows.drop_columns(PLACE).combine_chunks(), place)
+
+    def _table(self, rows: pa.Table, place: Callable[[int], str]) -> Table:
+        return replace(as_table(self.file.name, rows, place), text_ids=self.text_ids)
 
     def parse(self, table: Table, parser: Parser, drop: bool) -> ParsedFile:
         parsed = parse(with_table(self.file, table), parser, drop, False, self.probabilities)
-        attributes = parsed.attributes | {k: by.attribute(table) for k, by in self.slicers.items()}
-        if "group" in attributes:
-            attributes["group"] = self._alike("group", attributes["group"])
-        return replace(parsed, ids=self._alike("id", parsed.ids), attributes=attributes)
-
-    def _alike(self, role: str, ids: pa.Array) -> pa.Array:
-        """Text ids may all look like numbers in some rows, and must be hashed as text even so."""
-        return ids.cast(pa.large_string()) if role in self.text_roles else ids
+        sliced = {key: slicer.attribute(table) for key, slicer in self.slicers.items()}
+        return replace(parsed, attributes=parsed.attributes | sliced)
 
 
 def _partition_of(keys: Array, partitions: int) -> Array:

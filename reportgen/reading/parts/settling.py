@@ -1,6 +1,6 @@
 """From a config's folders to what their columns mean, without moving a row."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from reportgen.config.yaml_text import Key
 from reportgen.errors import ReportgenError
 from reportgen.reading.align.design import check_slices_exist
 from reportgen.reading.columns.attributes import slice_key
-from reportgen.reading.columns.ids import comparable, to_ids
+from reportgen.reading.columns.ids import comparable, loose_keys, to_ids
 from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.columns.roles import beside_truth, find_column
 from reportgen.reading.gathering import Part
@@ -29,15 +29,18 @@ from reportgen.reading.parts.datasets import (
     count_values,
 )
 from reportgen.reading.parts.folder import Folder, Piece
-from reportgen.reading.parts.reader import Reader, columns_parsed, with_table
+from reportgen.reading.parts.reader import Reader, columns_parsed, columns_read, with_table
 from reportgen.reading.parts.slicing import Slicer, slicers
 from reportgen.reading.quantiles.rows import refuse_in_parts
 from reportgen.reading.result_files import tested_file, truth_file, validation_file
+from reportgen.reading.shapes.long import could_name_models, names_seeds
 from reportgen.reading.shapes.model_table import ModelTable
+from reportgen.reading.shapes.values import MOST_CATEGORIES, is_plain
+from reportgen.reading.shapes.views import view
 from reportgen.reading.sources.models import ModelSource
 from reportgen.reading.sources.paths import only_file
 from reportgen.reading.table import Table
-from reportgen.words import quote
+from reportgen.words import quote, quote_all
 
 # What a dataset is of: a model's run or fold, a model's validation rows, or the truth.
 Use = Part | ModelSource | None
@@ -82,7 +85,12 @@ def settle(folders: Folders, loader: Loader, models: list[ModelSource]) -> Settl
     loader = _with_task(loader, first_rows)
     config = loader.config
     keys = {use: _keys(loader, use, table) for use, table in first_rows.items()}
+    _refuse_reshaping(loader, first_rows, keys)
     items = {use: _item_keys(loader, keys[use], table) for use, table in first_rows.items() if use}
+    for use, table in first_rows.items():
+        # Items have no column of attempts, which must not then be taken for one of models.
+        if use and items[use] and (attempts := find_column(table, keys[use].repeat or "")):
+            table.reserved |= {attempts}
     files = _with_roles(loader, first_rows, keys | {use: own for use, own in items.items() if own})
     datasets = {
         use: count_values(folders.cluster, loader, pieces[use], first_rows[use], file)
@@ -90,17 +98,18 @@ def settle(folders: Folders, loader: Loader, models: list[ModelSource]) -> Settl
     }
     task, parser, settled = settle_task(config, loader.tasks, [d.file for d in datasets.values()])
     files, by_attribute = dict(zip(datasets, settled, strict=True)), _slicers(config, datasets)
-    text_roles = frozenset(role for dataset in datasets.values() for role in dataset.text_roles)
     readers = {}
     for use, dataset in datasets.items():
         check_as_stored(files[use], dataset.file.table)
         own = {key: each[dataset] for key, each in by_attribute.items() if dataset in each}
         columns = columns_parsed(with_table(files[use], dataset.first_rows), parser)
         columns += [slicer.column for slicer in own.values()]
-        columns += _telling_rows_apart(dataset.first_rows, keys[use]) if use and items[use] else []
+        if makes_items := bool(use and items[use]):
+            columns += _telling_rows_apart(loader, dataset.first_rows, keys[use])
         check_same_types(dataset.pieces, columns)
         file = with_table(files[use], Table(dataset.name, [], lambda names: {}))
-        readers[use] = Reader(file, list(dict.fromkeys(columns)), keys[use], own, text_roles)
+        example = pa.table(dataset.first_rows.read(list(dict.fromkeys(columns)))).take([0])
+        readers[use] = Reader(file, example, keys[use], makes_items, own, dataset.text_ids)
     _check_ids_alike(config, datasets)
     return Settled(task, parser, datasets, files, readers)
 
@@ -138,6 +147,27 @@ def _keys(loader: Loader, use: Use, table: Table) -> Columns:
         return loader.parser.columns_in(config, table, model.columns(config))
 
 
+def _refuse_reshaping(
+    loader: Loader, first_rows: dict[Use, Table], keys: dict[Use, Columns]
+) -> None:
+    """Workers read the columns as they are stored, so the task cannot gather several into one."""
+    config, parser, truth = loader.config, loader.parser, first_rows.get(None)
+    name = ModelTable(truth, config.columns).actual if truth else None
+    for use, table in first_rows.items():
+        if use is None:
+            model = next(own for other, own in first_rows.items() if other)
+            reshaped = parser.reshape_truth(config, table, model)
+        else:
+            actual = truth.column(name) if truth and name and isinstance(use, tuple) else None
+            reshaped = parser.reshape(config, table, keys[use], actual)
+        if gathered := [own for own in table.names if own not in reshaped.names]:
+            raise ReportgenError(
+                f"{table.name} spreads its labels or their scores over {quote_all(gathered)}, "
+                "which `scheduler` does not gather. Save a row’s labels as one list, and its "
+                "scores as one list in the order of `labels`; or remove `scheduler`."
+            )
+
+
 def _item_keys(loader: Loader, keys: Columns, table: Table) -> Columns | None:
     """Where the task makes one item of an id's rows: the keys for a table of items."""
     # One row, since some of an id's rows may look faulty without the rest.
@@ -147,16 +177,24 @@ def _item_keys(loader: Loader, keys: Columns, table: Table) -> Columns | None:
     return items[0].columns if items else None
 
 
-def _telling_rows_apart(first_rows: Table, keys: Columns) -> list[str]:
+def _telling_rows_apart(loader: Loader, first_rows: Table, keys: Columns) -> list[str]:
     """The columns that may show an id's rows to be more than attempts at one item."""
     first_rows.load(first_rows.names)
-    named = {find_column(first_rows, name) for name in keys.names()}
 
-    def recurs(values: pa.ChunkedArray) -> bool:
-        plain = not (pa.types.is_nested(values.type) or pa.types.is_floating(values.type))
-        return plain and len(pc.unique(values)) < len(values)
+    def make_one_item(table: Table) -> None:
+        # Every column of one row would pass for a category, so none is offered as one.
+        given = ModelTable(view(table, categories=[]), keys, tuple(loader.config.slice_columns))
+        loader.parser.to_items(loader.config, [given.taking(np.zeros(2, int))], None)
 
-    return [n for n in first_rows.names if n in named or recurs(first_rows.column(n).values)]
+    def may_divide(name: str) -> bool:
+        if not is_plain(first_rows, name):
+            return False
+        few = len(pc.unique(first_rows.column(name).values)) <= MOST_CATEGORIES
+        return few or could_name_models(name) or names_seeds(name)
+
+    wanted = {find_column(first_rows, name) for name in keys.names()}
+    wanted |= set(columns_read(first_rows, make_one_item))
+    return [name for name in first_rows.names if name in wanted or may_divide(name)]
 
 
 def _with_roles(
@@ -193,14 +231,19 @@ def _slicers(config: Config, datasets: dict[Use, Dataset]) -> dict[str, dict[Dat
 
 
 def _check_ids_alike(config: Config, datasets: dict[Use, Dataset]) -> None:
-    """Ids that are written in two ways go to two partitions, where both would be dropped."""
+    """A moment that is written in two ways has two hashes, so it would be dropped or leak."""
     tested = [own for use, own in datasets.items() if not isinstance(use, ModelSource)]
-    ids = [to_ids(own.first_rows.column(own.file.roles["id"])) for own in tested]
-    for dataset, own, alike in zip(tested, ids, comparable(ids), strict=True):
-        may_lose = config.missing == "drop" or (None in datasets and not config.paired)
-        if may_lose and not own.cast(alike.type).equals(alike):
-            raise ReportgenError(
-                f"{dataset.name} has ids that can be written in several ways, such as "
-                f"{quote(own[0].as_py())}, and `scheduler` matches ids as they are written. Save "
-                "them in one way in every file."
-            )
+    may_lose = config.missing == "drop" or (None in datasets and not config.paired)
+    models = [use for use in datasets if isinstance(use, ModelSource)]
+    pairs = [[datasets[model, model.name], datasets[model]] for model in models]
+    for compared in [tested] * may_lose + pairs:
+        tables = [replace(own.first_rows, text_ids=own.text_ids) for own in compared]
+        ids = [to_ids(t.column(d.file.roles["id"])) for t, d in zip(tables, compared, strict=True)]
+        ids = [own.drop_null() for own in ids]
+        for dataset, own, alike in zip(compared, ids, comparable(ids), strict=True):
+            if len(unlike := np.flatnonzero(loose_keys(own) != loose_keys(alike))):
+                raise ReportgenError(
+                    f"{dataset.name} has ids that can be written in several ways, such as "
+                    f"{quote(own[int(unlike[0])].as_py())}, and `scheduler` matches ids as they "
+                    "are written. Save them in one way in every file."
+                )

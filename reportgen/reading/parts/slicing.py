@@ -1,44 +1,44 @@
-"""Slices and folds, named and cut from the values of all parts before any row is joined."""
+"""Slices and folds, named and cut from the values of all parts."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.arrays import Array
+from reportgen.engine.partitioned import Coder
 from reportgen.errors import ReportgenError
 from reportgen.reading.arrow import compact, from_numpy, from_texts, to_numpy
 from reportgen.reading.columns.attributes import MOST_VALUES, stacked, to_attribute
-from reportgen.reading.columns.slices import Coded, by_value, range_codes, range_edges, range_names
+from reportgen.reading.columns.slices import by_value, range_codes, range_edges, range_names
 from reportgen.reading.parts.datasets import Dataset, as_stored
+from reportgen.reading.parts.value_counts import ValueCounts
 from reportgen.reading.table import Column, Table
 
 
 @dataclass(frozen=True, eq=False)
 class Slicer:
-    """A column's values as codes that mean the same in every part of every model."""
+    """A column's values as labels or numbers that mean the same in every part of every model."""
 
     column: str
+    # Empty for numbers that are cut into ranges once it is known which rows count.
     names: tuple[str, ...]
-    # Each stored value, and its code.
-    values: pa.Array
-    codes: Array
-    # Given instead, where the values are too many to list.
-    edges: list[float] | None
+    # Each stored value, unless they are too many to list, and its code or else its number.
+    values: pa.Array | None
+    meanings: Array
 
     def attribute(self, table: Table) -> pa.Array:
-        codes = from_numpy(self._codes(table).astype(np.int16))
-        return pa.DictionaryArray.from_arrays(codes, from_texts(self.names))
-
-    def _codes(self, table: Table) -> Array:
         stored = as_stored(table, self.column)
-        if self.edges is None:
-            return np.asarray(self.codes[to_numpy(pc.index_in(stored, self.values))])
-        if pa.types.is_floating(stored.type):
-            stored = to_attribute(Column(table, self.column, pa.chunked_array([stored])))
-        numbers = to_numpy(stored.cast(pa.float64(), safe=False))
-        return range_codes(numbers, self.edges)
+        if self.values is None:
+            if pa.types.is_floating(stored.type):
+                return to_attribute(Column(table, self.column, pa.chunked_array([stored])))
+            return from_numpy(to_numpy(stored.cast(pa.float64(), safe=False)))
+        meanings = from_numpy(self.meanings[to_numpy(pc.index_in(stored, self.values))])
+        if not self.names:
+            return meanings
+        return pa.DictionaryArray.from_arrays(meanings, from_texts(self.names))
 
 
 def slicers(what: str, columns: dict[Dataset, str], in_ranges: bool) -> dict[Dataset, Slicer]:
@@ -46,26 +46,38 @@ def slicers(what: str, columns: dict[Dataset, str], in_ranges: bool) -> dict[Dat
     counted = [dataset.value_counts[column] for dataset, column in columns.items()]
     attributes = list(map(_attribute, columns, columns.values()))
     attribute, rows = stacked(attributes), np.concatenate([counts.rows for counts in counted])
-    edges = range_edges(attribute, rows) if in_ranges else None
+    is_cut = in_ranges and range_edges(attribute, rows) is not None
     for counts in counted:
         kind = counts.values.type
         numbers = pa.types.is_floating(kind) or pa.types.is_integer(kind)
-        if not counts.complete and not (numbers and edges):
+        if not counts.complete and not (numbers and is_cut):
             raise ReportgenError(
                 f"{what} has more than the limit of {MOST_VALUES:,} different values. Gather "
                 "them into fewer or, to have it cut into ranges, store it as numbers."
             )
-    if edges is None:
-        coded = by_value(attribute, what)
+    if is_cut:
+        meanings, names = to_numpy(attribute), tuple[str, ...]()
     else:
-        coded = Coded(range_codes(to_numpy(attribute), edges), tuple(range_names(edges)))
-    split = np.split(coded.codes, np.cumsum([len(values) for values in attributes])[:-1])
+        codes, names = by_value(attribute, what)
+        meanings = codes.astype(np.int16)
+    split = np.split(meanings, np.cumsum([len(values) for values in attributes])[:-1])
     return {
-        own: Slicer(
-            columns[own], coded.names, counts.values, codes, None if counts.complete else edges
-        )
-        for own, counts, codes in zip(columns, counted, split, strict=True)
+        dataset: Slicer(columns[dataset], names, counts.values if counts.complete else None, own)
+        for dataset, counts, own in zip(columns, counted, split, strict=True)
     }
+
+
+def cut(what: str, counts: ValueCounts) -> tuple[tuple[str, ...], Coder]:
+    """The names and the coder of a slice of numbers, from those of the rows that count."""
+    if (edges := range_edges(counts.values, counts.rows)) is not None:
+        return tuple(range_names(edges)), partial(range_codes, edges=edges)
+    distinct = np.sort(to_numpy(counts.values))
+    codes, names = by_value(from_numpy(distinct), what)
+    return names, partial(_looked_up, distinct, codes)
+
+
+def _looked_up(distinct: Array, codes: Array, numbers: Array) -> Array:
+    return np.asarray(codes[distinct.searchsorted(numbers)])
 
 
 def _attribute(dataset: Dataset, column: str) -> pa.Array:
@@ -74,6 +86,8 @@ def _attribute(dataset: Dataset, column: str) -> pa.Array:
 
 
 def codes_of(attribute: pa.Array, names: tuple[str, ...]) -> Array:
-    """Each row's place in `names`, for an attribute that a Slicer made."""
+    """Each row's place in `names`, or else its number, for an attribute that a Slicer made."""
+    if not names:
+        return to_numpy(attribute)
     places = to_numpy(pc.index_in(attribute.dictionary, from_texts(names)))
     return np.asarray(places.astype(np.int16)[to_numpy(attribute.indices)])

@@ -5,17 +5,21 @@ from dataclasses import dataclass, field, fields, replace
 from itertools import combinations
 
 import numpy as np
+import pyarrow as pa
 
 from reportgen.arrays import Array
 from reportgen.data import Chunk, Sample
-from reportgen.data.blocks import LowestHashes, block_limit, mixed, scramble
+from reportgen.data.blocks import LowestHashes, block_limit, checksum, mixed, scramble
 from reportgen.data.merging import Kept, one_row_a_time, time_hashes
 from reportgen.engine.cluster import plus
 from reportgen.engine.partitioned import group_hashes, sample_of
 from reportgen.errors import ReportgenError
 from reportgen.reading.align.design import refuse_single_fold
 from reportgen.reading.align.join import Aligned
-from reportgen.reading.columns.ids import integer_keys
+from reportgen.reading.align.validation import SAME_SCORES
+from reportgen.reading.arrow import from_numpy
+from reportgen.reading.columns.ids import integer_keys, loose_keys
+from reportgen.reading.parts.value_counts import ValueCounts
 from reportgen.reading.structure.recurring_ids import ROW
 from reportgen.reading.structure.times import TIMESTAMP
 from reportgen.words import quote, quote_all
@@ -24,19 +28,58 @@ HASHES_AT_ONCE = 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
+class Traces:
+    """What shows that two sets of rows overlap. Every field adds."""
+
+    # The hashes of some ids, as a tuple of arrays so that adding them is quick.
+    ids: tuple[Array, ...]
+    groups: LowestHashes
+    # For each run that has scores, a checksum that their order does not change.
+    scores: list[Array | None]
+
+    @staticmethod
+    def of(aligned: Aligned, highest_hash: int) -> "Traces":
+        ids = scramble(loose_keys(aligned.rows.ids))
+        groups = scramble(loose_keys(aligned.attributes.get("group", pa.nulls(0, pa.int64()))))
+        return Traces(
+            (ids[ids <= np.uint64(highest_hash)],),
+            LowestHashes.of(groups, HASHES_AT_ONCE),
+            [checksum(own["scores"]) if "scores" in own else None for own in aligned.rows.outputs],
+        )
+
+    def __add__(self, other: "Traces") -> "Traces":
+        return Traces(*(plus(getattr(self, f.name), getattr(other, f.name)) for f in fields(self)))
+
+    def overlap(self, run: int, validation: "Traces") -> str | None:
+        """What shows that the validation rows of this run are test rows, if anything does."""
+        if _meet(np.concatenate(self.ids), np.concatenate(validation.ids)):
+            return "shares ids with the test rows"
+        if _meet(self.groups.hashes, validation.groups.hashes):
+            return "shares groups with the test rows"
+        tested, (held_out,) = self.scores[run], validation.scores
+        return SAME_SCORES if tested is not None and tested == held_out else None
+
+
+@dataclass(frozen=True, eq=False)
 class Survey:
     """Every field adds, and None stands for a column that the rows lack."""
 
-    # For each run: its sample, and how many partitions have scores that are probabilities or not.
-    samples: list[Sample]
+    # By the run's place.
+    samples: dict[int, Sample]
+    # For each run, how many partitions have scores that are probabilities, and how many do not.
     kinds: list[dict[bool, int]]
+    # The rows that every file has in full, and those of them that weigh more than 0.
+    complete: int
+    counting: int
     dropped: int
     # By model.
     unanswered: dict[str, int]
     # The same for sets with the same ids and actual values.
     fingerprint: Array
-    # The hashes of some ids, as a tuple of arrays so that adding them is quick.
-    id_hashes: tuple[Array, ...]
+    # None unless there are validation rows.
+    traces: Traces | None
+    # Of each slice that is stored as numbers.
+    numbers: dict[str, ValueCounts]
     # Enough hashes of what is put in blocks, groups or else ids, to tell if each gets its own.
     units: LowestHashes
     # Of the rows whose id came before: how many there are, and how many have another target.
@@ -55,31 +98,43 @@ class Survey:
 
 
 def survey_of(
-    aligned: Aligned, every: Chunk, chunk: Chunk, models: list[str], highest_hash: int
+    aligned: Aligned,
+    every: Chunk,
+    chunk: Chunk,
+    models: list[str],
+    uncut: list[str],
+    highest_hash: int,
 ) -> Survey:
-    """Of one partition. `chunk` has its rows that count, and `models` each run's model."""
+    """Of one partition.
+
+    `chunk` has its rows that count, `models` each run's model, and `uncut` the slices of numbers.
+    """
     missed = defaultdict(list)
     for model, rows in zip(models, aligned.unanswered, strict=True):
         missed[model].append(rows)
-    checksums = hashes = scramble(every.keys)
+    checksums = scramble(every.keys)
     for values in every.target.values():
         checksums = mixed(checksums, values)
     units, limit = group_hashes(chunk), block_limit(chunk.setting.width)
     grouped = "group" in chunk.attributes
+    sampled = enumerate(chunk.outputs if chunk.size else ())
     survey = Survey(
-        samples=[sample_of(replace(chunk, outputs=(own,))) for own in chunk.outputs],
+        samples={run: sample_of(replace(chunk, outputs=(own,))) for run, own in sampled},
         kinds=[{own.probabilities: 1} for own in chunk.outputs],
+        complete=every.size,
+        counting=chunk.size,
         dropped=aligned.dropped,
         unanswered={name: len(np.unique(np.concatenate(own))) for name, own in missed.items()},
         fingerprint=checksums.sum(keepdims=True),
-        id_hashes=(hashes[hashes <= np.uint64(highest_hash)],),
+        traces=Traces.of(aligned, highest_hash) if highest_hash else None,
+        numbers={name: ValueCounts.of(from_numpy(every.attributes[name])) for name in uncut},
         units=LowestHashes.of(units, HASHES_AT_ONCE)
         if grouped
         else LowestHashes.of(units[: limit + 1], limit + 1),
         recurring=_recurring(aligned),
         folds=_by_fold(chunk, units, HASHES_AT_ONCE // 10 if grouped else 1),
     )
-    if "time" not in chunk.attributes:
+    if "time" not in chunk.attributes or not chunk.size:
         return survey
     times = Chunk(chunk.keys, attributes={"time": chunk.attributes["time"]})
     return replace(
@@ -139,12 +194,5 @@ def check_survey(survey: Survey, name: str, folds: tuple[str, ...], grouped: boo
             )
 
 
-def shared_with(test: Survey, validation: Survey, grouped: bool) -> str | None:
-    """What a validation set shares with the test rows, among the ids whose hashes were kept."""
-    if _meet(np.concatenate(test.id_hashes), np.concatenate(validation.id_hashes)):
-        return "ids"
-    return "groups" if grouped and _meet(test.units.hashes, validation.units.hashes) else None
-
-
 def _meet(one: Array, other: Array) -> bool:
-    return bool(len(np.intersect1d(one, other, assume_unique=True)))
+    return bool(len(np.intersect1d(one, other)))

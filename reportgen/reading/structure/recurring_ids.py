@@ -38,10 +38,11 @@ def occurrences(keys: Array) -> Array:
 
 def with_unique_ids(files: list[ParsedFile]) -> list[ParsedFile]:
     """The files as they were, unless this gives every one of them ids that can be matched."""
-    models = [file for file in files if not file.source.is_truth]
+    models = [file for file in files if file.length and not file.source.is_truth]
     if all(file.ids is None for file in files):
         return _identified_by_time(files)
-    if any(f.ids is None or f.ids.null_count for f in models) or not _has_recurring_ids(models[0]):
+    identified = all(f.ids is not None and not f.ids.null_count for f in models)
+    if not (models and identified and _has_recurring_ids(models[0])):
         return files
     made = {f: _told_apart(f) for f in files if f in models or _has_recurring_ids(f)}
     unique = {file: changed for file, changed in made.items() if changed}
@@ -142,7 +143,7 @@ def _names_copies(values: pa.Array, first: Array, copies: int) -> bool:
 
 def _once_for_each(truth: ParsedFile, model: ParsedFile) -> ParsedFile:
     """Each row of the truth, as often as the model was tested on it. Untested rows stay."""
-    if truth.ids is None:
+    if truth.ids is None or not truth.length:
         return truth
     known, tested = comparable([truth.ids, model.attributes[ROW]])
     places = pc.index_in(tested, known)

@@ -17,6 +17,7 @@ from reportgen.reading.columns.guessing.suggestions import no_predictions, risin
 from reportgen.reading.columns.labels import BLANK
 from reportgen.reading.columns.numbers import to_numbers
 from reportgen.reading.columns.result_file import ResultFile
+from reportgen.reading.shapes.values import coded
 from reportgen.tasks.binary.classes import TwoClasses
 from reportgen.tasks.classification import parsing
 from reportgen.tasks.classification.class_list import AS_BOOLEAN, AS_DIGIT, ClassList, list_classes
@@ -202,6 +203,7 @@ def _likeliest_positive(written: ClassList, files: list[ResultFile]) -> tuple[st
     for label in written.known:
         if label.lower() in DETECTED:
             return label, ""
-    actual = next(file for file in files if file.has("actual")).labels("actual")
-    rows = dict(zip(actual.labels, np.bincount(actual.codes), strict=False))
+    holder = next(file for file in files if file.has("actual"))
+    name = holder.roles["actual"]
+    rows = holder.label_counts.get(name) or coded(holder.table, name).counts()
     return min(reversed(written.known), key=lambda label: rows.get(label, 0)), ", the rarer one"
