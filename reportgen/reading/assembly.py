@@ -197,6 +197,7 @@ class Aligner:
     parser: Parser
     truth: ParsedFile | None
     searched: bool | list[str]
+    whole: bool = True
 
     def runs(self, files: dict[Part, ParsedFile], paired: bool | str) -> dict[Part, AlignedRun]:
         folds = any(model.entry.folds for model, _ in files)
@@ -235,7 +236,7 @@ class Aligner:
             if not whole_truth:
                 truth = truth.take(np.flatnonzero(tested_rows(truth, files)))
             files = [truth, *files]
-        return align(files, self.drop, self.parser, self.searched)
+        return align(files, self.drop, self.parser, self.searched, self.whole)
 
 
 def _are_separate_counts(config: Config, tested: dict[Part, ResultFile]) -> bool:

@@ -67,6 +67,8 @@ class Table:
     derived: bool = False
     # Several test sets are read from it, so it is not released after each.
     stays_loaded: bool = False
+    # Where it has only some rows of a folder: whether a column's ids are text in all the rows.
+    text_ids: dict[str, bool] = field(default_factory=dict)
     _loaded: Values = field(default_factory=dict)
 
     @property

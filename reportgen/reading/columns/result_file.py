@@ -80,6 +80,10 @@ class ResultFile:
     is_truth: bool = False
     # Where the table only stands in for a folder of parts: the columns with too many values for it.
     overflowing: frozenset[str] = frozenset()
+    # There too: how many rows of all the parts have each label, by column.
+    label_counts: dict[str, dict[str, int]] = field(default_factory=dict)
+    # There too: the checksum of each column of predictions that stands beside quantiles.
+    checksums: dict[str, Array] = field(default_factory=dict)
     # There too: the task's survey of each column of lists, over all the parts.
     surveys: dict[str, Any] = field(default_factory=dict)
     # By column. Copies share them.

@@ -280,7 +280,7 @@ def _error_of_bins(sample: Sample) -> float:
     """About how far bins that were planned from this sample may move a ranking metric."""
     used = sample.narrow or sample
     thinned = not sample.complete and np.bincount(used.rows.actual).max() >= used.most
-    return max(ERROR_BY_EDGES / used.most * bool(thinned), LEAST_ERROR)
+    return max(ERROR_BY_EDGES / used.most, LEAST_ERROR) if thinned else 0
 
 
 BINNING_ERROR = FromSample(_error_of_bins)
@@ -290,7 +290,7 @@ BINNING_ERROR = FromSample(_error_of_bins)
 def scores_binned(assessment: Assessment, wording: ClassWording) -> Iterator[Found]:
     """Scores were binned on a cluster, so ranking metrics and tuned thresholds are approximate."""
     bounds = (model.first.tally(BINNING_ERROR) for model in filter(has_scores, assessment.models))
-    if errors := [bound.value for bound in bounds if not bound.exact]:
+    if errors := [bound.value for bound in bounds if bound.value]:
         yield Found(
             None,
             "Scores were binned to be tallied on the cluster.",

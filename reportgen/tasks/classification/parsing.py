@@ -146,7 +146,7 @@ class ClassParser(Parser):
             numbered = list(map(str, range(width)))
             return numbered if set(known) <= set(numbered) else []
         for role in filter(file.has, ("predicted", "actual")):
-            labels = self._encoded(file, role)
+            labels = np.where(np.isnan(matrix).any(axis=1), BLANK, self._encoded(file, role))
             if np.isin(range(width), labels).all():
                 means = np.array([np.nanmean(matrix[labels == at], axis=0) for at in range(width)])
                 if len(set(highest := means.argmax(axis=0))) == width:

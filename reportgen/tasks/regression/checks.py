@@ -8,7 +8,17 @@ from typing import Any
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.data import Accumulator, Chunk, Fill, FromSample, Outputs, Sample, piecewise, preview
+from reportgen.data import (
+    SAMPLE_ROWS,
+    Accumulator,
+    Chunk,
+    Fill,
+    FromSample,
+    Outputs,
+    Sample,
+    piecewise,
+    preview,
+)
 from reportgen.evaluation.assessment import Assessment
 from reportgen.evaluation.model import EvaluatedModel, PerMetric
 from reportgen.findings import check as shared
@@ -276,7 +286,8 @@ def _hidden_by_r2(model: EvaluatedModel) -> str | None:
 @shared.check_binning()
 def errors_binned(assessment: Assessment, wording: Wording) -> Iterator[Found]:
     median = any(metric.name == "median_absolute_error" for metric in assessment.metrics)
-    if median and not assessment.models[0].test_set.joined:
+    test_sets = (model.test_set for model in assessment.models)
+    if median and any(own.rows > SAMPLE_ROWS and not own.joined for own in test_sets):
         yield Found(
             None,
             "Errors were binned to be tallied on the cluster.",

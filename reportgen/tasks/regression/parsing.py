@@ -10,6 +10,7 @@ import numpy as np
 from reportgen.arrays import Array
 from reportgen.config.schema import Config
 from reportgen.data import Columns, Outputs
+from reportgen.data.blocks import checksum
 from reportgen.data.quantiles import levels_in, quantile_role
 from reportgen.errors import ReportgenError
 from reportgen.reading.align.consistency import differ
@@ -165,8 +166,11 @@ def _check_wis_can_decide(config: Config, levels: tuple[float, ...]) -> None:
 
 def _same_points(models: list[ResultFile]) -> bool:
     """Then only their intervals can tell them apart. The rows may be in any order."""
-    first, *others = (np.sort(to_numbers(file.column("predicted"))) for file in models)
-    return bool(others) and all(np.array_equal(first, own, equal_nan=True) for own in others)
+    first, *others = (
+        file.checksums.get(file.roles["predicted"], checksum(to_numbers(file.column("predicted"))))
+        for file in models
+    )
+    return bool(others) and all(own == first for own in others)
 
 
 def _shared_levels(given: list[set[float]]) -> tuple[float, ...]:

@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 
 from reportgen.arrays import Array
 from reportgen.errors import ReportgenError
-from reportgen.reading.arrow import from_numpy, to_mask, to_numpy
-from reportgen.reading.columns.ids import comparable, to_ids
+from reportgen.reading.arrow import from_numpy, to_mask
+from reportgen.reading.columns.ids import comparable, counts_rows, to_ids
 from reportgen.reading.columns.result_file import ResultFile
 from reportgen.reading.shapes.views import with_rows
 from reportgen.words import quote_all
@@ -45,22 +45,16 @@ def with_rows_kept(files: list[ResultFile], kept: Kept, paired: bool) -> list[Re
 
 
 def _taking(file: ResultFile, rows: Array) -> ResultFile:
-    if file.only_row_numbers and _counts_rows(to_ids(file.column("id"))):
+    if file.only_row_numbers and counts_rows(to_ids(file.column("id"))):
         # With gaps, the numbers of its lines would pass for ids.
         file = replace(file.without("id"), only_row_numbers=False)
     return file.on(with_rows(file.table, rows))
 
 
-def _counts_rows(ids: pa.Array) -> bool:
-    if not pa.types.is_integer(ids.type) or ids.null_count or ids[0].as_py() not in (0, 1):
-        return False
-    return bool((np.diff(to_numpy(ids)) == 1).all())
-
-
 def _ids(files: list[ResultFile]) -> dict[ResultFile, pa.Array]:
     """An index that merely counts the rows is of use only beside ids that are in another order."""
     ids = {file: to_ids(file.column("id")) for file in files if file.has("id")}
-    if not any(file.only_row_numbers and not _counts_rows(own) for file, own in ids.items()):
+    if not any(file.only_row_numbers and not counts_rows(own) for file, own in ids.items()):
         ids = {file: own for file, own in ids.items() if not file.only_row_numbers}
     return dict(zip(ids, comparable(list(ids.values())), strict=True))
 
