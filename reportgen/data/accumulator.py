@@ -9,6 +9,7 @@ from typing import ClassVar, Generic, TypeVar
 
 from reportgen.data.chunk import Chunk, Outputs
 from reportgen.data.sample import Sample, Sampled
+from reportgen.threads import in_threads
 
 T = TypeVar("T")
 Fill = Callable[[Chunk], T]
@@ -47,7 +48,7 @@ def piecewise(fill: Fill[T]) -> Fill[T]:
 
 
 def _fill_pieces(fill: Fill[T], chunk: Chunk) -> T:
-    total: T = reduce(operator.add, map(fill, chunk.pieces))
+    total: T = reduce(operator.add, in_threads(fill, chunk.pieces, ahead=2))
     return total
 
 

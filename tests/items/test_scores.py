@@ -117,6 +117,11 @@ def test_rows_of_one_id_under_two_prompts_are_not_averaged():
     assert "“style”" in refusal(both)
 
 
+def test_checkpoints_that_take_turns_are_not_averaged():
+    both = pd.concat([graded(0, 1, step=1000), graded(1, 2, step=5000)]).sort_values("id")
+    assert "step" in refusal({"a": both, "b": both.assign(grade=both.grade + 1)})
+
+
 def test_trials_of_two_agents_are_not_averaged():
     rows = [graded(3, 1, 40, trial=trial, agent=name) for trial in (1, 2) for name in ("x", "y")]
     assert "“agent”" in refusal(pd.concat(rows))

@@ -84,7 +84,7 @@ def has_recurring_rows(given: ModelTable) -> bool:
     values = given.table.column(name).values
     values = values.cast(pa.large_string()) if is_text(values) else values
     values = values.cast(pa.float64()) if pa.types.is_floating(values.type) else values
-    again = pc.is_in(values, pc.unique(values[:FEWEST_TELLING]))
+    again = pc.is_in(values, pc.unique(values[:ROWS_COMPARED])[:FEWEST_TELLING])
     return bool(pc.sum(again).as_py() >= 2 * FEWEST_TELLING)
 
 

@@ -33,7 +33,8 @@ class TwoClasses(Classes):
 
     def probability_of_actual(self, chunk: Chunk) -> Array:
         is_positive, scores = self.forecast(chunk)
-        return np.where(is_positive, scores, 1 - scores)
+        # The score or 1 minus it, several times faster than np.where chooses.
+        return np.asarray(scores * (is_positive * np.int8(2) - 1) + ~is_positive)
 
     def brier(self, chunk: Chunk) -> Array:
         return np.asarray((1 - self.probability_of_actual(chunk)) ** 2)

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from reportgen.arrays import Array
+from reportgen.arrays import Array, count_codes
 from reportgen.data import Additive, Chunk, Run
 from reportgen.evaluation.assessment import Analysis, Assessment, analysis
 from reportgen.evaluation.changes import RowLoss
@@ -43,12 +43,14 @@ class PairTally:
 
 def _tally_pairs(chunk: Chunk) -> PairTally:
     classes = chunk.setting.width
-    codes = chunk.actual * np.int64(classes) + chunk.output["predicted"]
+    codes = (
+        chunk.actual * np.min_scalar_type(-(classes**2)).type(classes) + chunk.output["predicted"]
+    )
     if classes <= MOST_DENSE_CLASSES:
         pairs = np.arange(classes**2)
     else:
         pairs, codes = np.unique(codes, return_inverse=True)
-    return PairTally(pairs, np.bincount(codes, chunk.weight, len(pairs)).astype(float))
+    return PairTally(pairs, count_codes(codes, chunk.weight, len(pairs)))
 
 
 PAIRS = Additive(_tally_pairs, tallies.needs_labels)

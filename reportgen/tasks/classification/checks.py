@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.special import chdtrc
 
-from reportgen.arrays import Array
+from reportgen.arrays import Array, count_codes
 from reportgen.data import Accumulator, Additive, Chunk, FromSample, Sample
 from reportgen.evaluation.assessment import Assessment
 from reportgen.evaluation.model import EvaluatedModel
@@ -14,7 +14,6 @@ from reportgen.findings import check as shared
 from reportgen.findings.check import Found, check
 from reportgen.findings.data import LEAK, TOO_GOOD, TOO_NARROW, least_tested
 from reportgen.inference.proportions import normal_p
-from reportgen.metrics.sums import Mean
 from reportgen.tasks.classification import tallies
 from reportgen.tasks.classification.analyses import changes
 from reportgen.tasks.classification.classes import classes_of
@@ -130,7 +129,7 @@ def class_imbalance(assessment: Assessment, wording: ClassWording) -> Iterator[F
 
 
 def _count_unweighted(chunk: Chunk) -> Array:
-    return np.bincount(chunk.actual, minlength=chunk.setting.width)
+    return count_codes(chunk.actual, None, chunk.setting.width)
 
 
 UNWEIGHTED_SUPPORT = Additive(_count_unweighted)
@@ -254,11 +253,12 @@ def miscalibrated(assessment: Assessment, wording: ClassWording) -> Iterator[Fou
             )
 
 
-def _is_ruled_out(chunk: Chunk) -> Array:
-    return classes_of(chunk).probability_of_actual(chunk) < EPSILON
+def _rows_ruled_out(chunk: Chunk) -> float:
+    ruled_out = classes_of(chunk).probability_of_actual(chunk) < EPSILON
+    return float(count_codes(ruled_out.view(np.int8), chunk.weight, 2)[1])
 
 
-RULED_OUT = Mean(_is_ruled_out, tallies.needs_probabilities)
+RULED_OUT = Additive(_rows_ruled_out, tallies.needs_probabilities)
 
 
 @check("probabilities-clipped", RULED_OUT, ROC_AUC, priority=190)
@@ -267,7 +267,7 @@ def probabilities_clipped(assessment: Assessment, wording: ClassWording) -> Iter
     if METRIC["log_loss"] not in assessment.choice.shown:
         return
     for model in _not_inverted(assessment, RULED_OUT):
-        if rows := max(float(run.tally(RULED_OUT).total.sums[0]) for run in model.runs.values()):
+        if rows := max(run.tally(RULED_OUT) for run in model.runs.values()):
             yield Found(
                 model.name,
                 f"{model.name} gives the actual class no chance on {counted(max(rows, 1), 'row')}.",

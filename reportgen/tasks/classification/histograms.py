@@ -62,7 +62,7 @@ def tally_scores(chunk: Chunk, event: Array, score: Array, edges: Array) -> Scor
     counts = np.zeros((chunk.blocks, 2 * bins))
     for rows in pieces(len(score)):
         key = bin_of(score[rows], edges, "right")
-        key += bins * event[rows]
+        key += event[rows] * np.int32(bins)
         counts += chunk.take(rows).count(key, 2 * bins)
     return ScoreHistogram(counts[:, bins:], counts[:, :bins], edges)
 

@@ -89,8 +89,10 @@ def _tally_reliability(chunk: Chunk) -> Tallied[ReliabilityTally]:
     event, probability = classes_of(chunk).forecast(chunk)
     inner_edges = np.arange(1, RELIABILITY_BINS) / RELIABILITY_BINS
     tenth = bin_of(probability, inner_edges, "left")
-    sums = (chunk.count(tenth, RELIABILITY_BINS, values) for values in (None, probability, event))
-    return Tallied.from_blocks(ReliabilityTally(*sums))
+    promised = chunk.count(tenth, RELIABILITY_BINS, probability)
+    tenth += event * np.int8(RELIABILITY_BINS)
+    unseen, seen = np.hsplit(chunk.count(tenth, 2 * RELIABILITY_BINS), 2)
+    return Tallied.from_blocks(ReliabilityTally(unseen + seen, promised, seen))
 
 
 RELIABILITY = Additive(_tally_reliability, tallies.needs_forecast)
