@@ -11,31 +11,37 @@ from typing import TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
-MOST_THREADS = 8
+THREADS = min(os.cpu_count() or 1, 8)
 ROWS_WORTH_THREADS = 50_000
-_NAME = "reportgen-shared"
+_busy: set[int] = set()
 
 
 def in_threads(work: Callable[[T], R], items: Iterable[T], ahead: float = math.inf) -> Iterator[R]:
-    """As `map`. Where items are large, `ahead` limits how many each thread takes in advance.
+    """As `map`, and shared out if a core is free.
 
-    Work is shared out once, at the outermost call that has several items.
+    Where items or results are large, `ahead` limits how many each thread takes in advance.
     """
     rest = iter(items)
     first = list(islice(rest, 2))
-    if len(first) < 2 or threading.current_thread().name.startswith(_NAME):
+    if len(first) < 2 or len(_busy) >= THREADS:
         return map(work, chain(first, rest))
     return _shared(work, chain(first, rest), ahead)
 
 
 def _shared(work: Callable[[T], R], items: Iterable[T], ahead: float) -> Iterator[R]:
-    threads = min(os.cpu_count() or 1, MOST_THREADS)
+    def do(item: T) -> R:
+        _busy.add(thread := threading.get_ident())
+        try:
+            return work(item)
+        finally:
+            _busy.discard(thread)
+
     started: deque[Future[R]] = deque()
-    pool = ThreadPoolExecutor(threads, _NAME)
+    pool = ThreadPoolExecutor(THREADS)
     try:
         for item in items:
-            started.append(pool.submit(work, item))
-            if len(started) > ahead * threads:
+            started.append(pool.submit(do, item))
+            if len(started) > ahead * THREADS:
                 yield started.popleft().result()
         while started:
             yield started.popleft().result()

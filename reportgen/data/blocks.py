@@ -8,6 +8,7 @@ import numpy as np
 
 from reportgen.arrays import Array, pieces
 from reportgen.inference.layout import MOST_BLOCKS, Layout
+from reportgen.threads import in_threads
 
 FEWEST_BLOCKS = 50
 
@@ -33,15 +34,19 @@ def assign_blocks(keys: Array, limit: int) -> tuple[Array, int]:
         distinct, block = np.unique(scramble(keys), return_inverse=True)
         if len(distinct) <= limit:
             return block.astype(np.int16), len(distinct)
-    by_hash = (scramble(keys[rows]) % np.uint64(limit) for rows in pieces(len(keys)))
-    return without_empty(np.concatenate([own.astype(np.int16) for own in by_hash]))
+    by_hash = in_threads(lambda rows: hashed_blocks(keys[rows], limit), pieces(len(keys)))
+    return without_empty(np.concatenate(list(by_hash)))
+
+
+def hashed_blocks(keys: Array, limit: int) -> Array:
+    return (scramble(keys) % np.uint64(limit)).astype(np.int16)
 
 
 def places_of_blocks(keys: Array, block: Array, blocks: int, limit: int) -> Array:
     """The block that each would be, were there too many keys for a block each."""
     one_key = np.zeros(blocks, keys.dtype)
     one_key[block] = keys
-    return (scramble(one_key) % np.uint64(limit)).astype(np.int16)
+    return hashed_blocks(one_key, limit)
 
 
 def groups_a_period(times: Array, limit: int) -> int:

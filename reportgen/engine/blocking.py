@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.data import Chunk, Grouping
-from reportgen.data.blocks import TimeGrid, groups_a_period, scramble
+from reportgen.data.blocks import TimeGrid, groups_a_period, hashed_blocks, scramble
 from reportgen.inference.layout import Layout
 
 
@@ -23,7 +23,7 @@ class Cells:
 
 def hashed_cells(chunk: Chunk, limit: int) -> Array:
     """Most test sets have these, so they are stored with the rows."""
-    return (scramble(chunk.units) % np.uint64(limit)).astype(np.int16)
+    return hashed_blocks(chunk.units, limit)
 
 
 def cells_by_unit(hashes: Array, limit: int) -> Cells:

@@ -26,8 +26,8 @@ from reportgen.data.blocks import (
     assign_blocks,
     block_limit,
     blocks_in_time,
+    hashed_blocks,
     places_of_blocks,
-    scramble,
     without_empty,
 )
 from reportgen.errors import ReportgenError
@@ -124,7 +124,7 @@ class MemoryTestSet(TestSet):
 
     def block_hashes(self) -> Array:
         first = np.unique(np.asarray(self.block), return_index=True)[1]
-        return (scramble(self._pieces.units[first]) % np.uint64(self.block_limit)).astype(int)
+        return hashed_blocks(self._pieces.units[first], self.block_limit).astype(int)
 
 
 def _tally(every_row: Sample, request: Request) -> Any:

@@ -11,9 +11,10 @@ from reportgen.arrays import Array
 from reportgen.data import Additive, Chunk, Outputs
 from reportgen.metrics.axis import Axis
 from reportgen.metrics.sums import PerRow
+from reportgen.threads import in_threads
 
 WORTH_A_TABLE = 100_000
-EDGES_AT_A_TIME = 4096
+EDGES_AT_A_TIME = 16_384
 LEADING_BITS = np.arange(2**16, dtype=np.uint32) << 16
 
 
@@ -95,15 +96,13 @@ def weight_in_bins(values: Array, weight: Array | None, edges: Array) -> Array:
 
 
 def _count_in_bins(ascending: Array, edges: Array) -> Array:
-    """Each few edges are sought only among the values between them, which fit in the cache."""
-    counts, start = np.empty(len(edges) + 1), 0
-    for at in range(0, len(edges), EDGES_AT_A_TIME):
-        some = edges[at : at + EDGES_AT_A_TIME]
-        stop = int(ascending.searchsorted(some[-1]))
-        counts[at : at + len(some)] = np.diff(ascending[start:stop].searchsorted(some), prepend=0)
-        start = stop
-    counts[-1] = len(ascending) - start
-    return counts
+    def below(some: Array) -> Array:
+        """They are sought only among the values between them, which fit in the cache."""
+        start, stop = ascending.searchsorted(some[[0, -1]])
+        return np.asarray(start + ascending[start:stop].searchsorted(some))
+
+    groups = (edges[at : at + EDGES_AT_A_TIME] for at in range(0, len(edges), EDGES_AT_A_TIME))
+    return np.diff(np.concatenate([[0], *in_threads(below, groups), [len(ascending)]], dtype=float))
 
 
 def around(ascending: Array, centre: int, most: int) -> Array:

@@ -40,7 +40,7 @@ def test_a_sparse_tally_comes_back_whole():
     assert ((tallied + tallied).left_out.sums == 2 * (sums.sum(axis=0) - sums)).all()
 
 
-@pytest.mark.parametrize("edges", [0, 1, 4096, 4097, 20_000])
+@pytest.mark.parametrize("edges", [0, 1, 16_384, 16_385, 50_000])
 def test_counts_in_bins_are_those_of_a_binary_search(edges):
     noise = np.random.default_rng(edges)
     values = noise.normal(size=30_000).round(3)

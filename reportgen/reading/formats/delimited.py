@@ -185,6 +185,8 @@ class _Reader:
     characters: set[str] = field(default_factory=set)
     # Whether an earlier pass showed that Arrow's rows are the file's rows.
     clean: bool = False
+    # Whether any segment that was parsed has a quote.
+    quoted: bool = False
 
     def sampled(self, name: str) -> list[str]:
         position = self.header.position(name)
@@ -228,9 +230,7 @@ class _Reader:
         except (pa.ArrowInvalid, UnicodeError):
             return None
 
-    def _parsed(
-        self, types: dict[str, pa.DataType], numbered: tuple[int, memoryview]
-    ) -> list[pa.Array]:
+    def _parsed(self, types: dict[str, pa.DataType], numbered: tuple[int, bytes]) -> list[pa.Array]:
         (number, segment), header = numbered, self.header
         reading = arrow_csv.ReadOptions(
             use_threads=False,
@@ -238,8 +238,12 @@ class _Reader:
             skip_rows=0 if number else header.last_line,
             column_names=list(map(str, range(header.width))),
         )
+        if quoted := b'"' in segment:
+            self.quoted = True
         parsing = arrow_csv.ParseOptions(
-            delimiter=self.delimiter, ignore_empty_lines=header.width > 1
+            delimiter=self.delimiter,
+            quote_char='"' if quoted else False,
+            ignore_empty_lines=header.width > 1,
         )
         converting = arrow_csv.ConvertOptions(
             include_columns=list(types), column_types=types, null_values=BLANK_NUMBERS
@@ -253,7 +257,7 @@ class _Reader:
         if all(map(_has_blanks, sorted(columns.values(), key=is_text))):
             return False
         rows = len(next(iter(columns.values())))
-        return self.file.lines_if_quoted in (None, self.header.last_line + rows)
+        return not self.quoted or self.file.line_count == self.header.last_line + rows
 
     def _row_by_row(self, names: Sequence[str]) -> Values:
         positions = [self.header.position(name) for name in names]

@@ -93,26 +93,24 @@ class TextFile:
     def fewest_segments(self) -> int:
         return 1 + self.path.stat().st_size // SEGMENT_BYTES
 
-    def segments(self) -> Iterator[memoryview]:
+    def segments(self) -> Iterator[bytes]:
         """In UTF-8, some whole lines at a time. Like Arrow's parser, it fails on a vast line."""
         with open_bytes(self.path, self.name) as stream:
             utf8 = pa.transcoding_input_stream(pa.input_stream(stream), self.encoding, "utf-8")
             rest = b""
             while block := utf8.read(SEGMENT_BYTES):
-                text = rest + block
                 # A last \r may be half of \r\n.
-                if end := text.rfind(b"\n") + 1 or text.rfind(b"\r", 0, -1) + 1:
-                    yield memoryview(text)[:end]
-                if len(rest := text[end:]) > LONGEST_LINE:
+                if end := block.rfind(b"\n") + 1 or block.rfind(b"\r", 0, -1) + 1:
+                    yield rest + memoryview(block)[:end]
+                    rest = b""
+                if len(rest := rest + block[end:]) > LONGEST_LINE:
                     raise pa.ArrowInvalid("a line is too long")
             if rest:
-                yield memoryview(rest)
+                yield rest
 
     @cached_property
-    def lines_if_quoted(self) -> int | None:
-        """How many lines it has, less any blank ones at its end; or None if it has no quote."""
-        if not any(b'"' in block for block in self.blocks()):
-            return None
+    def line_count(self) -> int:
+        """Less any blank lines at its end."""
         lines, last = 0, b""
         for last in self.blocks():
             lines += last.count(b"\n")
@@ -121,8 +119,8 @@ class TextFile:
     def lines(self) -> Generator[str, None, None]:
         """Line ends stay as they are. Check what is read against UNDECODED."""
         if self.path.suffix.lower() in COMPRESSED:
-            # That pass, which is needed anyway, refuses too large an archive before it is held.
-            _ = self.lines_if_quoted
+            # That pass refuses too large an archive before it is held.
+            _ = self.line_count
         # A JSON document is usually written as one line, however many rows it has.
         is_document = uncompressed_name(self.path).suffix.lower() == ".json"
         longest = -1 if is_document else LONGEST_LINE + 1

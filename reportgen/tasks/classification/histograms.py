@@ -1,8 +1,9 @@
 """A classifier's scores, counted in bins that lose nothing of their ranking."""
 
+import operator
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 from typing import Literal, Self
 
 import numpy as np
@@ -16,6 +17,7 @@ from reportgen.tasks.classification.classes import (
     classes_of,
 )
 from reportgen.tasks.classification.tallies import needs_scores
+from reportgen.threads import in_threads
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,11 +61,13 @@ def _from_top(sums: Array) -> Array:
 def tally_scores(chunk: Chunk, event: Array, score: Array, edges: Array) -> ScoreHistogram:
     """A tally a block, for one class."""
     bins = len(edges) + 1
-    counts = np.zeros((chunk.blocks, 2 * bins))
-    for rows in pieces(len(score)):
+
+    def count(rows: slice) -> Array:
         key = bin_of(score[rows], edges, "right")
         key += event[rows] * np.int32(bins)
-        counts += chunk.take(rows).count(key, 2 * bins)
+        return chunk.take(rows).count(key, 2 * bins)
+
+    counts = reduce(operator.iadd, in_threads(count, pieces(len(score)), ahead=2))
     return ScoreHistogram(counts[:, bins:], counts[:, :bins], edges)
 
 
