@@ -1,8 +1,5 @@
 """Commands and their arguments. Each imports what it needs, so that --help is quick."""
 
-import atexit
-import gc
-import os
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,6 +11,7 @@ from reportgen.commands.memory_caps import check_memory_caps
 from reportgen.commands.ordering import order_warning
 from reportgen.commands.render_worker import render_worker
 from reportgen.commands.streams import output_failure
+from reportgen.commands.tuning import tune_process
 from reportgen.errors import NeedsSettings, ReportgenError
 from reportgen.words import FORMATS, did_you_mean, quote
 
@@ -156,16 +154,8 @@ def schema() -> None:
     _check_printed()
 
 
-def _tune_process() -> None:
-    # Models are evaluated in threads already, and OpenBLAS's own would spin against them.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Nearly every object lives to the end, so searching often for garbage is wasted.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
-
-
 def command() -> None:
-    _tune_process()
+    tune_process()
     app()
 
 
