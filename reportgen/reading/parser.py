@@ -155,7 +155,7 @@ def all_metrics(tasks: Tasks) -> Catalogue:
 
 def recognise_task(config: Config, tasks: Tasks, table: Table, truth: Table | None) -> str | None:
     """The first task whose parser `recognises` a model's table."""
-    blank = Table(table.name, [], lambda names: {})
+    blank = Table(table.name, [])
     for name, task in tasks.items():
         # On a cluster, one that cannot run there is taken only if the config's keys ask for it.
         shown = (blank, None) if config.scheduler and task.parser.in_parts else (table, truth)

@@ -41,7 +41,8 @@ class Table:
 
     name: str
     names: list[str]
-    read: Reader
+    # Left out where it only names a file in messages.
+    read: Reader = field(default=lambda names: {})
     place: Callable[[int], str] = row_number
     # Whether the delimiter suggests that a comma in a number is a decimal mark.
     decimal_comma: bool = False

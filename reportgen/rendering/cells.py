@@ -23,7 +23,7 @@ def words(*texts: str) -> list[Cell]:
     return [Cell(text) for text in texts]
 
 
-def listed(sentences: Iterable[str], heading: str = "") -> Points:
+def points(sentences: Iterable[str], heading: str = "") -> Points:
     return Points([Point("", sentence) for sentence in sentences], heading)
 
 

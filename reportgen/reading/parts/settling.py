@@ -107,7 +107,7 @@ def settle(folders: Folders, loader: Loader, models: list[ModelSource]) -> Settl
         if makes_items := bool(use and items[use]):
             columns += _telling_rows_apart(loader, dataset.first_rows, keys[use])
         check_same_types(dataset.pieces, columns)
-        file = with_table(files[use], Table(dataset.name, [], lambda names: {}))
+        file = with_table(files[use], Table(dataset.name, []))
         example = pa.table(dataset.first_rows.read(list(dict.fromkeys(columns)))).take([0])
         readers[use] = Reader(file, example, keys[use], makes_items, own, dataset.text_ids)
     _check_ids_alike(config, datasets)

@@ -192,7 +192,7 @@ def _numbers(file: str, entries: Sequence[Entry], decimal_comma: bool) -> list[f
             )
         texts.append("" if is_unknown(text) else text)
     table = Table(
-        file, [], lambda names: {}, lambda row: quote(entries[row].written), decimal_comma
+        file, [], place=lambda row: quote(entries[row].written), decimal_comma=decimal_comma
     )
     return list(to_numbers(Column(table, "value", pa.chunked_array([from_texts(texts)]))).tolist())
 

@@ -70,7 +70,7 @@ def read_column(file: ParsedFile, name: str) -> pa.Array:
 
 def as_column(name: str, values: pa.Array) -> Column:
     """For the parsers of declared columns, where their messages will not be shown."""
-    return Column(Table(name, [], lambda names: {}), name, pa.chunked_array([values]))
+    return Column(Table(name, []), name, pa.chunked_array([values]))
 
 
 def read_other_columns(files: list[ParsedFile]) -> dict[str, pa.Array]:

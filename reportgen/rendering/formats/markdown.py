@@ -51,7 +51,7 @@ def as_sentence(words: list[Cell], isolate: Callable[[str], str] = str) -> str:
 
 def _with_tables(sentences: list[str], parts: list[Item]) -> list[Item]:
     """A section without its figures."""
-    said: list[Item] = [cells.listed(sentences)] if sentences else []
+    said: list[Item] = [cells.points(sentences)] if sentences else []
     return said + [part for part in parts if not isinstance(part, Figure)]
 
 
@@ -68,7 +68,7 @@ def to_markdown(presenter: Presenter) -> str:
         "More metrics": summary.tables[1:],
         "Further findings, and advice for the author": [Points(others)] if others else [],
         "Parameters": list(filter(None, [parameters_table(evaluation)])),
-        "How the files were read": [cells.listed(evaluation.notes)],
+        "How the files were read": [cells.points(evaluation.notes)],
     }
     isolate = Names(presenter).isolated_in
     template = text_template(

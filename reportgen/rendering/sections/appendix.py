@@ -62,9 +62,9 @@ def build(context: PageContext, presenter: Presenter) -> list[Item]:
         _inputs(evaluation),
     ]
     reference: list[Item] = [
-        cells.listed(evaluation.notes, "How the files were read"),
+        cells.points(evaluation.notes, "How the files were read"),
         Points([*_glossary(evaluation), *presenter.terms()], "Terms"),
-        cells.listed([*_methods(evaluation), _versions()], "Methods"),
+        cells.points([*_methods(evaluation), _versions()], "Methods"),
     ]
     # The end is kept in one piece, so that the last page never holds just a few lines.
     return [*filter(None, about_these_models), Together(reference)]
@@ -74,7 +74,7 @@ def _verdict(evaluation: Evaluation) -> Points | None:
     """Without its headline, which the decision takes the place of."""
     heading = f"On {phrases.spoken(evaluation.choice.deciding)} alone, as measured"
     paragraphs = evaluation.verdict.paragraphs
-    return cells.listed(paragraphs, heading) if paragraphs else None
+    return cells.points(paragraphs, heading) if paragraphs else None
 
 
 def _full_names(context: PageContext) -> Table | None:

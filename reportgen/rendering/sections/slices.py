@@ -64,7 +64,7 @@ def _by_test_set(context: PageContext) -> list[Item]:
     ]
     if parts and names[MOST_TEST_SETS:]:
         parts.append(
-            cells.listed(
+            cells.points(
                 [f"Shown: {MOST_TEST_SETS} of {len(names):,} test sets. report.json has all."]
             )
         )

@@ -52,7 +52,7 @@ def overview(context: PageContext, found: History) -> list[Item]:
     if set(test_sets.values()) - {"same"}:
         caption += " Figures on different test sets are not alike, so no solid line joins them."
     panel = context.panel(None, alt, draw, "history", said)
-    return [cells.listed([said], "Version by version"), Figure([panel], "full", caption.strip())]
+    return [cells.points([said], "Version by version"), Figure([panel], "full", caption.strip())]
 
 
 def listed_steps(found: History) -> list[Step]:

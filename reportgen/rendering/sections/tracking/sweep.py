@@ -30,13 +30,13 @@ def build(context: PageContext) -> list[Item]:
         return []
     metric, level = context.evaluation.choice.deciding, context.evaluation.config.confidence_level
     said = [tracking.describe_parameters(found), tracking.describe_leader(found, metric, level)]
-    return [cells.listed(said), _figure(context, found), _table(context, found)]
+    return [cells.points(said), _figure(context, found), _table(context, found)]
 
 
 def overview(context: PageContext) -> list[Item]:
     """For page one."""
     said = sentences(context.evaluation)
-    return [cells.listed(said, "Which parameters matter")] if said else []
+    return [cells.points(said, "Which parameters matter")] if said else []
 
 
 def _shown(found: Sweep, most: int) -> list[Importance]:
