@@ -6,6 +6,7 @@ import io
 
 import pytest
 
+from reportgen.errors import ReportgenError
 from reportgen.reading.columns.column_names import known_names
 from reportgen.reading.formats import delimited, streams
 from reportgen.reading.formats.readers import open_table
@@ -75,3 +76,36 @@ def test_a_title_may_be_longer_than_a_segment(tmp_path, width):
 def test_a_segment_may_end_within_quotes(tmp_path):
     rows = rows_with(250, y_true="a" * 400 + "\n1,b")
     assert read_back(tmp_path / "a.csv", rows) == rows
+
+
+def table_of(path, content, encoding="utf-8"):
+    path.write_bytes(content)
+    return open_table(path, path.name, encoding, known_names([]))
+
+
+@pytest.mark.parametrize("below", ["", "\n", "\n1,plain\n"])
+@pytest.mark.parametrize("length", range(0, 40, 3))
+def test_the_second_line_of_a_last_cell_is_no_row(tmp_path, below, length):
+    text = "y_true,note\n" + "0,plain\n" * 40 + f'1,"{"x" * length}\nthanks, Ann"{below}'
+    labels = table_of(tmp_path / "a.csv", text.encode()).column("y_true").values.to_pylist()
+    assert list(map(str, labels)) == [row["y_true"] for row in csv.DictReader(io.StringIO(text))]
+
+
+@pytest.mark.parametrize("length", range(0, 40, 3))
+def test_a_quote_that_never_closes_is_refused_wherever_it_opens(tmp_path, length):
+    text = "y_true,note\n" + "0,plain\n" * 300 + f'1,"{"x" * length}\n' + "0,plain\n" * 9
+    with pytest.raises(ReportgenError, match="line 302: a quote opens here"):
+        table_of(tmp_path / "a.csv", text.encode()).column("y_true")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "ascii"])
+def test_a_wrong_byte_far_down_is_named_by_its_line(tmp_path, encoding):
+    content = b"y_true,y_pred\n" + b"0,1\n" * 3000 + b"\x81,1\n"
+    with pytest.raises(ReportgenError, match=f"line 3002, column “y_true”.* not {encoding} text"):
+        table_of(tmp_path / "a.csv", content, encoding).column("y_true")
+
+
+def test_only_the_start_of_a_file_has_a_byte_order_mark(tmp_path):
+    ids = [f"\ufeffz{number}" if number > 250 else f"z{number}" for number in range(400)]
+    content = "".join(f"{own},1\n" for own in ["\ufeffid", *ids]).replace("id,1", "id,y_true")
+    assert table_of(tmp_path / "a.csv", content.encode()).column("id").values.to_pylist() == ids

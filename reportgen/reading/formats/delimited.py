@@ -2,6 +2,7 @@
 
 import csv
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -123,6 +124,11 @@ def _quotes_close(lines: list[str], delimiter: str) -> bool:
     return True
 
 
+def _last_line(segment: bytes) -> str:
+    text = segment.rstrip(b"\r\n")
+    return text[max(text.rfind(b"\n"), text.rfind(b"\r")) + 1 :].decode(errors="replace")
+
+
 def _check_quotes(where: str, lines: list[str], delimiter: str) -> None:
     """A stray quote would swallow the rows below it."""
     if not _quotes_close(lines, delimiter):
@@ -227,7 +233,7 @@ class _Reader:
                 for column, piece in zip(columns, parsed, strict=True):
                     column.add(piece)
             return {name: column.values() for name, column in zip(names, columns, strict=True)}
-        except (pa.ArrowInvalid, UnicodeError):
+        except pa.ArrowInvalid:
             return None
 
     def _parsed(self, types: dict[str, pa.DataType], numbered: tuple[int, bytes]) -> list[pa.Array]:
@@ -240,6 +246,11 @@ class _Reader:
         )
         if quoted := b'"' in segment:
             self.quoted = True
+        # Arrow takes each segment for a file: it closes an open quote, and skips a byte-order mark.
+        if quoted and not _quotes_close([_last_line(segment)], self.delimiter):
+            raise pa.ArrowInvalid("the segment ends within quotes")
+        if number and segment.startswith(BOM_UTF8):
+            raise pa.ArrowInvalid("a row starts with a byte-order mark")
         parsing = arrow_csv.ParseOptions(
             delimiter=self.delimiter,
             quote_char='"' if quoted else False,

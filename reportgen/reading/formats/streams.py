@@ -98,7 +98,7 @@ class TextFile:
         with open_bytes(self.path, self.name) as stream:
             utf8 = pa.transcoding_input_stream(pa.input_stream(stream), self.encoding, "utf-8")
             rest = b""
-            while block := utf8.read(SEGMENT_BYTES):
+            while block := _decoded_block(utf8):
                 # A last \r may be half of \r\n.
                 if end := block.rfind(b"\n") + 1 or block.rfind(b"\r", 0, -1) + 1:
                     yield rest + memoryview(block)[:end]
@@ -139,6 +139,14 @@ class TextFile:
                     yield line
             except UnicodeError:
                 raise wrong_encoding(self.name, None, self.encoding) from None
+
+
+def _decoded_block(utf8: pa.NativeFile) -> bytes:
+    """A wrong encoding is no damage to the file, and `lines` can say where it shows."""
+    try:
+        return bytes(utf8.read(SEGMENT_BYTES))
+    except UnicodeError as error:
+        raise pa.ArrowInvalid(str(error)) from None
 
 
 def wrong_encoding(where: str, text: str | None, encoding: str) -> ReportgenError:
