@@ -59,8 +59,7 @@ def layout_of(run: Run, metric: Metric) -> Layout:
 
 
 def moves(run: Run, metric: Metric, varied: Tally) -> Array:
-    """Measured from the blocks' own total, since their bins may be coarser than the value's."""
-    centre = metric.compute(run.tally(metric.accumulator).blocks.summed())
+    centre = metric.compute(run.tally(metric.accumulator).all_blocks)
     return np.asarray(metric.compute(varied) - centre)
 
 

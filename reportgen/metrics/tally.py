@@ -12,7 +12,8 @@ import numpy as np
 
 from reportgen.arrays import Array
 
-WORTH_PACKING = 50_000
+# In sums of one array.
+WORTH_KEEPING, WORTH_PACKING = 2000, 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +69,10 @@ class Tallied(Generic[T]):
 
     def __init__(self, total: T, blocks: T) -> None:
         self.total, self._blocks = total, blocks.map(_packed)
+        self._small = all(
+            np.size(getattr(blocks, name)) <= WORTH_KEEPING for name in blocks.additive
+        )
+        self._kept: dict[str, T] = {}
 
     @staticmethod
     def from_blocks(blocks: T) -> "Tallied[T]":
@@ -78,9 +83,21 @@ class Tallied(Generic[T]):
 
     @property
     def blocks(self) -> T:
-        return self._blocks.map(_unpacked)
+        return self._blocks if self._small else self._blocks.map(_unpacked)
+
+    @property
+    def all_blocks(self) -> T:
+        """The blocks' own total, whose bins may be coarser than those of `total`."""
+        return self._view("all", lambda sums: sums.sum(axis=0))
 
     @property
     def left_out(self) -> T:
         """The tally with each block left out in turn."""
-        return self.blocks.map(lambda sums: sums.sum(axis=0) - sums)
+        return self._view("left out", lambda sums: sums.sum(axis=0) - sums)
+
+    def _view(self, name: str, of_sums: Callable[[Array], Array]) -> T:
+        """A small one is kept, since each of several metrics asks for it."""
+        view = self._kept.get(name) or self.blocks.map(of_sums)
+        if self._small:
+            self._kept[name] = view
+        return view

@@ -101,6 +101,10 @@ class LabelTally(Tally):
         return self.each_class().map(lambda cell: cell[..., label])
 
     def of_positive(self) -> Counts:
+        return self._of_positive
+
+    @cached_property
+    def _of_positive(self) -> Counts:
         assert self.classes.positive is not None
         return self.of_class(self.classes.positive)
 

@@ -63,7 +63,7 @@ def _of_run(run: Run, metric: Metric) -> list[Evidence]:
     """For each label. Blocks of whole rows are left out, as for the averages."""
     tallied, sizes = run.tally(metric.accumulator), unit_sizes(run)
     total, centre, left_out = (
-        own.each_class() for own in (tallied.total, tallied.blocks.summed(), tallied.left_out)
+        own.each_class() for own in (tallied.total, tallied.all_blocks, tallied.left_out)
     )
     values, layout = metric.formula(total), layout_of(run, metric)
     moves = metric.formula(left_out) - metric.formula(centre)

@@ -5,8 +5,9 @@ had may still befall 3 in n (the rule of three), so three rows of each scarce cl
 interval may be narrower than the move that this makes in the metric.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import Any, Self
 
 import numpy as np
@@ -16,6 +17,7 @@ from reportgen.data import Accumulator, Chunk, Design, Joined, Run
 from reportgen.inference.evidence import Evidence
 from reportgen.inference.intervals import FEWEST_FOR_JACKKNIFE, TOO_FEW
 from reportgen.metrics.metric import Average, Metric
+from reportgen.metrics.tally import WORTH_KEEPING
 from reportgen.tasks.classification import histograms, tallies
 from reportgen.tasks.classification.classes import Classes, classes_of
 from reportgen.tasks.classification.tallies import LabelTally
@@ -167,8 +169,8 @@ def rule_of_three_needs(design: Design) -> list[Accumulator[Any]]:
     return [tallies.SUPPORT, tallies.SQUARED_WEIGHTS] if design.weighted or design.grouped else []
 
 
-def _changes_to_try(run: Run) -> tuple[Array, list[Array], Array]:
-    """How many rows change; batches of distinct pairs of classes; and each pair's place in them."""
+def _changes_to_try(run: Run) -> tuple[list[Callable[[], LabelTally]], Array]:
+    """What makes the changed tallies of each batch of pairs of classes, and each pair's place."""
     tally, positive = run.tally(tallies.LABELS).total, run.setting.positive
     heavy = run.test_set.design.weighted or run.setting.production
     few = (HEAVY_ROWS_CHANGED if heavy else ROWS_CHANGED) * unit_sizes(run)
@@ -178,13 +180,14 @@ def _changes_to_try(run: Run) -> tuple[Array, list[Array], Array]:
     pairs = np.array(list(_scarce_and_common(tally.actual, kinds, positive)))
     _, first, each = np.unique(kinds[pairs] @ [len(few), 1], return_index=True, return_inverse=True)
     batches = np.array_split(pairs[first], 1 + len(first) * len(few) // MOST_CELLS)
-    return few, batches, each
+    changed = [partial(_with_rows_changed, tally, few, *batch.T) for batch in batches]
+    return [*map(cache, changed)] if len(first) * len(few) <= WORTH_KEEPING else [*changed], each
 
 
 def _label_moves(run: Run, metric: Metric) -> Array:
     """The value's moves. Models on the same rows have them in the same order."""
-    tally, (few, batches, each) = run.tally(tallies.LABELS).total, run.derived(_changes_to_try)
-    values = np.hstack([metric.compute(_with_rows_changed(tally, few, *b.T)) for b in batches])
+    tally, (batches, each) = run.tally(tallies.LABELS).total, run.derived(_changes_to_try)
+    values = np.hstack([metric.compute(changed()) for changed in batches])
     moved, value = values[:, each].ravel(), metric.compute(tally)
     return _finite(np.where(np.isclose(moved, value, rtol=1e-12, atol=0), 0, moved - value))
 
@@ -222,7 +225,7 @@ def _scarce_and_common(sizes: Array, kinds: Array, positive: int | None) -> Iter
 
 def _same_size(one: Array, other: Array) -> Array:
     """Weighted sums differ in their last digits with the order of adding."""
-    return np.isclose(one, other, rtol=1e-9, atol=0)
+    return np.asarray(np.abs(one - other) <= 1e-9 * np.abs(other))
 
 
 def _macro_ranking_moves(run: Run, metric: Metric) -> Array:
