@@ -116,7 +116,10 @@ def assert_no_credentials(text):
 def test_the_report_is_that_of_the_same_parts_in_memory(on, server, tmp_path):
     result = reportgen.compare(MODELS, truth=TRUTH, scheduler=on.address)
     local = {name: on.folder / name for name in MODELS}
-    assert_same_report(result.to_dict(), report(local, truth=on.folder / "truth"))
+    # The notes name each input by its URL, where those in memory have only the folder's name.
+    notes = [note.replace("s3://results/", "") for note in result.to_dict()["inferred"]]
+    expected = report(local, truth=on.folder / "truth")
+    assert_same_report(result.to_dict() | {"inferred": notes}, expected)
     assert [own["file"] for own in result.to_dict()["inputs"]] == [TRUTH, *MODELS.values()]
     pages = [result.save(tmp_path / f"report.{kind}").read_text() for kind in ("html", "md")]
     assert_no_credentials(json.dumps([result.to_dict(), *pages]))
