@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import os
 import pickle
 import subprocess
 import sys
@@ -54,8 +55,24 @@ def _warm_up(formats: list[str]) -> None:
 
     to_svgs([lambda: panel(100, unit_scale("x", 1), unit_scale("y", 1))[0]])
     if "pdf" in formats:
-        with contextlib.suppress(ReportgenError):
+        with contextlib.suppress(ReportgenError), _without_programs():
             to_pdf(PROOF, b"")
+
+
+@contextlib.contextmanager
+def _without_programs() -> Iterator[None]:
+    """On Linux, Python runs gcc and ld for each library name that WeasyPrint tries in vain.
+
+    It finds the real ones without them. If it should not, the PDF's own job tries again.
+    """
+    if sys.platform != "linux" or not (path := os.environ.get("PATH")):
+        yield
+        return
+    os.environ["PATH"] = os.devnull
+    try:
+        yield
+    finally:
+        os.environ["PATH"] = path
 
 
 def _serve() -> None:

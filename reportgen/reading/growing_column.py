@@ -15,11 +15,15 @@ class GrowingColumn:
     """Values of a fixed size go into one array as they arrive, so that none is held twice.
 
     `kind` is the type that was parsed. A piece of text may come as the integers that it spells.
+    `earlier` is another file's column: while the integers are the same, they are not stored again.
     """
 
-    def __init__(self, kind: pa.DataType, pieces_expected: int) -> None:
+    def __init__(
+        self, kind: pa.DataType, pieces_expected: int, earlier: pa.ChunkedArray | None = None
+    ) -> None:
         self._kind, self._pieces_expected = kind, pieces_expected
-        self._fixed: Array = np.empty(0)
+        self._shared = kind == pa.string() and earlier is not None and _is_integer_array(earlier)
+        self._fixed: Array = to_numpy(earlier) if self._shared else np.empty(0)
         self._rows = 0
         # From the first piece that has text or a blank.
         self._rest: list[pa.Array] = []
@@ -34,27 +38,37 @@ class GrowingColumn:
 
     def _append(self, values: Array) -> None:
         end = self._rows + len(values)
-        if end > len(self._fixed):
+        if self._shared and np.array_equal(self._fixed[self._rows : end], values):
+            self._rows = end
+            return
+        if self._shared or end > len(self._fixed):
             # Room that is never written to takes no memory.
             larger = np.empty(2 * max(end, len(values) * self._pieces_expected), values.dtype)
             larger[: self._rows] = self._fixed[: self._rows]
-            self._fixed = larger
+            self._fixed, self._shared = larger, False
         self._fixed[self._rows : end], self._rows = values, end
 
     def values(self) -> pa.ChunkedArray:
-        fixed = from_numpy(self._fixed[: self._rows])
+        fixed = self._fixed[: self._rows]
         if not self._rows:
             return pa.chunked_array(self._rest, self._kind)
         if self._rest:
-            first = [fixed[rows].cast(self._kind) for rows in pieces(self._rows)]
+            first = [from_numpy(fixed[rows]).cast(self._kind) for rows in pieces(self._rows)]
             return pa.chunked_array(first + self._rest)
-        return pa.chunked_array([_as_labels(fixed) if self._kind == ONE_CHARACTER else fixed])
+        as_arrow = _as_labels if self._kind == ONE_CHARACTER else from_numpy
+        return pa.chunked_array([as_arrow(fixed)])
 
 
-def _as_labels(characters: pa.Array) -> pa.Array:
-    distinct = pc.unique(characters)
+def _is_integer_array(values: pa.ChunkedArray) -> bool:
+    return bool(values.type == pa.int64() and values.num_chunks == 1 and not values.null_count)
+
+
+def _as_labels(characters: Array) -> pa.Array:
+    """The labels' codes are written over the characters."""
+    distinct = pc.unique(from_numpy(characters))
     labels = distinct.view(ONE_CHARACTER).cast(pa.binary()).cast(pa.string())
-    codes = np.zeros(256, np.int8)
+    codes = np.zeros(256, np.uint8)
     codes[to_numpy(distinct)] = np.arange(len(distinct))
-    indices = looked_up(codes, to_numpy(characters))
-    return pa.DictionaryArray.from_arrays(from_numpy(indices), labels, safe=False)
+    for rows in pieces(len(characters)):
+        characters[rows] = looked_up(codes, characters[rows])
+    return pa.DictionaryArray.from_arrays(from_numpy(characters.view(np.int8)), labels, safe=False)

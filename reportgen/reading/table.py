@@ -82,6 +82,11 @@ class Table:
         """The file as it was opened."""
         return self.base.whole if self.base else self
 
+    @property
+    def loaded(self) -> Values:
+        """The columns in memory, now and as others are loaded or released."""
+        return self._loaded
+
     def keep_as_written(self, names: Collection[str]) -> None:
         """For labels and ids, where `1.10` is not `1.1`."""
         for name in self.read_as_floats.intersection(names):

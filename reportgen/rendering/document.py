@@ -29,7 +29,7 @@ class Document:
         svgs, report_json = self.start(to_svgs, plots), self.json
         from reportgen.rendering.formats.html import to_html
 
-        return stamped(to_html(self.presenter, page, svgs), report_json)
+        return stamped(to_html(self.presenter, page, len(plots), svgs), report_json)
 
     @cached_property
     def pdf(self) -> bytes:

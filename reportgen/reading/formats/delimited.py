@@ -31,7 +31,7 @@ LONGEST_CELL = 2**30
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*+\s*', re.IGNORECASE)
 
 
-def open_delimited(file: TextFile, known: Known) -> Table:
+def open_delimited(file: TextFile, known: Known, earlier: Values) -> Table:
     delimiter = _find_delimiter(file, known)
     sample = headers.sample_of(_records(file, delimiter))
     if not sample:
@@ -48,7 +48,7 @@ def open_delimited(file: TextFile, known: Known) -> Table:
         header = replace(header, names=names, positions=positions, width=header.width + 1)
     # Arrow would take a quote that follows a space as part of the value.
     spaced = re.search(f'(?m)(^|{re.escape(delimiter)}) +"', "".join(lines[: headers.SAMPLE_ROWS]))
-    reader = _Reader(file, delimiter, header, below, try_arrow=not spaced)
+    reader = _Reader(file, delimiter, header, below, earlier, try_arrow=not spaced)
     reader.characters.update(name for name in header.names if _one_character(reader.sampled(name)))
     # Where semicolons suggest decimal commas, 1.234 may be a number of thousands.
     if delimiter != ";":
@@ -185,6 +185,7 @@ class _Reader:
     delimiter: str
     header: Header
     sample: list[Record]
+    earlier: Values
     try_arrow: bool
     # The columns in which the sample shows only fractions, or only single characters.
     floats: set[str] = field(default_factory=set)
@@ -226,7 +227,10 @@ class _Reader:
     def _with_arrow(self, names: Sequence[str]) -> Values | None:
         """A segment at a time, since parsed text takes several times the memory of its values."""
         types = {str(self.header.position(name)): self._arrow_type(name) for name in names}
-        columns = [GrowingColumn(kind, self.file.fewest_segments) for kind in types.values()]
+        columns = [
+            GrowingColumn(kind, self.file.fewest_segments, self.earlier.get(name))
+            for name, kind in zip(names, types.values(), strict=True)
+        ]
         segments = enumerate(self.file.segments())
         try:
             for parsed in in_threads(partial(self._parsed, types), segments, ahead=2):

@@ -24,9 +24,11 @@ JSON = (".json", ".jsonl", ".ndjson")
 PICKLES = (".pkl", ".pickle", ".joblib", ".pt", ".pth")
 
 
-def open_table(path: Path, name: str, encoding: str, known: Known) -> Table:
-    """`known` tells a header from a title above it."""
-    return _within_limits(_open_table(path, name, encoding, known))
+def open_table(
+    path: Path, name: str, encoding: str, known: Known, earlier: Table | None = None
+) -> Table:
+    """`known` tells a header from a title above it. An `earlier` table may have the same ids."""
+    return _within_limits(_open_table(path, name, encoding, known, earlier))
 
 
 def frame_table(given: Any, name: str) -> Table:
@@ -39,7 +41,7 @@ def _within_limits(table: Table) -> Table:
     return table
 
 
-def _open_table(path: Path, name: str, encoding: str, known: Known) -> Table:
+def _open_table(path: Path, name: str, encoding: str, known: Known, earlier: Table | None) -> Table:
     suffix = uncompressed_name(path).suffix.lower()
     try:
         if path.is_dir():
@@ -69,7 +71,7 @@ def _open_table(path: Path, name: str, encoding: str, known: Known) -> Table:
     text = TextFile(path, name, encoding)
     if suffix in JSON:
         return open_json(text, suffix != ".json")
-    return open_trec(text) or open_delimited(text, known)
+    return open_trec(text) or open_delimited(text, known, earlier.loaded if earlier else {})
 
 
 def sha256(path: Path) -> str:

@@ -73,8 +73,9 @@ class Inputs:
             return self._tables[id(source)]
         file = self.file(source, key, revision) if isinstance(source, Path) else source
         if file not in self._tables:
-            encoding = self._config.encoding
-            self._tables[file] = open_table(file.location, file.name, encoding, self._known)
+            self._tables[file] = open_table(
+                file.location, file.name, self._config.encoding, self._known, self.first_table
+            )
             self._hashes[file] = self._hasher.submit(sha256, file.location)
         return self._tables[file]
 

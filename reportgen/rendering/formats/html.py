@@ -1,6 +1,7 @@
 """The report as one self-contained page, with a team's templates in front of the built-in ones."""
 
 import mimetypes
+import re
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -21,8 +22,8 @@ from reportgen.rendering.page import Page
 from reportgen.rendering.presenter import Presenter
 from reportgen.words import printable, quote
 
-# Compiled while the plots are drawn.
-PARTS = ("base.html", "macros.html", "style.css", "sections/summary.html", "sections/section.html")
+# It stands for a plot that is still being drawn. No user's text has it, since that is escaped.
+PENDING_PLOT = Markup("<plot {}>")
 LARGEST_ASSET = 5_000_000
 FILTERS = {
     "prose_and_keys": prose_and_keys,
@@ -92,23 +93,22 @@ def _template(
     return environment.get_template(name)
 
 
-def to_html(presenter: Presenter, page: Page, svgs: Callable[[], list[str]]) -> str:
+def to_html(presenter: Presenter, page: Page, plots: int, svgs: Callable[[], list[str]]) -> str:
     """The plots are waited for as late as can be."""
     config, isolate = presenter.evaluation.config, Names(presenter).isolated_in
     page = abridged(page)
 
-    def illustrated() -> Page:
-        return replace(page, images=[data_uri(svg.encode()) for svg in svgs()])
+    def images() -> list[str]:
+        return [data_uri(svg.encode()) for svg in svgs()]
 
     if (folder := config.templates_folder) is None:
-        template = _template("report.html", isolate)
-        for name in PARTS:
-            template.environment.get_template(name)
-        return template.render(page=illustrated())
+        pending = replace(page, images=list(map(PENDING_PLOT.format, range(plots))))
+        html, drawn = _template("report.html", isolate).render(page=pending), images()
+        return re.sub(r"<plot (\d+)>", lambda found: drawn[int(found[1])], html)
     house = HouseStyle(folder)
     if not house.folder.is_dir():
         raise config.mistake(("templates",), f"There is no folder {config.templates}.")
-    page, loader = illustrated(), jinja2.FunctionLoader(house.source)
+    page, loader = replace(page, images=images()), jinja2.FunctionLoader(house.source)
     try:
         template = _template("report.html", isolate, loader, asset=lambda name: house.asset(name))
         return template.render(page=page, report=to_dict(presenter))

@@ -28,8 +28,6 @@ INSTALL_PANGO = {
     "arch": "sudo pacman -S pango",
     "alpine": "apk add pango harfbuzz-subset",
 }
-# From Hebrew and Arabic to the scripts of South and South-East Asia.
-NEEDS_SHAPING = "[\u0590-\u1cff\ufb1d-\ufdff\ufe70-\ufefc]"
 
 
 def _install_command() -> str:
@@ -80,23 +78,25 @@ class _Unsplit(str):
 
 @contextlib.contextmanager
 def _plot_labels_set_whole() -> Iterator[None]:
-    """WeasyPrint sets SVG text letter by letter, which reverses Hebrew and leaves Arabic unjoined.
+    """WeasyPrint sets SVG text letter by letter: that is slow, reverses Hebrew and unjoins Arabic.
 
     It has no setting for this: https://github.com/Kozea/WeasyPrint/issues/2249
     """
-    from unittest.mock import patch
-
     from weasyprint.svg import Node
 
-    read = Node.text.fget
+    usual = Node.text
 
     def text(node: Any) -> Any:
         # A team's logo may give each letter a place of its own.
         in_plot = node.get("font-family") == fonts.CSS_FAMILIES
-        return _Unsplit(read(node)) if in_plot and read(node) else read(node)
+        written = usual.fget(node)
+        return _Unsplit(written) if in_plot and written else written
 
-    with patch.object(Node, "text", property(text)):
+    Node.text = property(text)
+    try:
         yield
+    finally:
+        Node.text = usual
 
 
 def _font_faces() -> str:
@@ -110,8 +110,7 @@ def _font_faces() -> str:
 def to_pdf(html: str, report_json: bytes) -> bytes:
     with GLOBAL_SETTINGS:
         weasyprint = _load_weasyprint()
-        shaped = re.search(NEEDS_SHAPING, html)
-        with _plot_labels_set_whole() if shaped else contextlib.nullcontext():
+        with _plot_labels_set_whole():
             return _printed(weasyprint, html, report_json)
 
 

@@ -61,9 +61,10 @@ def _labels(column: Column, rows: Array) -> list[str]:
 
 def _id_lists(column: Column) -> list[list[str]]:
     """Empty unless every cell is whole numbers with commas between, and none of them twice."""
-    cells = filter(None, column.values.to_pylist()) if is_text(column.values) else ()
+    # A dictionary's cells are far slower to list.
+    cells = column.values.cast(pa.string()).to_pylist() if is_text(column.values) else []
     lists = []
-    for cell in filter(None, map(str.strip, cells)):
+    for cell in filter(None, map(str.strip, filter(None, cells))):
         ids = cell.replace(" ", "").split(",")
         if not _IDS.fullmatch(cell) or len(set(ids)) < len(ids):
             return []
