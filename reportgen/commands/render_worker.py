@@ -6,6 +6,7 @@ import os
 import pickle
 import subprocess
 import sys
+import tempfile
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -24,10 +25,22 @@ def render_worker(formats: list[str]) -> Iterator[Start]:
     if not {"html", "pdf"}.intersection(formats):
         yield partial
         return
-    # A session of its own keeps Ctrl-C away.
-    with worker(__name__, stdout=subprocess.PIPE, start_new_session=True) as process:
-        send(process, formats)
+    with contextlib.ExitStack() as stack:
+        # The worker is killed, so it cannot remove the copies that WeasyPrint makes of fonts.
+        scratch = stack.enter_context(_scratch_folder()) if "pdf" in formats else None
+        # A session of its own keeps Ctrl-C away.
+        started = worker(__name__, stdout=subprocess.PIPE, start_new_session=True)
+        send(process := stack.enter_context(started), (formats, scratch))
         yield partial(_start_in, process)
+
+
+def _scratch_folder() -> tempfile.TemporaryDirectory[str]:
+    try:
+        return tempfile.TemporaryDirectory(prefix="reportgen-", ignore_cleanup_errors=True)
+    except OSError:
+        raise ReportgenError(
+            "The PDF needs a folder for temporary files, and none can be written. Set TMPDIR."
+        ) from None
 
 
 def _start_in(process: Worker, function: Callable[..., Any], *arguments: Any) -> Callable[[], Any]:
@@ -78,7 +91,8 @@ def _without_programs() -> Iterator[None]:
 def _serve() -> None:
     next_job = inbox()
     gc.disable()
-    _warm_up(next_job())
+    formats, tempfile.tempdir = next_job()
+    _warm_up(formats)
     while job := next_job():
         with warnings.catch_warnings(record=True) as warned:
             try:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise, product
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -32,6 +32,7 @@ Axes: TypeAlias = "matplotlib.axes.Axes"
 Draw: TypeAlias = Callable[[], Drawing]
 
 FONT_SIZE = 7.5
+LINE_WIDTH = 1.2
 TICK_ROOM = 5.0
 LABEL_ROOM = 12.0
 # So that all markers look the same size. Any other is drawn at 1.1.
@@ -74,7 +75,7 @@ def _settings() -> dict[str, Any]:
         "axes.linewidth": 0.6,
         "axes.spines.top": False,
         "axes.spines.right": False,
-        "lines.linewidth": 1.2,
+        "lines.linewidth": LINE_WIDTH,
         "lines.markersize": 4.6,
         "svg.fonttype": "none",
         "svg.hashsalt": "reportgen",
@@ -221,6 +222,18 @@ def panel(width: float, x: Scale, y: Scale, height: float | None = None) -> tupl
 
 def line(axes: Axes, x: Any, y: Any, look: Look, **style: Any) -> None:
     axes.plot(x, y, color=look.colour, linestyle=(0, look.dashes or None), **style)
+
+
+def steps(axes: Axes, x: Any, y: Any, look: Look, where: Literal["pre", "post"]) -> None:
+    """A corner that the line's width would hide is left out, since hundreds are slow to print."""
+    from matplotlib.cbook import pts_to_poststep, pts_to_prestep
+
+    path = (pts_to_prestep if where == "pre" else pts_to_poststep)(x, y).T
+    points = axes.transData.transform(path[::2]) * 72 / axes.figure.dpi
+    across, up = np.abs(np.diff(points, axis=0)).T
+    hidden = np.zeros(len(path), bool)
+    hidden[1::2] = across * up <= LINE_WIDTH / 2 * np.hypot(across, up)
+    line(axes, path[~hidden, 0], path[~hidden, 1], look)
 
 
 def mark(axes: Axes, x: Any, y: Any, look: Look, hollow: bool = False, **style: Any) -> None:

@@ -56,7 +56,7 @@ def _draw_precision_recall(axes: Axes, models: list[Traced]) -> None:
     for curve, look in models:
         recall, precision, _ = curve.rates
         # Steps, as average precision counts them: a straight line between points would flatter.
-        canvas.line(axes, [*recall, 0], [*precision, precision[-1]], look, drawstyle="steps-post")
+        canvas.steps(axes, [*recall, 0], [*precision, precision[-1]], look, "post")
         _mark(axes, curve.operating.recall, curve.operating.precision, look)
 
 
@@ -101,7 +101,7 @@ def reliability_diagram(curve: ReliabilityCurve, look: Look, width: float) -> Dr
     scales = canvas.unit_scale("Stated probability"), canvas.unit_scale("Observed share")
     figure, axes = canvas.panel(width, *scales, height=min(width * 0.68, 125))
     canvas.guide(axes, [0, 1], [0, 1])
-    canvas.line(axes, curve.stated, curve.observed, look, drawstyle="steps-post")
+    canvas.steps(axes, curve.stated, curve.observed, look, "post")
     canvas.mark(axes, curve.stated[-1], curve.observed[-1], look)
     return figure
 

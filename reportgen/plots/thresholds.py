@@ -61,8 +61,10 @@ def against_threshold(
             canvas.mark(axes, *sweep.operating, look)
             place = x.searchsorted(sweep.operating[0])
             x, values = np.insert([x, values], place, sweep.operating, axis=1)
-        style = "steps-pre" if sweep.stepped else "default"
-        canvas.line(axes, x, values, look, drawstyle=style)
+        if sweep.stepped:
+            canvas.steps(axes, x, values, look, "pre")
+        else:
+            canvas.line(axes, x, values, look)
     return figure
 
 

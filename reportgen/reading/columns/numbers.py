@@ -1,5 +1,7 @@
 """A column as float64, however its numbers were typed. Missing values become NaN."""
 
+from contextlib import suppress
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -36,14 +38,20 @@ def missing_as_null(text: pa.ChunkedArray) -> pa.ChunkedArray:
     return arrow.null_where(pc.is_in(pc.utf8_lower(text), arrow.from_texts(MISSING)), text)
 
 
+def _plain_numbers(text: pa.Array) -> pa.Array:
+    if pa.types.is_dictionary(text.type) and len(text.dictionary) < len(text):
+        return _plain_numbers(text.dictionary).take(text.indices)
+    text = text.cast(pa.string())
+    text[:100].cast(pa.float64())  # A cast that fails is slow, so fail on a few.
+    return text.cast(pa.float64())
+
+
 def _parse(column: Column) -> Array:
-    text = column.values.cast(pa.string())
     if not column.table.decimal_comma:
-        try:
-            text[:100].cast(pa.float64())  # A cast that fails is slow, so fail on a few.
-            return arrow.to_numpy(text.cast(pa.float64()))
-        except pa.ArrowInvalid:
-            pass
+        with suppress(pa.ArrowInvalid):
+            plain = map(_plain_numbers, column.values.chunks)
+            return arrow.to_numpy(pa.chunked_array(list(plain), pa.float64()))
+    text = column.values.cast(pa.string())
     text = missing_as_null(pc.replace_substring(pc.utf8_trim_whitespace(text), "−", "-"))
     text = pc.replace_substring_regex(text, r"(\d)[ '’\x{a0}\x{202f}](\d{3})", r"\1\2")
     percentages = pc.ends_with(text, "%")
