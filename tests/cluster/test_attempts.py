@@ -50,6 +50,12 @@ def test_epochs_and_declared_attempts_are_averaged(on, name, columns):
     assert (ours["rows"], values(ours)["correct"]) == (ITEMS, close(frame.correct.mean()))
 
 
+@pytest.mark.parametrize("name", ["seed", "step"])
+def test_seeds_and_settings_beside_epochs_are_not_attempts(on, name):
+    frame = pd.concat(stacked(name, [1, 2]).assign(epoch=epoch) for epoch in (1, 2))
+    assert f"“{name}”" in on.refusal(on.written({"a": frame}))
+
+
 def test_epochs_cannot_be_a_slice_too(on):
     refusal = on.refusal(on.written({"a": stacked("epoch", [1, 2])}), slices="epoch")
     assert "name it in `columns.repeat`, and under no other key" in refusal

@@ -313,3 +313,38 @@ def test_an_answer_that_is_real_or_was_not_recorded_is_not_counted(rows, tmp_pat
 def test_minus_1_is_counted_only_where_it_is_off_the_scale(name, ours, theirs, counted):
     models = [pd.DataFrame({"id": range(100), name: own * 25}) for own in (ours, theirs)]
     assert ("25 items" in said(report(models, columns={"value": name}), "no-answer")) == counted
+
+
+def crossed(name, each):
+    """Two attempts at each of 40 items, for each value of a column."""
+    return pd.concat(
+        graded(3 + place, 10 * place + epoch, 40, epoch=epoch).assign(**{name: value})
+        for place, value in enumerate(each)
+        for epoch in (1, 2)
+    )
+
+
+@pytest.mark.parametrize("columns", [{}, {"repeat": "epoch"}])
+def test_seeds_beside_attempts_are_runs(columns):
+    frame = crossed("seed", [1, 2, 3])
+    by_seed = frame.groupby(["seed", "id"], as_index=False).grade.mean()
+    result = report(frame, columns=columns)
+    assert len(result["models"][0]["runs"]) == 3
+    assert ends(figure(result, "grade")) == close(ends(figure(report(by_seed), "grade")))
+
+
+@pytest.mark.parametrize(("name", "each"), [("step", [1000, 5000]), ("temperature", [0.2, 0.8])])
+def test_settings_beside_attempts_are_not_averaged(name, each):
+    frame = crossed(name, each)
+    assert f"columns: {{model: {name}}}" in refusal(frame)
+    result = report(frame, columns={"model": name})
+    found = [own["metrics"]["grade"]["value"] for own in result["models"]]
+    assert found == close(frame.groupby(name).grade.mean().tolist())
+
+
+def test_a_seed_for_each_attempt_and_a_second_count_of_attempts_are_averaged():
+    one_each = pd.concat(graded(3, n, 40, epoch=n).assign(seed=100 + n) for n in (1, 2, 3))
+    for frame in (one_each, crossed("rollout", [0, 1])):
+        result = report(frame)
+        assert (result["rows"], result["models"][0]["runs"]) == (40, [])
+        assert values(result) == {"grade": close(frame.grade.mean())}

@@ -83,6 +83,39 @@ def table_of(path, content, encoding="utf-8"):
     return open_table(path, path.name, encoding, known_names([]))
 
 
+def ids_table(path, ids, earlier=None):
+    path.write_text("id,y_true\n" + "".join(f"{own},1\n" for own in ids))
+    table = open_table(path, path.name, "utf-8", known_names([]), earlier)
+    table.load(["id", "y_true"])
+    return table
+
+
+FIRST_IDS = list(range(1000, 1400))
+
+
+@pytest.mark.parametrize(
+    "ids",
+    [
+        FIRST_IDS,
+        FIRST_IDS[:150],
+        FIRST_IDS[::-1],
+        [*FIRST_IDS, 7, 8],
+        *([*FIRST_IDS[:250], odd, *FIRST_IDS[251:]] for odd in (5, "01250", "x", "")),
+    ],
+)
+def test_ids_are_a_files_own_whatever_an_earlier_file_had(tmp_path, ids):
+    first = ids_table(tmp_path / "a.csv", FIRST_IDS)
+    second = ids_table(tmp_path / "b.csv", ids, first)
+    assert list(map(str, second.column("id").values.to_pylist())) == list(map(str, ids))
+    assert first.column("id").values.to_pylist() == FIRST_IDS
+
+
+def test_the_same_ids_are_stored_once(tmp_path):
+    first = ids_table(tmp_path / "a.csv", FIRST_IDS)
+    both = first, ids_table(tmp_path / "b.csv", FIRST_IDS, first)
+    assert len({own.column("id").values.chunk(0).buffers()[1].address for own in both}) == 1
+
+
 @pytest.mark.parametrize("below", ["", "\n", "\n1,plain\n"])
 @pytest.mark.parametrize("length", range(0, 40, 3))
 def test_the_second_line_of_a_last_cell_is_no_row(tmp_path, below, length):

@@ -16,6 +16,8 @@ import pytest
 
 import reportgen
 from reportgen.errors import MissingFont
+from reportgen.plots import canvas
+from reportgen.plots.looks import Look
 from tests.helpers import amounts, confused, flagging, scored
 from tests.pdfs import read_pdf
 
@@ -39,6 +41,24 @@ def figure_texts(html):
 def inflated(pdf):
     streams = re.findall(rb"/FlateDecode[^>]*>>\s*stream\n(.*?)\nendstream", pdf, re.DOTALL)
     return b"".join(zlib.decompress(stream) for stream in streams)
+
+
+def test_text_like_a_plots_stand_in_stays_text(tmp_path):
+    html = html_of(tmp_path, {"<plot 0>": scored()}, title="<plot 1>", description="<plot 999>")
+    assert "<h1>&lt;plot 1&gt;</h1>" in html
+    assert "<plot" not in html
+    assert html.count('<img src="data:image/svg+xml;base64,') == html.count("<img") > 5
+
+
+@pytest.mark.parametrize(
+    ("where", "corner"), [("post", [0.501, 0.001]), ("pre", [0.001, 0.501])], ids=["post", "pre"]
+)
+def test_steps_keep_each_point_and_each_corner_that_shows(where, corner):
+    points = [[0, 0], [0.001, 0.001], [0.501, 0.501], [1, 0.502]]
+    with canvas.report_style():
+        _, axes = canvas.panel(200, canvas.unit_scale("x"), canvas.unit_scale("y"))
+        canvas.steps(axes, *zip(*points, strict=True), Look("#000000", "o", ()), where)
+    assert axes.lines[0].get_xydata().tolist() == [*points[:2], corner, *points[2:]]
 
 
 def test_the_pdf_reads_back_with_its_figures_and_its_attachment(tmp_path):

@@ -83,7 +83,24 @@ def test_the_process_that_draws_ends(tmp_path, ending):
     amounts().to_csv(tmp_path / "a.csv", index=False)
     (tmp_path / "sitecustomize.py").write_text(STUCK_PLOT)
     config, stuck = "models: [a.csv]", (tmp_path / "stuck").exists
-    end_when_stuck(tmp_path, "", config, "pdf", lambda: wait_until(stuck), ending)
+    left = end_when_stuck(tmp_path, "", config, "pdf", lambda: wait_until(stuck), ending)
+    assert ending == signal.SIGKILL or not left
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        ["-m", "reportgen", "compare", "a.csv", "-o", "."],
+        ["-c", "import reportgen; reportgen.compare('a.csv').save('report.pdf')"],
+    ],
+)
+def test_a_pdf_leaves_no_temporary_file(tmp_path, program):
+    amounts().to_csv(tmp_path / "a.csv", index=False)
+    (temporary := tmp_path / "tmp").mkdir()
+    environment = os.environ | {"TMPDIR": str(temporary)}
+    subprocess.run([sys.executable, *program], cwd=tmp_path, env=environment, check=True)
+    assert (tmp_path / "report.pdf").exists()
+    assert not list(temporary.iterdir())
 
 
 @pytest.mark.slow

@@ -49,6 +49,8 @@ ITEM_IDS = (
     *("instanceid", "taskid", "qid", "caseid", "rowid", "uid", "uuid", "item", "idx"),
 )
 TEST_SETS = ("testset", "taskname", "dataset", "datasetname", "task", "benchmark", "language")
+# What counts the attempts at an item.
+ATTEMPTS = ("epoch", "repeat", "rep", "repetition", "attempt", "trial", "rollout", "sampleidx")
 # Columns that the readers of logs make.
 ITEM_HASH, NO_ANSWER = "(hash)", "(no answer)"
 PANDAS_INDEX = "__index_level_0__"

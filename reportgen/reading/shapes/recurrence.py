@@ -15,6 +15,7 @@ from reportgen.reading.columns.samples import has_fractions
 from reportgen.reading.shapes.model_table import ModelTable
 from reportgen.reading.shapes.output_names import read_name
 from reportgen.reading.shapes.values import coded, is_plain
+from reportgen.reading.structure.recurring_ids import recur
 from reportgen.reading.table import Table
 
 MOST_COLUMNS_TRIED = 20
@@ -86,6 +87,16 @@ def has_recurring_rows(given: ModelTable) -> bool:
     values = values.cast(pa.float64()) if pa.types.is_floating(values.type) else values
     again = pc.is_in(values, pc.unique(values[:ROWS_COMPARED])[:FEWEST_TELLING])
     return bool(pc.sum(again).as_py() >= 2 * FEWEST_TELLING)
+
+
+def repeats_explain(given: ModelTable) -> bool:
+    """Whether `columns.repeat` is why rows recur. It is not if an id recurs within one repeat."""
+    if not given.columns.repeat:
+        return False
+    table, names = given.table, [given.usual("id"), given.usual("repeat")]
+    table.keep_as_written([name for name in names[:1] if name])
+    codes = [_codes(table, name) for name in names if name and is_plain(table, name)]
+    return len(codes) < 2 or not recur(_joint(*codes)[given.counting(len(codes[0]))])
 
 
 def _without_ids(

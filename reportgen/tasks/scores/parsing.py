@@ -34,7 +34,7 @@ from reportgen.reading.table import NO_HEADER, Table
 from reportgen.reading.test_sets.signs import SeveralTestSets
 from reportgen.tasks.items.values import to_values
 from reportgen.tasks.scores.attempts import by_item, ids_in
-from reportgen.tasks.scores.values import REPEATS, TEXTS, plainly_values, readable
+from reportgen.tasks.scores.values import TEXTS, plainly_values, readable
 from reportgen.words import did_you_mean, quote, quote_all
 
 
@@ -77,7 +77,9 @@ class ScoresParser(Parser):
         free = ModelTable(table, columns, tuple(config.slice_columns)).free
         free = [name for name in free if name not in (config.where or ())]
         found: dict[str, Any] = {"id": columns.id or _id_column(table, free)}
-        found["repeat"] = columns.repeat or (found["id"] and first_named(free, REPEATS))
+        found["repeat"] = columns.repeat or (
+            found["id"] and first_named(free, column_names.ATTEMPTS)
+        )
         free = [name for name in free if name not in found.values()]
         if not (columns.value or columns.predicted or columns.score):
             found["value"] = _values(config, table, free)

@@ -27,7 +27,6 @@ TELLING = re.compile(
 # Names of values that are no shares, however small they are.
 AMOUNTS = re.compile(r"\b(cost|price|usd|latency|ms|seconds|time|duration|tokens)\b")
 # These are folded.
-REPEATS = ("epoch", "repeat", "rep", "repetition", "attempt", "trial", "rollout", "sampleidx")
 ERRORS = ("error", "errored", "errormessage", "errormsg", "exception")
 TEXTS = {
     "text": ("text", "question", "prompt", "input", "problem", "instruction", "query", "source"),
