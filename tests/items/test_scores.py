@@ -333,18 +333,34 @@ def test_seeds_beside_attempts_are_runs(columns):
     assert ends(figure(result, "grade")) == close(ends(figure(report(by_seed), "grade")))
 
 
-@pytest.mark.parametrize(("name", "each"), [("step", [1000, 5000]), ("temperature", [0.2, 0.8])])
-def test_settings_beside_attempts_are_not_averaged(name, each):
-    frame = crossed(name, each)
-    assert f"columns: {{model: {name}}}" in refusal(frame)
+@pytest.mark.parametrize("rows", [None, -1])
+@pytest.mark.parametrize(
+    ("name", "each"), [("step", [1000, 5000]), ("temperature", [0.2, 0.8]), ("iteration", [1, 2])]
+)
+def test_settings_beside_attempts_are_not_averaged(name, each, rows):
+    frame = crossed(name, each)[:rows]
+    assert f"differ in “{name}”" in refusal(frame)
     result = report(frame, columns={"model": name})
     found = [own["metrics"]["grade"]["value"] for own in result["models"]]
-    assert found == close(frame.groupby(name).grade.mean().tolist())
+    assert found == close(frame.groupby([name, "id"]).grade.mean().groupby(name).mean().tolist())
 
 
-def test_a_seed_for_each_attempt_and_a_second_count_of_attempts_are_averaged():
-    one_each = pd.concat(graded(3, n, 40, epoch=n).assign(seed=100 + n) for n in (1, 2, 3))
-    for frame in (one_each, crossed("rollout", [0, 1])):
-        result = report(frame)
-        assert (result["rows"], result["models"][0]["runs"]) == (40, [])
-        assert values(result) == {"grade": close(frame.grade.mean())}
+def only_attempts():
+    each = pd.concat(graded(3, n, 40, epoch=n).assign(seed=100 + n) for n in (1, 2, 3))
+    rollouts = crossed("rollout", [0, 1])
+    uncounted = pd.concat(graded(3, n, 40, epoch=0) for n in range(8))
+    return {
+        "a seed an attempt": each,
+        "and a row twice": pd.concat([each, each[:1]]),
+        "a few retries": pd.concat([each.assign(seed=1), graded(0, 9, 4, epoch=1).assign(seed=2)]),
+        "a seed a rollout": rollouts.assign(seed=rollouts.epoch * 10 + rollouts.rollout),
+        "an output of two values": uncounted.assign(calls=1 + (uncounted.grade > 3)),
+        **{name: crossed(name, [0, 1]) for name in ("sample", "rollout_id", "attempt_index")},
+    }
+
+
+@pytest.mark.parametrize("frame", only_attempts().values(), ids=only_attempts())
+def test_what_only_describes_attempts_leaves_them_averaged(frame):
+    result = report(frame)
+    assert (result["rows"], result["models"][0]["runs"]) == (40, [])
+    assert values(result) == {"grade": close(frame.groupby("id").grade.mean().mean())}

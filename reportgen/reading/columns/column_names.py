@@ -51,6 +51,9 @@ ITEM_IDS = (
 TEST_SETS = ("testset", "taskname", "dataset", "datasetname", "task", "benchmark", "language")
 # What counts the attempts at an item.
 ATTEMPTS = ("epoch", "repeat", "rep", "repetition", "attempt", "trial", "rollout", "sampleidx")
+_COUNTS_ATTEMPTS = re.compile(
+    f"({'|'.join(ATTEMPTS)}|sample|generation|completion)(id|idx|index|no|number)?"
+)
 # Columns that the readers of logs make.
 ITEM_HASH, NO_ANSWER = "(hash)", "(no answer)"
 PANDAS_INDEX = "__index_level_0__"
@@ -124,3 +127,7 @@ def tiers(role: str) -> list[set[str]]:
 def value_role(name: str) -> str:
     """The role of a column that holds a value for each item, and the name of that output."""
     return f"value {name}"
+
+
+def counts_attempts(name: str) -> bool:
+    return _COUNTS_ATTEMPTS.fullmatch(folded(name)) is not None

@@ -2,14 +2,13 @@
 
 import re
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.config.limits import MOST_MODELS, check_seed_count
 from reportgen.errors import NeedsSettings, ReportgenError
-from reportgen.reading.columns.column_names import ATTEMPTS, folded
+from reportgen.reading.columns.column_names import folded
 from reportgen.reading.columns.labels import is_number, natural_order
 from reportgen.reading.columns.roles import MissingColumn, find_column
 from reportgen.reading.columns.samples import is_blank
@@ -17,9 +16,9 @@ from reportgen.reading.shapes.model_table import ModelTable
 from reportgen.reading.shapes.output_names import MODEL_WORDS, read_name
 from reportgen.reading.shapes.recurrence import (
     Recurrence,
+    crossing_repeats,
     has_recurring_rows,
     recurrence,
-    repeats_explain,
 )
 from reportgen.reading.shapes.values import Coded, categories, coded, is_plain
 from reportgen.reading.shapes.views import view, with_note, without_columns
@@ -75,8 +74,7 @@ def _by_any_column(given: ModelTable, may_ask: bool) -> list[ModelTable]:
     """Under a name that says nothing, values that each have the same rows may still be models."""
     names = [name for name in given.free if not (could_name_models(name) or _counts_tests(name))]
     names = [name for name in names if name != given.usual("id") and not read_name(name).role]
-    names = [name for name in names if not (given.columns.repeat and folded(name) in ATTEMPTS)]
-    if not names or given.columns.time or repeats_explain(given):
+    if not names or given.columns.repeat or given.columns.time:
         return [given]
     recurring = has_recurring_rows(given)
     for name in categories(given.table, names, numbers=recurring and not _has_folds(given)):
@@ -225,10 +223,10 @@ def _are_seeds(name: str, rows: dict[str, Array]) -> bool:
 
 def by_seed(given: ModelTable) -> list[ModelTable]:
     """One table for each seed, where they are the same rows. With folds, seeds are repeats."""
-    names = list(filter(names_seeds, given.free))
-    if not names or _has_folds(given) or repeats_explain(given):
+    if _has_folds(given):
         return [given]
-    for name in filter(partial(is_plain, given.table), names):
+    names = [name for name in given.free if names_seeds(name) and is_plain(given.table, name)]
+    for name in crossing_repeats(given, names) if names and given.columns.repeat else names:
         values = coded(given.table, name)
         rows = _rows_by_label(given, values)
         if len(rows) < 2 or not _are_seeds(name, rows):

@@ -1,6 +1,8 @@
 """Whether the parts of a table are the same rows over again, and which row is which."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import reduce
 from typing import Literal
 
 import numpy as np
@@ -9,13 +11,12 @@ import pyarrow.compute as pc
 
 from reportgen.arrays import Array
 from reportgen.reading.arrow import is_text, to_numpy, whole
-from reportgen.reading.columns.column_names import ROW_NUMBERS, folded
+from reportgen.reading.columns.column_names import ROW_NUMBERS, counts_attempts, folded
 from reportgen.reading.columns.labels import to_labels
 from reportgen.reading.columns.samples import has_fractions
 from reportgen.reading.shapes.model_table import ModelTable
 from reportgen.reading.shapes.output_names import read_name
 from reportgen.reading.shapes.values import coded, is_plain
-from reportgen.reading.structure.recurring_ids import recur
 from reportgen.reading.table import Table
 
 MOST_COLUMNS_TRIED = 20
@@ -27,6 +28,7 @@ MANY_VALUES = 30
 FEWEST_TELLING = 8
 # The share of the rows that must have a key of their own, for rows to be matched by it.
 MOSTLY = 0.75
+NEARLY_ALL = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,14 +91,25 @@ def has_recurring_rows(given: ModelTable) -> bool:
     return bool(pc.sum(again).as_py() >= 2 * FEWEST_TELLING)
 
 
-def repeats_explain(given: ModelTable) -> bool:
-    """Whether `columns.repeat` is why rows recur. It is not if an id recurs within one repeat."""
-    if not given.columns.repeat:
-        return False
-    table, names = given.table, [given.usual("id"), given.usual("repeat")]
-    table.keep_as_written([name for name in names[:1] if name])
-    codes = [_codes(table, name) for name in names if name and is_plain(table, name)]
-    return len(codes) < 2 or not recur(_joint(*codes)[given.counting(len(codes[0]))])
+def crossing_repeats(given: ModelTable, names: Iterable[str]) -> Iterator[str]:
+    """The columns that have each of their values equally often for each id in each repeat.
+
+    Seeds and settings do. Outputs do not, nor does a column that marks a few retries.
+    """
+    table, counters = given.table, filter(counts_attempts, given.free)
+    keys = [given.usual("id"), given.usual("repeat"), *counters]
+    parts = [_codes(table, name) for name in keys if name is not None and is_plain(table, name)]
+    if len(parts) < len(keys):
+        return
+    rows = given.counting(len(parts[0]))
+    key = reduce(_joint, (codes[rows] for codes in parts))
+    if not 1 < (distinct := int(key.max(initial=0)) + 1) < len(rows):
+        return
+    for name in names:
+        codes = _codes(table, name)[rows]
+        values, cells = len(np.unique(codes)), np.bincount(_joint(key, codes))
+        if values > 1 and np.bincount(cells).max() >= NEARLY_ALL * distinct * values:
+            yield name
 
 
 def _without_ids(

@@ -1,6 +1,6 @@
 """From a row for each attempt to a row for each item."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -16,6 +16,7 @@ from reportgen.reading.columns.column_names import NO_ANSWER, first_named
 from reportgen.reading.columns.ids import integer_keys, to_ids
 from reportgen.reading.columns.roles import find_column
 from reportgen.reading.shapes.model_table import ModelTable
+from reportgen.reading.shapes.recurrence import crossing_repeats
 from reportgen.reading.shapes.values import categories, coded
 from reportgen.reading.shapes.views import view, with_rows
 from reportgen.reading.structure.recurring_ids import recur
@@ -114,10 +115,22 @@ def _check_only_attempts_differ(given: ModelTable, item: Array, first: Array) ->
         words = coded(table, name)
         differs = (words.codes != words.codes[first][item]).any()
         if differs and (name in of_the_item or not recur(beside(attempt, name))):
-            raise NeedsSettings(
-                f"In {table.name}, rows with the same id differ in {quote(name)}, so they are not "
-                "averaged as attempts. Give such a column as `columns.repeat` if it counts "
-                "attempts, or as `columns.model` if it names models.",
-                f"you mean only {quote(words.labels[0])}",
-                {"where": {name: [words.labels[0]]}},
-            )
+            raise _not_attempts(table, name, "Give such a column as `columns.repeat`")
+    if repeat and unexplained and (name := next(crossing_repeats(given, _settings(given)), None)):
+        raise _not_attempts(table, name, "Name such a column `attempt_index`")
+
+
+def _settings(given: ModelTable) -> Iterator[str]:
+    """The columns of a few values. They are read only if they are asked for."""
+    yield from categories(given.table, given.free, numbers=True)
+
+
+def _not_attempts(table: Table, name: str, to_count_attempts: str) -> NeedsSettings:
+    first = coded(table, name).labels[0]
+    return NeedsSettings(
+        f"In {table.name}, rows with the same id differ in {quote(name)}, so they are not "
+        f"averaged as attempts. {to_count_attempts} if it counts attempts, or give it as "
+        "`columns.model` if it names models.",
+        f"you mean only {quote(first)}",
+        {"where": {name: [first]}},
+    )
