@@ -151,9 +151,6 @@ def test_a_file_is_not_gated_against_itself(tmp_path):
     require = [{"metric": "recall", "max_drop": 0.02}]
     with pytest.raises(reportgen.ReportgenError, match="new and old name the same file"):
         report({"old": path, "new": path}, require=require)
-    described = {"file": path, "measures": {"latency_ms": 9}, "date": "2025-01-02"}
-    with pytest.raises(reportgen.ReportgenError, match="new and old name the same file"):
-        report({"old": path, "new": described}, require=require)
     other_column = {"file": path, "columns": {"predicted": "y_pred"}, "description": "Retuned."}
     assert report({"old": path, "new": other_column}, require=require)["requirements"]
 

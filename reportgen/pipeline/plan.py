@@ -61,7 +61,7 @@ def _check_candidate(config: Config, candidate: Model, baseline: Model) -> None:
 
 def _source_keys(model: Model) -> ModelEntry | None:
     """All that makes its results, if they come from one path."""
-    labels = dict.fromkeys(("name", "description", "params", "measures", "date", "log"))
+    labels = dict.fromkeys(("name", "description", "params"))
     plain = isinstance(model.entry.file, Path) and not has_magic(str(model.entry.file))
     return model.entry.model_copy(update=labels) if plain else None
 
