@@ -14,6 +14,8 @@ from typing import get_args
 
 import pandas as pd
 import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
 
 import reportgen
 from reportgen.config.loading import json_schema
@@ -21,7 +23,7 @@ from reportgen.evaluation.leaderboard import Outcome
 from reportgen.rendering import page as printed
 from reportgen.tasks.registry import vocabulary
 from tests.cluster.support import write_parts
-from tests.helpers import amounts, every_check, scored
+from tests.helpers import amounts, close, every_check, scored, values
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "configs/README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -99,6 +101,18 @@ def test_configs_build(code, clone, cli):
 def test_python_runs(code, clone):
     # In a process of its own, since a declared metric stays in the catalogue.
     subprocess.run([sys.executable, "-W", "error", "-c", code], cwd=clone, check=True)
+
+
+def test_the_lines_that_save_predictions(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = scored()
+    x, y = rows[["y_score"]], rows.y_true
+    model = LogisticRegression().fit(x, y)
+    (code,) = blocks(doc("compare.md"), "py")
+    exec(code, {"pd": pd, "model": model, "X_test": x, "y_test": y})
+    found = values(reportgen.compare({"a": "v3.csv"}).to_dict())
+    assert found["accuracy"] == close(model.score(x, y))
+    assert found["roc_auc"] == close(roc_auc_score(y, model.decision_function(x)))
 
 
 def as_a_shell_would(line):
