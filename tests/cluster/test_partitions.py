@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from tests.cluster.support import SHARES_THE_CLUSTER, assert_same_report, write_parts
-from tests.helpers import amounts, refusal, scored, table
+from tests.helpers import COSTS, amounts, refusal, scored, table
 
 pytestmark = SHARES_THE_CLUSTER
 ROWS = 300
@@ -161,3 +161,33 @@ def test_quantiles_decide_only_if_all_points_are_the_same(on, shift):
     ours, expected = on.both(on.written({"a": frame, "b": other}), task="regression")
     assert_same_report(ours, expected)
     assert (ours["deciding_metric"] == "rmse") == bool(shift)
+
+
+@pytest.mark.slow
+def test_validation_groups_that_are_written_in_another_way(on):
+    days = DAYS[NUMBERS // 10]
+    held_out = scored(1, 2, first_id=ROWS).assign(g=days.strftime("%Y-%m-%d"))
+    models = with_validation(on, scored(1, 1).assign(g=days), held_out)
+    message = on.refusal(models, threshold_for={"recall": 0.8}, columns={"group": "g"})
+    assert "has groups that can be written in several ways" in message
+
+
+@pytest.mark.slow
+def test_validation_scores_that_are_the_same_ranks_are_no_leak(on):
+    both = scored(1, 1), scored(1, 2, first_id=ROWS)
+    models = with_validation(on, *(own.assign(y_score=own.y_score.rank() / ROWS) for own in both))
+    assert_same_report(*on.both(models, costs=COSTS))
+
+
+@pytest.mark.slow
+def test_a_slice_with_both_zeros(on):
+    models = on.written({"a": scored().assign(x=[0.0, -0.0, 1.0] * 100)})
+    assert_same_report(*on.both(models, slices="x", metrics="f1"))
+
+
+@pytest.mark.slow
+def test_unused_words_that_one_part_has_only_blanks_for(on):
+    models = on.written({"a": scored().assign(note="checked")})
+    blank = scored(first_id=ROWS).assign(note=np.nan)
+    blank.to_parquet(models["a"] / "part.2.parquet", index=False)
+    assert on.cluster(models, metrics="f1")["rows"] == 2 * ROWS

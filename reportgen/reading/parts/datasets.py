@@ -57,7 +57,10 @@ def _plain_type(kind: pa.DataType) -> pa.DataType:
 def as_stored(table: Table, name: str) -> pa.Array:
     """Not `table.column`, whose type depends on the values that these rows happen to have."""
     values = table.read([name])[name]
-    return whole(values.cast(_plain_type(values.type)))
+    stored = whole(values.cast(_plain_type(values.type)))
+    if pa.types.is_floating(stored.type):  # Adding zero makes −0 and 0 one value.
+        return pc.add(stored, from_numpy(np.zeros(1)).cast(stored.type)[0])
+    return stored
 
 
 def _count_values(counted: Sequence[str], naming: Sequence[str], piece: Piece) -> Any:
@@ -70,6 +73,14 @@ def _count_values(counted: Sequence[str], naming: Sequence[str], piece: Piece) -
         ]
         for table in starmap(piece.table, batches)
     )
+
+
+def _count_where_worded(
+    worded: Sequence[str], counted: Sequence[str], naming: Sequence[str], piece: Piece
+) -> Any:
+    """The same, without those `worded` columns that this piece does not hold as text."""
+    own = [n for n in counted if n not in worded or _plain_type(piece.types[n]) == pa.string()]
+    return _count_values(own, naming, piece) if own or naming else None
 
 
 def _read_first_rows(names: Sequence[str], piece: Piece) -> Values:
@@ -165,8 +176,11 @@ def count_values(
     roles, types = file.roles, pieces[0].types
     labels = [roles[r] for r in ("actual", "predicted") if r in roles and loader.reads_labels]
     sorting = [*file.slices.values(), *filter(None, [roles.get("fold")])]
-    counted = list(dict.fromkeys([*labels, *sorting, *columns_to_count(file, types)]))
-    check_same_types(pieces, [*roles.values(), *counted])
+    spare = columns_to_count(file, types)
+    counted = list(dict.fromkeys([*labels, *sorting, *spare]))
+    # Pandas saves a part's words as floats if they are all blank.
+    worded = [name for name in spare if _plain_type(types[name]) == pa.string()]
+    check_same_types(pieces, [*roles.values(), *sorting, *(n for n in spare if n not in worded)])
     for name in counted:
         if pa.types.is_nested(types[name]):
             problem = "is a list, not one value. Name another column"
@@ -176,7 +190,7 @@ def count_values(
             raise first_rows.column(name).bad_value(0, problem)
     naming = [roles[role] for role in ("id", "group") if role in roles]
     naming = [name for name in naming if _plain_type(types[name]) != pa.int64()]
-    count, status = partial(_count_values, counted, naming), f"Opening {file.name}"
+    count, status = partial(_count_where_worded, worded, counted, naming), f"Opening {file.name}"
     found: Any = cluster.total(count, pieces, status) if counted or naming else ({}, {})
     value_counts, has_text = found
     by_label = {name: own.by_label() for name, own in value_counts.items() if own.complete}

@@ -233,17 +233,23 @@ def _slicers(config: Config, datasets: dict[Use, Dataset]) -> dict[str, dict[Dat
 def _check_ids_alike(config: Config, datasets: dict[Use, Dataset]) -> None:
     """A moment that is written in two ways has two hashes, so it would be dropped or leak."""
     tested = [own for use, own in datasets.items() if not isinstance(use, ModelSource)]
-    may_lose = config.missing == "drop" or (None in datasets and not config.paired)
-    models = [use for use in datasets if isinstance(use, ModelSource)]
-    pairs = [[datasets[model, model.name], datasets[model]] for model in models]
-    for compared in [tested] * may_lose + pairs:
-        tables = [replace(own.first_rows, text_ids=own.text_ids) for own in compared]
-        ids = [to_ids(t.column(d.file.roles["id"])) for t, d in zip(tables, compared, strict=True)]
-        ids = [own.drop_null() for own in ids]
-        for dataset, own, alike in zip(compared, ids, comparable(ids), strict=True):
-            if len(unlike := np.flatnonzero(loose_keys(own) != loose_keys(alike))):
-                raise ReportgenError(
-                    f"{dataset.name} has ids that can be written in several ways, such as "
-                    f"{quote(own[int(unlike[0])].as_py())}, and `scheduler` matches ids as they "
-                    "are written. Save them in one way in every file."
-                )
+    if config.missing == "drop" or (None in datasets and not config.paired):
+        _check_written_alike(tested, "id")
+    for model in (use for use in datasets if isinstance(use, ModelSource)):
+        tested = [datasets[use] for use in (None, (model, model.name)) if use in datasets]
+        for role in ("id", "group"):
+            _check_written_alike([*tested, datasets[model]], role)
+
+
+def _check_written_alike(datasets: list[Dataset], role: str) -> None:
+    compared = [own for own in datasets if own.file.has(role)]
+    tables = [replace(own.first_rows, text_ids=own.text_ids) for own in compared]
+    ids = [to_ids(t.column(d.file.roles[role])) for t, d in zip(tables, compared, strict=True)]
+    ids = [own.drop_null() for own in ids]
+    for dataset, own, alike in zip(compared, ids, comparable(ids), strict=True):
+        if len(unlike := np.flatnonzero(loose_keys(own) != loose_keys(alike))):
+            raise ReportgenError(
+                f"{dataset.name} has {role}s that can be written in several ways, such as "
+                f"{quote(own[int(unlike[0])].as_py())}, and `scheduler` matches them as they "
+                "are written. Save them in one way in every file."
+            )
