@@ -12,6 +12,7 @@ from reportgen.commands.ordering import order_warning
 from reportgen.commands.render_worker import render_worker
 from reportgen.commands.streams import output_failure
 from reportgen.commands.tuning import tune_process
+from reportgen.config.address import Address, is_url
 from reportgen.errors import NeedsSettings, ReportgenError
 from reportgen.words import FORMATS, did_you_mean, quote
 
@@ -69,9 +70,15 @@ def _formats(written: str) -> list[str]:
     return list(dict.fromkeys(names))
 
 
+def _config_path(written: str) -> Path:
+    if is_url(written):
+        raise ReportgenError(f"{Address(written)} is a URL. Save the config, and give its path.")
+    return Path(written)
+
+
 @app.command()
 def build(
-    config: Annotated[Path, Argument(help="A YAML config.")],
+    config: Annotated[Path, Argument(help="A YAML config.", parser=_config_path)],
     output: Folder = None,
     formats: Formats = ALL_FORMATS,
     check: Check = False,

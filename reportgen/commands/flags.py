@@ -47,6 +47,8 @@ FLAGS = {
     "find_slices": Flag("find_slices", "", "Search for where the model got worse."),
     "set": Flag("", "KEY=VALUE", "Any other config key, such as missing=drop.", True),
 }
+# The keys that hold a file's own labels and column names, which may look like URLs.
+_OF_THE_DATA = ("columns", "costs", "ignore", "labels", "positive", "slices", "where")
 _YAML_STARTS = ("[", "{", '"')
 _BY_KEY = {flag.key: name for name, flag in FLAGS.items()}
 
@@ -107,9 +109,10 @@ class Request:
 
     def public(self) -> Self:
         """Without credentials, so that it may be printed or saved."""
-        settings = without_credentials(self.settings)
-        if "where" in settings:  # Its values are the file's own.
-            settings["where"] = self.settings["where"]
+        settings = {
+            key: value if key.partition(".")[0] in _OF_THE_DATA else without_credentials(value)
+            for key, value in self.settings.items()
+        }
         if isinstance(scheduler := settings.get("scheduler"), str):  # It needs no scheme.
             settings["scheduler"] = str(Address(scheduler))
         return replace(self, files=without_credentials(self.files), settings=settings)
@@ -127,9 +130,8 @@ def _pairs(flag: str, given: list[str]) -> Iterator[tuple[str, str]]:
         name, equals, value = text.partition("=")
         if not (name and equals) or "://" in name:
             example = "split=test" if flag == "where" else "missing=drop"
-            given_text = quote(without_credentials(text))
             raise ReportgenError(
-                f"--{flag} takes {FLAGS[flag].metavar}, such as {example}, not {given_text}."
+                f"--{flag} takes {FLAGS[flag].metavar}, such as {example}, not {_faulty(text)}."
             )
         yield name, value
 
@@ -145,8 +147,13 @@ def _value(key: str, text: str) -> Any:
     try:
         return yaml.load(text, Loader=yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError):
-        shown = quote(without_credentials(text))
-        raise ReportgenError(f"--set {key}: {shown} is not a YAML list or map.") from None
+        raise ReportgenError(f"--set {key}: {_faulty(text)} is not a YAML list or map.") from None
+
+
+def _faulty(text: str) -> str:
+    """Quoted. A scheduler's address has no scheme to show where its login starts."""
+    _, at, rest = without_credentials(text).rpartition("@")
+    return quote(f"…@{rest}" if at else rest)
 
 
 def _words(key: str, value: Any) -> Iterator[str]:

@@ -73,3 +73,24 @@ def test_init_reads_no_file_that_is_too_large(cli, monkeypatch):
     scored().to_parquet("a.parquet")
     monkeypatch.setattr("reportgen.engine.capacity.memory_size", lambda: 100)
     assert "too many for this machine" in cli("init", "a.parquet").err
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["build", url("config")],
+        ["compare", f"v2={url('a')}"],
+        ["compare", "a.csv", "--set", "scheduler:me:HUNTER@store.invalid:8786"],
+        ["compare", "a.csv", "--set", "scheduler={me:HUNTER@store.invalid:8786"],
+    ],
+)
+def test_a_slip_in_the_command_is_quoted_with_none(cli, arguments):
+    done = cli(*arguments, "-f", "json")
+    assert done.code == 2
+    assert_no_secret(done.err)
+
+
+def test_a_label_that_looks_like_a_url_is_kept_whole():
+    label = "http://classes.invalid/animals#Cat"
+    request = Request.from_flags(["a.csv"], {"positive": label, "ignore": [label]})
+    assert request.public() == request
