@@ -11,7 +11,7 @@ from reportgen.inference.tracking.training import Curve, Point, diagnose
 from reportgen.reading.logs.files import read_logs
 from reportgen.reading.parser import all_metrics
 from reportgen.tasks.registry import TASKS
-from tests.helpers import reference_folder
+from tests.helpers import reference_folder, report, values
 
 KNOWN = all_metrics(TASKS)
 TRAINER = [
@@ -170,3 +170,10 @@ def test_a_real_chart_of_wandb():
     assert found.keys() == expected["runs"].keys()
     for run, curves in expected["runs"].items():
         assert_curves(found[run], curves)
+
+
+@pytest.mark.parametrize("wanted", ["val", "test"])
+def test_where_picks_no_split_whatever_its_column_is_called(write, wanted):
+    rows = [f"{epoch},train,0.{9 - epoch}\n{epoch},val,0.{9 - epoch}5\n" for epoch in range(5)]
+    path = write("epoch,subset,loss\n" + "".join(rows), "log.csv")
+    assert values(report({"a": {"log": path}}, where={"subset": wanted})) == {"loss": 0.55}

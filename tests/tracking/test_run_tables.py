@@ -14,7 +14,7 @@ from reportgen.reading.parser import all_metrics
 from reportgen.reading.reported.runs import is_run_table, runs_from
 from reportgen.reading.reported.tables import Sheet
 from reportgen.tasks.registry import TASKS
-from tests.helpers import make_config
+from tests.helpers import make_config, report, values
 
 KNOWN = all_metrics(TASKS)
 
@@ -162,3 +162,11 @@ def test_predictions_are_no_table_of_runs(write):
 def test_refusals(write, text, message):
     with pytest.raises(ReportgenError, match=message):
         runs(write(text))
+
+
+def test_rows_that_are_numbered_after_where_say_so(write):
+    rows = "".join(f"{depth},0.{depth}1,0.{depth}\n" for depth in range(1, 9))
+    path = write("depth,lr,accuracy\n" + rows, "runs.csv")
+    result = report([{"table": path}], where={"depth": [3, 5, 7]})
+    assert values(result, "row 2") == {"accuracy": 0.5}
+    assert "by their place among those that `where` keeps" in " ".join(result["inferred"])

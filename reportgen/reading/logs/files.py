@@ -18,7 +18,14 @@ from reportgen.reading.columns.labels import is_number, natural_order
 from reportgen.reading.formats.readers import open_table
 from reportgen.reading.formats.streams import TextFile, uncompressed_name
 from reportgen.reading.logs.curves import LOSSES, training_log
-from reportgen.reading.logs.rows import SPLITS, Row, header_of, rows_where, without_totals
+from reportgen.reading.logs.rows import (
+    SPLITS,
+    Row,
+    header_of,
+    labels_in,
+    rows_where,
+    without_totals,
+)
 from reportgen.reading.reported.names import split_named, words_of
 from reportgen.reading.reported.tables import Sheet
 from reportgen.reading.shapes.model_table import Where
@@ -184,20 +191,16 @@ def _labelling_columns(
     usual = [column for name in RUNS if (column := first_named(header, [name]))]
     split = first_named(header, SPLITS) or ""
     key = (first_named(header, ["value"]) and first_named(header, NAMES)) or ""
-    worded = (column for column in header if _are_words(_labels_in(rows, column)))
+    worded = (column for column in header if _are_words(labels_in(rows, column)))
     runs = usual[:1]
     for column in dict.fromkeys([*usual[1:], *islice(worded, MOST_WORDED)]):
         if not _tells_curves_apart(rows, axis, [*runs, split, key], column):
             continue
-        if not split and all(map(split_named, _labels_in(rows, column))):
+        if not split and all(map(split_named, labels_in(rows, column))):
             split = column
         else:
             runs.append(column)
     return runs, split, key
-
-
-def _labels_in(rows: Sequence[Row], column: str) -> set[str]:
-    return {str(row[column]) for row in rows if row.get(column) not in (None, "")}
 
 
 def _are_words(labels: set[str]) -> bool:

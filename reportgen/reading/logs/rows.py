@@ -7,6 +7,7 @@ from typing import Any
 from reportgen.errors import ReportgenError
 from reportgen.reading.columns.column_names import first_named, folded
 from reportgen.reading.columns.labels import is_number, spelling
+from reportgen.reading.reported.names import split_named
 from reportgen.reading.reported.tables import TOTALS
 from reportgen.reading.shapes.model_table import Where
 from reportgen.words import did_you_mean, quote, quote_all
@@ -21,12 +22,21 @@ def header_of(rows: Sequence[Row]) -> list[str]:
     return list(dict.fromkeys(column for row in rows for column in row))
 
 
+def labels_in(rows: Sequence[Row], column: str) -> set[str]:
+    return {str(row[column]) for row in rows if row.get(column) not in (None, "")}
+
+
+def _names_splits(rows: Sequence[Row], column: str) -> bool:
+    labels = labels_in(rows, column)
+    return len(labels) > 1 and all(map(split_named, labels))
+
+
 def rows_where(file: str, rows: list[Row], where: Where) -> tuple[list[Row], list[str]]:
     """With notes. A shared `where` may be meant for other files, as `split: test` is."""
     header, notes = header_of(rows), []
     for name, values in where.items():
         column = first_named(header, [folded(name)])
-        if column is None or folded(column) in SPLITS:
+        if column is None or folded(column) in SPLITS or _names_splits(rows, column):
             why = "whose curves need every split" if column else "which has no such column"
             notes.append(f"`where` on {quote(name)} is not applied to the log {file}, {why}.")
             continue

@@ -46,6 +46,7 @@ class Sheet:
     header: list[str]
     rows: list[Row]
     decimal_comma: bool
+    has_all_rows: bool = True
 
     @staticmethod
     def of(table: Table) -> "Sheet":
@@ -146,7 +147,9 @@ def only_where(sheet: Sheet, config: Config) -> Sheet:
                     f"No row of {sheet.name} has {quote_all(values, 'or')} in {quote(column)}."
                 )
                 raise config.mistake(("where",), f"{problem} {hint}")
-            sheet = replace(sheet, rows=rows)
+            sheet = replace(
+                sheet, rows=rows, has_all_rows=sheet.has_all_rows and rows == sheet.rows
+            )
     return sheet
 
 
@@ -223,20 +226,20 @@ def _row_a_model(
 
 def with_indexes(sheet: Sheet, models: list[Reported]) -> list[Reported]:
     """`row 6` counts from 1, but the index that pandas saves counts from 0, or is out of order."""
-    if (column := sheet.find(*ROW_NUMBERS)) is None:
-        return models
+    column, names = sheet.find(*ROW_NUMBERS), [f"row {n + 1}" for n in range(len(sheet.rows))]
     indexes = {
-        f"row {number}": index
-        for number, index in enumerate(sheet.column(column), 1)
-        if index and index != str(number)
+        name: index
+        for name, index in zip(
+            names, sheet.column(column) if column is not None else (), strict=False
+        )
+        if index and name != f"row {index}"
     }
     first = next((model.name for model in models if model.name in indexes), None)
-    if first is None:
+    if first is None and (sheet.has_all_rows or not any(model.name in names for model in models)):
         return models
-    note = (
-        f"The rows of {sheet.name} are named by their place, counting from 1: {first} has the "
-        f"index {printable(indexes[first])}."
-    )
+    note = f"The rows of {sheet.name} are named by their place"
+    note += ", counting from 1" if sheet.has_all_rows else " among those that `where` keeps"
+    note += f": {first} has the index {printable(indexes[first])}." if first else "."
     return [replace(m, index=indexes.get(m.name or ""), notes=(note, *m.notes)) for m in models]
 
 
