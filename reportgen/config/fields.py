@@ -76,7 +76,7 @@ def as_names(value: Any, remedy: str) -> list[str]:
 def _path_or_frame(value: Any) -> Any:
     if isinstance(value, str) and is_url(value):
         return Address(value)
-    if isinstance(value, str) and re.search(r"\w://.*[@?]", value):
+    if isinstance(value, str) and "://" in value and re.search("[@?]", value):
         # It is not quoted, as it may hold a password.
         raise ValueError("A file’s name has text before a URL. Give the URL alone.")
     if isinstance(value, str | PathLike):

@@ -30,6 +30,7 @@ HARNESS_RESULTS, HARNESS_SAMPLES = f"a/results_{TIME}.json", f"a/samples_sums_{T
 FOUND = {
     "a label of 5,000 digits": ("lone", "a.txt", "dog", "9" * 5000, "refused"),
     "digits, then a letter": ("lone", "a.txt", "dog", "9" * LONG + "x", "refused"),
+    "spaces in a label": ("lone", "t.txt", "dog", f"d{' ' * LONG}og", "refused"),
     "a long id": ("groups", "a.csv", "\n3,", f"\n{'a' * 10 * LONG},", "refused"),
     "a deep cell": ("json records", "a.json", '"y_true":0', f'"y_true":{DEEP}', "refused"),
     "a deep figure": ("figures", "a.json", "3.5", DEEP, "refused"),

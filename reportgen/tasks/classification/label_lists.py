@@ -16,7 +16,7 @@ from reportgen.reading.columns.numbers import MISSING
 _BRACKETED = re.compile(r"\[(.*)\]|\{(.*)\}|\((.*)\)", re.DOTALL)
 _ITEM = re.compile(r"""'[^']*'|"[^"]*"|[^\s,]+""")
 # Each separator, and how many labels must be made of other labels. A name may well have spaces.
-_SEPARATORS = {r"\s*[,;|]\s*": 2}
+_SEPARATORS = {"[,;|]": 2}
 _SPACES = {r"\s+": 3}
 RANKED_GUESSES = (
     "is a list of labels, and each row has one actual class. If these are a model's top k guesses, "
@@ -78,7 +78,7 @@ def joined_labels(labels: set[str], by_spaces: bool = True) -> set[str]:
     if all(map(looks_numeric, labels)) and not all(re.fullmatch(r"[\d ]+", x) for x in labels):
         return set()  # The commas are decimal marks.
     for separator, fewest in (_SEPARATORS | (_SPACES if by_spaces else {})).items():
-        parts = {label: set(re.split(separator, label)) for label in labels}
+        parts = {label: set(map(str.strip, re.split(separator, label))) for label in labels}
         joined = {label for label, some in parts.items() if len(some) > 1 and some <= labels}
         if len(joined) >= fewest:
             return joined
