@@ -40,12 +40,12 @@ def measure(run: Run, metric: Metric) -> Evidence:
     evidence = value_of(run, metric)
     if not evidence.defined:
         return evidence
-    evidence = replace(evidence, layout=layout_of(run, metric))
+    value, layout = evidence.value, layout_of(run, metric)
     if metric.interval != "smooth":
-        return evidence
+        return Evidence(value, layout=layout)
     jackknife = moves(run, metric, run.tally(metric.accumulator).left_out)
-    share = _share(run, metric, evidence.value)
-    return metric.refined(run, replace(evidence, jackknife=jackknife, share=share))
+    share = _share(run, metric, value)
+    return metric.refined(run, Evidence(value, layout=layout, jackknife=jackknife, share=share))
 
 
 def layout_of(run: Run, metric: Metric) -> Layout:

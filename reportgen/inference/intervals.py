@@ -81,6 +81,8 @@ def _no_narrower(estimate: Estimate, least: Estimate) -> Estimate:
 def _clipped(estimate: Estimate, least: float, most: float) -> Estimate:
     if estimate.low is None or estimate.high is None:
         return estimate
+    if least <= estimate.low and estimate.high <= most:
+        return estimate
     return replace(estimate, low=max(estimate.low, least), high=min(estimate.high, most))
 
 

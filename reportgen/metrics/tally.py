@@ -6,6 +6,7 @@ over it, so one function gives the estimate, the jackknife and the bootstrap.
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -72,7 +73,7 @@ class Tallied(Generic[T]):
         self._small = all(
             np.size(getattr(blocks, name)) <= WORTH_KEEPING for name in blocks.additive
         )
-        self._kept: dict[str, T] = {}
+        self._left_out: T | None = None
 
     @staticmethod
     def from_blocks(blocks: T) -> "Tallied[T]":
@@ -85,19 +86,15 @@ class Tallied(Generic[T]):
     def blocks(self) -> T:
         return self._blocks if self._small else self._blocks.map(_unpacked)
 
-    @property
+    @cached_property
     def all_blocks(self) -> T:
         """The blocks' own total, whose bins may be coarser than those of `total`."""
-        return self._view("all", lambda sums: sums.sum(axis=0))
+        return self.blocks.summed()
 
     @property
     def left_out(self) -> T:
-        """The tally with each block left out in turn."""
-        return self._view("left out", lambda sums: sums.sum(axis=0) - sums)
-
-    def _view(self, name: str, of_sums: Callable[[Array], Array]) -> T:
-        """A small one is kept, since each of several metrics asks for it."""
-        view = self._kept.get(name) or self.blocks.map(of_sums)
+        """The tally with each block left out in turn. A small one is kept for the next metric."""
+        left_out = self._left_out or self.all_blocks.map(np.subtract, self.blocks)
         if self._small:
-            self._kept[name] = view
-        return view
+            self._left_out = left_out
+        return left_out

@@ -151,18 +151,20 @@ class RankingMetric(ClassMetric):
         if self.average:
             return evidence
         # A few rows that happen to rank alike would give a narrow interval.
-        tally = run.tally(histograms.POSITIVE_SCORES).blocks.of_positive()
-        sides = (np.count_nonzero(side.sum(-1)) for side in (tally.positives, tally.negatives))
-        if min(sides) < FEWEST_FOR_JACKKNIFE:
+        if min(map(np.count_nonzero, run.derived(_sides_by_block))) < FEWEST_FOR_JACKKNIFE:
             return Evidence(evidence.value, TOO_FEW)
         if PLACEMENTS in self.needs(run.test_set.design) and run.can(PLACEMENTS):
             return replace(evidence, placements=run.tally(PLACEMENTS))
         return evidence
 
     def trials(self, run: Run) -> Array | None:
-        if self.average:
-            return None
-        return run.tally(histograms.POSITIVE_SCORES).blocks.of_positive().support
+        return None if self.average else run.derived(_sides_by_block)[0]
+
+
+def _sides_by_block(run: Run) -> tuple[Array, Array]:
+    """The positives, and the negatives."""
+    tally = run.tally(histograms.POSITIVE_SCORES).blocks.of_positive()
+    return tally.support, tally.negatives.sum(-1)
 
 
 def rule_of_three_needs(design: Design) -> list[Accumulator[Any]]:
@@ -176,7 +178,9 @@ def _changes_to_try(run: Run) -> tuple[list[Callable[[], LabelTally]], Array]:
     few = (HEAVY_ROWS_CHANGED if heavy else ROWS_CHANGED) * unit_sizes(run)
     # Classes with the same counts move the value alike, so each kind is worked out once.
     counts = [tally.correct, tally.actual, tally.predicted, few, np.arange(len(few)) == positive]
-    kinds = np.unique(np.array(counts, np.float32), axis=1, return_inverse=True)[1].ravel()
+    of_class = list(zip(*np.array(counts, np.float32).tolist(), strict=True))
+    kind_of = {own: kind for kind, own in enumerate(sorted(set(of_class)))}
+    kinds = np.array([kind_of[own] for own in of_class])
     pairs = np.array(list(_scarce_and_common(tally.actual, kinds, positive)))
     _, first, each = np.unique(kinds[pairs] @ [len(few), 1], return_index=True, return_inverse=True)
     batches = np.array_split(pairs[first], 1 + len(first) * len(few) // MOST_CELLS)
@@ -189,11 +193,13 @@ def _label_moves(run: Run, metric: Metric) -> Array:
     tally, (batches, each) = run.tally(tallies.LABELS).total, run.derived(_changes_to_try)
     values = np.hstack([metric.compute(changed()) for changed in batches])
     moved, value = values[:, each].ravel(), metric.compute(tally)
-    return _finite(np.where(np.isclose(moved, value, rtol=1e-12, atol=0), 0, moved - value))
+    with np.errstate(invalid="ignore"):
+        moves = moved - value
+    return _finite(np.where(np.abs(moves) <= 1e-12 * np.abs(value), 0, moves))
 
 
 def _finite(moves: Array) -> Array:
-    return np.atleast_2d(np.nan_to_num(moves, posinf=0, neginf=0))
+    return np.atleast_2d(np.where(np.isfinite(moves), moves, 0))
 
 
 def _with_rows_changed(tally: LabelTally, few: Array, scarce: Array, common: Array) -> LabelTally:
