@@ -22,6 +22,8 @@ FEWEST_BEHIND_METRIC = 10
 # A small slice's interval is rough, so a loss there must be this much less likely by chance.
 CAUTION_WHEN_SMALL = 0.02
 MOST_ON_A_PAGE = 10
+# A value is rare with this share of the largest one's rows.
+RARE = 0.25
 # Slices times models times the tallies' width: how much one round may tally.
 MOST_AT_ONCE = 60
 ErrsMore = Callable[[EvaluatedModel, EvaluatedModel], bool]
@@ -193,13 +195,19 @@ def named_slices(
         column, by_value = CROSS.join(columns), models[0].design.slicing(columns)
         each = list(slices_of(column, by_value, models, baseline, metrics, errs_more))
         yield from (replace(part, columns=tuple(columns)) for part in each)
-        if len(each) > MOST_ON_A_PAGE:
-            by_size = sorted(each, key=lambda part: -part.rows)
-            rare = frozenset(part.value for part in by_size[MOST_ON_A_PAGE - 1 :])
+        if rare := _rare_values(each):
             common = np.array([value not in rare for value in by_value.names], np.int8)
             only_rare = Grouping(("",), partial(_recoded, by_value, common))
             (tail,) = slices_of(column, only_rare, models, baseline, metrics)
             yield replace(tail, gathers=rare)
+
+
+def _rare_values(slices: list[Slice]) -> frozenset[str]:
+    """Those that a page has no room for, if they are truly small."""
+    sizes = sorted(((part.rows, part.value) for part in slices), key=lambda own: -own[0])
+    tail = sizes[MOST_ON_A_PAGE - 1 :]
+    is_rare = len(tail) > 1 and np.mean([rows for rows, _ in tail]) < RARE * sizes[0][0]
+    return frozenset(value for _, value in tail if is_rare)
 
 
 def _recoded(by: Grouping, codes: Array, chunk: Chunk) -> Array:

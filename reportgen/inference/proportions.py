@@ -71,7 +71,8 @@ def tango(only_first: float, only_second: float, trials: float, level: float) ->
     def is_plausible(delta: float) -> bool:
         linear = (2 * trials - gained) * delta - only_first - only_second
         discriminant = linear**2 + 8 * trials * only_second * delta * (1 - delta)
-        likeliest_second = (math.sqrt(max(discriminant, 0)) - linear) / (4 * trials)
+        root = math.sqrt(discriminant) if discriminant > 0 else 0
+        likeliest_second = (root - linear) / (4 * trials)
         variance = trials * (2 * likeliest_second + delta * (1 - delta))
         return (gained - trials * delta) ** 2 <= z * z * variance
 

@@ -77,7 +77,9 @@ class Tallied(Generic[T]):
 
     @staticmethod
     def from_blocks(blocks: T) -> "Tallied[T]":
-        return Tallied(blocks.summed(), blocks)
+        tallied = Tallied(blocks.summed(), blocks)
+        tallied.all_blocks = tallied.total
+        return tallied
 
     def __add__(self, other: "Tallied[T]") -> "Tallied[T]":
         return Tallied(self.total + other.total, self.blocks + other.blocks)

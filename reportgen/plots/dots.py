@@ -1,11 +1,13 @@
 """Dots with intervals, a row a label: changes from the baseline, slices, folds and seeds."""
 
+import math
+from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
 from reportgen.inference.estimate import Estimate
 from reportgen.plots import canvas
-from reportgen.plots.canvas import Drawing
+from reportgen.plots.canvas import Axes, Drawing
 from reportgen.plots.lettering import shortened, text_width, wrapped
 from reportgen.plots.looks import FAINT, INK, MUTED, TINT, Look
 
@@ -83,6 +85,7 @@ def dot_rows(
         axes.plot([0, 0], [y.low, y.high], color=MUTED, linewidth=0.7, linestyle=(0, (3, 2)))
     if band:
         axes.axvspan(-band, band, color=INK, alpha=0.08, linewidth=0, zorder=0.5)
+    placed: dict[tuple[Look, bool], list[tuple[Dot, float]]] = defaultdict(list)
     for place, (row, label) in enumerate(zip(rows, axes.get_yticklabels(), strict=True)):
         if row.look:
             label.set_color(row.look.colour)
@@ -94,15 +97,23 @@ def dot_rows(
             axes.text((x.low + x.high) / 2, place, row.note, NOTE_STYLE)
         for order, dot in enumerate(row.dots):
             level = place + (order - (len(row.dots) - 1) / 2) * 5.5 / pitch
-            if dot.interval:
-                axes.plot(dot.interval, [level] * 2, color=dot.look.colour, linewidth=1.5)
+            placed[dot.look, dot.hollow].append((dot, level))
             if dot.parts:
                 above = [level - 6.5 / pitch] * len(dot.parts)
                 canvas.mark(axes, dot.parts, above, dot.look, hollow=True, ms=3, mew=0.6)
-            canvas.mark(axes, dot.value, level, dot.look, dot.hollow)
             if dot.text:
                 half = text_width(dot.text, 7) / 2 / (room - 20) * (x.high - x.low)
                 centre = min(max(dot.value, x.low + half), x.high - half)
                 backing = {"facecolor": "none" if band else "white", "linewidth": 0, "pad": 0.3}
                 axes.text(centre, level - 5 / pitch, dot.text, ha="center", size=7, bbox=backing)
+    for (look, hollow), alike in placed.items():
+        _draw_alike(axes, alike, look, hollow)
     return figure
+
+
+def _draw_alike(axes: Axes, dots: list[tuple[Dot, float]], look: Look, hollow: bool) -> None:
+    """Each at its level. One line, with gaps, is far quicker to draw and print than one a dot."""
+    ends = [(x, level) for dot, level in dots if dot.interval for x in (*dot.interval, math.nan)]
+    if ends:
+        axes.plot(*zip(*ends, strict=True), color=look.colour, linewidth=1.5)
+    canvas.mark(axes, [dot.value for dot, _ in dots], [level for _, level in dots], look, hollow)

@@ -22,8 +22,6 @@ from reportgen.words import counted, level
 MOST_MODELS = 4
 MOST_VALUES = 12
 MOST_TEST_SETS = 3
-# A value is rare with this share of the largest one's rows.
-RARE = 0.25
 TOO_SMALL = "too small to judge"
 
 
@@ -96,11 +94,7 @@ def _worth_showing(context: PageContext, parts: list[Slice]) -> list[Slice]:
         return not part.too_small, loss, round(math.log2(part.rows / usual)), values.index(part)
 
     kept = sorted(values, key=interest)[-MOST_VALUES:]
-    largest = max(part.rows for part in values)
-    tails = [
-        tail for tail in parts if tail.gathers and tail.rows / len(tail.gathers) < largest * RARE
-    ]
-    return [part for part in parts if part in kept or part in tails]
+    return [part for part in parts if part in kept or part.gathers]
 
 
 def _left_out(parts: list[Slice], shown: list[Slice]) -> str:

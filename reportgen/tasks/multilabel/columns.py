@@ -231,7 +231,9 @@ def _with_the_usual(given: ModelTable, name: str) -> Column:
     """The column, read in one pass with those that any task is likely to want."""
     table, usual = given.table, [given.usual(role) for role in ("id", "predicted", "score")]
     table.keep_as_written([name for name in usual[:1] if name])
-    table.load([name, *filter(None, usual), *table.first_column])
+    slices = [own for own in given.slices if table.names.count(own) == 1]
+    slices = [own for own in slices if own not in table.read_as_floats]
+    table.load([name, *filter(None, usual), *table.first_column, *slices])
     return table.column(name)
 
 
