@@ -1,7 +1,7 @@
 """How the blocks of a test set depend on each other, and the variance that follows from it."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -79,7 +79,7 @@ class Layout:
 
     def _of_groups(self, moves: Array) -> Variance:
         even = variance.of_jackknife(moves)
-        return replace(even, freedom=min(even.freedom, max(self.effective_groups - 1, 1)))
+        return Variance(even.standard_error, min(even.freedom, max(self.effective_groups - 1, 1)))
 
     @property
     def units_resampled(self) -> float:

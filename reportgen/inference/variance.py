@@ -58,7 +58,11 @@ UNKNOWN = Variance(math.nan)
 def deviation(values: Array) -> float:
     """The standard deviation, at any scale."""
     size = float(np.abs(values).max())
-    return size * float((values / size).std()) if size else 0.0
+    if not size:
+        return 0.0
+    scaled = values / size
+    scaled -= scaled.sum() / scaled.size
+    return size * math.sqrt(np.vdot(scaled, scaled) / scaled.size)
 
 
 def of_jackknife(moves: Array) -> Variance:

@@ -55,7 +55,8 @@ class Counts(Tally):
         fp, fn = predicted - correct, actual - correct
         cells = (correct, fp, fn, rows - actual - fp)
         # Subtracting weighted sums leaves a rounding error where a cell is really empty.
-        return Counts(*(np.where(cell > 1e-13 * rows, cell, 0.0) for cell in cells))
+        least = 1e-13 * rows
+        return Counts(*(np.where(cell > least, cell, 0.0) for cell in cells))
 
     @property
     def support(self) -> Array:
@@ -98,7 +99,8 @@ class LabelTally(Tally):
         return Counts.of_each(self.correct, self.actual, self.predicted, self.rows[..., None])
 
     def of_class(self, label: int) -> Counts:
-        return self.each_class().map(lambda cell: cell[..., label])
+        at = ..., label
+        return Counts.of_each(self.correct[at], self.actual[at], self.predicted[at], self.rows)
 
     def of_positive(self) -> Counts:
         return self._of_positive

@@ -79,7 +79,7 @@ class LabelMetric(ClassMetric):
             share = None
         elif share and run.test_set.design.weighted:
             share = self._among_heavier_rows(run, *share)
-        return replace(evidence, share=share, rule_of_three=_label_moves(run, self))
+        return replace(evidence, share=share, rule_of_three=_label_moves(run, self, evidence.value))
 
     def _among_heavier_rows(self, run: Run, successes: float, trials: float) -> tuple[float, float]:
         """Where all its rows agree, one that would not may be of a class that weighs far more."""
@@ -188,14 +188,12 @@ def _changes_to_try(run: Run) -> tuple[list[Callable[[], LabelTally]], Array]:
     return [*map(cache, changed)] if len(first) * len(few) <= WORTH_KEEPING else [*changed], each
 
 
-def _label_moves(run: Run, metric: Metric) -> Array:
+def _label_moves(run: Run, metric: Metric, value: float) -> Array:
     """The value's moves. Models on the same rows have them in the same order."""
-    tally, (batches, each) = run.tally(tallies.LABELS).total, run.derived(_changes_to_try)
+    batches, each = run.derived(_changes_to_try)
     values = np.hstack([metric.compute(changed()) for changed in batches])
-    moved, value = values[:, each].ravel(), metric.compute(tally)
-    with np.errstate(invalid="ignore"):
-        moves = moved - value
-    return _finite(np.where(np.abs(moves) <= 1e-12 * np.abs(value), 0, moves))
+    moves = values[:, each].ravel() - value
+    return _finite(np.where(np.abs(moves) <= 1e-12 * abs(value), 0, moves))
 
 
 def _finite(moves: Array) -> Array:
