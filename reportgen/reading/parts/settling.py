@@ -250,6 +250,6 @@ def _check_written_alike(datasets: list[Dataset], role: str) -> None:
         if len(unlike := np.flatnonzero(loose_keys(own) != loose_keys(alike))):
             raise ReportgenError(
                 f"{dataset.name} has {role}s that can be written in several ways, such as "
-                f"{quote(own[int(unlike[0])].as_py())}, and `scheduler` matches them as they "
-                "are written. Save them in one way in every file."
+                f"{quote(own[int(unlike[0])].as_py())}, and `scheduler` matches {role}s as "
+                "they are written. Save them in one way in every file."
             )

@@ -227,13 +227,8 @@ def _row_a_model(
 def with_indexes(sheet: Sheet, models: list[Reported]) -> list[Reported]:
     """`row 6` counts from 1, but the index that pandas saves counts from 0, or is out of order."""
     column, names = sheet.find(*ROW_NUMBERS), [f"row {n + 1}" for n in range(len(sheet.rows))]
-    indexes = {
-        name: index
-        for name, index in zip(
-            names, sheet.column(column) if column is not None else (), strict=False
-        )
-        if index and name != f"row {index}"
-    }
+    saved = {} if column is None else dict(zip(names, sheet.column(column), strict=True))
+    indexes = {name: index for name, index in saved.items() if index and name != f"row {index}"}
     first = next((model.name for model in models if model.name in indexes), None)
     if first is None and (sheet.has_all_rows or not any(model.name in names for model in models)):
         return models
