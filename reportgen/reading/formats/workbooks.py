@@ -65,7 +65,8 @@ def _sheets(path: Path, name: str) -> Iterator[tuple[str, Rows]]:
             yield from sparse_sheets(stream, titles, name)
         else:
             for title in titles:
-                yield title, enumerate(book.get_sheet_by_name(title).to_python(False), 1)
+                cells = book.get_sheet_by_name(title, load_merged_cells=False)
+                yield title, enumerate(cells.to_python(False), 1)
 
 
 def _text(cell: object) -> str:
