@@ -345,6 +345,30 @@ def test_settings_beside_attempts_are_not_averaged(name, each, rows):
     assert found == close(frame.groupby([name, "id"]).grade.mean().groupby(name).mean().tolist())
 
 
+DESIGNS = {
+    "the answer's text": lambda rows, name: rows.assign(completion=range(len(rows))).astype(
+        {"completion": str}
+    ),
+    "a chosen letter": lambda rows, name: rows.assign(
+        completion=np.random.default_rng(0).choice(list("ABCD"), len(rows))
+    ),
+    "an id a row": lambda rows, name: rows.assign(generation_id=range(len(rows))),
+    "fewer attempts for one": lambda rows, name: rows[(rows[name] > 1) | (rows.epoch == 1)],
+    "a second count": lambda rows, name: pd.concat(rows.assign(sample_num=n) for n in (0, 1)),
+}
+
+
+@pytest.mark.parametrize("design", DESIGNS.values(), ids=DESIGNS)
+def test_seeds_and_settings_are_seen_in_other_designs(design):
+    assert "differ in “temperature”" in refusal(
+        design(crossed("temperature", [1, 2]), "temperature")
+    )
+    frame = design(crossed("seed", [1, 2, 3]), "seed")
+    by_seed = frame.groupby(["seed", "id"]).grade.mean().groupby("seed").mean()
+    runs = report(frame, columns={"value": "grade"})["models"][0]["runs"]
+    assert [run["metrics"]["grade"]["value"] for run in runs] == close(by_seed.tolist())
+
+
 def only_attempts():
     each = pd.concat(graded(3, n, 40, epoch=n).assign(seed=100 + n) for n in (1, 2, 3))
     rollouts = crossed("rollout", [0, 1])
@@ -355,7 +379,10 @@ def only_attempts():
         "a few retries": pd.concat([each.assign(seed=1), graded(0, 9, 4, epoch=1).assign(seed=2)]),
         "a seed a rollout": rollouts.assign(seed=rollouts.epoch * 10 + rollouts.rollout),
         "an output of two values": uncounted.assign(calls=1 + (uncounted.grade > 3)),
-        **{name: crossed(name, [0, 1]) for name in ("sample", "rollout_id", "attempt_index")},
+        **{
+            name: crossed(name, [0, 1])
+            for name in ("sample_num", "sample", "rollout_id", "attempt_index")
+        },
     }
 
 

@@ -52,7 +52,7 @@ TEST_SETS = ("testset", "taskname", "dataset", "datasetname", "task", "benchmark
 # What counts the attempts at an item.
 ATTEMPTS = ("epoch", "repeat", "rep", "repetition", "attempt", "trial", "rollout", "sampleidx")
 _COUNTS_ATTEMPTS = re.compile(
-    f"({'|'.join(ATTEMPTS)}|sample|generation|completion)(id|idx|index|no|number)?"
+    f"({'|'.join(ATTEMPTS)}|sample|generation|completion)(id|idx|index|no|nr|num|number)?"
 )
 # Columns that the readers of logs make.
 ITEM_HASH, NO_ANSWER = "(hash)", "(no answer)"

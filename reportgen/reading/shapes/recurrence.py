@@ -92,24 +92,38 @@ def has_recurring_rows(given: ModelTable) -> bool:
 
 
 def crossing_repeats(given: ModelTable, names: Iterable[str]) -> Iterator[str]:
-    """The columns that have each of their values equally often for each id in each repeat.
+    """The columns that have several values by design within one attempt at an item.
 
     Seeds and settings do. Outputs do not, nor does a column that marks a few retries.
     """
-    table, counters = given.table, filter(counts_attempts, given.free)
-    keys = [given.usual("id"), given.usual("repeat"), *counters]
+    table, keys = given.table, [given.usual("id"), given.usual("repeat")]
     parts = [_codes(table, name) for name in keys if name is not None and is_plain(table, name)]
     if len(parts) < len(keys):
         return
     rows = given.counting(len(parts[0]))
-    key = reduce(_joint, (codes[rows] for codes in parts))
-    if not 1 < (distinct := int(key.max(initial=0)) + 1) < len(rows):
+    item, repeat = (np.unique(codes[rows], return_inverse=True)[1] for codes in parts)
+    if not item.any() or _joint(item, repeat).max() + 1 == len(rows):
         return
+    counters = [name for name in given.free if counts_attempts(name) and is_plain(table, name)]
+    counts = (_codes(table, name)[rows] for name in counters)
+    # With more values than an item has rows, it is a text or an id, whatever its name.
+    most = np.bincount(item).max()
+    attempt = reduce(_joint, (own for own in counts if len(np.unique(own)) <= most), repeat)
     for name in names:
         codes = _codes(table, name)[rows]
-        values, cells = len(np.unique(codes)), np.bincount(_joint(key, codes))
-        if values > 1 and np.bincount(cells).max() >= NEARLY_ALL * distinct * values:
+        planned = _as_often_for_each(item, _joint(repeat, codes))
+        distinct = [len(np.unique(key[planned])) for key in (attempt, _joint(attempt, codes))]
+        if planned.mean() >= 0.5 and distinct[1] > distinct[0]:
             yield name
+
+
+def _as_often_for_each(item: Array, values: Array) -> Array:
+    """Which rows have a value that nearly every item has the same number of times."""
+    cell = _joint(values, item)
+    times = np.bincount(cell)[cell]
+    alike = _joint(values, times)
+    items = np.bincount(alike)[alike] / times
+    return np.isin(values, values[items >= NEARLY_ALL * (item.max() + 1)])
 
 
 def _without_ids(
