@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import re
 import shlex
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -50,6 +51,8 @@ FLAGS = {
 # The keys that hold a file's own labels and column names, which may look like URLs.
 _OF_THE_DATA = ("columns", "costs", "ignore", "labels", "positive", "slices", "where")
 _YAML_STARTS = ("[", "{", '"')
+# A metric's cutoff, as in ndcg@10, is no host.
+_BEFORE_A_HOST = re.compile(r"^.*(?=@(?!\d+([\s,}\]]|$)))", re.DOTALL)
 _BY_KEY = {flag.key: name for name, flag in FLAGS.items()}
 
 
@@ -152,8 +155,7 @@ def _value(key: str, text: str) -> Any:
 
 def _faulty(text: str) -> str:
     """Quoted. A scheduler's address has no scheme to show where its login starts."""
-    _, at, rest = without_credentials(text).rpartition("@")
-    return quote(f"…@{rest}" if at else rest)
+    return quote(_BEFORE_A_HOST.sub("…", without_credentials(text)))
 
 
 def _words(key: str, value: Any) -> Iterator[str]:

@@ -82,12 +82,18 @@ def test_init_reads_no_file_that_is_too_large(cli, monkeypatch):
         ["compare", f"v2={url('a')}"],
         ["compare", "a.csv", "--set", "scheduler:me:HUNTER@store.invalid:8786"],
         ["compare", "a.csv", "--set", "scheduler={me:HUNTER@store.invalid:8786"],
+        ["compare", "a.csv", "--set", "scheduler={me:HUNTER@127.0.0.1:8786"],
     ],
 )
 def test_a_slip_in_the_command_is_quoted_with_none(cli, arguments):
     done = cli(*arguments, "-f", "json")
     assert done.code == 2
     assert_no_secret(done.err)
+
+
+def test_a_metrics_cutoff_is_not_taken_for_a_host(cli):
+    text = "[{metric: ndcg@10, min: 0.5}"
+    assert f"“{text}”" in cli("compare", "a.csv", "--set", f"require={text}").err
 
 
 def test_a_label_that_looks_like_a_url_is_kept_whole():
