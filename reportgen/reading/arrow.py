@@ -67,6 +67,13 @@ def null_where(flags: pa.Array, values: pa.Array) -> pa.Array:
     return pc.if_else(flags, pa.nulls(1, values.type)[0], values)
 
 
+def with_one_zero(values: pa.Array) -> pa.Array:
+    """Arrow matches and counts −0 apart from 0. Adding zero makes them one."""
+    if not pa.types.is_floating(values.type):
+        return values
+    return pc.add(values, from_numpy(np.zeros(1)).cast(values.type)[0])
+
+
 def is_text(values: pa.Array) -> bool:
     kind = values.type.value_type if pa.types.is_dictionary(values.type) else values.type
     return bool(kind in (pa.string(), pa.large_string(), pa.string_view()))

@@ -173,10 +173,22 @@ def test_validation_groups_that_are_written_in_another_way(on):
 
 
 @pytest.mark.slow
-def test_validation_scores_that_are_the_same_ranks_are_no_leak(on):
-    both = scored(1, 1), scored(1, 2, first_id=ROWS)
-    models = with_validation(on, *(own.assign(y_score=own.y_score.rank() / ROWS) for own in both))
-    assert_same_report(*on.both(models, costs=COSTS))
+def test_test_scores_under_new_ids_are_a_leak_though_a_label_was_corrected(on):
+    copy = scored().assign(id=NUMBERS + ROWS)
+    copy.loc[0, "y_true"] ^= 1
+    models = with_validation(on, scored(), copy)
+    assert "holds the same scores" in on.refusal(models, costs=COSTS)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("role", ["test_set", "fold", "group"])
+@pytest.mark.parametrize("zeros", [(0.0, -0.0), (-0.0, -0.0)])
+def test_both_zeros_are_one_value(on, role, zeros):
+    values = np.resize([*zeros, *range(1, 19 if role == "group" else 4)], ROWS)
+    models = on.written({"a": scored().assign(x=values)})
+    ours, expected = on.both(models, columns={role: "x"}, metrics="f1")
+    assert_same_report(ours, expected)
+    assert ours["rows"] == ROWS
 
 
 @pytest.mark.slow

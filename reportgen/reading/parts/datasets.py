@@ -16,7 +16,7 @@ from reportgen.data.blocks import checksum
 from reportgen.data.quantiles import levels_in
 from reportgen.engine.cluster import Cluster, added
 from reportgen.errors import ReportgenError
-from reportgen.reading.arrow import from_numpy, to_numpy, whole
+from reportgen.reading.arrow import from_numpy, to_numpy, whole, with_one_zero
 from reportgen.reading.columns.ids import rules_out_numbers, to_ids
 from reportgen.reading.columns.labels import MOST_LABELS_IN_PARTS
 from reportgen.reading.columns.numbers import to_numbers
@@ -57,10 +57,7 @@ def _plain_type(kind: pa.DataType) -> pa.DataType:
 def as_stored(table: Table, name: str) -> pa.Array:
     """Not `table.column`, whose type depends on the values that these rows happen to have."""
     values = table.read([name])[name]
-    stored = whole(values.cast(_plain_type(values.type)))
-    if pa.types.is_floating(stored.type):  # Adding zero makes −0 and 0 one value.
-        return pc.add(stored, from_numpy(np.zeros(1)).cast(stored.type)[0])
-    return stored
+    return with_one_zero(whole(values.cast(_plain_type(values.type))))
 
 
 def _count_values(counted: Sequence[str], naming: Sequence[str], piece: Piece) -> Any:

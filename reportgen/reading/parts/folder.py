@@ -21,7 +21,7 @@ from fsspec.implementations.local import LocalFileSystem
 from reportgen.arrays import Array
 from reportgen.config.address import Address
 from reportgen.errors import ReportgenError
-from reportgen.reading.arrow import to_mask
+from reportgen.reading.arrow import to_mask, with_one_zero
 from reportgen.reading.formats.arrow_types import inner_columns
 from reportgen.reading.formats.folders import constants_in, files_under, part_names
 from reportgen.reading.table import Table, columns_of, row_number, unreadable
@@ -144,7 +144,7 @@ class Piece:
             places = np.arange(start, start + len(table), dtype=np.uint32)
             if self.only:
                 name, wanted = self.only
-                kept = pc.is_in(table[name].cast(wanted.type), wanted)
+                kept = pc.is_in(with_one_zero(table[name].cast(wanted.type)), wanted)
                 places, table = places[to_mask(kept)], table.filter(kept)
             if len(table):
                 yield places, table

@@ -34,21 +34,17 @@ class Traces:
     # The hashes of some ids, as a tuple of arrays so that adding them is quick.
     ids: tuple[Array, ...]
     groups: LowestHashes
-    # For each run that has scores, a checksum of those beside the actual values, in any order.
+    # For each run that has scores, a checksum that their order does not change.
     scores: list[Array | None]
 
     @staticmethod
     def of(aligned: Aligned, highest_hash: int) -> "Traces":
         ids = scramble(loose_keys(aligned.rows.ids))
         groups = scramble(loose_keys(aligned.attributes.get("group", pa.nulls(0, pa.int64()))))
-        target = aligned.rows.target.values()
         return Traces(
             (ids[ids <= np.uint64(highest_hash)],),
             LowestHashes.of(groups, HASHES_AT_ONCE),
-            [
-                checksum(np.column_stack([own["scores"], *target])) if "scores" in own else None
-                for own in aligned.rows.outputs
-            ],
+            [checksum(own["scores"]) if "scores" in own else None for own in aligned.rows.outputs],
         )
 
     def __add__(self, other: "Traces") -> "Traces":
