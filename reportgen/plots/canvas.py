@@ -19,6 +19,7 @@ from reportgen.plots import fonts
 from reportgen.plots.lettering import text_width, tick_text
 from reportgen.plots.looks import INK, MUTED, RULE, Look
 from reportgen.plots.svg import compacted
+from reportgen.plots.ticks import flatten_ticks
 from reportgen.processes import GLOBAL_SETTINGS
 
 if TYPE_CHECKING:
@@ -105,6 +106,10 @@ def to_svgs(plots: list[Draw]) -> list[str]:
 
 
 def _as_svg(figure: Drawing) -> str:
+    for axes in figure.axes:
+        if axes.axison:
+            flatten_ticks(axes.xaxis)
+            flatten_ticks(axes.yaxis)
     buffer, metadata = io.StringIO(), dict.fromkeys(("Date", "Creator", "Format", "Type"))
     figure.savefig(buffer, format="svg", dpi=200, metadata=metadata, transparent=True)
     return compacted(buffer.getvalue())
@@ -200,9 +205,15 @@ def margins(x: Scale, y: Scale) -> tuple[float, float, float]:
 
 
 def label_axes(axes: Axes, x: Scale, y: Scale, width: float, height: float) -> None:
+    from matplotlib.ticker import FixedFormatter, FixedLocator
+
     axes.set(xlim=(x.low, x.high), ylim=(y.low, y.high), xlabel=x.title, ylabel=y.title)
-    axes.set_xticks(x.ticks, x.labels)
-    axes.set_yticks(y.ticks, y.labels)
+    # Unlike `set_ticks`, this makes no tick until one is drawn.
+    for axis, scale in ((axes.xaxis, x), (axes.yaxis, y)):
+        axis.set_major_locator(FixedLocator(scale.ticks))
+        axis.set_major_formatter(FixedFormatter(scale.labels))
+        if scale.ticks:
+            axis.set_view_interval(min(scale.ticks), max(scale.ticks))
     axes.xaxis.set_label_coords(0.5, -(FONT_SIZE + TICK_ROOM + 2.5) / height)
     axes.yaxis.set_label_coords(-(y.label_width + TICK_ROOM + 3) / width, 0.5)
     # A title at a stated height spares matplotlib from measuring every tick to place it.
