@@ -154,7 +154,7 @@ def schema() -> None:
     """Print the config's JSON Schema, for editors."""
     import json
 
-    from reportgen.config.loading import json_schema
+    from reportgen.config.json_schema import json_schema
     from reportgen.tasks.registry import vocabulary
 
     print(json.dumps(json_schema(vocabulary()), indent=2))

@@ -12,7 +12,7 @@ import typer
 from reportgen.cli import app
 from reportgen.commands.flags import FLAGS
 from reportgen.commands.listing import metrics_by_heading
-from reportgen.config.loading import json_schema
+from reportgen.config.json_schema import json_schema
 from reportgen.reading.columns.column_names import USUAL_NAMES
 from reportgen.tasks.registry import TASKS, vocabulary
 

@@ -18,7 +18,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 import reportgen
-from reportgen.config.loading import json_schema
+from reportgen.config.json_schema import json_schema
 from reportgen.evaluation.leaderboard import Outcome
 from reportgen.rendering import page as printed
 from reportgen.tasks.registry import vocabulary

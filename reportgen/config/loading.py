@@ -78,13 +78,6 @@ def _may_have_values(data: dict[str, Any]) -> bool:
     )
 
 
-def json_schema(vocabulary: Vocabulary) -> dict[str, Any]:
-    schema = Config.model_json_schema()
-    task, sections = (schema["properties"][key]["anyOf"][0] for key in ("task", "sections"))
-    task["enum"], sections["items"]["enum"] = vocabulary.tasks, vocabulary.sections
-    return schema
-
-
 def check_model_count(config: Config, count: int) -> None:
     if count > MOST_MODELS:
         raise config.mistake(

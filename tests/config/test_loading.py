@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from reportgen.config.loading import json_schema
+from reportgen.config.json_schema import json_schema
 from reportgen.errors import ReportgenError
 from reportgen.tasks.registry import vocabulary
 from tests.helpers import load_config, make_config
