@@ -43,7 +43,8 @@ def measure(run: Run, metric: Metric) -> Evidence:
     value, layout = evidence.value, layout_of(run, metric)
     if metric.interval != "smooth":
         return Evidence(value, layout=layout)
-    jackknife = moves(run, metric, run.tally(metric.accumulator).left_out)
+    left_out, each = run.tally(metric.accumulator).distinct_left_out()
+    jackknife = moves(run, metric, left_out)[each]
     share = _share(run, metric, value)
     return metric.refined(run, Evidence(value, layout=layout, jackknife=jackknife, share=share))
 

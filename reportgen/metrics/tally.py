@@ -7,7 +7,7 @@ over it, so one function gives the estimate, the jackknife and the bootstrap.
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from reportgen.arrays import Array
 
 # In sums of one array.
 WORTH_KEEPING, WORTH_PACKING = 2000, 50_000
+Places: TypeAlias = Array | slice
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +36,10 @@ class Tally:
 
     def summed(self) -> Self:
         return self.map(lambda sums: sums.sum(axis=0))
+
+    def distinct(self) -> tuple[Places, Places]:
+        """One of each kind of block, and each block's kind, where that is worth finding."""
+        return slice(None), slice(None)
 
     def resampled(self, times_drawn: Array) -> Self:
         return self.map(lambda sums: np.tensordot(times_drawn, sums, axes=1))
@@ -100,3 +105,14 @@ class Tallied(Generic[T]):
         if self._small:
             self._left_out = left_out
         return left_out
+
+    @cached_property
+    def _distinct(self) -> tuple[Places, Places]:
+        return self.blocks.distinct()
+
+    def distinct_left_out(self) -> tuple[T, Places]:
+        """The same for one block of each kind, and each block's kind."""
+        if self._small:
+            return self.left_out, slice(None)
+        first, each = self._distinct
+        return self.all_blocks.map(lambda total, sums: total - sums[first], self.blocks), each

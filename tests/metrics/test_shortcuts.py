@@ -47,3 +47,15 @@ def test_counts_in_bins_are_those_of_a_binary_search(edges):
     edges = np.sort(np.append(noise.choice(values, edges), [np.inf, np.inf])[2:])
     expected = np.bincount(np.searchsorted(edges, values, "right"), minlength=len(edges) + 1)
     assert (weight_in_bins(values, None, edges) == expected).all()
+
+
+@pytest.mark.parametrize("weight", [1, 1e-9, 1e12])
+def test_blocks_that_are_alike_are_left_out_once(weight):
+    noise = np.random.default_rng(0)
+    counts = np.eye(40)[noise.integers(0, 40, 500)] * noise.integers(1, 3, (500, 1)) * weight
+    positives, negatives = counts[:, None, :20], counts[:, None, 20:]
+    tallied = Tallied.from_blocks(ScoreHistogram(positives, negatives, np.arange(19)))
+    left_out, each = tallied.distinct_left_out()
+    assert len(left_out.positives) == len(np.unique(counts, axis=0))
+    assert (left_out.positives[each] == positives.sum(axis=0) - positives).all()
+    assert (left_out.negatives[each] == negatives.sum(axis=0) - negatives).all()

@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial, reduce
+from functools import lru_cache, partial, reduce
 from typing import Literal, Self
 
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from reportgen.arrays import Array, pieces, take
 from reportgen.data import Accumulator, Chunk, Fill, Outputs, Sample
 from reportgen.metrics.distributions import bin_of, extent_of, weight_in_bins
-from reportgen.metrics.tally import Tallied, Tally
+from reportgen.metrics.tally import Places, Tallied, Tally
 from reportgen.tasks.classification.classes import (
     as_in_production,
     classes_of,
@@ -36,6 +36,14 @@ class ScoreHistogram(Tally):
     def support(self) -> Array:
         return np.asarray(self.positives.sum(-1))
 
+    def distinct(self) -> tuple[Places, Places]:
+        """In a small slice, most blocks hold one negative, in one of a few bins."""
+        counts = [sums.reshape(len(sums), -1) for sums in (self.positives, self.negatives)]
+        factors = _random_factors(counts[0].shape[1])
+        fingerprints = sum(map(np.vecdot, counts, factors))
+        _, first, each = np.unique(fingerprints, return_index=True, return_inverse=True)
+        return (first, each) if len(first) < len(each) / 2 else super().distinct()
+
     def each_class(self) -> Self:
         return self
 
@@ -52,6 +60,11 @@ class ScoreHistogram(Tally):
     def flagged(self) -> tuple[Array, Array]:
         """Positives and negatives in each bin or above it."""
         return _from_top(self.positives), _from_top(self.negatives)
+
+
+@lru_cache(maxsize=64)
+def _random_factors(count: int) -> Array:
+    return np.random.default_rng(0).random((2, count))
 
 
 def _from_top(sums: Array) -> Array:
