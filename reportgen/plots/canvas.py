@@ -18,8 +18,7 @@ from reportgen.metrics.axis import FARTHEST, Axis
 from reportgen.plots import fonts
 from reportgen.plots.lettering import text_width, tick_text
 from reportgen.plots.looks import INK, MUTED, RULE, Look
-from reportgen.plots.svg import compacted
-from reportgen.plots.ticks import flatten_ticks
+from reportgen.plots.svg import compacted, flatten_ticks
 from reportgen.processes import GLOBAL_SETTINGS
 
 if TYPE_CHECKING:

@@ -2,11 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from reportgen.plots.direction import as_label
 from reportgen.plots.fonts import CSS_FAMILIES
+
+if TYPE_CHECKING:
+    from matplotlib.axis import Axis
 
 # All of the report's fonts share these widths.
 SIGN_EMS = {".": 0.278, ",": 0.278, "%": 0.889, "k": 0.5, "M": 0.833}
@@ -14,6 +18,27 @@ EMS = dict.fromkeys("0123456789", 0.556) | SIGN_EMS
 ANCHORS = {"middle": 0.5, "end": 1.0}
 TICK = re.compile(r"M 0 0 L (0 2|-2 0)")
 COORDINATES = ("d", "x", "y", "width", "height")
+
+
+def flatten_ticks(axis: "Axis") -> None:
+    """Before saving: one line of marks and the labels, in place of five artists a tick."""
+    from matplotlib.lines import Line2D
+    from matplotlib.text import Text
+    from matplotlib.ticker import NullLocator
+
+    places, made = axis.get_majorticklocs(), axis.majorTicks
+    labels = axis.get_major_formatter().format_ticks(list(places))
+    points = [(place, 0) if axis is axis.axes.xaxis else (0, place) for place in places]
+    marks = Line2D([x for x, _ in points], [y for _, y in points])
+    marks.update_from(made[0].tick1line)
+    texts = [Text(x, y, label) for (x, y), label in zip(points, labels, strict=True)]
+    for number, text in enumerate(texts):
+        # Matplotlib makes a tick when it is asked for, in the style of the first.
+        text.update_from(made[number if number < len(made) else 0].label1)
+    for artist in (marks, *texts):
+        artist.set(clip_on=False, zorder=axis.zorder)
+        axis.axes.add_artist(artist)
+    axis.set_major_locator(NullLocator())
 
 
 def compacted(svg: str) -> str:

@@ -5,7 +5,7 @@ import io
 import pytest
 
 from reportgen.plots import canvas
-from reportgen.plots.ticks import flatten_ticks
+from reportgen.plots.svg import flatten_ticks
 
 
 def pixels(figure):
